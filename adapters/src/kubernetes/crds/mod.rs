@@ -1,5 +1,15 @@
 //! The CustomResourceDefinitions, made from the domain's specs.
 
+/// Derives a resource type from each spec, through a transparent newtype.
+macro_rules! resources {
+    ($group:tt / $version:tt: $($wrapper:ident($spec:ty) { $($attributes:tt)* })*) => {$(
+        #[derive(Clone, Debug, kube::CustomResource, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[kube(group = $group, version = $version, namespaced, $($attributes)*)]
+        #[serde(transparent)]
+        pub struct $wrapper($spec);
+    )*};
+}
+
 mod resources;
 mod workers;
 

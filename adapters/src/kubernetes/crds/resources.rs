@@ -5,50 +5,36 @@ use domain::namespace::{NamespaceSpec, NamespaceStatus};
 use domain::nexus_endpoint::{NexusEndpointSpec, NexusEndpointStatus};
 use domain::schedule::{ScheduleSpec, ScheduleStatus};
 use domain::search_attribute::{SearchAttributeSpec, SearchAttributeStatus};
-use kube::CustomResource;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use super::{Column, CustomResourceDefinition, column, define, with_readiness};
 
-macro_rules! resource {
-    ($wrapper:ident($spec:ty), $($attributes:tt)*) => {
-        #[derive(Clone, Debug, CustomResource, Serialize, Deserialize, JsonSchema)]
-        #[kube(group = "temporal.simonemms.com", version = "v1beta1", namespaced, $($attributes)*)]
-        #[serde(transparent)]
-        pub struct $wrapper($spec);
-    };
+resources! {
+    "temporal.simonemms.com" / "v1beta1":
+    OfConnection(ConnectionSpec) {
+        kind = "Connection",
+        status = "ConnectionStatus"
+    }
+    OfNamespace(NamespaceSpec) {
+        kind = "Namespace",
+        status = "NamespaceStatus",
+        shortname = "tns"
+    }
+    OfSearchAttribute(SearchAttributeSpec) {
+        kind = "SearchAttribute",
+        status = "SearchAttributeStatus",
+        shortname = "tsa"
+    }
+    OfNexusEndpoint(NexusEndpointSpec) {
+        kind = "NexusEndpoint",
+        status = "NexusEndpointStatus",
+        shortname = "tnx"
+    }
+    OfSchedule(ScheduleSpec) {
+        kind = "Schedule",
+        status = "ScheduleStatus",
+        shortname = "tsc"
+    }
 }
-
-resource!(
-    OfConnection(ConnectionSpec),
-    kind = "Connection",
-    status = "ConnectionStatus"
-);
-resource!(
-    OfNamespace(NamespaceSpec),
-    kind = "Namespace",
-    status = "NamespaceStatus",
-    shortname = "tns"
-);
-resource!(
-    OfSearchAttribute(SearchAttributeSpec),
-    kind = "SearchAttribute",
-    status = "SearchAttributeStatus",
-    shortname = "tsa"
-);
-resource!(
-    OfNexusEndpoint(NexusEndpointSpec),
-    kind = "NexusEndpoint",
-    status = "NexusEndpointStatus",
-    shortname = "tnx"
-);
-resource!(
-    OfSchedule(ScheduleSpec),
-    kind = "Schedule",
-    status = "ScheduleStatus",
-    shortname = "tsc"
-);
 
 pub fn all() -> Vec<CustomResourceDefinition> {
     vec![

@@ -9,63 +9,49 @@ use domain::workers::template::spec::WorkerResourceTemplateSpec;
 use domain::workers::template::status::WorkerResourceTemplateStatus;
 use domain::workers::wanted::NAME_RULE;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
-use kube::{CustomResource, CustomResourceExt};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use kube::CustomResourceExt;
 
 use super::{Column, CustomResourceDefinition, column, define, with_readiness};
 
-macro_rules! resource {
-    ($wrapper:ident($spec:ty), $($attributes:tt)*) => {
-        #[derive(Clone, Debug, CustomResource, Serialize, Deserialize, JsonSchema)]
-        #[kube(group = "temporal.io", version = "v1alpha1", namespaced, $($attributes)*)]
-        #[serde(transparent)]
-        pub struct $wrapper($spec);
-    };
+resources! {
+    "temporal.io" / "v1alpha1":
+    OfWorkerDeployment(WorkerDeploymentSpec) {
+        kind = "WorkerDeployment",
+        status = "WorkerDeploymentStatus",
+        shortname = "wd",
+        shortname = "wdeployment"
+    }
+    OfTemporalWorkerDeployment(WorkerDeploymentSpec) {
+        kind = "TemporalWorkerDeployment",
+        status = "WorkerDeploymentStatus",
+        shortname = "twd",
+        shortname = "twdeployment",
+        shortname = "tworkerdeployment"
+    }
+    OfTemporalConnection(WorkerConnectionSpec) {
+        kind = "TemporalConnection",
+        status = "WorkerConnectionStatus",
+        shortname = "tconn"
+    }
+    OfConnection(WorkerConnectionSpec) {
+        kind = "Connection",
+        status = "WorkerConnectionStatus"
+    }
+    OfWorkerResourceTemplate(WorkerResourceTemplateSpec) {
+        kind = "WorkerResourceTemplate",
+        status = "WorkerResourceTemplateStatus",
+        shortname = "wrt"
+    }
+    OfWorkerPool(WorkerPoolSpec) {
+        kind = "WorkerPool",
+        status = "WorkerPoolStatus",
+        scale(
+            spec_replicas_path = ".spec.replicas",
+            status_replicas_path = ".status.replicas",
+            label_selector_path = ".status.selector"
+        )
+    }
 }
-
-resource!(
-    OfWorkerDeployment(WorkerDeploymentSpec),
-    kind = "WorkerDeployment",
-    status = "WorkerDeploymentStatus",
-    shortname = "wd",
-    shortname = "wdeployment"
-);
-resource!(
-    OfTemporalWorkerDeployment(WorkerDeploymentSpec),
-    kind = "TemporalWorkerDeployment",
-    status = "WorkerDeploymentStatus",
-    shortname = "twd",
-    shortname = "twdeployment",
-    shortname = "tworkerdeployment"
-);
-resource!(
-    OfTemporalConnection(WorkerConnectionSpec),
-    kind = "TemporalConnection",
-    status = "WorkerConnectionStatus",
-    shortname = "tconn"
-);
-resource!(
-    OfConnection(WorkerConnectionSpec),
-    kind = "Connection",
-    status = "WorkerConnectionStatus"
-);
-resource!(
-    OfWorkerResourceTemplate(WorkerResourceTemplateSpec),
-    kind = "WorkerResourceTemplate",
-    status = "WorkerResourceTemplateStatus",
-    shortname = "wrt"
-);
-resource!(
-    OfWorkerPool(WorkerPoolSpec),
-    kind = "WorkerPool",
-    status = "WorkerPoolStatus",
-    scale(
-        spec_replicas_path = ".spec.replicas",
-        status_replicas_path = ".status.replicas",
-        label_selector_path = ".status.selector"
-    )
-);
 
 pub fn all(with_opt_in: bool) -> Vec<CustomResourceDefinition> {
     let always = [
