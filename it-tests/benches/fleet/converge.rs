@@ -20,7 +20,7 @@ async fn converge(objects: usize) -> Converged {
     let fleet = Fleet::declare(objects).await;
     let usage = Usage::now();
     let probe = Probe::start(fleet.scope.cluster(), &[]).await;
-    probe
+    let samples = probe
         .wait("events_total", &[("reason", "Created")], objects)
         .await;
     let took = probe.started.elapsed();
@@ -28,6 +28,9 @@ async fn converge(objects: usize) -> Converged {
         "{objects} objects, operator: {took:.1?}; CPU seconds: {}",
         usage.since()
     );
+    let calls = samples.count_by("temporal_operator_temporal_calls_total", "method");
+    let writes = probe.operator.writes().len();
+    eprintln!("  {writes} Kubernetes writes, and these calls: {calls:?}");
     probe
         .wait("resources", &[("reason", "Reconciled")], objects)
         .await;

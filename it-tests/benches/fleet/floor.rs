@@ -13,7 +13,7 @@ use domain::resource::{Key, Kind, ObjectRef};
 use domain::search_attribute::SearchAttribute;
 use futures::StreamExt;
 use futures::future::join_all;
-use it_tests::harness::{Temporal, eventually_ok};
+use it_tests::harness::{self, Temporal, eventually_ok};
 use kube::api::{Patch, PatchParams};
 use ports::kubernetes::Events;
 use ports::temporal::{Connector, Service};
@@ -36,8 +36,12 @@ pub async fn time(fleet: &Fleet) -> Duration {
         ..Default::default()
     };
     let service = GrpcConnector::default().open(&settings).unwrap();
+    // The admin's requests cost the API server less than those of a pod.
+    let cluster = fleet.scope.cluster();
+    let (home, account) = cluster.almighty_account().await;
+    let kubeconfig = cluster.kubeconfig_for(home.name(), &account).await;
     let events = KubeEvents {
-        cluster: Cluster::new(fleet.scope.client(), &[]),
+        cluster: Cluster::new(harness::Cluster::client_from(&kubeconfig).await, &[]),
         metrics: Default::default(),
     };
     let client = Client {

@@ -1,26 +1,16 @@
 //! How soon a dependant acts on its dependency.
 
-use std::time::{Duration, Instant};
-
-use it_tests::harness::{Cluster, Gateway, Security, TIMEOUT, Temporal};
+use it_tests::harness::{Cluster, Gateway, Security, Temporal};
 use it_tests::manifests::{attribute, connection, namespace, stream};
 
 use crate::probe::Probe;
 use crate::report;
 
 const SAMPLES: usize = 21;
+const FIRST_CALL: &str = "ListSearchAttributes";
 
-async fn moment_of_call(gateway: &Gateway, method: &str, number: u64) -> Instant {
-    let started = Instant::now();
-    while gateway.calls(method) < number {
-        assert!(started.elapsed() < TIMEOUT, "{method} was not called");
-        tokio::time::sleep(Duration::from_micros(500)).await;
-    }
-    Instant::now()
-}
-
-/// From a Namespace's last call to its attribute's first. The Namespace turns Ready in between,
-/// so this is an upper bound: it includes that call and the status write.
+/// From the API server's receiving the status that makes a Namespace Ready, to the arrival of its
+/// attribute's first call. So it includes the time to store that status.
 pub async fn measure() {
     let (cluster, temporal) = tokio::join!(Cluster::dedicated(), Temporal::start());
     let (scope, gateway) = (
@@ -31,6 +21,7 @@ pub async fn measure() {
     scope.apply(&stream(&[connection(gateway.address())])).await;
     let mut delays = Vec::new();
     for name in (0..SAMPLES).map(|number| format!("wake-{number}")) {
+        // Adopting it takes one status write, which is then the one that makes it Ready.
         temporal
             .cli(&["operator", "namespace", "create", "-n", &name])
             .await;
@@ -38,12 +29,14 @@ pub async fn measure() {
             .apply(&stream(&[attribute(&name, "A", "Int").named(&name)]))
             .await;
         scope.wait_reason("tsa", &name, "NamespaceNotFound").await;
-        let [last, first] = ["DescribeNamespace", "ListSearchAttributes"]
-            .map(|method| moment_of_call(&gateway, method, gateway.calls(method) + 1));
-        let declared = stream(&[namespace(&name)]);
-        let (last, first, ()) = tokio::join!(last, first, scope.apply(&declared));
-        delays.push(first.duration_since(last));
+        let earlier = gateway.arrivals(FIRST_CALL).len();
+        scope.apply(&stream(&[namespace(&name)])).await;
         scope.wait_ready("tsa", &name).await;
+        let writes = probe.operator.writes();
+        let ready = (writes.iter())
+            .find(|write| write.resource == "namespaces/status" && write.name == name)
+            .unwrap();
+        delays.push(gateway.arrivals(FIRST_CALL)[earlier].duration_since(ready.received));
         // With these gone, no second look at them can be taken for the next sample's calls.
         for resource in ["tsa", "tns"] {
             scope.delete(resource, &name).await;
@@ -54,7 +47,7 @@ pub async fn measure() {
     let median = *delays.select_nth_unstable(SAMPLES / 2).1;
     report(
         "From a dependency turning Ready to its dependant's first call",
-        format!("{median:.1?}"),
+        format!("{:.1} ms", median.as_millis_f64()),
         "50 ms",
     );
 }

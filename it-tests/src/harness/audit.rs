@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use jiff::Timestamp;
 use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +16,7 @@ pub struct AuditedRequest {
     pub namespace: String,
     pub name: String,
     pub code: u16,
+    pub received: Timestamp,
 }
 
 impl AuditedRequest {
@@ -57,6 +59,7 @@ impl AuditedRequest {
             namespace: text(&object["namespace"]),
             name: text(&object["name"]),
             code: event["responseStatus"]["code"].as_u64().unwrap_or_default() as u16,
+            received: (text(&event["requestReceivedTimestamp"]).parse()).expect("a time"),
         }
     }
 }

@@ -16,7 +16,7 @@ use super::{
 };
 
 /// Every service account in this namespace may do anything.
-pub(super) const OPERATORS: &str = "operators";
+const OPERATORS: &str = "operators";
 
 #[derive(Clone)]
 pub struct Cluster(Arc<Inner>);
@@ -121,6 +121,16 @@ impl Cluster {
         let options = KubeConfigOptions::default();
         let config = kube::Config::from_custom_kubeconfig(file, &options);
         kube::Client::try_from(config.await.expect("a valid kubeconfig")).expect("a client")
+    }
+
+    /// A new service account that may do anything, and its namespace. Unlike the admin's, its
+    /// requests are authorised, queued and audited.
+    pub async fn almighty_account(&self) -> (Scope, String) {
+        let (operators, name) = (Scope::open(self, OPERATORS).await, unique("operator"));
+        let account =
+            json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": name}});
+        operators.apply(&account.to_string()).await;
+        (operators, name)
     }
 
     /// Writes a kubeconfig that acts as an existing service account.

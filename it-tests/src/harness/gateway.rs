@@ -10,6 +10,7 @@ use hyper::body::Incoming;
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::{TokioExecutor, TokioIo};
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
@@ -46,7 +47,7 @@ pub struct Gateway {
 struct State {
     key: Option<String>,
     faults: BTreeMap<String, Status>,
-    calls: BTreeMap<String, u64>,
+    calls: BTreeMap<String, Vec<Timestamp>>,
     connections: u64,
 }
 
@@ -93,11 +94,19 @@ impl Gateway {
 
     /// The calls of `method` so far, refused ones too.
     pub fn calls(&self, method: &str) -> u64 {
-        self.all_calls().get(method).copied().unwrap_or_default()
+        self.arrivals(method).len() as u64
+    }
+
+    /// When each of those calls arrived.
+    pub fn arrivals(&self, method: &str) -> Vec<Timestamp> {
+        (self.state.lock().calls.get(method).cloned()).unwrap_or_default()
     }
 
     pub fn all_calls(&self) -> BTreeMap<String, u64> {
-        self.state.lock().calls.clone()
+        let calls = self.state.lock().calls.clone().into_iter();
+        calls
+            .map(|(method, all)| (method, all.len() as u64))
+            .collect()
     }
 
     /// The TCP connections that it has accepted.
@@ -162,7 +171,11 @@ impl Proxy {
     fn admit(&self, request: &http::Request<Incoming>) -> Result<(), Status> {
         let method = request.uri().path().rsplit('/').next().unwrap_or_default();
         let mut state = self.state.lock();
-        *state.calls.entry(method.to_owned()).or_default() += 1;
+        state
+            .calls
+            .entry(method.to_owned())
+            .or_default()
+            .push(Timestamp::now());
         let sent = request.headers().get(http::header::AUTHORIZATION);
         if let Some(key) = &state.key
             && !OPEN_METHODS.contains(&method)

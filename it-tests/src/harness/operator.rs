@@ -3,17 +3,16 @@
 use std::path::PathBuf;
 use std::process::ExitStatus;
 
-use serde_json::json;
 use tokio::process::Command;
 
-use super::cluster::OPERATORS;
-use super::{AuditedRequest, Cluster, Process, Scope, operator_binary, unique};
+use super::{AuditedRequest, Cluster, Process, Relay, Scope, documents, operator_binary};
 
 /// Killed on drop. A failing test prints the end of its log.
 pub struct Operator {
     process: Process,
     command: Command,
     cluster: Cluster,
+    kubeconfig: PathBuf,
     user: String,
     earlier_logs: String,
 }
@@ -30,11 +29,7 @@ impl Operator {
 
     /// Like `start`, but it watches every namespace, so the cluster must be the test's own.
     pub async fn start_on(cluster: &Cluster, args: &[&str]) -> Self {
-        let name = unique("operator");
-        let account =
-            json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": name}});
-        let operators = Scope::open(cluster, OPERATORS).await;
-        operators.apply(&account.to_string()).await;
+        let (operators, name) = cluster.almighty_account().await;
         Self::start_as(&operators, &name, args).await
     }
 
@@ -47,11 +42,12 @@ impl Operator {
         command
             .arg("run")
             .args(with_defaults(args, &ports_off))
-            .env("KUBECONFIG", kubeconfig);
+            .env("KUBECONFIG", &kubeconfig);
         Self {
             process: Process::spawn("the operator", &mut command),
             command,
             cluster,
+            kubeconfig,
             user: format!("system:serviceaccount:{}:{service_account}", home.name()),
             earlier_logs: String::new(),
         }
@@ -96,6 +92,19 @@ impl Operator {
         self.kill();
         self.earlier_logs = self.logs();
         self.process = Process::spawn("the operator", &mut self.command);
+    }
+
+    /// Starts it again, behind a relay to the API server that the test can cut.
+    pub async fn restart_behind_relay(&mut self) -> Relay {
+        let text = std::fs::read_to_string(&self.kubeconfig).expect("a readable kubeconfig");
+        let mut config = documents(&text).remove(0);
+        let server = &mut config["clusters"][0]["cluster"]["server"];
+        let direct = server.as_str().expect("a URL").replace("https://", "");
+        let relay = Relay::start(&direct).await;
+        *server = format!("https://{}", relay.address()).into();
+        std::fs::write(&self.kubeconfig, config.to_string()).expect("a writable kubeconfig");
+        self.restart();
+        relay
     }
 
     /// For other signals, and for its exit status.

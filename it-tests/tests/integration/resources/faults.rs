@@ -179,3 +179,47 @@ async fn outages_of_either_server_need_no_person_and_delay_no_other_connection()
     assert_eq!(world.endpoint("before").await, None);
     assert_eq!(world.operator.process().exit_status(), None);
 }
+
+#[tokio::test]
+async fn what_changed_while_the_watches_were_cut_is_caught_up() {
+    let mut world = World::start(NO_RESYNC).await;
+    let relay = world.operator.restart_behind_relay().await;
+    let names = ["edited", "deleted", "orphaned", "replaced", "added"].map(String::from);
+    apply(&world.scope, &fleet(&names[..4])).await;
+    assert_created(&world, &names[..4]).await;
+
+    relay.cut().await;
+    let scope = &world.scope;
+    set_spec(scope, "tnx", "edited", json!({ "taskQueue": "new-queue" })).await;
+    scope.delete("tnx", "deleted").await;
+    scope.delete("tnx", "orphaned").await;
+    set_spec(
+        scope,
+        "tnx",
+        "orphaned",
+        json!({ "deletionPolicy": "Orphan" }),
+    )
+    .await;
+    // The cache still holds the old resource, whose claim must not pass to the new one.
+    let forced = json!({ "metadata": { "finalizers": null } });
+    scope.patch("tnx", "replaced", forced).await;
+    remove(scope, "tnx", "replaced").await;
+    apply(scope, &fleet(&names[3..])).await;
+    eventually("the operator has noticed", async || {
+        world.operator.logs().contains("cannot watch").then_some(())
+    })
+    .await;
+    assert!(world.endpoint("deleted").await.is_some(), "it is cut off");
+
+    relay.mend();
+    assert_eq!(ownership(scope, "tnx", "edited").await, "Created");
+    let edited = world.endpoint("edited").await.unwrap().to_string();
+    assert!(edited.contains("new-queue"), "{edited}");
+    for (name, stays) in [("deleted", false), ("orphaned", true)] {
+        scope.wait_gone("tnx", name).await;
+        assert_eq!(world.endpoint(name).await.is_some(), stays, "{name}");
+    }
+    assert_eq!(ownership(scope, "tnx", "replaced").await, "Adopted");
+    assert_eq!(ownership(scope, "tnx", "added").await, "Created");
+    assert_eq!(world.operator.process().exit_status(), None);
+}
