@@ -53,6 +53,16 @@ const AUTHORITY: Mount = Mount {
     variable: CA_PATH,
 };
 
+/// The Temporal namespace that the operator, or the worker controller, wired these pods to.
+pub fn polled_namespace(template: &PodTemplateSpec) -> Option<&str> {
+    let variables = template.spec.as_ref()?.containers.first()?.env.as_ref()?;
+    // The worker controller appends its own, and the last one wins.
+    let variable = variables
+        .iter()
+        .rfind(|variable| variable.name == NAMESPACE)?;
+    variable.value.as_deref()
+}
+
 /// How a pod reaches Temporal. It names Secrets, and never holds what is in them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct PodConnection {

@@ -3,7 +3,10 @@
 
 use std::cmp::Reverse;
 
+use k8s_openapi::api::apps::v1::Deployment;
+
 use super::deployment::Workload;
+use super::pod::polled_namespace;
 use super::reason::DEPLOYMENT_TAKEN;
 use super::{FINALIZER, WorkerKind};
 use crate::problem::Problem;
@@ -71,6 +74,22 @@ pub fn check<K: WorkerKind>(
     Err(Problem::lasting(DEPLOYMENT_TAKEN, message))
 }
 
+/// Temporal knows nothing here of the builds of another namespace, so they would be stopped at
+/// once, whatever is pinned to them there.
+pub fn check_adoptable(deployment: &Deployment, temporal_namespace: &str) -> Result<(), Problem> {
+    match polled_namespace(&deployment.spec.template) {
+        Some(polled) if polled != temporal_namespace => {
+            let message = format!(
+                "Deployment {} polls Temporal namespace {polled:?}, so this resource changes nothing. \
+                 Delete it, or give this resource another name.",
+                deployment.metadata.name.as_deref().unwrap_or_default()
+            );
+            Err(Problem::lasting(DEPLOYMENT_TAKEN, message))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Whether `twin` carries on with the versions of a resource that is being deleted.
 pub fn inherits<K: WorkerKind>(deleted: &Resource<K>, twin: &Resource<K::Twin>) -> bool {
     let specs = deleted.spec.as_ref().ok().zip(twin.spec.as_ref().ok());
@@ -112,6 +131,26 @@ mod tests {
         old.meta.labels.insert(MIGRATED.into(), "true".into());
         assert!(!inherits(&new, &old) && check(&old, None, &[]).is_err());
         assert_eq!(check(&new, Some(&old), &[]), Ok(()));
+    }
+
+    #[test]
+    fn workers_of_another_temporal_namespace_are_not_taken_over() {
+        let cases: [(&[&str], bool); 5] = [
+            (&["ours"], true),
+            (&["other"], false),
+            (&["other", "ours"], true),
+            (&["ours", "other"], false),
+            (&[], true),
+        ];
+        for (values, adoptable) in cases {
+            let variable = |value| json!({"name": "TEMPORAL_NAMESPACE", "value": value});
+            let container =
+                json!({"name": "a", "env": Vec::from_iter(values.iter().map(variable))});
+            let spec = json!({"selector": {}, "template": {"spec": {"containers": [container]}}});
+            let deployment = serde_json::from_value(json!({"metadata": {}, "spec": spec})).unwrap();
+            let verdict = check_adoptable(&deployment, "ours");
+            assert_eq!(verdict.is_ok(), adoptable, "{values:?}");
+        }
     }
 
     #[test]

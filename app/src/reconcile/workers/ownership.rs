@@ -7,7 +7,7 @@ use domain::workers::{FINALIZER, WorkerKind, controlled_by, rivalry, takeover};
 use ports::kubernetes::KubernetesError;
 
 use super::pass::Pass;
-use crate::reconcile::record::Record;
+use crate::reconcile::record::{Halt, Record};
 
 /// Kubernetes' own finalizer for `--cascade=orphan`.
 const ORPHAN: &str = "orphan";
@@ -32,7 +32,7 @@ impl<K: WorkerKind> Pass<'_, K> {
     }
 
     /// Takes over the Deployments that the worker controller made, and any that have no owner.
-    pub(super) async fn adopt(&self, blueprint: &Blueprint<'_>) -> Result<(), KubernetesError> {
+    pub(super) async fn adopt(&self, blueprint: &Blueprint<'_>) -> Result<(), Halt> {
         let labelled = self.labelled();
         let named = self
             .resource
@@ -56,12 +56,13 @@ impl<K: WorkerKind> Pass<'_, K> {
             if Workload::of(&deployment)
                 .is_none_or(|fresh| (&fresh.uid, &fresh.owner) != (&workload.uid, &workload.owner))
             {
-                return Err(KubernetesError::Stale);
+                return Err(KubernetesError::Stale.into());
             }
             // It may have no owner because this resource has just been deleted with `--cascade=orphan`.
             if !self.workers.store.is_current(&self.record.stored).await? {
-                return Err(KubernetesError::Stale);
+                return Err(KubernetesError::Stale.into());
             }
+            rivalry::check_adoptable(&deployment, blueprint.wanted.temporal_namespace)?;
             let runs_template = their_target.is_none_or(|target| *target == workload.build_id)
                 && takeover::runs_template(&deployment, blueprint.wanted.template);
             blueprint.adopt(&mut deployment, &workload.build_id, runs_template);
