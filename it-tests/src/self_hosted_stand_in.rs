@@ -127,7 +127,7 @@ impl WorkflowService for Handler {
             .get(&request.get_ref().namespace)
             .cloned();
         let (namespace_info, config) = held
-            .ok_or(Status::not_found("no such namespace"))
+            .ok_or(Status::not_found("The namespace is not found."))
             .map(Some)?
             .unzip();
         Ok(Response::new(DescribeNamespaceResponse {
@@ -173,7 +173,7 @@ impl WorkflowService for Handler {
         let (_, config) = state
             .namespaces
             .get_mut(&sent.namespace)
-            .ok_or(Status::not_found("no such namespace"))?;
+            .ok_or(Status::not_found("The namespace is not found."))?;
         configure(config, sent.config.unwrap_or_default())?;
         Ok(Response::new(Default::default()))
     }

@@ -28,7 +28,16 @@ impl SelfHosted {
             namespace: name.into(),
             ..Default::default()
         };
-        optional(call!(self.link, Workflow::describe_namespace, name, request).await)
+        let described = call!(self.link, Workflow::describe_namespace, name, request);
+        // A proxy with no route answers "not found" too, which says nothing of the namespace.
+        optional(described.await.map_err(|mut error| {
+            let said = error.message.to_lowercase();
+            let from_temporal = said.contains("namespace") && said.contains("not found");
+            if error.fault == Fault::NotFound && !from_temporal {
+                error.fault = Fault::Unavailable;
+            }
+            error
+        }))
     }
 }
 
