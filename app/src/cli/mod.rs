@@ -62,9 +62,8 @@ fn print(text: &str) -> std::io::Result<()> {
 }
 
 fn block_on(command: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {
-    // The work is all waiting on servers. A thread for each core of a large node would cost memory.
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(2)
+    // The work is all waiting on servers. More threads would cost memory, and time to wake them.
+    let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
     let result = runtime.block_on(command);

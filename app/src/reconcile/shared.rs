@@ -1,8 +1,8 @@
 //! Lets many passes share one read.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use tokio::sync::Mutex;
@@ -52,6 +52,14 @@ impl<T> Listing<T> {
     }
 }
 
+/// Callers that were woken together get this long to join one read.
+const GATHERING: Duration = Duration::from_millis(1);
+
+/// After a read, the next waits this many times as long as it took. A lone caller hardly notices,
+/// while a crowd shares a few reads instead of keeping the Service busy with them.
+const REST_IN_READS: u32 = 3;
+const LONGEST_REST: Duration = Duration::from_millis(500);
+
 /// A read whose callers share an answer whenever that is as good as their own.
 pub struct Reader<T> {
     started: AtomicU64,
@@ -61,6 +69,7 @@ pub struct Reader<T> {
 struct Answer<T> {
     number: u64,
     asked_at: Instant,
+    rested_at: Instant,
     value: T,
 }
 
@@ -94,6 +103,9 @@ impl<T: Clone, E: Clone> Reader<Result<T, E>> {
         if let Some(answer) = last.as_ref().filter(serves) {
             return answer.value.clone();
         }
+        let gathered_at = Instant::now() + GATHERING;
+        let rested_at = last.as_ref().map_or(gathered_at, |last| last.rested_at);
+        tokio::time::sleep_until(gathered_at.max(rested_at)).await;
         let (number, asked_at) = (
             self.started.fetch_add(1, Ordering::SeqCst) + 1,
             Instant::now(),
@@ -102,9 +114,58 @@ impl<T: Clone, E: Clone> Reader<Result<T, E>> {
         *last = Some(Answer {
             number,
             asked_at,
+            rested_at: Instant::now() + LONGEST_REST.min(asked_at.elapsed() * REST_IN_READS),
             value: value.clone(),
         });
         value
+    }
+}
+
+/// Fresh reads by name, where one list answers many as cheaply as one.
+pub struct Finder<T, E> {
+    wanted: parking_lot::Mutex<Vec<Weak<str>>>,
+    reader: Reader<Result<Arc<HashMap<String, T>>, E>>,
+}
+
+impl<T, E> Default for Finder<T, E> {
+    fn default() -> Self {
+        Self {
+            wanted: parking_lot::Mutex::default(),
+            reader: Reader::default(),
+        }
+    }
+}
+
+impl<T: Clone, E: Clone> Finder<T, E> {
+    /// Only one of `find` and `list` is awaited: `find` if nobody else is asking.
+    pub async fn fresh(
+        &self,
+        name: &str,
+        find: impl Future<Output = Result<Option<T>, E>>,
+        list: impl Future<Output = Result<Vec<T>, E>>,
+        name_of: fn(&T) -> &str,
+    ) -> Result<Option<T>, E> {
+        // Wanted from before any read that can serve this call, until the call ends.
+        let name = Arc::<str>::from(name);
+        self.wanted.lock().push(Arc::downgrade(&name));
+        let read = async {
+            let wanted = self.still_wanted();
+            let mut found = match wanted.len() {
+                1 => Vec::from_iter(find.await?),
+                _ => list.await?,
+            };
+            found.retain(|item| wanted.contains(name_of(item)));
+            let named = found.into_iter().map(|item| (name_of(&item).into(), item));
+            Ok(Arc::new(named.collect()))
+        };
+        Ok(self.reader.fresh(read).await?.get(&*name).cloned())
+    }
+
+    fn still_wanted(&self) -> HashSet<Box<str>> {
+        let mut wanted = self.wanted.lock();
+        wanted.retain(|name| name.strong_count() > 0);
+        let names = wanted.iter().filter_map(Weak::upgrade);
+        names.map(|name| Box::from(&*name)).collect()
     }
 }
 
@@ -139,12 +200,40 @@ mod tests {
             tokio::time::sleep(Duration::from_millis(10)).await;
             Ok(number)
         };
-        let answers = futures::future::join_all((0..4).map(|_| reader.fresh(read()))).await;
-        assert_eq!(answers, [Ok(1), Ok(2), Ok(2), Ok(2)]);
+        let after = async |millis| {
+            tokio::time::sleep(Duration::from_millis(millis)).await;
+            reader.fresh(read()).await
+        };
+        let answers = futures::future::join_all([0, 0, 5, 8, 30].map(after)).await;
+        assert_eq!(
+            answers,
+            [1, 1, 2, 2, 2].map(Ok),
+            "the last joins in the rest"
+        );
         assert_eq!(
             reader.no_older_than(Duration::from_secs(1), read()).await,
             Ok(2)
         );
         assert_eq!(reader.fresh(read()).await, Ok(3));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_crowd_shares_one_list_and_a_lone_caller_asks_by_name() {
+        let (finder, calls) = (Finder::<&str, ()>::default(), Mutex::new(Vec::new()));
+        let ask = async |name| {
+            let find = async {
+                calls.lock().await.push(name);
+                Ok(Some(name))
+            };
+            let list = async {
+                calls.lock().await.push("all");
+                Ok(vec!["a", "b", "c"])
+            };
+            finder.fresh(name, find, list, |item| item).await.unwrap()
+        };
+        let crowd = futures::future::join_all(["b", "absent", "a"].map(ask)).await;
+        assert_eq!(crowd, [Some("b"), None, Some("a")]);
+        assert_eq!(ask("c").await, Some("c"));
+        assert_eq!(calls.into_inner(), ["all", "c"]);
     }
 }

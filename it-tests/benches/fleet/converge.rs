@@ -8,7 +8,7 @@ use crate::probe::Probe;
 use crate::{floor, report};
 
 /// At 500 objects a run takes seconds, so one would be mostly noise.
-const REPEATS: usize = 3;
+const REPEATS: usize = 5;
 
 struct Converged {
     took: Duration,
@@ -23,11 +23,10 @@ async fn converge(objects: usize) -> Converged {
     let samples = probe
         .wait("events_total", &[("reason", "Created")], objects)
         .await;
-    let took = probe.started.elapsed();
-    eprintln!(
-        "{objects} objects, operator: {took:.1?}; CPU seconds: {}",
-        usage.since()
-    );
+    let spent = usage.since();
+    let warnings = samples.sum("temporal_operator_events_total", &[]) as usize - objects;
+    let took = probe.time_to_event(objects + warnings).await;
+    eprintln!("{objects} objects, operator: {took:.1?}; CPU seconds: {spent}");
     let calls = samples.count_by("temporal_operator_temporal_calls_total", "method");
     let writes = probe.operator.writes().len();
     eprintln!("  {writes} Kubernetes writes, and these calls: {calls:?}");

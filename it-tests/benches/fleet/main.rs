@@ -10,7 +10,7 @@ mod probe;
 mod wake;
 mod workers;
 
-#[tokio::main]
+#[tokio::main(flavor = "current_thread")]
 async fn main() {
     adapters::install_crypto_provider();
     let named: Vec<String> = std::env::args()

@@ -1,14 +1,15 @@
 //! An operator under observation.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use it_tests::harness::{Cluster, Operator, Samples, free_port, http_get};
+use it_tests::harness::{Cluster, Operator, Samples, eventually, free_port, http_get};
+use jiff::Timestamp;
 
 const PATIENCE: Duration = Duration::from_secs(30 * 60);
 
 pub struct Probe {
     pub operator: Operator,
-    pub started: Instant,
+    started: Timestamp,
     url: String,
 }
 
@@ -23,7 +24,7 @@ impl Probe {
         .await;
         Self {
             operator,
-            started: Instant::now(),
+            started: Timestamp::now(),
             url: format!("http://{address}/metrics"),
         }
     }
@@ -43,11 +44,27 @@ impl Probe {
                 return samples;
             }
             assert!(
-                self.started.elapsed() < PATIENCE,
+                self.until(Timestamp::now()) < PATIENCE,
                 "{name} {labels:?} never reached {count}"
             );
-            tokio::time::sleep(Duration::from_millis(50).max(self.started.elapsed() / 200)).await;
+            // A scrape costs the operator time, so they are few.
+            tokio::time::sleep(Duration::from_millis(500).max(self.until(Timestamp::now()) / 50))
+                .await;
         }
+    }
+
+    /// From its start until the API server received its Event of that number.
+    pub async fn time_to_event(&self, number: usize) -> Duration {
+        let last = eventually("its Events are in the audit log", async || {
+            let mut events = self.operator.writes();
+            events.retain(|write| write.resource == "events");
+            Some(events.get(number - 1)?.received)
+        });
+        self.until(last.await)
+    }
+
+    fn until(&self, moment: Timestamp) -> Duration {
+        moment.duration_since(self.started).unsigned_abs()
     }
 
     pub fn resident_mib(&self) -> f64 {

@@ -3,17 +3,20 @@ use std::collections::HashMap;
 use async_trait::async_trait;
 use domain::lifecycle::ObjectId;
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint, NexusEndpoint};
-use ports::temporal::Result;
+use ports::temporal::{Result, TemporalError};
 
 use crate::reconcile::cadence::Round;
 use crate::reconcile::lifecycle::Driver;
 use crate::reconcile::sessions::Session;
-use crate::reconcile::shared::{Listed, Listing};
+use crate::reconcile::shared::{Finder, Listed, Listing};
 
 #[async_trait]
 impl Driver for NexusEndpoint {
     async fn find(session: &Session, object: &ObjectId) -> Result<Option<LiveEndpoint>> {
-        session.service.endpoints().find(&object.name).await
+        // Temporal reads every endpoint to find one by name.
+        let (port, name) = (session.service.endpoints(), &object.name);
+        let finder = session.shared::<Finder<LiveEndpoint, TemporalError>>();
+        (finder.fresh(name, port.find(name), port.list(), |live| &live.name)).await
     }
 
     async fn listed(

@@ -10,8 +10,8 @@ use tokio::time::Instant;
 use super::Trigger;
 use crate::reconcile::cadence::Cadence;
 
-/// For each kind and Connection.
-const PASSES_AT_ONCE: usize = 32;
+/// For each kind and Connection. The more run together, the more share each read and batch.
+const PASSES_AT_ONCE: usize = 64;
 
 /// Passes that are merely due get only this many of those, so that a change never waits behind a
 /// resync, and a resync is no burst on either server.

@@ -144,7 +144,7 @@ async fn outages_of_either_server_need_no_person_and_delay_no_other_connection()
     // More passes than one Connection may run at once are stuck on the frozen Service.
     frozen.freeze().await;
     beside.delete("tns", "doomed").await;
-    let stuck: Vec<Manifest> = (0..40)
+    let stuck: Vec<Manifest> = (0..70)
         .map(|number| namespace(&format!("stuck-{number}")))
         .collect();
     apply(&beside, &stuck).await;
@@ -160,7 +160,7 @@ async fn outages_of_either_server_need_no_person_and_delay_no_other_connection()
         found(operate(&frozen, "namespace describe -n doomed").await),
         None
     );
-    assert_eq!(ownership(&beside, "tns", "stuck-39").await, "Created");
+    assert_eq!(ownership(&beside, "tns", "stuck-69").await, "Created");
 
     world.temporal.stop().await;
     world
