@@ -65,6 +65,11 @@ impl Finding {
         }
     }
 
+    /// As against a success, or a wait that is in order.
+    pub fn is_failure(&self) -> bool {
+        !self.holds && !self.reason.is_waiting()
+    }
+
     /// Pausing keeps a resource Ready if it was, so that its dependants carry on.
     pub fn paused(meta: &Meta, conditions: &Conditions) -> Self {
         Self {
@@ -127,14 +132,13 @@ impl Conditions {
             Truth::False
         };
         let unchanged = self.get(kind).filter(|old| old.status == status);
-        let whole_second = Timestamp::from_second(now.as_second()).unwrap_or(now);
         let condition = Condition {
             kind: kind.to_owned(),
             status,
             reason: finding.reason.as_str().to_owned(),
             message: finding.message.chars().take(LONGEST_MESSAGE).collect(),
             observed_generation: generation,
-            last_transition_time: unchanged.map_or(whole_second, |old| old.last_transition_time),
+            last_transition_time: unchanged.map_or(to_second(now), |old| old.last_transition_time),
         };
         match self.0.iter_mut().find(|old| old.kind == kind) {
             Some(old) => *old = condition,
@@ -145,6 +149,11 @@ impl Conditions {
     pub fn remove(&mut self, kind: &str) {
         self.0.retain(|condition| condition.kind != kind);
     }
+}
+
+/// Kubernetes stores whole seconds, so a finer time would never compare equal to its record.
+pub fn to_second(time: Timestamp) -> Timestamp {
+    Timestamp::from_second(time.as_second()).unwrap_or(time)
 }
 
 #[cfg(test)]

@@ -30,7 +30,7 @@ impl Event {
     /// A warning for a failure that `before` does not already show.
     pub fn for_new_failure(before: &Conditions, finding: &Finding) -> Option<Self> {
         let known = before.has_ready_reason(finding.reason);
-        let failed = !finding.holds && !finding.reason.is_waiting();
-        (failed && !known).then(|| Self::warning(finding.reason, finding.message.clone()))
+        (finding.is_failure() && !known)
+            .then(|| Self::warning(finding.reason, finding.message.clone()))
     }
 }

@@ -95,8 +95,17 @@ impl Meta {
         self.finalizers.iter().any(|held| held == finalizer)
     }
 
+    /// Whether it is deleted, and this finalizer no longer holds it.
+    pub fn is_released(&self, finalizer: &str) -> bool {
+        self.deleting && !self.has_finalizer(finalizer)
+    }
+
     pub fn paused(&self) -> bool {
-        let value = self.annotations.get(PAUSE_ANNOTATION);
+        self.is_switched_on(PAUSE_ANNOTATION)
+    }
+
+    pub fn is_switched_on(&self, annotation: &str) -> bool {
+        let value = self.annotations.get(annotation);
         value.is_some_and(|value| value.eq_ignore_ascii_case("true"))
     }
 
@@ -159,6 +168,9 @@ pub enum Lookup {
     Refers(&'static str, Key),
     /// The resources that name this object in Temporal, on whichever Service.
     Names(String),
+    /// Those of them that have recorded this Temporal namespace, or none yet. Every namespace
+    /// may have an attribute of the same name, so rivals are looked for by this.
+    NamesIn(Option<String>, String),
 }
 
 impl Lookup {

@@ -24,14 +24,18 @@ pub enum KubernetesError {
 /// Told of each change to a cache, with the resource before and after. It must not block.
 pub type Listener<K> = Box<dyn Fn(Option<&Resource<K>>, Option<&Resource<K>>) + Send + Sync>;
 
-/// The resources of one kind. Reads come from a cache, which may trail the API server but always
-/// shows this process's own successful writes. A kind whose CRD is not installed is empty.
+/// The resources of one kind. Reads come from a cache, which may trail the API server but shows
+/// this process's own writes, except for a moment after a relist. A kind whose CRD is not
+/// installed is empty.
 #[async_trait]
 pub trait Store<K: Kind>: Send + Sync {
     fn get(&self, key: &Key) -> Option<Arc<Resource<K>>>;
 
     /// The resources whose `Kind::lookups` include this one, in key order.
     fn find(&self, lookup: &Lookup) -> Vec<Arc<Resource<K>>>;
+
+    /// Whether `find` would give any, at no cost for each.
+    fn has(&self, lookup: &Lookup) -> bool;
 
     fn all(&self) -> Vec<Arc<Resource<K>>>;
 

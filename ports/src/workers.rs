@@ -83,7 +83,7 @@ pub trait WorkerDeployments: Send + Sync {
 pub type WorkloadListener = Box<dyn Fn(&Key) + Send + Sync>;
 
 /// Kubernetes' side. The reads that are not `async` come from caches, which may trail the API
-/// server but always show this process's own successful writes.
+/// server but show this process's own writes, except for a moment after a relist.
 #[async_trait]
 pub trait Workloads: Send + Sync {
     /// The Deployments labelled as versions of this worker, whoever owns them, in name order.

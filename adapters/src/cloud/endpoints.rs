@@ -206,15 +206,12 @@ fn to_live(held: Endpoint, account: &Account) -> Result<Option<LiveEndpoint>> {
             namespace: account.namespace_name(&worker.namespace_id).to_owned(),
             task_queue: worker.task_queue,
         });
-    let description = spec.description.filter(|payload| !payload.data.is_empty());
     Ok(Some(LiveEndpoint {
         id: held.id,
         version: held.resource_version,
         name: spec.name,
         target,
-        description: description
-            .as_ref()
-            .map_or(Some(String::new()), payload::to_text),
+        description: payload::to_description(spec.description),
         allowed_callers: spec.policy_specs.into_iter().filter_map(caller).collect(),
         phase,
         encoded: held.spec,

@@ -42,3 +42,9 @@ pub fn from_text(text: &str) -> Payload {
 pub fn to_text(payload: &Payload) -> Option<String> {
     serde_json::from_str(to_json(payload)?).ok()
 }
+
+/// As `to_text`, where no payload, or an empty one, is the empty text.
+pub fn to_description(payload: Option<Payload>) -> Option<String> {
+    let payload = payload.filter(|payload| !payload.data.is_empty());
+    payload.as_ref().map_or(Some(String::new()), to_text)
+}

@@ -48,19 +48,8 @@ impl Authorizer {
         if identity["authenticated"] != true {
             return Ok(Access::UnknownCaller);
         }
-        let user = &identity["user"];
-        let question = json!({
-            "user": user["username"],
-            "uid": user["uid"],
-            "groups": user["groups"],
-            "extra": user["extra"],
-            "nonResourceAttributes": {"verb": "get", "path": "/metrics"},
-        });
-        let verdict = self
-            .cluster
-            .review("authorization.k8s.io", "SubjectAccessReview", question)
-            .await?;
-        if verdict["allowed"] != true {
+        let question = json!({"nonResourceAttributes": {"verb": "get", "path": "/metrics"}});
+        if !self.cluster.allows(&identity["user"], question).await? {
             return Ok(Access::Denied);
         }
         self.allowed.lock().insert(token.to_owned(), Instant::now());

@@ -9,13 +9,14 @@ use domain::workers::template::admission::Right;
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::authentication::v1::UserInfo;
 use kube::Api;
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams, PostParams};
+use kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch};
 use ports::admission::{Access, Authority, Registration};
 use ports::kubernetes::KubernetesError;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
+use super::client::{patch_params, post_params};
 use super::{Cluster, FIELD_MANAGER};
 
 type Result<T> = std::result::Result<T, KubernetesError>;
@@ -75,15 +76,8 @@ impl Access for KubeAccess {
             ..
         } = right;
         let attributes = json!({"verb": verb, "group": kind.group(), "resource": kind.plural, "namespace": namespace});
-        let spec = json!({
-            "user": user.username, "uid": user.uid, "groups": user.groups, "extra": user.extra,
-            "resourceAttributes": attributes,
-        });
-        let review = self
-            .cluster
-            .review("authorization.k8s.io", "SubjectAccessReview", spec)
-            .await?;
-        Ok(review["allowed"] == true)
+        let question = json!({"resourceAttributes": attributes});
+        self.cluster.allows(&json!(user), question).await
     }
 }
 
@@ -113,12 +107,8 @@ impl KubeAuthority {
     }
 
     async fn patch(&self, api: Api<DynamicObject>, patch: Value) -> Result<()> {
-        let params = PatchParams {
-            field_manager: Some(FIELD_MANAGER.into()),
-            ..PatchParams::default()
-        };
         self.cluster
-            .send(api.patch(&self.name, &params, &Patch::Merge(patch)))
+            .send(api.patch(&self.name, &patch_params(), &Patch::Merge(patch)))
             .await
             .map(drop)
     }
@@ -215,12 +205,8 @@ impl Authority for KubeAuthority {
         secret["metadata"] = json!({"name": self.name, "ownerReferences": [owner]});
         (secret["apiVersion"], secret["kind"]) = ("v1".into(), "Secret".into());
         let secret = DynamicObject::deserialize(secret).map_err(failed)?;
-        let params = PostParams {
-            field_manager: Some(FIELD_MANAGER.into()),
-            dry_run: false,
-        };
         self.cluster
-            .send(self.secrets().create(&params, &secret))
+            .send(self.secrets().create(&post_params(), &secret))
             .await
             .map(drop)
     }

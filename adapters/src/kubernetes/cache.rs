@@ -7,6 +7,8 @@ use domain::resource::{Key, Kind, Lookup, Resource};
 use parking_lot::RwLock;
 use ports::kubernetes::Listener;
 
+use super::watch::order_of;
+
 pub struct Cache<K: Kind> {
     contents: RwLock<Contents<K>>,
     listeners: RwLock<Vec<Listener<K>>>,
@@ -41,6 +43,10 @@ impl<K: Kind> Cache<K> {
         let keys = contents.index.get(lookup).into_iter().flatten();
         keys.filter_map(|key| contents.resources.get(key).cloned())
             .collect()
+    }
+
+    pub fn has(&self, lookup: &Lookup) -> bool {
+        self.contents.read().index.contains_key(lookup)
     }
 
     pub fn all(&self) -> Vec<Arc<Resource<K>>> {
@@ -129,12 +135,8 @@ impl<K: Kind> Contents<K> {
     }
 }
 
-/// Versions of one resource type are decimal numbers that only grow.
 fn version<K: Kind>(resource: &Resource<K>) -> (usize, &str) {
-    (
-        resource.meta.resource_version.len(),
-        &resource.meta.resource_version,
-    )
+    order_of(&resource.meta.resource_version)
 }
 
 #[cfg(test)]
@@ -189,6 +191,8 @@ mod tests {
         cache.put_watched(at(1, "a"));
         cache.put_watched(at(2, "b"));
         assert_eq!((found("a"), found("b")), (0, 1));
+        let has = |name: &str| cache.has(&Lookup::Names(name.into()));
+        assert_eq!((has("a"), has("b")), (false, true));
         cache.remove(&key());
         assert!(cache.contents.read().index.is_empty());
     }

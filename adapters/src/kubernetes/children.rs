@@ -7,15 +7,14 @@ use async_trait::async_trait;
 use domain::resource::Key;
 use domain::workers::child::{ApiKind, CHILD_LABEL, Child, Keeper};
 use kube::Api;
-use kube::api::{
-    ApiResource, DeleteParams, DynamicObject, ListParams, Patch, PatchParams, Preconditions,
-};
+use kube::api::{ApiResource, DynamicObject, ListParams, Patch, PatchParams};
 use parking_lot::{Mutex, RwLock};
 use ports::children::{ChildListener, Children};
 use ports::kubernetes::KubernetesError;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
+use super::client::{labelled, patch_params};
 use super::summaries::Summaries;
 use super::watch::{Watches, key_of};
 use super::{Cluster, FIELD_MANAGER};
@@ -80,11 +79,7 @@ impl KubeChildren {
             Some(CHILD_LABEL),
             children.clone(),
         );
-        let first_list = async {
-            watches.synced().await;
-            Ok(())
-        };
-        self.cluster.send(first_list).await?;
+        watches.synced().await;
         Ok(Watched {
             children,
             _watches: watches,
@@ -94,9 +89,8 @@ impl KubeChildren {
     async fn patch(&self, kind: &ApiKind, key: &Key, patch: Patch<Value>) -> Result<Child> {
         let force = matches!(patch, Patch::Apply(_));
         let params = PatchParams {
-            field_manager: Some(FIELD_MANAGER.into()),
             force,
-            ..PatchParams::default()
+            ..patch_params()
         };
         let written = self
             .cluster
@@ -236,19 +230,8 @@ impl Children for KubeChildren {
     }
 
     async fn delete(&self, kind: &ApiKind, key: &Key, uid: &str) -> Result<()> {
-        let only_this = Preconditions {
-            uid: Some(uid.into()),
-            resource_version: None,
-        };
-        let params = DeleteParams::background().preconditions(only_this);
-        match self
-            .cluster
-            .send(self.api(kind, key).delete(&key.name, &params))
-            .await
-        {
-            Ok(_) | Err(KubernetesError::Stale) => Ok(()),
-            Err(error) => Err(error),
-        }
+        let api = self.api(kind, key);
+        self.cluster.delete_exactly(api, &key.name, uid).await
     }
 
     async fn disown_claims(
@@ -258,11 +241,7 @@ impl Children for KubeChildren {
         owner_uid: &str,
     ) -> Result<()> {
         let kind = ApiKind::namespaced("v1", "PersistentVolumeClaim", "persistentvolumeclaims");
-        let labels: Vec<String> = labels
-            .iter()
-            .map(|(key, value)| format!("{key}={value}"))
-            .collect();
-        let params = ListParams::default().labels(&labels.join(","));
+        let params = labelled(labels);
         for claim in self
             .cluster
             .send(

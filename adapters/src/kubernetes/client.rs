@@ -1,14 +1,23 @@
 //! One client for the whole process, with a deadline and a bound on every request.
 
+use std::collections::BTreeMap;
+use std::fmt::Debug;
 use std::sync::Arc;
 use std::time::Duration;
 
 use domain::resource::Kind;
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind, PostParams};
-use kube::{Api, Client};
+use k8s_openapi::NamespaceResourceScope;
+use kube::api::{
+    ApiResource, DeleteParams, DynamicObject, GroupVersionKind, ListParams, PatchParams,
+    PostParams, Preconditions,
+};
+use kube::{Api, Client, Resource};
 use ports::kubernetes::KubernetesError;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
+
+use super::FIELD_MANAGER;
 
 /// kube has no read timeout, and retries some failures by itself.
 const DEADLINE: Duration = Duration::from_secs(15);
@@ -60,6 +69,44 @@ impl Cluster {
         }
     }
 
+    /// The typed API of each scope.
+    pub fn scoped_apis<T>(&self) -> impl Iterator<Item = Api<T>>
+    where
+        T: Resource<Scope = NamespaceResourceScope, DynamicType = ()>,
+    {
+        self.scopes().into_iter().map(|scope| match scope {
+            Some(namespace) => Api::namespaced(self.client(), &namespace),
+            None => Api::all(self.client()),
+        })
+    }
+
+    /// Never deletes a later object of the same name. One that has gone already is no error.
+    pub async fn delete_exactly<T: Clone + Debug + DeserializeOwned>(
+        &self,
+        api: Api<T>,
+        name: &str,
+        uid: &str,
+    ) -> Result<(), KubernetesError> {
+        let params = DeleteParams::background().preconditions(Preconditions {
+            uid: Some(uid.into()),
+            resource_version: None,
+        });
+        match self.send(api.delete(name, &params)).await {
+            Ok(_) | Err(KubernetesError::Stale) => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Whether the user has the right that `question`, a SubjectAccessReview's spec, names.
+    pub async fn allows(&self, user: &Value, mut question: Value) -> Result<bool, KubernetesError> {
+        question["user"] = user["username"].clone();
+        for field in ["uid", "groups", "extra"] {
+            question[field] = user[field].clone();
+        }
+        let review = self.review("authorization.k8s.io", "SubjectAccessReview", question);
+        Ok(review.await?["allowed"] == true)
+    }
+
     /// Asks the API server about an identity or a right, and gives the review's status.
     pub async fn review(
         &self,
@@ -94,6 +141,25 @@ impl Cluster {
             )),
         }
     }
+}
+
+pub fn post_params() -> PostParams {
+    PostParams {
+        field_manager: Some(FIELD_MANAGER.into()),
+        ..PostParams::default()
+    }
+}
+
+pub fn patch_params() -> PatchParams {
+    PatchParams {
+        field_manager: Some(FIELD_MANAGER.into()),
+        ..PatchParams::default()
+    }
+}
+
+pub fn labelled(labels: &BTreeMap<String, String>) -> ListParams {
+    let terms = labels.iter().map(|(key, value)| format!("{key}={value}"));
+    ListParams::default().labels(&Vec::from_iter(terms).join(","))
 }
 
 pub fn resource_of<K: Kind>() -> ApiResource {

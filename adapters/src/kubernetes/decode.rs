@@ -25,7 +25,7 @@ pub fn resource<K: Kind>(object: DynamicObject) -> Resource<K> {
     }
 }
 
-pub fn meta(meta: ObjectMeta) -> Meta {
+fn meta(meta: ObjectMeta) -> Meta {
     let key = key_of(&meta);
     let ours = |all: Option<BTreeMap<String, String>>| {
         let all = all.into_iter().flatten();

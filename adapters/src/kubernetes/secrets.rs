@@ -8,7 +8,6 @@ use async_trait::async_trait;
 use domain::connection::SecretData;
 use domain::resource::Key;
 use k8s_openapi::api::core::v1::Secret;
-use kube::Api;
 use kube::core::PartialObjectMeta;
 use parking_lot::{Mutex, RwLock};
 use ports::kubernetes::{KubernetesError, SecretListener, Secrets};
@@ -36,11 +35,7 @@ impl KubeSecrets {
             asked_for: Mutex::default(),
             listeners: RwLock::default(),
         });
-        for scope in cluster.scopes() {
-            let api: Api<PartialObjectMeta<Secret>> = match scope {
-                Some(namespace) => Api::namespaced(cluster.client(), &namespace),
-                None => Api::all(cluster.client()),
-            };
+        for api in cluster.scoped_apis::<PartialObjectMeta<Secret>>() {
             watches.add_api(api, None, secrets.clone());
         }
         secrets

@@ -28,7 +28,7 @@ impl Cluster {
         &self,
         key: &Key,
     ) -> Result<Option<(SecretData, Option<String>)>, KubernetesError> {
-        // No Secret has another name, and one could change the request's path.
+        // No Secret has another name, and kube would fail instead of saying so.
         if !is_dns_subdomain(&key.name) {
             return Ok(None);
         }

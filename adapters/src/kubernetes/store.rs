@@ -5,13 +5,14 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use domain::resource::{Key, Kind, Lookup, Meta, Resource};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
-use kube::api::{ApiResource, DynamicObject, Patch, PatchParams};
+use kube::api::{ApiResource, DynamicObject, Patch};
 use ports::kubernetes::{KubernetesError, Listener, Store};
 use serde_json::{Value, json};
 
 use super::cache::Cache;
+use super::client::patch_params;
 use super::watch::{Sink, Watches};
-use super::{Cluster, FIELD_MANAGER, decode, resource_of};
+use super::{Cluster, decode, resource_of};
 
 pub struct KubeStore<K: Kind> {
     remote: Remote,
@@ -34,11 +35,7 @@ impl<K: Kind> KubeStore<K> {
     }
 
     /// Sends a merge patch, guarded by the resource's version, and caches the result.
-    pub async fn patch(
-        &self,
-        meta: &Meta,
-        patch: Value,
-    ) -> Result<Arc<Resource<K>>, KubernetesError> {
+    async fn patch(&self, meta: &Meta, patch: Value) -> Result<Arc<Resource<K>>, KubernetesError> {
         let written = Arc::new(decode::resource(self.remote.patch(meta, patch).await?));
         self.cache.put_written(written.clone());
         Ok(written)
@@ -55,10 +52,7 @@ impl Remote {
     async fn patch(&self, meta: &Meta, mut patch: Value) -> Result<DynamicObject, KubernetesError> {
         patch["metadata"]["resourceVersion"] = json!(meta.resource_version);
         let api = self.cluster.api(&self.resource, Some(&meta.key.namespace));
-        let params = PatchParams {
-            field_manager: Some(FIELD_MANAGER.into()),
-            ..Default::default()
-        };
+        let params = patch_params();
         let (name, is_status) = (&meta.key.name, patch.get("status").is_some());
         let patch = Patch::Merge(patch);
         if is_status {
@@ -86,6 +80,10 @@ impl<K: Kind> Store<K> for KubeStore<K> {
 
     fn find(&self, lookup: &Lookup) -> Vec<Arc<Resource<K>>> {
         self.cache.find(lookup)
+    }
+
+    fn has(&self, lookup: &Lookup) -> bool {
+        self.cache.has(lookup)
     }
 
     fn all(&self) -> Vec<Arc<Resource<K>>> {

@@ -6,7 +6,7 @@ use domain::resource::Key;
 use kube::Resource;
 use parking_lot::RwLock;
 
-use super::watch::{Sink, key_of};
+use super::watch::{Sink, key_of, order_of};
 
 /// Gives an object's summary, with the name under which `find` returns it.
 type Summarise<T, S> = fn(&T) -> Option<(String, S)>;
@@ -75,9 +75,8 @@ impl<T: Resource, S: Clone + PartialEq> Summaries<T, S> {
             group: key.sibling(&group),
             summary,
         });
-        // Versions of one resource type are decimal numbers that only grow.
         self.replace(&key, entry, |held| {
-            even_if_older || (held.len(), held) < (version.len(), &*version)
+            even_if_older || order_of(held) < order_of(&version)
         });
     }
 

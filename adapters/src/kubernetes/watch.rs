@@ -168,3 +168,8 @@ pub fn key_of(meta: &ObjectMeta) -> Key {
         meta.name.as_deref().unwrap_or_default(),
     )
 }
+
+/// Versions of one resource type are decimal numbers that only grow.
+pub fn order_of(version: &str) -> (usize, &str) {
+    (version.len(), version)
+}

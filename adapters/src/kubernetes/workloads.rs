@@ -11,17 +11,15 @@ use domain::workers::naming::{BUILD_LABEL, NAME_LABEL};
 use k8s_openapi::NamespaceResourceScope;
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Pod};
-use kube::api::{
-    ApiResource, DeleteParams, DynamicObject, GroupVersionKind, ListParams, PostParams,
-    Preconditions,
-};
+use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use kube::{Api, Resource};
 use ports::kubernetes::KubernetesError;
 use ports::workers::{WorkloadListener, Workloads};
 
+use super::Cluster;
+use super::client::{labelled, post_params};
 use super::summaries::Summaries;
 use super::watch::{Watches, key_of};
-use super::{Cluster, FIELD_MANAGER};
 
 /// The pods of one version are alike, so a few show what is wrong with all.
 const PODS_TO_INSPECT: u32 = 20;
@@ -38,11 +36,7 @@ impl KubeWorkloads {
     pub fn watch(cluster: &Cluster, watches: &mut Watches) -> Arc<Self> {
         let deployments = Arc::new(Summaries::new(Workload::by_worker));
         let labels = format!("{NAME_LABEL},{BUILD_LABEL}");
-        for scope in cluster.scopes() {
-            let api = scope.map_or_else(
-                || Api::all(cluster.client()),
-                |ns| Api::namespaced(cluster.client(), &ns),
-            );
+        for api in cluster.scoped_apis() {
             watches.add_api(api, Some(&labels), deployments.clone());
         }
         let autoscalers = Arc::new(Summaries::new(autoscaler));
@@ -76,20 +70,12 @@ fn autoscaler(object: &DynamicObject) -> Option<(String, Autoscaler)> {
         .to_owned();
     let name = format!("HorizontalPodAutoscaler/{}", object.metadata.name.as_ref()?);
     Some((
-        deployment.clone(),
+        deployment,
         Autoscaler {
-            deployment,
             name,
             from_template: false,
         },
     ))
-}
-
-fn as_ourselves() -> PostParams {
-    PostParams {
-        field_manager: Some(FIELD_MANAGER.into()),
-        dry_run: false,
-    }
 }
 
 #[async_trait]
@@ -127,7 +113,7 @@ impl Workloads for KubeWorkloads {
         let api = self.api(&key_of(&deployment.metadata).namespace);
         match self
             .cluster
-            .send(api.create(&as_ourselves(), deployment))
+            .send(api.create(&post_params(), deployment))
             .await
         {
             Err(KubernetesError::Stale) => Ok(false),
@@ -142,33 +128,18 @@ impl Workloads for KubeWorkloads {
         let api = self.api(&key.namespace);
         let written = self
             .cluster
-            .send(api.replace(&key.name, &as_ourselves(), deployment))
+            .send(api.replace(&key.name, &post_params(), deployment))
             .await?;
         self.deployments.put_updated(&written);
         Ok(())
     }
 
     async fn delete(&self, key: &Key, uid: &str) -> Result<(), KubernetesError> {
-        let only_this = Preconditions {
-            uid: Some(uid.into()),
-            resource_version: None,
-        };
-        let params = DeleteParams::background().preconditions(only_this);
-        match self
-            .cluster
-            .send(
-                self.api::<Deployment>(&key.namespace)
-                    .delete(&key.name, &params),
-            )
-            .await
-        {
-            Ok(_) | Err(KubernetesError::Stale) => {
-                self.deployments
-                    .amend(key, |workload| workload.deleting |= workload.uid == uid);
-                Ok(())
-            }
-            Err(error) => Err(error),
-        }
+        let api = self.api::<Deployment>(&key.namespace);
+        self.cluster.delete_exactly(api, &key.name, uid).await?;
+        self.deployments
+            .amend(key, |workload| workload.deleting |= workload.uid == uid);
+        Ok(())
     }
 
     async fn pods(
@@ -176,13 +147,7 @@ impl Workloads for KubeWorkloads {
         namespace: &str,
         labels: &BTreeMap<String, String>,
     ) -> Result<Vec<Pod>, KubernetesError> {
-        let labels: Vec<String> = labels
-            .iter()
-            .map(|(key, value)| format!("{key}={value}"))
-            .collect();
-        let params = ListParams::default()
-            .labels(&labels.join(","))
-            .limit(PODS_TO_INSPECT);
+        let params = labelled(labels).limit(PODS_TO_INSPECT);
         Ok(self
             .cluster
             .send(self.api(namespace).list(&params))

@@ -157,7 +157,6 @@ fn to_spec(desired: &DesiredEndpoint) -> EndpointSpec {
 
 fn to_live(endpoint: Endpoint) -> Result<LiveEndpoint> {
     let spec: EndpointSpec = wire::decode(&endpoint.spec)?;
-    let description = spec.description.filter(|payload| !payload.data.is_empty());
     Ok(LiveEndpoint {
         id: endpoint.id,
         version: endpoint.version.to_string(),
@@ -175,9 +174,7 @@ fn to_live(endpoint: Endpoint) -> Result<LiveEndpoint> {
                 },
                 Variant::External(External { url }) => Target::External { url },
             }),
-        description: description
-            .as_ref()
-            .map_or(Some(String::new()), payload::to_text),
+        description: payload::to_description(spec.description),
         encoded: endpoint.spec,
         ..Default::default()
     })

@@ -85,8 +85,7 @@ impl Reconciler for Connections {
     async fn reconcile(&self, key: &Key, _: Trigger) -> Outcome {
         let context = &*self.context;
         let connection = context.connections.get(key);
-        let held =
-            connection.filter(|found| !found.meta.deleting || found.meta.has_finalizer(FINALIZER));
+        let held = connection.filter(|found| !found.meta.is_released(FINALIZER));
         let Some(connection) = held else {
             context.sessions.close::<Connection>(key);
             return Outcome::DONE;
@@ -98,10 +97,7 @@ impl Reconciler for Connections {
             Vec::new()
         };
         if connection.meta.deleting && blockers.is_empty() {
-            return record
-                .release(FINALIZER)
-                .await
-                .map_or_else(Outcome::from, |()| Outcome::DONE);
+            return record.let_go(FINALIZER).await;
         }
         if let Err(error) = record.hold(FINALIZER).await {
             return error.into();

@@ -45,7 +45,7 @@ impl<K: Kind> Served<K> {
 }
 
 impl Operator {
-    /// Serves Connections, Namespaces and the three kinds given. `manage` and `serve` add more.
+    /// Serves Connections, Namespaces and the three kinds given. `serve` adds more.
     pub fn new(
         context: Context,
         attributes: Arc<dyn Store<SearchAttribute>>,
@@ -85,16 +85,12 @@ impl Operator {
     }
 
     /// Serves a kind by the common lifecycle.
-    pub fn manage<K: Driver>(&mut self, store: Arc<dyn Store<K>>) -> Served<K> {
+    fn manage<K: Driver>(&mut self, store: Arc<dyn Store<K>>) -> Served<K> {
         let served = self.serve(
             Arc::new(Lifecycle::new(self.context.clone(), store.clone())),
             store.clone(),
         );
-        let in_use = move |key: &Key| {
-            !store
-                .find(&Lookup::refers_to::<Connection>(key.clone()))
-                .is_empty()
-        };
+        let in_use = move |key: &Key| store.has(&Lookup::refers_to::<Connection>(key.clone()));
         self.depend_on_connections(&served, Box::new(in_use));
         wakes::on_verdict(&*self.context.namespaces, served.clone());
         wakes::successors(served.clone());

@@ -95,7 +95,7 @@ impl Reconciler for Pools {
         let held = self
             .store
             .get(key)
-            .filter(|pool| !pool.meta.deleting || pool.meta.has_finalizer(FINALIZER));
+            .filter(|pool| !pool.meta.is_released(FINALIZER));
         let Some(pool) = held else {
             return Outcome::DONE;
         };
@@ -109,10 +109,7 @@ impl Reconciler for Pools {
         } else if pool.meta.deleting {
             match self.let_go(&pool).await {
                 Ok(()) => {
-                    return record
-                        .release(FINALIZER)
-                        .await
-                        .map_or_else(Outcome::from, |()| Outcome::DONE);
+                    return record.let_go(FINALIZER).await;
                 }
                 Err(halt) => Err(halt),
             }

@@ -1,10 +1,11 @@
 //! One pass's writes to its own resource. Each is skipped if it would change nothing.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use domain::condition::Finding;
 use domain::event::Event;
-use domain::problem::{Problem, Retry};
+use domain::problem::{Problem, Reason, Retry};
 use domain::resource::{Kind, Resource};
 use ports::kubernetes::{KubernetesError, Store};
 
@@ -49,6 +50,17 @@ impl Halt {
     }
 }
 
+/// Abandons `work` when its time is up, which is as safe as a crash.
+pub async fn within<T>(
+    limit: Duration,
+    reason: Reason,
+    work: impl Future<Output = Result<T, Halt>>,
+) -> Result<T, Halt> {
+    let message = "The Service is too slow for a pass to finish. Check its health.";
+    let result = tokio::time::timeout(limit, work).await;
+    result.unwrap_or_else(|_| Err(Problem::passing(reason, message).into()))
+}
+
 pub struct Record<'a, K: Kind> {
     context: &'a Context,
     store: &'a dyn Store<K>,
@@ -83,6 +95,12 @@ impl<'a, K: Kind> Record<'a, K> {
         Ok(())
     }
 
+    /// Ends the last pass over a deleted resource.
+    pub async fn let_go(&mut self, finalizer: &str) -> Outcome {
+        let released = self.release(finalizer).await;
+        released.map_or_else(Outcome::from, |()| Outcome::DONE)
+    }
+
     pub async fn save(&mut self, status: &K::Status) -> Result<(), KubernetesError> {
         if *status != self.stored.status {
             self.stored = self.store.set_status(&self.stored, status).await?;
@@ -106,10 +124,9 @@ impl<'a, K: Kind> Record<'a, K> {
         if let Some(warning) = warning {
             self.announce(warning).await;
         }
-        let failed = !finding.holds && !finding.reason.is_waiting();
         Outcome {
             retry,
-            failure: failed.then_some(finding.reason),
+            failure: finding.is_failure().then_some(finding.reason),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain::connection::{Connection, ServiceFacts, Settings};
+use domain::connection::{Connection, SecretData, ServiceFacts, Settings};
 use domain::problem::{Problem, Reason};
 use domain::resource::{Key, Kind, Resource};
 use parking_lot::Mutex;
@@ -41,16 +41,24 @@ impl Sessions {
     pub async fn of(&self, connection: &Resource<Connection>) -> Result<Arc<Session>, Halt> {
         let (key, spec) = (&connection.meta.key, connection.usable_spec()?);
         let secret = match &spec.credentials_secret_ref {
-            Some(secret) => match self.secrets.get(&key.sibling(&secret.name)).await {
-                Err(KubernetesError::Refused(why)) => {
-                    let message = format!("Let the operator read Secret {:?}: {why}", secret.name);
-                    return Err(Problem::passing(Reason::INVALID_CONFIGURATION, message).into());
-                }
-                other => other?,
-            },
+            Some(secret) => {
+                let key = key.sibling(&secret.name);
+                self.secret(&key, Reason::INVALID_CONFIGURATION).await?
+            }
             None => None,
         };
         Ok(self.open::<Connection>(key, Settings::resolve(spec, secret.as_deref())?)?)
+    }
+
+    /// `reason` is the status's, if the operator may not read it.
+    pub async fn secret(&self, key: &Key, reason: Reason) -> Result<Option<Arc<SecretData>>, Halt> {
+        self.secrets.get(key).await.map_err(|error| match error {
+            KubernetesError::Refused(why) => {
+                let message = format!("Let the operator read Secret {:?}: {why}", key.name);
+                Problem::passing(reason, message).into()
+            }
+            other => other.into(),
+        })
     }
 
     /// For deletions, which must finish though the Secret went first.

@@ -97,7 +97,7 @@ pub fn successors<K: Managed>(served: Served<K>) {
                 Lookup::Refers(Namespace::KIND, _) => {
                     served.wake(&lookup, |other| waits(other, Reason::CREATE_FAILED))
                 }
-                Lookup::Refers(..) => {}
+                Lookup::Refers(..) | Lookup::NamesIn(..) => {}
             }
         }
     }));

@@ -71,7 +71,7 @@ impl Wiring {
         }
     }
 
-    pub fn store<K: Kind>(&mut self) -> Arc<dyn Store<K>> {
+    fn store<K: Kind>(&mut self) -> Arc<dyn Store<K>> {
         let store = KubeStore::<K>::watch(&self.cluster, &mut self.watches);
         self.metrics.count_resources::<K>(store.clone());
         store

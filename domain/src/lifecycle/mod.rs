@@ -159,10 +159,15 @@ pub fn lookups<K: Managed>(resource: &Resource<K>) -> Vec<Lookup> {
         return Vec::new();
     };
     let (common, key) = (K::common(spec), &resource.meta.key);
+    let name = K::object_name(&resource.meta, spec);
     let mut lookups = vec![
-        Lookup::Names(K::object_name(&resource.meta, spec).to_owned()),
+        Lookup::Names(name.into()),
         Lookup::refers_to::<Connection>(key.sibling(common.connection)),
     ];
+    if K::LIVES_IN_NAMESPACE {
+        let recorded = resource.status.claim.temporal_namespace.clone();
+        lookups.push(Lookup::NamesIn(recorded, name.into()));
+    }
     lookups.extend(
         common
             .namespace

@@ -3,8 +3,6 @@
 /// An autoscaler that is attached to a Deployment, or that a template is about to attach.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Autoscaler {
-    /// The name of the Deployment that it scales.
-    pub deployment: String,
     /// `Kind/name`, as the status shows it.
     pub name: String,
     /// A template made it, and removes it when the version's stage takes no autoscaler.
@@ -14,11 +12,9 @@ pub struct Autoscaler {
 
 impl Autoscaler {
     /// The one that counts for a Deployment. A template's comes first, as a sunset waits for it.
-    pub fn of(deployment: &str, all: &[Self]) -> Option<Self> {
-        let attached = all
-            .iter()
-            .filter(|autoscaler| autoscaler.deployment == deployment);
+    pub fn of(attached: &[Self]) -> Option<Self> {
         attached
+            .iter()
             .min_by_key(|autoscaler| (!autoscaler.from_template, &autoscaler.name))
             .cloned()
     }

@@ -259,11 +259,6 @@ pub fn set_readiness(
     }
 }
 
-/// Kubernetes stores whole seconds, so a finer time would never compare equal to its record.
-pub fn to_second(time: Timestamp) -> Timestamp {
-    Timestamp::from_second(time.as_second()).unwrap_or(time)
-}
-
 pub(super) fn encode_token(token: &[u8]) -> String {
     base64::engine::general_purpose::STANDARD.encode(token)
 }

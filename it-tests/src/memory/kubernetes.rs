@@ -195,6 +195,10 @@ impl<K: Kind> Store<K> for View<K> {
         self.cache().find(lookup)
     }
 
+    fn has(&self, lookup: &Lookup) -> bool {
+        self.cache().has(lookup)
+    }
+
     fn all(&self) -> Vec<Stored<K>> {
         self.cache().all()
     }

@@ -88,9 +88,7 @@ impl<K: Driver> Reconciler for Lifecycle<K> {
             self.refusals.forget(key);
         }
         match self.store.get(key) {
-            Some(resource)
-                if !resource.meta.deleting || resource.meta.has_finalizer(K::FINALIZER) =>
-            {
+            Some(resource) if !resource.meta.is_released(K::FINALIZER) => {
                 let outcome = Pass::new(self, resource).run(trigger).await;
                 if outcome == Outcome::fine(Retry::Resync) {
                     self.refusals.forget(key);

@@ -13,7 +13,7 @@ use ports::temporal::{Fault, TemporalError};
 use super::{Driver, Lifecycle};
 use crate::reconcile::faults;
 use crate::reconcile::queue::{Outcome, Trigger};
-use crate::reconcile::record::{Conclusion, Halt, Record};
+use crate::reconcile::record::{Conclusion, Halt, Record, within};
 use crate::reconcile::sessions::Session;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -67,12 +67,7 @@ impl<'a, K: Driver> Pass<'a, K> {
                 self.converge(trigger).await.map(Some)
             }
         };
-        let result = tokio::time::timeout(TIME_LIMIT, work)
-            .await
-            .unwrap_or_else(|_| {
-                let message = "The Service is too slow for a pass to finish. Check its health.";
-                Err(Problem::passing(Reason::CONNECTION_FAILED, message).into())
-            });
+        let result = within(TIME_LIMIT, Reason::CONNECTION_FAILED, work).await;
         let outcome = match result.or_else(|halt| halt.conclude().map(Some)) {
             Ok(Some(conclusion)) => self.report(conclusion).await,
             Ok(None) => match self.record.release(K::FINALIZER).await {

@@ -33,10 +33,14 @@ impl ClaimLocks {
 
 impl<K: Driver> Pass<'_, K> {
     pub fn strongest_rival(&self, site: &Site) -> Option<Standing> {
-        let namesakes = self
-            .lifecycle
-            .store
-            .find(&Lookup::Names(site.object.name.clone()));
+        let (store, ObjectId { namespace, name }) = (&self.lifecycle.store, &site.object);
+        let namesakes = if K::LIVES_IN_NAMESPACE {
+            // In this order, one that records its namespace meanwhile is not missed.
+            let within = |recorded| store.find(&Lookup::NamesIn(recorded, name.clone()));
+            [None, Some(namespace.clone())].map(within).concat()
+        } else {
+            store.find(&Lookup::Names(name.clone()))
+        };
         let rivals = namesakes.iter().filter(|other| self.is_rival(other, site));
         rivals
             .map(|rival| Standing::new(&rival.meta, rival.status.claim.ownership))

@@ -105,9 +105,7 @@ impl Reconciler for Templates {
 
     async fn reconcile(&self, key: &Key, _: Trigger) -> Outcome {
         match self.store.get(key) {
-            Some(template)
-                if !template.meta.deleting || template.meta.has_finalizer(template::FINALIZER) =>
-            {
+            Some(template) if !template.meta.is_released(template::FINALIZER) => {
                 pass::run(self, template).await
             }
             _ => Outcome::DONE,

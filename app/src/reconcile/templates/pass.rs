@@ -55,10 +55,7 @@ pub(super) async fn run(templates: &Templates, template: Arc<Template>) -> Outco
     } = pass;
     let is_clear = result.as_ref().is_ok_and(|(finding, _)| finding.holds);
     if template.meta.deleting && (is_clear || template.spec.is_err()) {
-        return record
-            .release(FINALIZER)
-            .await
-            .map_or_else(Outcome::from, |()| Outcome::DONE);
+        return record.let_go(FINALIZER).await;
     }
     let (finding, retry) = match result.or_else(Halt::conclude) {
         Ok(conclusion) => conclusion,

@@ -8,7 +8,7 @@ use domain::resource::{Key, Kind, Lookup};
 use domain::workers::connection::{TemporalConnection, WorkerConnection, WorkerConnectionKind};
 use domain::workers::link::{self, FoundSecrets, Link, LinkKind, LinkSpec};
 use domain::workers::pod::PodConnection;
-use domain::workers::reason::CLIENT_CREATION_FAILED;
+use domain::workers::reason::{AUTH_SECRET_INVALID, CLIENT_CREATION_FAILED};
 use parking_lot::RwLock;
 use ports::kubernetes::Store;
 
@@ -79,7 +79,7 @@ impl Links {
         order: Order,
     ) {
         let store = served.store.clone();
-        let named = move |key: &Key| !store.find(&link::lookup(key.clone())).is_empty();
+        let named = move |key: &Key| store.has(&link::lookup(key.clone()));
         self.dependants
             .write()
             .push((order, Box::new(named.clone())));
@@ -162,12 +162,8 @@ impl Links {
         })?;
         let mut secrets = FoundSecrets::new();
         for name in spec.secret_names() {
-            let found = self
-                .context
-                .sessions
-                .secrets
-                .get(&key.sibling(name))
-                .await?;
+            let (sessions, secret) = (&self.context.sessions, key.sibling(name));
+            let found = sessions.secret(&secret, AUTH_SECRET_INVALID).await?;
             secrets.extend(found.map(|data| (name.to_owned(), data)));
         }
         Ok((kind, spec.resolve(&secrets)?))

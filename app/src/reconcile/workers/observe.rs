@@ -25,7 +25,7 @@ use crate::reconcile::sessions::Session;
 /// Temporal allows a namespace 50 descriptions a second.
 const BETWEEN_DESCRIPTIONS: Duration = Duration::from_millis(25);
 
-/// When each Temporal namespace of one Service may next be asked.
+/// When each Temporal namespace of one connection may next be asked.
 #[derive(Default)]
 struct Pace(Mutex<HashMap<String, Instant>>);
 
@@ -133,7 +133,7 @@ impl<'a> Site<'a> {
                 .iter()
                 .filter_map(|found| copies::autoscaler(found, workload, previous)),
         );
-        Autoscaler::of(&workload.name, &attached)
+        Autoscaler::of(&attached)
     }
 
     /// Plans until no new question comes up. The problem is that of the first that got no answer.

@@ -20,7 +20,7 @@ use ports::workers::Scope;
 use super::observe::Site;
 use super::{Memory, Shared, Workers};
 use crate::reconcile::queue::Outcome;
-use crate::reconcile::record::{Halt, Record};
+use crate::reconcile::record::{Halt, Record, within};
 use crate::reconcile::sessions::Session;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -56,11 +56,7 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
 
     pub async fn run(mut self) -> Outcome {
         let meta = self.resource.meta.clone();
-        if meta.deleting
-            && ![FINALIZER, MIGRATION_FINALIZER]
-                .iter()
-                .any(|ours| meta.has_finalizer(ours))
-        {
+        if meta.is_released(FINALIZER) && meta.is_released(MIGRATION_FINALIZER) {
             return Outcome::DONE;
         }
         let work = async {
@@ -70,12 +66,7 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
                 (_, false) => self.converge().await,
             }
         };
-        let result = tokio::time::timeout(TIME_LIMIT, work)
-            .await
-            .unwrap_or_else(|_| {
-                let message = "The Service is too slow for a pass to finish. Check its health.";
-                Err(Problem::passing(STATE_FETCH_FAILED, message).into())
-            });
+        let result = within(TIME_LIMIT, STATE_FETCH_FAILED, work).await;
         match result {
             Ok(outcome) => outcome,
             Err(Halt::Problem(problem)) => self.fail(problem).await,
@@ -95,11 +86,7 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
 
     fn skips_drain(&self) -> bool {
         let meta = &self.resource.meta;
-        meta.deleting
-            && meta
-                .annotations
-                .get(SKIP_DRAIN)
-                .is_some_and(|value| value.eq_ignore_ascii_case("true"))
+        meta.deleting && meta.is_switched_on(SKIP_DRAIN)
     }
 
     async fn rest(&mut self) -> Result<Outcome, Halt> {

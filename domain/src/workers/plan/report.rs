@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
 use super::{Action, Facts, Goal, Observed, Plan};
-use crate::condition::{Finding, READY};
+use crate::condition::{Finding, READY, to_second};
 use crate::event::Event;
 use crate::problem::Problem;
 use crate::resource::Meta;
@@ -13,7 +13,7 @@ use crate::workers::live::Route;
 use crate::workers::reason;
 use crate::workers::status::{
     CONNECTION_HEALTHY, DeploymentRef, ROLLOUT_COMPLETE, TaskQueueName, VersionReport,
-    VersionStatus, WaitingFor, WorkerDeploymentStatus, encode_token, to_second,
+    VersionStatus, WaitingFor, WorkerDeploymentStatus, encode_token,
 };
 
 /// The status after a pass. A `problem` is one that kept a question or an action from succeeding.

@@ -3,9 +3,10 @@
 use jiff::SignedDuration;
 
 use super::{Action, Planner, Question, Wait, after};
+use crate::condition::to_second;
 use crate::workers::live::{Poller, Route};
 use crate::workers::spec::Strategy;
-use crate::workers::status::{VersionStatus, to_second};
+use crate::workers::status::VersionStatus;
 use crate::workers::wanted::{Step, Wanted};
 
 /// A build that became current this recently needs no gate and no ramp to be current again.

@@ -3,9 +3,10 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Observed, Planner, Version, after};
+use crate::condition::to_second;
 use crate::workers::deployment::{Edit, Stage};
 use crate::workers::naming::fingerprint;
-use crate::workers::status::{VersionStatus, to_second};
+use crate::workers::status::VersionStatus;
 use crate::workers::wanted::Wanted;
 
 /// How long a count outlives its autoscaler. Replacing an autoscaler, or swapping it for a fixed

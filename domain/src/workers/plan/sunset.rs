@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 
 use super::{Action, Observed, Planner, Question, Version, after};
+use crate::condition::to_second;
 use crate::workers::deployment::{Edit, Stage};
-use crate::workers::status::{VersionStatus, to_second};
+use crate::workers::status::VersionStatus;
 use crate::workers::wanted::Delays;
 
 pub(super) const PINNED: &str = "Open workflows are pinned to this version.";

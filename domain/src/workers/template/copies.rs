@@ -270,7 +270,6 @@ pub fn autoscaler(
     let exists = copy.is_some_and(|copy| copy.last_applied_hash.is_some());
     let name = copy_name(spec.parent()?, &template.meta.key.name, &version.build_id);
     (coming || exists).then(|| Autoscaler {
-        deployment: version.name.clone(),
         name: format!("{}/{name}", spec.kind()),
         // A sunset does not wait for a copy that nobody is going to remove.
         from_template: !stuck,

@@ -6,9 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{ALL_APPLIED, APPLY_FAILED};
-use crate::condition::{Conditions, Finding};
+use crate::condition::{Conditions, Finding, to_second};
 use crate::workers::naming::cut;
-use crate::workers::status::to_second;
 
 const LONGEST_ERROR: usize = 1024;
 

@@ -200,9 +200,8 @@ impl Workloads for View {
     }
 
     fn autoscalers(&self, key: &Key) -> Vec<Autoscaler> {
-        let (deployment, name) = (key.name.to_string(), "HorizontalPodAutoscaler/hpa".into());
+        let name = "HorizontalPodAutoscaler/hpa".into();
         Vec::from_iter(self.table.is_autoscaled(key).then_some(Autoscaler {
-            deployment,
             name,
             from_template: false,
         }))

@@ -142,7 +142,6 @@ impl Scene {
     fn autoscale(&mut self, build_id: &str, from_template: bool) {
         let name = "HorizontalPodAutoscaler/hpa".into();
         self.version(build_id).autoscaler = Some(Autoscaler {
-            deployment: build_id.into(),
             name,
             from_template,
         });
