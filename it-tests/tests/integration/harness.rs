@@ -53,8 +53,6 @@ async fn temporal_counts_calls_keeps_its_data_and_can_be_guarded() {
             .copied()
     })
     .await;
-    temporal.freeze().await;
-    temporal.thaw().await;
     temporal.restart().await;
 
     let pki = Pki::new();

@@ -114,7 +114,11 @@ async fn an_account_is_exported_planned_and_given_a_schedule() {
     );
     scope.delete("tsc", "new").await;
     scope.wait_gone("tsc", "new").await;
-    assert!(cli("schedule describe -s new").await.is_err());
+    let gone = cli("schedule describe -s new").await.unwrap_err();
+    assert!(
+        gone.contains("not found") || gone.contains("completed"),
+        "{gone}"
+    );
     assert_eq!(
         ["CreateSchedule", "UpdateSchedule", "DeleteSchedule"].map(|call| data_plane.calls(call)),
         [1; 3]

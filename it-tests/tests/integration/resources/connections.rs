@@ -279,7 +279,7 @@ async fn a_key_is_proved_by_a_call_that_needs_it_and_rotates_at_once() {
     apply(&scope, &with_key("s3cret-4")).await;
     says("Unauthenticated", "rejects the Connection's credentials").await;
     apply(&scope, &with_key(" ")).await;
-    says("Unauthenticated", "").await;
+    says("Unauthenticated", "Check the Connection's credentials").await;
     gateway.fail("Check", Code::Unavailable, "shutting down");
     says("HealthCheckFailed", "shutting down").await;
 

@@ -108,21 +108,32 @@ async fn an_autoscaler_holds_the_count_from_a_versions_birth_to_its_sunset() {
     stage.edit(json!({"replicas": null})).await;
     stage.rests(&gateway).await;
 
+    let earlier = stage.operator.writes().len();
     stage.ship_order("pinned").await;
     stage.reaches_replicas(&v1, Some(0)).await;
     assert!(
         stage.scope.get("hpa", &hpa).await.is_none()
             && stage.scope.get("pdb", &pdb).await.is_some()
     );
-    let last_write = |resource: &str| {
-        stage
-            .operator
-            .writes()
+    // The Deployment is marked as retiring, its autoscaler goes, and only then comes the zero.
+    eventually_ok("the autoscaler went before the zero", async || {
+        let mut writes = stage.operator.writes().split_off(earlier);
+        writes.sort_by_key(|write| write.received);
+        let steps = writes
             .iter()
-            .rposition(|write| write.resource == resource)
-    };
-    eventually("the autoscaler went before the zero", async || {
-        (last_write("horizontalpodautoscalers") < last_write("deployments")).then_some(())
+            .filter(|write| write.code < 300)
+            .filter_map(
+                |write| match (write.resource.as_str(), write.verb.as_str()) {
+                    ("deployments", _) => Some("edit"),
+                    ("horizontalpodautoscalers", "delete") => Some("detach"),
+                    _ => None,
+                },
+            );
+        let mut steps = Vec::from_iter(steps);
+        steps.dedup();
+        (steps == ["edit", "detach", "edit"])
+            .then_some(())
+            .ok_or(format!("{writes:#?}"))
     })
     .await;
 

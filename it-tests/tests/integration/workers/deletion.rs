@@ -94,7 +94,8 @@ async fn the_annotation_skips_pinned_workflows_and_a_service_that_is_down() {
     stage.scope.patch("wd", NAME, skip.clone()).await;
     stage.scope.wait_gone("wd", NAME).await;
     assert_eq!(stage.replicas(&v1).await, None);
-    stage.describe().await.unwrap_err();
+    let gone = stage.describe().await.unwrap_err();
+    assert!(gone.contains("no Worker Deployment found"), "{gone}");
 
     let idle = json!({"spec": {"containers": [{"name": "worker", "image": "localhost/idle:v2"}]}});
     stage.declare(json!({"template": idle})).await;

@@ -284,8 +284,14 @@ async fn without_a_webhook_only_allowed_kinds_are_copied_and_one_may_be_kedas() 
         );
     }
     assert!(scope.list("pdb").await.is_empty() && scope.list("jobs").await.is_empty());
-    stage
-        .wait(|status| status["targetVersion"]["autoscaler"].is_null())
+    // Only a status that was written after the refusals shows that they hold no count.
+    stage.edit(json!({"minReadySeconds": 1})).await;
+    scope
+        .wait_for("wd", NAME, |worker| {
+            let status = &worker["status"];
+            status["observedGeneration"] == worker["metadata"]["generation"]
+                && status["targetVersion"]["autoscaler"].is_null()
+        })
         .await;
 
     scope
@@ -357,7 +363,6 @@ async fn without_a_webhook_only_allowed_kinds_are_copied_and_one_may_be_kedas() 
     assert_eq!(stage.copy("keda", "b1").await, name);
 }
 
-/// The table in the reference.
 #[tokio::test]
 async fn an_empty_object_survives_every_tool_and_a_null_only_some() {
     let scope = Scope::new().await;
