@@ -1,7 +1,5 @@
 //! The contract of `Schedules`.
 
-use std::time::Duration;
-
 use domain::lifecycle::{Managed, Marker, Setting};
 use domain::schedule::{DEFAULT_CATCHUP_WINDOW, DesiredSchedule, LiveSchedule, Schedule};
 use ports::temporal::{Fault, Service};
@@ -67,14 +65,10 @@ pub async fn check_schedules(service: &dyn Service, namespace: &str) {
         (&created.marker, created.catchup_window),
         (&first.marker, DEFAULT_CATCHUP_WINDOW)
     );
-    let listed = async {
-        while schedules.list(namespace).await.unwrap() != [first.id.name.clone()] {
-            tokio::time::sleep(Duration::from_millis(100)).await;
-        }
-    };
-    tokio::time::timeout(crate::harness::TIMEOUT, listed)
-        .await
-        .expect("the list catches up");
+    eventually("the list catches up", async || {
+        (schedules.list(namespace).await.unwrap() == [first.id.name.clone()]).then_some(())
+    })
+    .await;
 
     let second = desired(
         namespace,

@@ -11,8 +11,8 @@ use tokio::sync::OnceCell;
 use super::discovery::Discovery;
 use super::process::Cleanup;
 use super::{
-    AuditedRequest, Samples, Scope, condition, documents, free_port, operator_binary, repository,
-    run, script, tool, unique,
+    AuditedRequest, Scope, condition, documents, free_port, operator_binary, repository, run,
+    script, tool, unique,
 };
 
 /// Every service account in this namespace may do anything.
@@ -162,32 +162,15 @@ impl Cluster {
         command
     }
 
-    /// The API server's metrics, such as `apiserver_request_total`.
-    pub async fn metrics(&self) -> Samples {
-        let request = http::Request::get("/metrics").body(Vec::new());
-        let client = self.client().await;
-        let text = client.request_text(request.expect("a request")).await;
-        Samples(text.expect("the API server's metrics"))
-    }
-
     /// Every request so far, but for those of the admin and of Kubernetes itself.
     pub fn requests(&self) -> Vec<AuditedRequest> {
         AuditedRequest::read_all(&self.0.state.join("logs/audit.log"))
     }
 
-    /// Kills the API server, keeping its data. Not for the shared cluster.
-    pub async fn stop_api_server(&self) {
-        run(&mut self.control_plane("stop-api")).await;
-    }
-
-    /// Starts a stopped API server at its old address, and waits until it is ready.
-    pub async fn start_api_server(&self) {
-        run(&mut self.control_plane("start-api")).await;
-    }
-
+    /// Kills the API server, and starts it with its old address and data. Not for the shared cluster.
     pub async fn restart_api_server(&self) {
-        self.stop_api_server().await;
-        self.start_api_server().await;
+        run(&mut self.control_plane("stop-api")).await;
+        run(&mut self.control_plane("start-api")).await;
     }
 
     pub(super) fn discovery(&self) -> &Discovery {

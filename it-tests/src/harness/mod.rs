@@ -31,7 +31,7 @@ pub use relay::Relay;
 pub use scope::{Scope, condition, documents, is_ready};
 pub use temporal::{FAST_VERSIONING, Temporal};
 pub use tools::{example, operator_binary, repository, script, tool, tool_path};
-pub use wait::{TIMEOUT, eventually, eventually_ok};
+pub use wait::{eventually, eventually_ok};
 
 /// A name that no other test uses, valid in Kubernetes and in Temporal.
 pub fn unique(prefix: &str) -> String {

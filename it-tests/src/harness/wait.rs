@@ -1,7 +1,7 @@
 use std::time::{Duration, Instant};
 
 /// Long enough for a machine that is busy with other work.
-pub const TIMEOUT: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Repeats `probe` until it gives a value.
 pub async fn eventually<T>(description: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {

@@ -18,8 +18,7 @@ pub const TEMPORAL: &str = "localhost/e2e-temporal:1";
 /// Python with Temporal's SDK. With no arguments it runs the example worker.
 pub const PYTHON: &str = "localhost/e2e-python:1";
 
-/// Loads what `PYTHON` holds, under any name that starts with `localhost/`.
-pub async fn load_python_as(name: &str) {
+async fn load_python() {
     let library = tool_path("../lib/python3.12").canonicalize().unwrap();
     let worker = repository().join("docs/examples/workers/app/worker.py");
     // Python looks for its library where it was installed.
@@ -27,7 +26,7 @@ pub async fn load_python_as(name: &str) {
         (&*library, library.to_str().unwrap()),
         (&*worker, "/worker.py"),
     ];
-    load(name, &copies, &tool_path("python"), &["/worker.py"]).await;
+    load(PYTHON, &copies, &tool_path("python"), &["/worker.py"]).await;
 }
 
 pub async fn load_all() {
@@ -40,7 +39,7 @@ pub async fn load_all() {
             tokio::join!(
                 load(OPERATOR, &copies, &operator, &[]),
                 load(TEMPORAL, &[], &temporal, &[]),
-                load_python_as(PYTHON),
+                load_python(),
             );
         })
         .await;
