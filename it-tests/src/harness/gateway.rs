@@ -23,7 +23,7 @@ use tokio_rustls::TlsAcceptor;
 use tonic::body::Body;
 use tonic::{Code, Status};
 
-use super::{Identity, Pki};
+use super::{Identity, Pki, eventually};
 
 /// What Temporal's default authorizer lets anyone call.
 const OPEN_METHODS: [&str; 2] = ["Check", "GetSystemInfo"];
@@ -100,6 +100,15 @@ impl Gateway {
     /// When each of those calls arrived.
     pub fn arrivals(&self, method: &str) -> Vec<Timestamp> {
         (self.state.lock().calls.get(method).cloned()).unwrap_or_default()
+    }
+
+    /// Waits until `method` has been called this many more times.
+    pub async fn wait_calls(&self, method: &str, more: u64) {
+        let goal = self.calls(method) + more;
+        eventually(&format!("{more} more calls of {method}"), async || {
+            (self.calls(method) >= goal).then_some(())
+        })
+        .await;
     }
 
     pub fn all_calls(&self) -> BTreeMap<String, u64> {

@@ -149,6 +149,12 @@ impl Scope {
             .await
     }
 
+    pub async fn set_paused(&self, resource: &str, name: &str, paused: bool) {
+        let annotations = json!({"temporal.simonemms.com/paused": paused.then_some("true")});
+        let patch = json!({"metadata": {"annotations": annotations}});
+        self.patch(resource, name, patch).await;
+    }
+
     /// Asks for the deletion and does not wait.
     pub async fn delete(&self, resource: &str, name: &str) {
         let path = self.path(resource, name).await;
@@ -173,6 +179,19 @@ impl Scope {
             .await
     }
 
+    /// Waits until Ready has this reason, and a message that holds `text`.
+    pub async fn wait_message(
+        &self,
+        resource: &str,
+        name: &str,
+        reason: &str,
+        text: &str,
+    ) -> Value {
+        let state = format!("has reason {reason} and says {text:?}");
+        let holds = |object: &Value| says(condition(object, "Ready"), reason, text);
+        self.wait(resource, name, &state, holds).await
+    }
+
     pub async fn wait_ready(&self, resource: &str, name: &str) -> Value {
         self.wait(resource, name, "is Ready", is_ready).await
     }
@@ -190,6 +209,19 @@ impl Scope {
     /// The namespace's Events in their core form: `reason`, `message`, `type`, `involvedObject`.
     pub async fn events(&self) -> Vec<Value> {
         self.list("events").await
+    }
+
+    /// Waits for an Event about `name` with this reason, and a message that holds `text`.
+    pub async fn wait_event(&self, name: &str, reason: &str, text: &str) -> Value {
+        let wanted =
+            |event: &&Value| event["involvedObject"]["name"] == name && says(event, reason, text);
+        let description = format!("an Event {reason} about {name} that says {text:?}");
+        eventually_ok(&description, async || {
+            let events = self.events().await;
+            let found = events.iter().find(wanted).cloned();
+            found.ok_or_else(|| json!(events).to_string())
+        })
+        .await
     }
 
     /// A bearer token for a service account of this namespace.
@@ -272,6 +304,11 @@ impl Scope {
             .body(body.map(Value::to_string).unwrap_or_default().into_bytes());
         self.client.request(request.expect("a valid request")).await
     }
+}
+
+fn says(condition_or_event: &Value, reason: &str, text: &str) -> bool {
+    let message = condition_or_event["message"].as_str();
+    condition_or_event["reason"] == reason && message.is_some_and(|said| said.contains(text))
 }
 
 fn message(error: kube::Error) -> String {

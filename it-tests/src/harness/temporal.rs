@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use domain::connection::Settings;
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::process::Command;
@@ -95,6 +96,14 @@ impl Temporal {
         &self.address
     }
 
+    /// What an adapter needs to dial it.
+    pub fn settings(&self) -> Settings {
+        Settings {
+            address: self.address.clone(),
+            ..Default::default()
+        }
+    }
+
     /// Runs Temporal's own CLI against it. Gives the JSON output: null if there is none, and a
     /// string if the command printed something else.
     pub async fn cli(&self, args: &[&str]) -> Value {
@@ -105,6 +114,11 @@ impl Temporal {
 
     pub async fn try_cli(&self, args: &[&str]) -> Result<Value, String> {
         Self::try_cli_at(&self.address, args).await
+    }
+
+    /// Like `try_cli`, with the arguments separated by spaces.
+    pub async fn try_line(&self, line: &str) -> Result<Value, String> {
+        self.try_cli(&Vec::from_iter(line.split(' '))).await
     }
 
     /// Like `try_cli`, for any address, such as a gateway's.

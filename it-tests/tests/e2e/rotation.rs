@@ -1,4 +1,5 @@
 use it_tests::harness::{Identity, Pki, condition};
+use it_tests::manifests::secret;
 use serde_json::{Value, json};
 
 use crate::images;
@@ -21,8 +22,7 @@ pub async fn rotate(world: &World) {
 
     let store = async |client: Identity| {
         let data = json!({"tls.crt": client.cert, "tls.key": client.key, "ca.crt": pki.ca()});
-        let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "client"}, "stringData": data});
-        team.apply(&secret.to_string()).await;
+        team.apply(&secret("client", data).0.to_string()).await;
     };
     store(pki.client()).await;
     team.apply(&format!(

@@ -18,14 +18,7 @@ async fn check(settings: &Settings, region: &str) {
 #[tokio::test]
 async fn the_self_hosted_adapter_on_a_dev_server() {
     let temporal = Temporal::start().await;
-    check(
-        &Settings {
-            address: temporal.address().into(),
-            ..Default::default()
-        },
-        "",
-    )
-    .await;
+    check(&temporal.settings(), "").await;
 }
 
 #[tokio::test]

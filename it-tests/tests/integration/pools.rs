@@ -1,6 +1,6 @@
 //! WorkerPools, against Kubernetes' own StatefulSet controller and garbage collector.
 
-use it_tests::harness::{Kubelet, Operator, Scope, condition, documents, eventually_ok, example};
+use it_tests::harness::{Kubelet, Operator, Scope, documents, eventually_ok, example};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
@@ -33,14 +33,7 @@ impl Pool {
     }
 
     async fn fails_with(&self, reason: &str, words: &str) {
-        let says_so = |pool: &Value| {
-            let ready = condition(pool, "Ready");
-            ready["reason"] == reason
-                && ready["message"]
-                    .as_str()
-                    .is_some_and(|text| text.contains(words))
-        };
-        self.0.wait_for(POOLS, NAME, says_so).await;
+        self.0.wait_message(POOLS, NAME, reason, words).await;
     }
 
     /// Waits for exactly these claims, by ordinal, each with this many owners.
@@ -212,14 +205,8 @@ async fn a_pool_rolls_in_place_scales_rests_and_says_why_it_is_not_ready() {
     };
     let before = writes(&operator);
     operator.restart();
-    for (paused, reason) in [(json!("true"), "Paused"), (Value::Null, "PodsReady")] {
-        scope
-            .patch(
-                POOLS,
-                NAME,
-                json!({"metadata": {"annotations": {"temporal.simonemms.com/paused": paused}}}),
-            )
-            .await;
+    for (paused, reason) in [(true, "Paused"), (false, "PodsReady")] {
+        scope.set_paused(POOLS, NAME, paused).await;
         scope.wait_reason(POOLS, NAME, reason).await;
     }
     assert!(writes(&operator) <= before + 2, "{:?}", operator.writes());

@@ -8,6 +8,7 @@ mod quick_start;
 use domain::connection::cloud::OPS_API_ADDRESS;
 use it_tests::cloud::{API_KEY, StandIn};
 use it_tests::harness::{Operator, Scope, condition, eventually, example};
+use it_tests::manifests::{Manifest, secret};
 use proto::cloud::namespace::v1::NamespaceSpec;
 use serde_json::{Value, json};
 
@@ -21,11 +22,8 @@ struct World {
 impl World {
     async fn start() -> Self {
         let (cloud, scope) = (StandIn::start().await, Scope::new().await);
-        let secret = json!({
-            "apiVersion": "v1", "kind": "Secret", "metadata": {"name": "temporal-cloud"},
-            "stringData": {"apiKey": API_KEY},
-        });
-        scope.apply(&secret.to_string()).await;
+        let key = secret("temporal-cloud", json!({"apiKey": API_KEY}));
+        scope.apply(&key.0.to_string()).await;
         let connection =
             example("cloud/connection.yaml", "").replace(OPS_API_ADDRESS, cloud.address());
         assert!(
@@ -41,12 +39,9 @@ impl World {
         }
     }
 
-    async fn declare(&self, kind: &str, name: &str, mut spec: Value) {
-        spec["connectionRef"] = json!({"name": "temporal"});
-        let object = json!({
-            "apiVersion": "temporal.simonemms.com/v1beta1", "kind": kind, "metadata": {"name": name}, "spec": spec,
-        });
-        self.scope.apply(&object.to_string()).await;
+    async fn declare(&self, kind: &str, name: &str, spec: Value) {
+        let manifest = Manifest::new(kind, name, spec).through("temporal");
+        self.scope.apply(&manifest.0.to_string()).await;
     }
 
     async fn declare_attribute(&self, name: &str) {

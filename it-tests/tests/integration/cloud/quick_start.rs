@@ -94,15 +94,10 @@ async fn converges_rests_repairs_drift_and_deletes() {
         Some(held),
         "Cloud keeps the attribute"
     );
-    let warned = async || {
-        let mut events = scope.events().await.into_iter();
-        events.find(|event| event["reason"] == "LeftInPlace" && event["type"] == "Warning")
-    };
-    assert!(
-        eventually("a warning", warned).await["message"]
-            .to_string()
-            .contains("support")
-    );
+    let left = scope
+        .wait_event("customer-id", "LeftInPlace", "support")
+        .await;
+    assert_eq!(left["type"], "Warning");
 
     let rest = RESOURCES
         .into_iter()

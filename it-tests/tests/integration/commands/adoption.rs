@@ -1,7 +1,6 @@
 //! Bringing a hand-made Service under Git.
 
 use adapters::GrpcConnector;
-use domain::connection::Settings;
 use domain::duration::DAY;
 use domain::namespace::DesiredNamespace;
 use it_tests::harness::{
@@ -36,11 +35,7 @@ const AWKWARD: [&str; 16] = [
 
 async fn hand_made_service() -> Temporal {
     let temporal = Temporal::start().await;
-    let settings = Settings {
-        address: temporal.address().into(),
-        ..Default::default()
-    };
-    let service = GrpcConnector::default().open(&settings).unwrap();
+    let service = GrpcConnector::default().open(&temporal.settings()).unwrap();
     let names = ["Old_One".to_owned(), "old-one".to_owned()]
         .into_iter()
         .chain((3..100).map(|n| format!("team-{n}")));
@@ -66,12 +61,7 @@ async fn hand_made_service() -> Temporal {
         "schedule create -n Old_One -s sealed --cron @yearly --type T --task-queue q --input AAEC --input-base64 --input-meta encoding=binary/encrypted",
     ];
     for words in by_hand {
-        eventually_ok(words, async || {
-            temporal
-                .try_cli(&words.split(' ').collect::<Vec<_>>())
-                .await
-        })
-        .await;
+        eventually_ok(words, async || temporal.try_line(words).await).await;
     }
     eventually("both schedules are listed", async || {
         service

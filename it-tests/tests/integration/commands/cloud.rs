@@ -15,12 +15,7 @@ async fn an_account_is_exported_planned_and_given_a_schedule() {
     cloud.advertise(data_plane.address());
     cloud.account().add_namespace("orders");
     let id = namespace_id("orders");
-    let cli = async |words: &str| {
-        let words = format!("{words} -n {id}");
-        temporal
-            .try_cli(&words.split(' ').collect::<Vec<_>>())
-            .await
-    };
+    let cli = async |words: &str| temporal.try_line(&format!("{words} -n {id}")).await;
     cli("operator namespace create").await.unwrap();
     eventually_ok("a schedule", async || {
         cli("schedule create -s old --cron @yearly --type T --task-queue q").await

@@ -1,14 +1,13 @@
 //! What the operator tells people and their tools: status, Events, logs and metrics.
 
 use it_tests::harness::{
-    Operator, Samples, Scope, Temporal, eventually, eventually_ok, example, free_port, http_get,
+    Operator, Samples, Scope, Temporal, eventually, example, free_port, http_get,
 };
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::connection_without_secret;
 use super::monitoring::dashboard_queries;
 
-const PAUSE: &str = "temporal.simonemms.com/paused";
 const SHORTEN: [&str; 5] = [
     "operator",
     "namespace",
@@ -73,16 +72,7 @@ async fn each_step_is_reported_once_and_rest_is_silent() {
         assert!(listed.contains(kind), "{listed}");
     }
 
-    let pause = async |value: Value| {
-        scope
-            .patch(
-                "tns",
-                "orders",
-                json!({"metadata": {"annotations": {PAUSE: value}}}),
-            )
-            .await
-    };
-    pause(json!("true")).await;
+    scope.set_paused("tns", "orders", true).await;
     scope.wait_reason("tns", "orders", "Paused").await;
     temporal.cli(&SHORTEN).await;
     some_resyncs().await;
@@ -90,15 +80,11 @@ async fn each_step_is_reported_once_and_rest_is_silent() {
         .cli(&["operator", "namespace", "describe", "--namespace=orders"])
         .await;
     assert_eq!(live["config"]["workflowExecutionRetentionTtl"], "86400s");
-    pause(Value::Null).await;
-    let repair = wait_event(&scope, "orders", "Updated").await;
-    assert!(
-        repair["message"].to_string().contains("retention"),
-        "{repair}"
-    );
+    scope.set_paused("tns", "orders", false).await;
+    scope.wait_event("orders", "Updated", "retention").await;
 
     scope.apply(&connection_without_secret("broken")).await;
-    let failure = wait_event(&scope, "broken", "InvalidConfiguration").await;
+    let failure = scope.wait_event("broken", "InvalidConfiguration", "").await;
     assert_eq!(failure["type"], "Warning");
     some_resyncs().await;
     let before = (operator.logs(), scope.events().await.len());
@@ -120,12 +106,12 @@ async fn each_step_is_reported_once_and_rest_is_silent() {
     );
     assert_metrics(&scrape().await).await;
 
-    wait_event(&scope, "orders-api", "Created").await;
+    scope.wait_event("orders-api", "Created", "").await;
     scope.delete("tnx", "orders-api").await;
-    wait_event(&scope, "orders-api", "Deleted").await;
+    scope.wait_event("orders-api", "Deleted", "").await;
     let adopting = example("namespace.yaml", "").replace("name: orders", "name: default");
     scope.apply(&adopting).await;
-    wait_event(&scope, "default", "Adopted").await;
+    scope.wait_event("default", "Adopted", "").await;
 }
 
 async fn assert_metrics(metrics: &Samples) {
@@ -160,18 +146,4 @@ async fn assert_metrics(metrics: &Samples) {
             .unwrap();
         assert!(metrics.sum(name, &[]) > 0.0, "the dashboard reads {name}");
     }
-}
-
-async fn wait_event(scope: &Scope, name: &str, reason: &str) -> Value {
-    eventually_ok(&format!("an Event {reason} about {name}"), async || {
-        let events = scope.events().await;
-        let wanted =
-            |event: &&Value| event["involvedObject"]["name"] == name && event["reason"] == reason;
-        events
-            .iter()
-            .find(wanted)
-            .cloned()
-            .ok_or_else(|| json!(events).to_string())
-    })
-    .await
 }

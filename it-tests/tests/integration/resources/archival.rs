@@ -10,14 +10,10 @@ async fn a_service_that_drops_archival_is_found_out() {
     let world = World::start(NO_RESYNC).await;
     let spec = json!({"retention": "2d", "archival": {"history": {"enabled": true}}});
     apply(&world.scope, &[namespace("orders").with(spec)]).await;
-    let resource = wait_message(
-        &world.scope,
-        "tns",
-        "orders",
-        "ArchivalUnavailable",
-        "history.enabled",
-    )
-    .await;
+    let resource = world
+        .scope
+        .wait_message("tns", "orders", "ArchivalUnavailable", "history.enabled")
+        .await;
     assert_eq!(resource["status"]["ownership"], "Created");
     set_spec(
         &world.scope,
@@ -64,7 +60,9 @@ async fn archival_uris_are_set_once_and_elasticsearch_attributes_stay() {
         json!({"retention": "9d", "archival": {"history": {"enabled": true, "uri": "s3://new"}}}),
     )
     .await;
-    wait_message(&scope, "tns", "orders", "ArchivalURIImmutable", DEFAULT_URI).await;
+    scope
+        .wait_message("tns", "orders", "ArchivalURIImmutable", DEFAULT_URI)
+        .await;
     assert_eq!(config(), before, "not even retention is written");
     assert_eq!(service.state().updates, 1);
 
@@ -75,7 +73,9 @@ async fn archival_uris_are_set_once_and_elasticsearch_attributes_stay() {
     assert_eq!(ownership(&scope, "tsa", "everywhere").await, "Created");
     remove(&scope, "tsa", "everywhere").await;
     assert_eq!(
-        wait_event(&scope, "everywhere", "LeftInPlace", "Elasticsearch").await["type"],
+        scope
+            .wait_event("everywhere", "LeftInPlace", "Elasticsearch")
+            .await["type"],
         "Warning"
     );
     assert!(service.state().attributes.contains_key("Everywhere"));

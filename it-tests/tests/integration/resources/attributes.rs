@@ -26,14 +26,9 @@ async fn attributes_go_together_and_one_over_the_limit_fails_alone() {
         "INDEXED_VALUE_TYPE_KEYWORD_LIST"
     );
     assert_eq!(world.attributes("orders").await.len(), good.len());
-    wait_message(
-        scope,
-        "tsa",
-        "workflowid",
-        "CreateFailed",
-        "Choose another name",
-    )
-    .await;
+    scope
+        .wait_message("tsa", "workflowid", "CreateFailed", "Choose another name")
+        .await;
 
     apply(
         scope,
@@ -43,7 +38,9 @@ async fn attributes_go_together_and_one_over_the_limit_fails_alone() {
         ],
     )
     .await;
-    let over = wait_message(scope, "tsa", "textd", "CreateFailed", "at its limit").await;
+    let over = scope
+        .wait_message("tsa", "textd", "CreateFailed", "at its limit")
+        .await;
     assert_eq!(
         over["status"]["ownership"],
         Value::Null,
@@ -73,7 +70,9 @@ async fn an_attribute_that_exists_is_adopted_or_left_alone() {
     )
     .await;
     assert_eq!(ownership(scope, "tsa", "same").await, "Adopted");
-    let conflict = wait_message(scope, "tsa", "other", "TypeConflict", "type Bool, not Int").await;
+    let conflict = scope
+        .wait_message("tsa", "other", "TypeConflict", "type Bool, not Int")
+        .await;
     assert_eq!(conflict["status"]["ownership"], Value::Null);
 
     let first = attribute("orders", "Shared", "Keyword");
@@ -81,14 +80,9 @@ async fn an_attribute_that_exists_is_adopted_or_left_alone() {
     scope.wait_ready("tsa", "shared").await;
     apply(scope, &[first.clone().named("loser"), first.named("heir")]).await;
     for name in ["loser", "heir"] {
-        wait_message(
-            scope,
-            "tsa",
-            name,
-            "AttributeTaken",
-            "/shared already manages",
-        )
-        .await;
+        scope
+            .wait_message("tsa", name, "AttributeTaken", "/shared already manages")
+            .await;
     }
     for name in ["same", "other", "loser"] {
         remove(scope, "tsa", name).await;

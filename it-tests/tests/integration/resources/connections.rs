@@ -185,7 +185,7 @@ async fn certificates_work_as_people_store_them_and_each_mistake_is_named() {
         expected.push((name, reason, text));
     }
     for (name, reason, text) in expected {
-        wait_message(scope, "connections", name, reason, text).await;
+        scope.wait_message("connections", name, reason, text).await;
     }
     apply(scope, &[namespace("orders").through("pkcs1")]).await;
     scope.wait_ready("tns", "orders").await;
@@ -208,8 +208,11 @@ async fn a_key_is_proved_by_a_call_that_needs_it_and_rotates_at_once() {
             json!({"apiKey": key, "ca.crt": pki.ca()}),
         )
     };
-    let says =
-        async |reason, text| wait_message(&scope, "connections", "temporal", reason, text).await;
+    let says = async |reason, text| {
+        scope
+            .wait_message("connections", "temporal", reason, text)
+            .await
+    };
 
     gateway.require_key("s3cret-1");
     apply(
@@ -244,14 +247,9 @@ async fn a_key_is_proved_by_a_call_that_needs_it_and_rotates_at_once() {
         &[namespace("denied"), attribute("orders", "Scoped", "Int")],
     )
     .await;
-    wait_message(
-        &scope,
-        "tns",
-        "denied",
-        "CreateFailed",
-        "Permission is denied",
-    )
-    .await;
+    scope
+        .wait_message("tns", "denied", "CreateFailed", "Permission is denied")
+        .await;
     scope.wait_ready("tsa", "scoped").await;
     remove(&scope, "tsa", "scoped").await;
     assert_eq!(

@@ -81,25 +81,29 @@ async fn a_blocked_deletion_says_why_and_goes_on_when_it_can() {
     scope.wait_ready("tns", "stranded").await;
 
     scope.delete("connections", "temporal").await;
-    wait_message(
-        scope,
-        "connections",
-        "temporal",
-        "Connected",
-        "have gone: Namespace, NexusEndpoint",
-    )
-    .await;
+    scope
+        .wait_message(
+            "connections",
+            "temporal",
+            "Connected",
+            "have gone: Namespace, NexusEndpoint",
+        )
+        .await;
     set_spec(scope, "tnx", "api", json!({"taskQueue": "still-working"})).await;
     scope.wait_ready("tnx", "api").await;
     scope.delete("tns", "orders").await;
-    wait_message(scope, "tns", "orders", "DeleteFailed", "Nexus endpoint api").await;
+    scope
+        .wait_message("tns", "orders", "DeleteFailed", "Nexus endpoint api")
+        .await;
     remove(scope, "tnx", "api").await;
     scope.wait_gone("tns", "orders").await;
     scope.wait_gone("connections", "temporal").await;
     assert_eq!(world.namespace("orders").await, None);
 
     scope.delete("connections", "spare").await;
-    wait_message(scope, "connections", "spare", "Connected", "have gone").await;
+    scope
+        .wait_message("connections", "spare", "Connected", "have gone")
+        .await;
     scope
         .patch(
             "connections",
@@ -111,7 +115,9 @@ async fn a_blocked_deletion_says_why_and_goes_on_when_it_can() {
         .wait_reason("tns", "stranded", "ConnectionNotFound")
         .await;
     scope.delete("tns", "stranded").await;
-    wait_message(scope, "tns", "stranded", "ConnectionNotFound", "Orphan").await;
+    scope
+        .wait_message("tns", "stranded", "ConnectionNotFound", "Orphan")
+        .await;
     set_spec(
         scope,
         "tns",
@@ -156,14 +162,14 @@ async fn a_resource_that_cannot_be_read_stops_no_other_and_can_be_deleted() {
 
     let _operator = Operator::start_on(&cluster, &[NO_RESYNC]).await;
     scope.wait_ready("tns", "good").await;
-    wait_message(
-        &scope,
-        "tns",
-        "undecodable",
-        "InvalidSpec",
-        "retention: invalid type",
-    )
-    .await;
+    scope
+        .wait_message(
+            "tns",
+            "undecodable",
+            "InvalidSpec",
+            "retention: invalid type",
+        )
+        .await;
     scope.wait_reason("tns", "short", "InvalidRetention").await;
 
     set_spec(&scope, "tns", "good", json!({"retention": []})).await;

@@ -47,13 +47,9 @@ async fn an_endpoint_keeps_its_id_and_what_the_spec_omits() {
     world
         .cli("nexus endpoint update --name api --description drift --target-task-queue drift")
         .await;
-    wait_event(
-        scope,
-        "api",
-        "Updated",
-        "Repaired drift in taskQueue, description",
-    )
-    .await;
+    scope
+        .wait_event("api", "Updated", "Repaired drift in taskQueue, description")
+        .await;
     assert_eq!(spec(&world, "api").await, retargeted);
     assert_eq!(
         edit(&world, json!({"description": ""})).await["description"],
@@ -119,7 +115,9 @@ async fn an_endpoint_of_someone_else_is_never_deleted() {
         &[other_way, namespace("other"), endpoint("other", "shared")],
     )
     .await;
-    wait_message(&neighbour, "tnx", "shared", "EndpointTaken", scope.name()).await;
+    neighbour
+        .wait_message("tnx", "shared", "EndpointTaken", scope.name())
+        .await;
     remove(&neighbour, "tnx", "shared").await;
     assert_eq!(
         spec(&world, "shared").await["target"]["worker"]["namespace"],
@@ -139,7 +137,9 @@ async fn an_endpoint_of_someone_else_is_never_deleted() {
         &[endpoint("orders", "bad").with(json!({"name": "no_underscores"}))],
     )
     .await;
-    let refused = wait_message(scope, "tnx", "bad", "CreateFailed", "must match").await;
+    let refused = scope
+        .wait_message("tnx", "bad", "CreateFailed", "must match")
+        .await;
     assert_eq!(refused["status"]["ownership"], Value::Null);
 }
 

@@ -10,7 +10,7 @@ mod namespaces;
 mod rest;
 mod schema;
 
-use it_tests::harness::{Operator, Scope, Temporal, condition, eventually};
+use it_tests::harness::{Operator, Scope, Temporal, eventually};
 use it_tests::manifests::{Manifest, attribute, connection, endpoint, namespace, secret, stream};
 use serde_json::{Value, json};
 
@@ -80,8 +80,7 @@ impl World {
 }
 
 async fn operate(temporal: &Temporal, words: &str) -> Result<Value, String> {
-    let args: Vec<&str> = ["operator"].into_iter().chain(words.split(' ')).collect();
-    temporal.try_cli(&args).await
+    temporal.try_line(&format!("operator {words}")).await
 }
 
 /// Only "not found" counts as absent.
@@ -104,50 +103,6 @@ async fn remove(scope: &Scope, resource: &str, name: &str) {
     scope.wait_gone(resource, name).await;
 }
 
-/// Waits until Ready has this reason, and a message that holds `text`.
-async fn wait_message(
-    scope: &Scope,
-    resource: &str,
-    name: &str,
-    reason: &str,
-    text: &str,
-) -> Value {
-    let says = |object: &Value| {
-        let ready = condition(object, "Ready");
-        ready["reason"] == reason
-            && ready["message"]
-                .as_str()
-                .is_some_and(|said| said.contains(text))
-    };
-    scope.wait_for(resource, name, says).await
-}
-
-async fn wait_event(scope: &Scope, name: &str, reason: &str, text: &str) -> Value {
-    eventually(
-        &format!("an Event {reason} on {name} that says {text:?}"),
-        async || {
-            scope.events().await.into_iter().find(|event| {
-                let says = event["message"]
-                    .as_str()
-                    .is_some_and(|said| said.contains(text));
-                event["involvedObject"]["name"] == name && event["reason"] == reason && says
-            })
-        },
-    )
-    .await
-}
-
 async fn set_spec(scope: &Scope, resource: &str, name: &str, spec: Value) {
     scope.patch(resource, name, json!({ "spec": spec })).await;
-}
-
-async fn set_paused(scope: &Scope, resource: &str, name: &str, paused: bool) {
-    let annotations = json!({ "temporal.simonemms.com/paused": paused.then_some("true") });
-    scope
-        .patch(
-            resource,
-            name,
-            json!({ "metadata": { "annotations": annotations } }),
-        )
-        .await;
 }

@@ -36,18 +36,14 @@ async fn a_namespace_is_created_kept_to_its_spec_and_restored_with_what_it_held(
     );
     let child = scope.wait_ready("tsa", "customerid").await;
     assert_eq!(child["status"]["temporalNamespace"], "Old_One");
-    wait_event(scope, "orders", "Created", "Old_One").await;
+    scope.wait_event("orders", "Created", "Old_One").await;
 
     world
         .cli("namespace update -n Old_One --retention 240h --description theirs --data extra=kept")
         .await;
-    wait_event(
-        scope,
-        "orders",
-        "Updated",
-        "Repaired drift in description of",
-    )
-    .await;
+    scope
+        .wait_event("orders", "Updated", "Repaired drift in description of")
+        .await;
     let described = world.namespace("Old_One").await.unwrap();
     assert_eq!(described["namespaceInfo"]["description"], "ours");
     assert_eq!(described["namespaceInfo"]["data"]["extra"], "kept");
@@ -64,17 +60,19 @@ async fn a_namespace_is_created_kept_to_its_spec_and_restored_with_what_it_held(
         "129600s"
     );
 
-    set_paused(scope, "tns", "orders", true).await;
+    scope.set_paused("tns", "orders", true).await;
     scope.wait_reason("tns", "orders", "Paused").await;
     world.cli("namespace delete -n Old_One --yes").await;
-    wait_message(scope, "tsa", "customerid", "CreateFailed", "not found").await;
+    scope
+        .wait_message("tsa", "customerid", "CreateFailed", "not found")
+        .await;
     assert_eq!(
         world.namespace("Old_One").await,
         None,
         "a paused resource restores nothing"
     );
-    set_paused(scope, "tns", "orders", false).await;
-    wait_event(scope, "customerid", "Created", "Restored").await;
+    scope.set_paused("tns", "orders", false).await;
+    scope.wait_event("customerid", "Created", "Restored").await;
     eventually("the attribute is back", async || {
         let listed = operate(&world.temporal, "search-attribute list -n Old_One")
             .await
@@ -104,7 +102,7 @@ async fn only_what_we_can_show_that_we_made_is_deleted() {
         retention(&world.namespace("theirs").await.unwrap()),
         "2592000s"
     );
-    wait_event(scope, "theirs", "Adopted", "never delete").await;
+    scope.wait_event("theirs", "Adopted", "never delete").await;
     world.cli("namespace delete -n theirs --yes").await;
     let restored = eventually("it is restored", async || world.namespace("theirs").await).await;
     assert_eq!(restored["namespaceInfo"]["data"][MARKER], Value::Null);
@@ -139,7 +137,9 @@ async fn only_what_we_can_show_that_we_made_is_deleted() {
         .cli(&format!("namespace update -n unmarked --data {MARKER}="))
         .await;
     scope.delete("tns", "unmarked").await;
-    wait_message(scope, "tns", "unmarked", "OwnershipUnverified", "Orphan").await;
+    scope
+        .wait_message("tns", "unmarked", "OwnershipUnverified", "Orphan")
+        .await;
     set_spec(
         scope,
         "tns",
@@ -169,7 +169,7 @@ async fn a_rebuilt_cluster_adopts_within_its_scope_and_a_new_service_starts_afre
         json!({"ownerScope": "prod"}),
     )
     .await;
-    wait_event(scope, "orders", "Updated", "ownerScope").await;
+    scope.wait_event("orders", "Updated", "ownerScope").await;
     remove(scope, "tns", "orders").await;
 
     apply(

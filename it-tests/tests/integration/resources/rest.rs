@@ -6,14 +6,6 @@ use it_tests::harness::{Gateway, Security, free_port};
 
 use super::*;
 
-async fn wait_resyncs(gateway: &Gateway, count: u64) {
-    let until = gateway.calls("ListNamespaces") + count;
-    eventually("the resyncs have run", async || {
-        (gateway.calls("ListNamespaces") >= until).then_some(())
-    })
-    .await;
-}
-
 async fn temporal_writes(temporal: &Temporal) -> BTreeMap<String, u64> {
     let mut requests = temporal.requests().await;
     let verbs = ["Register", "Update", "Delete", "Create", "Add", "Remove"];
@@ -67,7 +59,7 @@ async fn neither_settled_nor_failing_resources_cost_a_write() {
         apply(&scope, std::slice::from_ref(&manifest)).await;
         scope.wait_reason(resource, manifest.name(), reason).await;
     }
-    wait_resyncs(&gateway, 2).await;
+    gateway.wait_calls("ListNamespaces", 2).await;
 
     let before = (operator.writes().len(), temporal_writes(&temporal).await);
     assert!(
@@ -75,10 +67,10 @@ async fn neither_settled_nor_failing_resources_cost_a_write() {
         "the records see writes: {before:?}"
     );
     let (logs, describes) = (operator.logs(), gateway.calls("DescribeNamespace"));
-    wait_resyncs(&gateway, 3).await;
+    gateway.wait_calls("ListNamespaces", 3).await;
     assert_eq!(operator.logs(), logs, "it is silent at rest");
     operator.restart();
-    wait_resyncs(&gateway, 3).await;
+    gateway.wait_calls("ListNamespaces", 3).await;
     assert_eq!(
         (operator.writes().len(), temporal_writes(&temporal).await),
         before
@@ -90,10 +82,12 @@ async fn neither_settled_nor_failing_resources_cost_a_write() {
     );
 
     apply(&scope, &[attribute("orders", "WorkflowId", "Keyword")]).await;
-    wait_event(&scope, "workflowid", "CreateFailed", "reserved").await;
-    wait_resyncs(&gateway, 1).await;
+    scope
+        .wait_event("workflowid", "CreateFailed", "reserved")
+        .await;
+    gateway.wait_calls("ListNamespaces", 1).await;
     let writes = operator.writes().len();
-    wait_resyncs(&gateway, 3).await;
+    gateway.wait_calls("ListNamespaces", 3).await;
     assert_eq!(
         operator.writes().len(),
         writes,

@@ -1,7 +1,6 @@
 //! The `Schedules` port contract, against each adapter and the fake.
 
 use adapters::GrpcConnector;
-use domain::connection::Settings;
 use domain::namespace::DesiredNamespace;
 use it_tests::cloud::{StandIn, namespace_id};
 use it_tests::contract::check_schedules;
@@ -24,11 +23,10 @@ async fn both_adapters_on_a_dev_server() {
         .await;
     cloud.advertise(temporal.address());
     cloud.account().add_namespace("orders");
-    let self_hosted = Settings {
-        address: temporal.address().into(),
-        ..Default::default()
-    };
-    for (settings, namespace) in [(self_hosted, "default"), (cloud.settings(), "orders")] {
+    for (settings, namespace) in [
+        (temporal.settings(), "default"),
+        (cloud.settings(), "orders"),
+    ] {
         check_schedules(
             &*GrpcConnector::default().open(&settings).unwrap(),
             namespace,

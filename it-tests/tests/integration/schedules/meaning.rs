@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
 
 use adapters::GrpcConnector;
-use domain::connection::Settings;
 use domain::lifecycle::{Managed, ObjectId, Setting};
 use domain::problem::Problem;
 use domain::schedule::{DesiredSchedule, Schedule};
@@ -36,11 +35,7 @@ fn desire(spec: &Value) -> Result<DesiredSchedule, Problem> {
 #[tokio::test]
 async fn generated_specs_settle_and_cron_is_read_as_the_server_reads_it() {
     let temporal = Temporal::start().await;
-    let settings = Settings {
-        address: temporal.address().into(),
-        ..Default::default()
-    };
-    let service = GrpcConnector::default().open(&settings).unwrap();
+    let service = GrpcConnector::default().open(&temporal.settings()).unwrap();
     let attribute = |(kind, _)| {
         (
             format!("My{kind}"),

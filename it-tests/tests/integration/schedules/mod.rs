@@ -43,9 +43,7 @@ impl World {
     }
 
     async fn cli(&self, words: &str) -> Value {
-        self.temporal
-            .cli(&words.split(' ').collect::<Vec<_>>())
-            .await
+        self.temporal.try_line(words).await.expect(words)
     }
 
     /// Waits until what `temporal schedule describe` prints has this value.
@@ -86,11 +84,7 @@ impl World {
     }
 
     async fn resyncs(&self, reads: u64) {
-        let before = self.gateway.calls("DescribeSchedule");
-        eventually("resyncs", async || {
-            (self.gateway.calls("DescribeSchedule") >= before + reads).then_some(())
-        })
-        .await;
+        self.gateway.wait_calls("DescribeSchedule", reads).await;
     }
 }
 

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use adapters::GrpcConnector;
 use adapters::kubernetes::watch::Watches;
 use adapters::kubernetes::{Cluster, KubeWorkloads};
-use domain::connection::Settings;
 use domain::resource::Key;
 use domain::workers::live::{LiveDeployment, Poller, QueueKind, Route, TaskQueue};
 use domain::workers::naming::selector;
@@ -291,11 +290,7 @@ async fn the_real_adapters_keep_it() {
     watches.synced().await;
     check_kubernetes(&*workloads, scope.name()).await;
 
-    let settings = Settings {
-        address: temporal.address().into(),
-        ..Default::default()
-    };
-    let service = GrpcConnector::default().open(&settings).unwrap();
+    let service = GrpcConnector::default().open(&temporal.settings()).unwrap();
     let start = |build_id: &&str| {
         let variables = BTreeMap::from([
             ("TEMPORAL_ADDRESS", temporal.address()),

@@ -183,12 +183,7 @@ impl Stage {
             "worker deployment {words} --deployment-name {} --yes",
             self.temporal_name()
         );
-        eventually_ok(&line, async || {
-            self.temporal
-                .try_cli(&Vec::from_iter(line.split(' ')))
-                .await
-        })
-        .await;
+        eventually_ok(&line, async || self.temporal.try_line(&line).await).await;
     }
 
     /// Starts a workflow that stays open, and waits until a worker has pinned it to `build`.
@@ -269,9 +264,5 @@ fn worker(kind: &str, name: &str, fields: Value) -> String {
 
 /// Waits until the operator has described the Worker Deployment this many more times.
 async fn polls(gateway: &Gateway, count: u64) {
-    let goal = gateway.calls("DescribeWorkerDeployment") + count;
-    eventually("the operator polls", async || {
-        (gateway.calls("DescribeWorkerDeployment") >= goal).then_some(())
-    })
-    .await;
+    gateway.wait_calls("DescribeWorkerDeployment", count).await;
 }

@@ -199,9 +199,7 @@ async fn copies_are_made_repaired_and_removed_and_nothing_else_is_touched() {
         .edit_template("old", json!({"maxUnavailable": 3}))
         .await;
     scope.wait_ready("wrt", "old").await;
-    let pause =
-        |on: Value| json!({"metadata": {"annotations": {"temporal.simonemms.com/paused": on}}});
-    scope.patch("wrt", "old", pause(json!("true"))).await;
+    scope.set_paused("wrt", "old", true).await;
     scope.wait_reason("wrt", "old", "Paused").await;
     assert_eq!(
         writes(&stage),
@@ -212,7 +210,7 @@ async fn copies_are_made_repaired_and_removed_and_nothing_else_is_touched() {
     scope.delete("wrt", "old").await;
     scope.wait_reason("wrt", "old", "Paused").await;
     assert!(scope.get("pdb", &name_of("old")).await.is_some());
-    scope.patch("wrt", "old", pause(Value::Null)).await;
+    scope.set_paused("wrt", "old", false).await;
     scope.wait_gone("wrt", "old").await;
     assert!(scope.get("pdb", &name_of("old")).await.is_none());
 
