@@ -61,13 +61,16 @@ from_debian() (
 
 mkdir -p "$cache"
 cache=$(realpath "$cache")
+prefix=$(folder test "${test_packages[@]}" "${python_packages[@]}")
 case ${1:-} in
   demo)
-    prefix=$(folder demo "${demo_packages[@]}")
-    once demo from_conda "${demo_packages[@]}"
+    # The test tools include the demo's.
+    if [[ ! -e $prefix/.installed-test ]]; then
+      prefix=$(folder demo "${demo_packages[@]}")
+      once demo from_conda "${demo_packages[@]}"
+    fi
     ;;
   test | node)
-    prefix=$(folder test "${test_packages[@]}" "${python_packages[@]}")
     once test from_conda "${test_packages[@]}"
     once python "$prefix/bin/python" -m pip install --only-binary=:all: "${python_packages[@]}"
     once pre-commit "$prefix/bin/python" -m pip install --only-binary=:all: "pre-commit==4.*"

@@ -24,11 +24,13 @@ impl AuditedRequest {
         !matches!(self.verb.as_str(), "get" | "list" | "watch")
     }
 
-    /// Every request in an audit log. A watch counts when it starts.
-    pub fn read_all(log: &Path) -> Vec<Self> {
+    /// The requests whose line in an audit log holds `mentions`. A watch counts when it starts.
+    pub fn read_all(log: &Path, mentions: &str) -> Vec<Self> {
         std::fs::read_to_string(log)
             .unwrap_or_else(|error| panic!("cannot read {}: {error}", log.display()))
             .lines()
+            // Parsing every other test's requests would take most of the time.
+            .filter(|line| line.contains(mentions))
             // The last line may be half written.
             .filter_map(|line| serde_json::from_str::<Value>(line).ok())
             .filter(|event| {

@@ -17,10 +17,12 @@ impl Chart {
         repository().join("helm/temporal-resource-operator")
     }
 
-    /// The objects of a release in the namespace `system`, or Helm's refusal.
+    /// The objects of a release in the namespace `system`, or Helm's refusal. The CRDs take
+    /// most of the time, so they come only with `crds.install=true`.
     pub async fn render(settings: &[&str]) -> Result<Vec<Value>, String> {
         let mut helm = tool("helm");
         helm.args(["template", Self::RELEASE, "--namespace=system"]);
+        helm.args(set(&["crds.install=false"]));
         helm.arg(Self::path()).args(set(settings));
         Ok(documents(&try_run(&mut helm).await?))
     }

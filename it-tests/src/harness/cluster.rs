@@ -162,9 +162,9 @@ impl Cluster {
         command
     }
 
-    /// Every request so far, but for those of the admin and of Kubernetes itself.
-    pub fn requests(&self) -> Vec<AuditedRequest> {
-        AuditedRequest::read_all(&self.0.state.join("logs/audit.log"))
+    /// The requests so far that mention this text, but for the admin's and Kubernetes' own.
+    pub fn requests(&self, mentions: &str) -> Vec<AuditedRequest> {
+        AuditedRequest::read_all(&self.0.state.join("logs/audit.log"), mentions)
     }
 
     /// Kills the API server, and starts it with its old address and data. Not for the shared cluster.

@@ -64,7 +64,7 @@ impl Operator {
 
     /// Its Kubernetes requests so far, by the API server's audit log.
     pub fn requests(&self) -> Vec<AuditedRequest> {
-        let mut requests = self.cluster.requests();
+        let mut requests = self.cluster.requests(&self.user);
         requests.retain(|request| request.user == self.user);
         requests
     }

@@ -39,7 +39,8 @@ pub async fn reinstall(world: &World) {
         before
     );
 
-    world.helm_upgrade(&[]).await;
+    // The rollout comes next, and each of its stages waits for a poll.
+    world.helm_upgrade(&["workers.pollPeriod=1s"]).await;
     change_retention(world, 10).await;
     assert_eq!(resources(world).await, before.0);
 }

@@ -137,7 +137,7 @@ impl World {
             self.system.name(),
             Chart::RELEASE
         );
-        let mut requests = AuditedRequest::read_all(&PathBuf::from(log));
+        let mut requests = AuditedRequest::read_all(&PathBuf::from(log), &account);
         requests.retain(|request| request.user == account);
         assert!(
             !requests.is_empty(),

@@ -21,7 +21,7 @@ async fn the_audit_log_records_a_refused_write() {
     api.delete("any", &Default::default()).await.unwrap_err();
 
     let request = eventually("the request is logged", async || {
-        let mut requests = scope.cluster().requests().into_iter();
+        let mut requests = scope.cluster().requests(scope.name()).into_iter();
         requests.find(|request| request.namespace == scope.name())
     })
     .await;

@@ -33,7 +33,7 @@ fn specs(crds: &[Value]) -> Vec<(String, Value)> {
 #[tokio::test]
 async fn its_crds_are_those_of_the_code() {
     for (setting, opt_in, workers) in [
-        ("crds.install=true", false, true),
+        ("crds.workerConnection=false", false, true),
         ("crds.workerConnection=true", true, true),
         (
             "workers.enabled=false,crds.workerConnection=true",
@@ -41,7 +41,7 @@ async fn its_crds_are_those_of_the_code() {
             false,
         ),
     ] {
-        let in_chart = rendered(&[setting], "CustomResourceDefinition").await;
+        let in_chart = rendered(&["crds.install=true", setting], "CustomResourceDefinition").await;
         let in_code = crds::all(opt_in).into_iter();
         let in_code = in_code.filter(|crd| workers || crd.spec.group != "temporal.io");
         let in_code: Vec<Value> = in_code.map(|crd| json!(crd)).collect();
