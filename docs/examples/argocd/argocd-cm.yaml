@@ -10,13 +10,16 @@ data:
         local waiting = {
           ConnectionNotFound = true, ConnectionNotReady = true, NamespaceNotFound = true,
           NamespaceNotReady = true, OperationPending = true, WaitingForPollers = true,
-          Ramping = true, Deleting = true,
+          Ramping = true, Deleting = true, WaitingForPods = true,
+          WorkerDeploymentNotFound = true, Restoring = true,
         }
         local suspended = { Paused = true, WaitingForPromotion = true }
         for _, ready in ipairs((obj.status or {}).conditions or {}) do
           if ready.type == "Ready" and ready.observedGeneration == obj.metadata.generation then
             local status = "Degraded"
-            if suspended[ready.reason] then
+            if ready.reason == "WaitingForPromotion" and obj.status.waitingFor == "NewBuild" then
+              status = "Degraded" -- The gate failed.
+            elseif suspended[ready.reason] then
               status = "Suspended"
             elseif ready.status == "True" then
               status = "Healthy"

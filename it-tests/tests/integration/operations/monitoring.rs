@@ -120,6 +120,10 @@ async fn argo_cd_tells_waiting_from_failing() {
             "{{conditions = {{{{type = 'Ready', status = '{status}', reason = '{reason}', message = '', observedGeneration = {generation}}}}}}}"
         )
     };
+    let unpromoted = |waiting_for: &str| {
+        let field = format!("{{waitingFor = '{waiting_for}', ");
+        ready("False", "WaitingForPromotion", 2).replacen('{', &field, 1)
+    };
     let cases = [
         ("nil".to_owned(), "Progressing"),
         ("{observedGeneration = -1}".to_owned(), "Progressing"),
@@ -127,7 +131,12 @@ async fn argo_cd_tells_waiting_from_failing() {
         (ready("True", "Created", 2), "Healthy"),
         (ready("True", "Paused", 2), "Suspended"),
         (ready("False", "NamespaceNotReady", 2), "Progressing"),
+        (ready("False", "WaitingForPods", 2), "Progressing"),
+        (ready("False", "WorkerDeploymentNotFound", 2), "Progressing"),
+        (ready("False", "Restoring", 2), "Progressing"),
         (ready("False", "TypeConflict", 2), "Degraded"),
+        (unpromoted("Promotion"), "Suspended"),
+        (unpromoted("NewBuild"), "Degraded"),
     ];
     let crds = adapters::kubernetes::crds::all(true).into_iter();
     for group in crds.map(|crd| crd.spec.group).collect::<BTreeSet<_>>() {
