@@ -25,6 +25,7 @@ jobs:
         run: |
           version=${GITHUB_REF_NAME#v}
           if ! grep -qxF "version = \"$version\"" Cargo.toml ||
+            ! grep -qxF "version: $version" "$CHART/Chart.yaml" ||
             ! grep -qxF "appVersion: $version" "$CHART/Chart.yaml"; then
             echo "::error::Set the version to $version in Cargo.toml and Chart.yaml, then tag again."
             exit 1
