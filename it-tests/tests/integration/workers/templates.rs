@@ -199,9 +199,7 @@ async fn copies_are_made_repaired_and_removed_and_nothing_else_is_touched() {
         .edit_template("old", json!({"maxUnavailable": 3}))
         .await;
     scope.wait_ready("wrt", "old").await;
-    let pause =
-        |on: Value| json!({"metadata": {"annotations": {"temporal.simonemms.com/paused": on}}});
-    scope.patch("wrt", "old", pause(json!("true"))).await;
+    scope.set_paused("wrt", "old", true).await;
     scope.wait_reason("wrt", "old", "Paused").await;
     assert_eq!(
         writes(&stage),
@@ -212,7 +210,7 @@ async fn copies_are_made_repaired_and_removed_and_nothing_else_is_touched() {
     scope.delete("wrt", "old").await;
     scope.wait_reason("wrt", "old", "Paused").await;
     assert!(scope.get("pdb", &name_of("old")).await.is_some());
-    scope.patch("wrt", "old", pause(Value::Null)).await;
+    scope.set_paused("wrt", "old", false).await;
     scope.wait_gone("wrt", "old").await;
     assert!(scope.get("pdb", &name_of("old")).await.is_none());
 
@@ -284,8 +282,14 @@ async fn without_a_webhook_only_allowed_kinds_are_copied_and_one_may_be_kedas() 
         );
     }
     assert!(scope.list("pdb").await.is_empty() && scope.list("jobs").await.is_empty());
-    stage
-        .wait(|status| status["targetVersion"]["autoscaler"].is_null())
+    // Only a status that was written after the refusals shows that they hold no count.
+    stage.edit(json!({"minReadySeconds": 1})).await;
+    scope
+        .wait_for("wd", NAME, |worker| {
+            let status = &worker["status"];
+            status["observedGeneration"] == worker["metadata"]["generation"]
+                && status["targetVersion"]["autoscaler"].is_null()
+        })
         .await;
 
     scope
@@ -357,7 +361,6 @@ async fn without_a_webhook_only_allowed_kinds_are_copied_and_one_may_be_kedas() 
     assert_eq!(stage.copy("keda", "b1").await, name);
 }
 
-/// The table in the reference.
 #[tokio::test]
 async fn an_empty_object_survives_every_tool_and_a_null_only_some() {
     let scope = Scope::new().await;
