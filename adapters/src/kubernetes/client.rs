@@ -11,6 +11,7 @@ use kube::api::{
     ApiResource, DeleteParams, DynamicObject, GroupVersionKind, ListParams, PatchParams,
     PostParams, Preconditions,
 };
+use kube::core::DynamicResourceScope;
 use kube::{Api, Client, Resource};
 use ports::kubernetes::KubernetesError;
 use serde::de::DeserializeOwned;
@@ -60,9 +61,15 @@ impl Cluster {
         }
     }
 
-    /// Untyped, so that one object we cannot decode spoils no list, and one copy of the client's
-    /// code serves every kind.
+    /// Untyped, so that one copy of the client's code serves every kind.
     pub fn api(&self, resource: &ApiResource, namespace: Option<&str>) -> Api<DynamicObject> {
+        self.api_of(resource, namespace)
+    }
+
+    pub fn api_of<T>(&self, resource: &ApiResource, namespace: Option<&str>) -> Api<T>
+    where
+        T: Resource<Scope = DynamicResourceScope, DynamicType = ApiResource>,
+    {
         match namespace {
             Some(namespace) => Api::namespaced_with(self.client(), namespace, resource),
             None => Api::all_with(self.client(), resource),

@@ -7,12 +7,22 @@ use kube::api::{DynamicObject, ObjectMeta};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+use super::object::Object;
 use super::watch::key_of;
 
-pub fn resource<K: Kind>(object: DynamicObject) -> Resource<K> {
-    let field = |name| object.data.get(name).unwrap_or(&Value::Null);
+/// For a user's file, all of whose metadata should be valid.
+pub fn manifest<K: Kind>(object: DynamicObject) -> Resource<K> {
+    let field = |name| object.data.get(name).cloned().unwrap_or_default();
+    resource(Object {
+        spec: field("spec"),
+        status: field("status"),
+        metadata: object.metadata,
+    })
+}
+
+pub(super) fn resource<K: Kind>(object: Object) -> Resource<K> {
     Resource {
-        spec: serde_path_to_error::deserialize(field("spec")).map_err(|error| {
+        spec: serde_path_to_error::deserialize(&object.spec).map_err(|error| {
             let credential = error.path().to_string().starts_with("credentials");
             if credential {
                 format!("{}: not valid", error.path())
@@ -20,7 +30,7 @@ pub fn resource<K: Kind>(object: DynamicObject) -> Resource<K> {
                 error.to_string()
             }
         }),
-        status: leniently(field("status")),
+        status: leniently(&object.status),
         meta: meta(object.metadata),
     }
 }

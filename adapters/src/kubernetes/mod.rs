@@ -8,6 +8,7 @@ pub mod crds;
 pub mod decode;
 mod events;
 pub mod leader;
+mod object;
 mod secrets;
 mod snapshot;
 mod store;

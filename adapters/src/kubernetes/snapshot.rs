@@ -14,7 +14,7 @@ impl Cluster {
     pub async fn read_all<K: Kind>(&self) -> Result<Vec<Resource<K>>, KubernetesError> {
         let mut all = Vec::new();
         for scope in self.scopes() {
-            let api = self.api(&resource_of::<K>(), scope.as_deref());
+            let api = self.api_of(&resource_of::<K>(), scope.as_deref());
             match self.send(api.list(&Default::default())).await {
                 Err(KubernetesError::Stale) => {}
                 listed => all.extend(listed?.into_iter().map(decode::resource)),

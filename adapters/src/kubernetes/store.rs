@@ -5,12 +5,14 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use domain::resource::{Key, Kind, Lookup, Meta, Resource};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
-use kube::api::{ApiResource, DynamicObject, Patch};
+use kube::Api;
+use kube::api::{ApiResource, Patch};
 use ports::kubernetes::{KubernetesError, Listener, Store};
 use serde_json::{Value, json};
 
 use super::cache::Cache;
 use super::client::patch_params;
+use super::object::Object;
 use super::watch::{Sink, Watches};
 use super::{Cluster, decode, resource_of};
 
@@ -30,7 +32,10 @@ impl<K: Kind> KubeStore<K> {
             remote,
             cache: Cache::default(),
         });
-        watches.add(cluster, &resource, None, store.clone());
+        for scope in cluster.scopes() {
+            let api = cluster.api_of(&resource, scope.as_deref());
+            watches.add_api(api, None, store.clone());
+        }
         store
     }
 
@@ -49,9 +54,14 @@ struct Remote {
 }
 
 impl Remote {
-    async fn patch(&self, meta: &Meta, mut patch: Value) -> Result<DynamicObject, KubernetesError> {
+    fn api(&self, meta: &Meta) -> Api<Object> {
+        self.cluster
+            .api_of(&self.resource, Some(&meta.key.namespace))
+    }
+
+    async fn patch(&self, meta: &Meta, mut patch: Value) -> Result<Object, KubernetesError> {
         patch["metadata"]["resourceVersion"] = json!(meta.resource_version);
-        let api = self.cluster.api(&self.resource, Some(&meta.key.namespace));
+        let api = self.api(meta);
         let params = patch_params();
         let (name, is_status) = (&meta.key.name, patch.get("status").is_some());
         let patch = Patch::Merge(patch);
@@ -65,7 +75,7 @@ impl Remote {
     }
 
     async fn is_current(&self, meta: &Meta) -> Result<bool, KubernetesError> {
-        let api = self.cluster.api(&self.resource, Some(&meta.key.namespace));
+        let api = self.api(meta);
         let held = self.cluster.send(api.get_opt(&meta.key.name)).await?;
         let version = held.and_then(|held| held.metadata.resource_version);
         Ok(version.as_ref() == Some(&meta.resource_version))
@@ -137,8 +147,8 @@ impl<K: Kind> Store<K> for KubeStore<K> {
     }
 }
 
-impl<K: Kind> Sink<DynamicObject> for KubeStore<K> {
-    fn apply(&self, object: DynamicObject, listed: bool) {
+impl<K: Kind> Sink<Object> for KubeStore<K> {
+    fn apply(&self, object: Object, listed: bool) {
         let resource = Arc::new(decode::resource(object));
         if listed {
             self.cache.put_listed(resource)

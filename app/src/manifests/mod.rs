@@ -202,7 +202,7 @@ fn keep<K: Kind>(
         ));
     }
     let object = serde_json::from_value(value).map_err(|error| format!("metadata: {error}"))?;
-    let resource = decode::resource::<K>(object);
+    let resource = decode::manifest::<K>(object);
     let declared = Declared {
         place: place.to_owned(),
         paused: resource.meta.paused(),

@@ -1,38 +1,52 @@
 //! Sends the writes of many passes as one call.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use ports::temporal::{Fault, Result, TemporalError};
 use tokio::sync::{Mutex, oneshot};
 
-/// A batch goes when nothing has joined it for this long.
-const QUIET: Duration = Duration::from_millis(40);
-const LONGEST_WAIT_IN_QUIETS: usize = 10;
+/// A batch goes when nothing has joined it for this long, and nothing is expected to.
+const QUIET: Duration = Duration::from_millis(20);
+const LONGEST_WAIT_IN_QUIETS: usize = 30;
 
-type Waiting<Item> = Vec<(Item, oneshot::Sender<Result<()>>)>;
+type Waiting<Value> = Vec<((String, Value), oneshot::Sender<Result<()>>)>;
 
-pub struct Batch<Item>(parking_lot::Mutex<Waiting<Item>>);
+/// Of items that are a name and a value.
+pub struct Batch<Value> {
+    waiting: parking_lot::Mutex<Waiting<Value>>,
+    expected: parking_lot::Mutex<HashSet<String>>,
+}
 
-impl<Item> Default for Batch<Item> {
+impl<Value> Default for Batch<Value> {
     fn default() -> Self {
-        Self(parking_lot::Mutex::default())
+        Self {
+            waiting: parking_lot::Mutex::default(),
+            expected: parking_lot::Mutex::default(),
+        }
     }
 }
 
-impl<Item: Clone> Batch<Item> {
+impl<Value: Clone> Batch<Value> {
+    /// The next batch waits a while for this name, as its pass has writes of its own to make first.
+    pub fn expect(&self, name: &str) {
+        self.expected.lock().insert(name.into());
+    }
+
     /// Returns the result for this item. Whichever caller gets `turn` sends for all who wait.
     /// `send` must be all or nothing.
     pub async fn submit<Sent>(
         &self,
-        item: Item,
+        item: (String, Value),
         turn: &Mutex<()>,
-        send: impl Fn(Vec<Item>) -> Sent,
+        send: impl Fn(Vec<(String, Value)>) -> Sent,
     ) -> Result<()>
     where
         Sent: Future<Output = Result<()>>,
     {
         let (reply, mut result) = oneshot::channel();
-        self.0.lock().push((item, reply));
+        self.expected.lock().remove(&item.0);
+        self.waiting.lock().push((item, reply));
         let abandoned = || {
             Err(TemporalError::new(
                 Fault::Unavailable,
@@ -63,15 +77,16 @@ impl<Item: Clone> Batch<Item> {
         result.await.unwrap_or_else(|_| abandoned())
     }
 
-    async fn gather(&self) -> Waiting<Item> {
+    async fn gather(&self) -> Waiting<Value> {
         for _ in 0..LONGEST_WAIT_IN_QUIETS {
-            let before = self.0.lock().len();
+            let before = self.waiting.lock().len();
             tokio::time::sleep(QUIET).await;
-            if self.0.lock().len() == before {
+            if self.waiting.lock().len() == before && self.expected.lock().is_empty() {
                 break;
             }
         }
-        let mut waiting = std::mem::take(&mut *self.0.lock());
+        self.expected.lock().clear();
+        let mut waiting = std::mem::take(&mut *self.waiting.lock());
         // A pass that ran out of time has reported already; its write must not land later.
         waiting.retain(|(_, reply)| !reply.is_closed());
         waiting
@@ -82,17 +97,25 @@ impl<Item: Clone> Batch<Item> {
 mod tests {
     use super::*;
 
-    async fn submit_all(items: &[i32]) -> (Vec<bool>, Vec<Vec<i32>>) {
+    /// Each item is submitted after as many milliseconds as it says.
+    async fn submit_all(items: &[i32], expected: &[i32]) -> (Vec<bool>, Vec<Vec<i32>>) {
         let (batch, turn) = (Batch::default(), Mutex::new(()));
         let accepted = parking_lot::Mutex::new(Vec::new());
-        let send = |items: Vec<i32>| async {
+        let send = |items: Vec<(String, i32)>| async {
+            let items = Vec::from_iter(items.into_iter().map(|(_, item)| item));
             if items.iter().any(|item| *item < 0) {
                 return Err(TemporalError::new(Fault::Refused, "negative"));
             }
             accepted.lock().push(items);
             Ok(())
         };
-        let submitted = items.iter().map(|item| batch.submit(*item, &turn, send));
+        expected
+            .iter()
+            .for_each(|item| batch.expect(&item.to_string()));
+        let submitted = items.iter().map(async |item| {
+            tokio::time::sleep(Duration::from_millis(item.unsigned_abs().into())).await;
+            batch.submit((item.to_string(), *item), &turn, send).await
+        });
         let results = futures::future::join_all(submitted).await;
         (
             results.iter().map(Result::is_ok).collect(),
@@ -103,14 +126,22 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn writes_that_arrive_together_go_together() {
         assert_eq!(
-            submit_all(&[1, 2, 3]).await,
+            submit_all(&[1, 2, 3], &[]).await,
             (vec![true; 3], vec![vec![1, 2, 3]])
         );
     }
 
     #[tokio::test(start_paused = true)]
+    async fn a_batch_waits_for_what_is_expected_but_not_for_ever() {
+        let (_, accepted) = submit_all(&[1, 300, 400, 500], &[300]).await;
+        assert_eq!(accepted, [vec![1, 300], vec![400], vec![500]]);
+        let (_, accepted) = submit_all(&[1, 700, 800], &[9]).await;
+        assert_eq!(accepted, [[1], [700], [800]]);
+    }
+
+    #[tokio::test(start_paused = true)]
     async fn only_the_guilty_item_fails() {
-        let (results, accepted) = submit_all(&[1, 2, -3, 4]).await;
+        let (results, accepted) = submit_all(&[1, 2, -3, 4], &[]).await;
         assert_eq!(results, [true, true, false, true]);
         assert_eq!(accepted.concat(), [1, 2, 4]);
     }

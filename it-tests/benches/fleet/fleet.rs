@@ -74,6 +74,8 @@ impl Fleet {
                 .chain([connection(temporal.address())]),
         )
         .await;
+        // The API server prepares a kind at its first request, which a real cluster has behind it.
+        scope.kubectl(&["get", "temporal"]).await;
         Self {
             groups,
             scope,

@@ -3,31 +3,38 @@
 use std::time::{Duration, Instant};
 
 use adapters::GrpcConnector;
-use adapters::kubernetes::{Cluster, KubeEvents, resource_of};
+use adapters::kubernetes::resource_of;
 use domain::connection::Settings;
-use domain::event::Event;
+use domain::lifecycle::Managed;
 use domain::namespace::{DesiredNamespace, Namespace};
 use domain::nexus_endpoint::{DesiredEndpoint, NexusEndpoint, Target};
-use domain::problem::Reason;
-use domain::resource::{Key, Kind, ObjectRef};
+use domain::resource::Kind;
 use domain::search_attribute::SearchAttribute;
 use futures::StreamExt;
-use futures::future::join_all;
-use it_tests::harness::{self, Temporal, eventually_ok};
-use kube::api::{Patch, PatchParams};
-use ports::kubernetes::Events;
+use futures::stream::FuturesUnordered;
+use http::Request;
+use http::header::CONTENT_TYPE;
+use it_tests::harness::{Cluster, Temporal, eventually_ok};
 use ports::temporal::{Connector, Service};
-use serde_json::json;
+use serde_json::{Value, json};
+use tokio::sync::Semaphore;
+use uuid::Uuid;
 
 use crate::fleet::{Fleet, Group, OBJECTS_PER_NAMESPACE};
 
 /// Enough to keep both servers busy.
 const GROUPS_AT_ONCE: usize = 16;
+const REQUESTS_AT_ONCE: usize = 16;
 
 struct Client<'a> {
-    events: KubeEvents,
-    scope: &'a str,
+    kubernetes: kube::Client,
+    turns: Semaphore,
+    fleet: &'a Fleet,
     service: &'a dyn Service,
+}
+
+async fn all(work: impl Iterator<Item = impl Future<Output = ()>>) {
+    FuturesUnordered::from_iter(work).collect().await
 }
 
 pub async fn time(fleet: &Fleet) -> Duration {
@@ -40,13 +47,10 @@ pub async fn time(fleet: &Fleet) -> Duration {
     let cluster = fleet.scope.cluster();
     let (home, account) = cluster.almighty_account().await;
     let kubeconfig = cluster.kubeconfig_for(home.name(), &account).await;
-    let events = KubeEvents {
-        cluster: Cluster::new(harness::Cluster::client_from(&kubeconfig).await, &[]),
-        metrics: Default::default(),
-    };
     let client = Client {
-        events,
-        scope: fleet.scope.name(),
+        kubernetes: Cluster::client_from(&kubeconfig).await,
+        turns: Semaphore::new(REQUESTS_AT_ONCE),
+        fleet,
         service: &*service,
     };
     let started = Instant::now();
@@ -96,52 +100,73 @@ impl Client<'_> {
                 self.service.endpoints().create(&desired).await.unwrap();
             })
         });
-        tokio::join!(
-            self.around::<SearchAttribute>(&names, add),
-            join_all(endpoints)
-        );
+        tokio::join!(self.around::<SearchAttribute>(&names, add), all(endpoints));
     }
 
-    /// For each resource, the finalizer and the intent before `write`, the status and an Event after.
-    async fn around<K: Kind>(&self, names: &[String], write: impl Future<Output = ()>) {
-        let (cluster, params) = (&self.events.cluster, PatchParams::default());
-        let api = cluster.api(&resource_of::<K>(), Some(self.scope));
-        let set_status = async |name: &str, status| {
-            cluster
-                .send(api.patch_status(name, &params, &Patch::Merge(json!({ "status": status }))))
-                .await
-                .unwrap()
+    /// For each resource, the finalizer and the intent before `write`, the status and an Event
+    /// after. They hold the fields that the operator's do, since a write costs by its size.
+    async fn around<K: Managed>(&self, names: &[String], write: impl Future<Output = ()>) {
+        let (resource, scope) = (resource_of::<K>(), self.fleet.scope.name());
+        let patch = async |name: &str, part: &str, patch: Value| {
+            let (version, plural) = (&resource.api_version, &resource.plural);
+            let path = format!("/apis/{version}/namespaces/{scope}/{plural}/{name}{part}");
+            let request = Request::patch(path).header(CONTENT_TYPE, "application/merge-patch+json");
+            self.send(request, patch).await;
         };
-        join_all(names.iter().map(async |name| {
-            let finalizer =
-                Patch::Merge(json!({ "metadata": { "finalizers": ["example.com/floor"] } }));
-            cluster
-                .send(api.patch(name, &params, &finalizer))
-                .await
-                .unwrap();
-            set_status(name, json!({ "ownership": "Creating" })).await;
+        let (marked, id) = (K::KIND == Namespace::KIND, Uuid::new_v4().to_string());
+        all(names.iter().map(async |name| {
+            patch(
+                name,
+                "",
+                json!({ "metadata": { "finalizers": [K::FINALIZER] } }),
+            )
+            .await;
+            let intent = json!({
+                "ownership": "Creating",
+                "service": { "id": id, "address": self.fleet.temporal.address() },
+                "temporalNamespace": (!marked).then_some("fleet-0"),
+                "intent": (!marked).then_some(&id),
+            });
+            patch(name, "/status", json!({ "status": intent })).await;
         }))
         .await;
         write.await;
-        join_all(names.iter().map(async |name| {
-            let ready = json!({
-                "type": "Ready", "status": "True", "reason": "Created", "message": "Created.",
-                "observedGeneration": 1, "lastTransitionTime": "2026-01-01T00:00:00Z",
+        all(names.iter().map(async |name| {
+            let (now, message) = ("2026-01-01T00:00:00Z", "The object matches the spec.");
+            let mut status = json!({
+                "ownership": "Created", "observedGeneration": 1,
+                "intent": null, "createdId": (!marked).then_some(&id),
+                "conditions": [{
+                    "type": "Ready", "status": "True", "reason": "Created", "message": message,
+                    "observedGeneration": 1, "lastTransitionTime": now,
+                }],
             });
-            let status =
-                json!({ "ownership": "Created", "observedGeneration": 1, "conditions": [ready] });
-            let written = set_status(name, status).await;
-            let about = ObjectRef {
-                api_version: resource_of::<K>().api_version,
-                kind: K::KIND,
-                key: Key::new(self.scope, name),
-                uid: written.metadata.uid.unwrap(),
-            };
-            self.events
-                .publish(&about, Event::normal(Reason::CREATED, "Created."))
+            if K::KIND == NexusEndpoint::KIND {
+                status["endpointId"] = json!(id);
+            }
+            patch(name, "/status", json!({ "status": status })).await;
+            let event = json!({
+                "metadata": { "name": Uuid::new_v4().to_string() },
+                "involvedObject": {
+                    "apiVersion": resource.api_version, "kind": K::KIND,
+                    "namespace": scope, "name": name, "uid": id,
+                },
+                "type": "Normal", "reason": "Created", "message": message,
+                "source": { "component": "floor" },
+                "firstTimestamp": now, "lastTimestamp": now, "count": 1,
+            });
+            let request = Request::post(format!("/api/v1/namespaces/{scope}/events"));
+            self.send(request.header(CONTENT_TYPE, "application/json"), event)
                 .await;
         }))
         .await;
+    }
+
+    /// The reply is not decoded.
+    async fn send(&self, request: http::request::Builder, body: Value) {
+        let request = request.body(body.to_string().into_bytes()).unwrap();
+        let _turn = self.turns.acquire().await;
+        self.kubernetes.request_text(request).await.unwrap();
     }
 }
 

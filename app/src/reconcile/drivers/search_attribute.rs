@@ -26,10 +26,10 @@ struct Siblings {
     listing: Listing<Attributes>,
     /// Concurrent changes in one namespace race for a column, so one goes at a time.
     turn: Mutex<()>,
-    additions: Batch<(String, AttributeType)>,
+    additions: Batch<AttributeType>,
     /// Sent in an operation, and not seen since.
     awaited: parking_lot::Mutex<HashSet<String>>,
-    removals: Batch<String>,
+    removals: Batch<()>,
 }
 
 fn siblings(session: &Session, namespace: &str) -> Arc<Siblings> {
@@ -63,6 +63,7 @@ impl Driver for SearchAttribute {
             .and_then(|all| all.get(name).copied());
         let siblings = siblings(session, namespace);
         let Some(kind) = found else {
+            siblings.additions.expect(name);
             // A running write may be adding it. If not, ours could not start yet anyway.
             let check = session.service.attributes().check_idle(namespace);
             return siblings.idle.fresh(check).await.map(|()| None);
@@ -136,17 +137,18 @@ impl Driver for SearchAttribute {
     }
 
     async fn delete(session: &Session, object: &ObjectId, _: &LiveAttribute) -> Result<()> {
-        let remove = |batch: Vec<_>| async move {
+        let remove = |batch: Vec<(String, ())>| async move {
+            let names = Vec::from_iter(batch.into_iter().map(|(name, ())| name));
             session
                 .service
                 .attributes()
-                .remove(&object.namespace, &batch)
+                .remove(&object.namespace, &names)
                 .await
         };
         let siblings = siblings(session, &object.namespace);
         siblings
             .removals
-            .submit(object.name.clone(), &siblings.turn, remove)
+            .submit((object.name.clone(), ()), &siblings.turn, remove)
             .await
     }
 

@@ -60,6 +60,15 @@ async fn deleting_everything_at_once_lets_pinned_workflows_finish() {
     assert_eq!(stage.replicas(&v1).await, Some(1));
     assert!(stage.scope.get(SHARED, "workers").await.is_some());
 
+    // A proxy with no route must not pass for a namespace that has gone, with its workflows.
+    let routes = ["DescribeWorkerDeployment", "DescribeNamespace"];
+    routes
+        .iter()
+        .for_each(|method| gateway.fail(method, tonic::Code::NotFound, "no route"));
+    stage.fails_with("TemporalStateFetchFailed").await;
+    assert_eq!(stage.replicas(&v1).await, Some(1));
+    routes.iter().for_each(|method| gateway.heal(method));
+
     assert_eq!(stage.ship_order("first").await, v1);
     stage.scope.wait_gone("wd", NAME).await;
     assert_eq!(stage.replicas(&v1).await, None);
