@@ -1,4 +1,4 @@
-//! The tower layers on a channel: headers, the concurrency bound, metrics and the deadline.
+//! The tower layers on a channel: headers, the concurrency bound and the deadline.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,15 +6,14 @@ use std::time::Duration;
 use domain::connection::Settings;
 use http::{HeaderMap, HeaderValue, Request, Response, header};
 use ports::temporal::Result;
+use tonic::Status;
 use tonic::body::Body;
 use tonic::transport::Channel;
-use tonic::{Code, Status};
 use tower::timeout::error::Elapsed;
 use tower::util::BoxCloneSyncService;
-use tower::{BoxError, ServiceBuilder, ServiceExt, service_fn};
+use tower::{BoxError, ServiceBuilder};
 
 use super::misconfigured;
-use crate::metrics::Metrics;
 
 /// For one attempt. Describing a worker deployment can block for 4 s, and deleting many
 /// namespaces at once takes as long.
@@ -28,7 +27,6 @@ pub(super) fn wrap(
     channel: Channel,
     settings: &Settings,
     extra_headers: &[(&'static str, &'static str)],
-    metrics: Arc<Metrics>,
 ) -> Result<Transport> {
     let headers = Arc::new(headers(settings, extra_headers)?);
     let inner = ServiceBuilder::new()
@@ -40,10 +38,7 @@ pub(super) fn wrap(
         .concurrency_limit(CALLS_AT_ONCE)
         .timeout(DEADLINE)
         .service(channel);
-    let inner = Transport::new(inner);
-    Ok(Transport::new(service_fn(move |request| {
-        counted(inner.clone(), request, metrics.clone())
-    })))
+    Ok(Transport::new(inner))
 }
 
 fn headers(settings: &Settings, extra: &[(&'static str, &'static str)]) -> Result<HeaderMap> {
@@ -74,31 +69,4 @@ fn into_status(error: BoxError) -> Status {
     let mut status = Status::unavailable("");
     status.set_source(Arc::from(error));
     status
-}
-
-async fn counted(
-    inner: Transport,
-    request: Request<Body>,
-    metrics: Arc<Metrics>,
-) -> std::result::Result<Response<Body>, Status> {
-    let method = request
-        .uri()
-        .path()
-        .rsplit('/')
-        .next()
-        .unwrap_or_default()
-        .to_owned();
-    let result = inner.oneshot(request).await;
-    // A failed unary call has no body, so its code is among the headers.
-    let code = match result
-        .as_ref()
-        .map(|reply| (reply.headers().get("grpc-status"), reply.status()))
-    {
-        Ok((Some(code), _)) => Code::from_bytes(code.as_bytes()),
-        Ok((None, http::StatusCode::OK)) => Code::Ok,
-        Ok((None, _)) => Code::Unknown,
-        Err(status) => status.code(),
-    };
-    metrics.call_finished(method, code);
-    result
 }

@@ -12,7 +12,7 @@ use std::time::Duration;
 use domain::connection::Settings;
 use ports::temporal::{Fault, Result, TemporalError};
 use tonic::transport::Endpoint;
-use tonic::{Request, Response, Status};
+use tonic::{Code, Request, Response, Status};
 
 pub use self::layers::Transport;
 use crate::metrics::Metrics;
@@ -35,13 +35,18 @@ pub const LARGEST_REPLY: usize = 64 << 20;
 /// `$namespace` is not empty.
 macro_rules! call {
     ($link:expr, $client:ident :: $method:ident, $namespace:expr, $message:expr) => {
-        $link.call($namespace, $message, |transport, request| async move {
-            let client = $client::new(transport);
-            client
-                .max_decoding_message_size($crate::grpc::LARGEST_REPLY)
-                .$method(request)
-                .await
-        })
+        $link.call(
+            stringify!($method),
+            $namespace,
+            $message,
+            |transport, request| async move {
+                let client = $client::new(transport);
+                client
+                    .max_decoding_message_size($crate::grpc::LARGEST_REPLY)
+                    .$method(request)
+                    .await
+            },
+        )
     };
 }
 pub(crate) use call;
@@ -51,6 +56,7 @@ pub(crate) use call;
 pub struct Link {
     transport: Transport,
     settings: Arc<Settings>,
+    metrics: Arc<Metrics>,
 }
 
 impl Link {
@@ -74,10 +80,11 @@ impl Link {
         if let Some(settings) = &settings.tls {
             endpoint = tls::secure(endpoint, settings)?;
         }
-        let transport = layers::wrap(endpoint.connect_lazy(), settings, headers, metrics)?;
+        let transport = layers::wrap(endpoint.connect_lazy(), settings, headers)?;
         Ok(Self {
             transport,
             settings: Arc::new(settings.clone()),
+            metrics,
         })
     }
 
@@ -89,6 +96,7 @@ impl Link {
     /// know for a repeat.
     pub async fn call<Message: Clone, Reply, Sent>(
         &self,
+        method: &str,
         namespace: &str,
         message: Message,
         send: impl Fn(Transport, Request<Message>) -> Sent,
@@ -108,10 +116,14 @@ impl Link {
                 request.metadata_mut().insert("temporal-namespace", name);
             }
             let sent = Box::pin(send(self.transport.clone(), request));
-            let status = match tokio::time::timeout_at(started + DEADLINE, sent).await {
-                Ok(Ok(reply)) => return Ok(reply.into_inner()),
-                Ok(Err(status)) => status,
-                Err(_) => Status::deadline_exceeded(""),
+            let result = (tokio::time::timeout_at(started + DEADLINE, sent).await)
+                .unwrap_or_else(|_| Err(Status::deadline_exceeded("")));
+            // Not in a layer, which sees only headers: a rate limit's code is in the trailers.
+            let code = result.as_ref().map_or_else(Status::code, |_| Code::Ok);
+            self.metrics.call_finished(wire_name(method), code);
+            let status = match result {
+                Ok(reply) => return Ok(reply.into_inner()),
+                Err(status) => status,
             };
             if !diagnosis::is_safe_to_repeat(&status, &self.settings)
                 || started.elapsed() > RETRY_FOR
@@ -122,6 +134,16 @@ impl Link {
             wait = LONGEST_WAIT.min(wait * 2);
         }
     }
+}
+
+/// `GetClusterInfo` for `get_cluster_info`.
+fn wire_name(method: &str) -> String {
+    let capitalised = method.split('_').flat_map(|word| {
+        let mut letters = word.chars();
+        let first = letters.next().map(|first| first.to_ascii_uppercase());
+        first.into_iter().chain(letters)
+    });
+    capitalised.collect()
 }
 
 fn misconfigured(message: impl Into<String>) -> TemporalError {

@@ -59,12 +59,12 @@ impl SearchAttributes for SelfHosted {
             search_attributes: translated.collect(),
         };
         let send = || {
-            call!(
+            self.in_turn(call!(
                 self.link,
                 Operator::add_search_attributes,
                 namespace,
                 request.clone()
-            )
+            ))
         };
         self.despite_cache_lag(namespace, send).await.map(drop).map_err(|error| {
             let remedy = "The namespace is at its limit: remove an attribute of that type, or use another type.";

@@ -18,6 +18,7 @@ use proto::workflowservice::v1::workflow_service_client::WorkflowServiceClient a
 use proto::workflowservice::v1::{
     GetClusterInfoRequest, GetClusterInfoResponse, GetSystemInfoRequest,
 };
+use tokio::sync::Semaphore;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient as Health;
@@ -30,13 +31,26 @@ const PAGE_SIZE: i32 = 1000;
 /// second on one process, and longer on a cluster.
 const CACHE_LAG: Duration = Duration::from_secs(12);
 
+/// Temporal allows 20 new namespaces and attribute batches a second. More callers would only be
+/// refused more often, and the unlucky ones for good.
+const NAMESPACE_WRITES_AT_ONCE: usize = 8;
+
 pub struct SelfHosted {
     link: Link,
+    namespace_writes: Semaphore,
 }
 
 impl SelfHosted {
     pub fn new(link: Link) -> Self {
-        Self { link }
+        Self {
+            link,
+            namespace_writes: Semaphore::new(NAMESPACE_WRITES_AT_ONCE),
+        }
+    }
+
+    async fn in_turn<T>(&self, namespace_write: impl Future<Output = T>) -> T {
+        let _turn = self.namespace_writes.acquire().await;
+        namespace_write.await
     }
 
     /// `None` if the credentials may not read it.

@@ -77,14 +77,13 @@ impl Namespaces for SelfHosted {
             visibility_archival_uri: config.visibility_archival_uri,
             ..Default::default()
         };
-        call!(
+        let sent = call!(
             self.link,
             Workflow::register_namespace,
             &desired.name,
             request
-        )
-        .await
-        .map(drop)
+        );
+        self.in_turn(sent).await.map(drop)
     }
 
     async fn update(&self, desired: &DesiredNamespace, _: &LiveNamespace) -> Result<()> {

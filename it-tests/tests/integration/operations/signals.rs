@@ -3,6 +3,7 @@
 use it_tests::harness::{
     Operator, Samples, Scope, Temporal, eventually, example, free_port, http_get,
 };
+use it_tests::manifests::{connection, namespace, stream};
 use serde_json::Value;
 
 use super::connection_without_secret;
@@ -146,4 +147,36 @@ async fn assert_metrics(metrics: &Samples) {
             .unwrap();
         assert!(metrics.sum(name, &[]) > 0.0, "the dashboard reads {name}");
     }
+}
+
+#[tokio::test]
+async fn a_rate_limit_is_waited_out_and_counted_as_one() {
+    let limit = ["frontend.rps.namespaceReplicationInducingAPIs=5"];
+    let (scope, temporal) = tokio::join!(Scope::new(), Temporal::with_config(&limit));
+    let names = Vec::from_iter((0..25).map(|number| format!("burst-{number}")));
+    let mut manifests = Vec::from_iter(names.iter().map(|name| namespace(name)));
+    manifests.push(connection(temporal.address()));
+    scope.apply(&stream(&manifests)).await;
+    let address = format!("127.0.0.1:{}", free_port());
+    let _operator = Operator::start(&[&scope], &["--metrics-bind-address", &address]).await;
+    for name in &names {
+        scope.wait_ready("tns", name).await;
+    }
+
+    let samples = Samples(
+        http_get(&format!("http://{address}/metrics"))
+            .await
+            .unwrap()
+            .1,
+    );
+    let registrations = |code| {
+        let labels = [("method", "RegisterNamespace"), ("code", code)];
+        samples.sum("temporal_operator_temporal_calls_total", &labels)
+    };
+    assert_eq!(registrations("Ok"), 25.0);
+    assert!(registrations("ResourceExhausted") > 0.0);
+    assert_eq!(
+        samples.sum("temporal_operator_reconcile_errors_total", &[]),
+        0.0
+    );
 }
