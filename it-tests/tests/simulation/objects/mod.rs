@@ -32,7 +32,7 @@ fn survive_every_single_fault() {
 
 #[test]
 fn survive_faults_among_edits_and_strangers() {
-    every_seed(200, Objects::new);
+    every_seed(3_000, Objects::new);
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn survive_every_single_fault_on_cloud() {
 
 #[test]
 fn survive_faults_among_edits_and_strangers_on_cloud() {
-    every_seed(200, Objects::on_cloud);
+    every_seed(3_000, Objects::on_cloud);
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use domain::condition::Verdict;
 use domain::workers::FINALIZER;
-use domain::workers::deployment::Stage;
+use domain::workers::deployment::{Stage, Workload};
 use domain::workers::live::LiveDeployment;
 use domain::workers::status::RunStatus;
 use domain::workers::wanted::Wanted;
@@ -160,6 +160,15 @@ impl World {
         };
         ensure(!worker.meta.deleting, || {
             format!("the deletion never ends: {:?}", worker.status)
+        })?;
+
+        // Its end is a status write, which may lie further off than a resync.
+        let in_handover = |workload: &Workload| {
+            let report = worker.status.version(&workload.build_id);
+            report.is_some_and(|report| report.autoscaler_removed_at.is_some())
+        };
+        ensure(!workloads.iter().any(in_handover), || {
+            "the handover from an autoscaler never ends".into()
         })?;
 
         let wanted = Wanted::of("orders", worker.spec.as_ref().unwrap()).unwrap();

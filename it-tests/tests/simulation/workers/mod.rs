@@ -27,7 +27,7 @@ fn survive_every_single_fault() {
 
 #[test]
 fn survive_faults_among_releases_and_incidents() {
-    every_seed(200, Workers::new);
+    every_seed(2_000, Workers::new);
 }
 
 struct Workers(Arc<World>);

@@ -21,7 +21,7 @@ fn survive_every_single_fault() {
 
 #[test]
 fn survive_faults_among_edits_and_deletions() {
-    every_seed(100, Pools::new);
+    every_seed(1_000, Pools::new);
 }
 
 #[derive(Clone)]

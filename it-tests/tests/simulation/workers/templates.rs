@@ -23,7 +23,7 @@ fn survive_every_single_fault() {
 
 #[test]
 fn survive_faults_among_edits_and_strangers() {
-    every_seed(50, Templates::new);
+    every_seed(1_000, Templates::new);
 }
 
 #[derive(Clone)]
