@@ -39,6 +39,7 @@ const OPERATOR_SERVICE: &[&str] = &[
     "CreateNexusEndpoint",
     "DeleteNamespace",
     "DeleteNexusEndpoint",
+    "GetNexusEndpoint",
     "ListNexusEndpoints",
     "ListSearchAttributes",
     "RemoveSearchAttributes",

@@ -55,12 +55,16 @@ impl Cloud {
         .await
     }
 
-    async fn endpoint_revision(&self, id: &str) -> Result<Option<Revision>> {
+    async fn endpoint(&self, id: &str) -> Result<Option<Endpoint>> {
         let request = GetNexusEndpointRequest {
             endpoint_id: id.into(),
         };
         let reply = optional(call!(self.link, Ops::get_nexus_endpoint, "", request).await)?;
-        Ok(reply.and_then(|reply| reply.endpoint).and_then(|held| {
+        Ok(reply.and_then(|reply| reply.endpoint))
+    }
+
+    async fn endpoint_revision(&self, id: &str) -> Result<Option<Revision>> {
+        Ok(self.endpoint(id).await?.and_then(|held| {
             Some(Revision {
                 phase: phase(held.state)?,
                 version: held.resource_version,
@@ -78,6 +82,13 @@ impl NexusEndpoints for Cloud {
             .await?
             .into_iter()
             .find(|live| live.name == name))
+    }
+
+    async fn get(&self, id: &str) -> Result<Option<LiveEndpoint>> {
+        match self.endpoint(id).await? {
+            Some(held) => to_live(held, self.account().await?),
+            None => Ok(None),
+        }
     }
 
     async fn list(&self) -> Result<Vec<LiveEndpoint>> {

@@ -7,12 +7,12 @@ use proto::nexus::v1::endpoint_target::{External, Variant, Worker};
 use proto::nexus::v1::{Endpoint, EndpointSpec, EndpointTarget};
 use proto::operatorservice::v1::operator_service_client::OperatorServiceClient as Operator;
 use proto::operatorservice::v1::{
-    CreateNexusEndpointRequest, DeleteNexusEndpointRequest, ListNexusEndpointsRequest,
-    UpdateNexusEndpointRequest,
+    CreateNexusEndpointRequest, DeleteNexusEndpointRequest, GetNexusEndpointRequest,
+    ListNexusEndpointsRequest, UpdateNexusEndpointRequest,
 };
 
 use super::{PAGE_SIZE, SelfHosted, recognise};
-use crate::grpc::{all_pages, call, payload, wire};
+use crate::grpc::{all_pages, call, optional, payload, wire};
 
 /// Field numbers in `EndpointSpec`.
 const DESCRIPTION: u32 = 2;
@@ -64,6 +64,15 @@ impl NexusEndpoints for SelfHosted {
             .await?
             .into_iter()
             .find(|live| live.name == name))
+    }
+
+    async fn get(&self, id: &str) -> Result<Option<LiveEndpoint>> {
+        let request = GetNexusEndpointRequest { id: id.into() };
+        let reply = optional(call!(self.link, Operator::get_nexus_endpoint, "", request).await)?;
+        reply
+            .and_then(|reply| reply.endpoint)
+            .map(to_live)
+            .transpose()
     }
 
     async fn list(&self) -> Result<Vec<LiveEndpoint>> {

@@ -58,7 +58,7 @@ const GATHERING: Duration = Duration::from_millis(1);
 /// After a read, the next waits this many times as long as it took. A lone caller hardly notices,
 /// while a crowd shares a few reads instead of keeping the Service busy with them.
 const REST_IN_READS: u32 = 8;
-const LONGEST_REST: Duration = Duration::from_millis(500);
+const LONGEST_REST: Duration = Duration::from_secs(1);
 
 /// A read whose callers share an answer whenever that is as good as their own.
 pub struct Reader<T> {

@@ -51,6 +51,7 @@ pub(super) async fn check(subject: &Subject<'_>, namespace: &str) {
         port.list().await.unwrap().contains(&first),
         "a listing says what a lookup does"
     );
+    assert_eq!(port.get(&first.id).await, Ok(Some(first.clone())));
     assert_eq!(fault(create(&desired).await), Fault::AlreadyExists);
 
     let moved = endpoint(namespace, "second", None);
@@ -91,6 +92,7 @@ pub(super) async fn check(subject: &Subject<'_>, namespace: &str) {
         Fault::NotFound,
         "a successor is another endpoint"
     );
+    assert_eq!(port.get(&third.id).await, Ok(None));
     let successor = find().await;
     subject
         .finish(async || port.delete(&successor).await)

@@ -97,7 +97,10 @@ pub trait SearchAttributes: Send + Sync {
 
 #[async_trait]
 pub trait NexusEndpoints: Send + Sync {
+    /// Costs a self-hosted Service as much as `list` does.
     async fn find(&self, name: &str) -> Result<Option<LiveEndpoint>>;
+
+    async fn get(&self, id: &str) -> Result<Option<LiveEndpoint>>;
 
     async fn list(&self) -> Result<Vec<LiveEndpoint>>;
 

@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use async_trait::async_trait;
 use domain::lifecycle::ObjectId;
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint, NexusEndpoint};
-use ports::temporal::{Result, TemporalError};
+use ports::temporal::{Fault, Result, TemporalError};
 
 use crate::reconcile::cadence::Round;
 use crate::reconcile::lifecycle::Driver;
@@ -13,10 +13,28 @@ use crate::reconcile::shared::{Finder, Listed, Listing};
 #[async_trait]
 impl Driver for NexusEndpoint {
     async fn find(session: &Session, object: &ObjectId) -> Result<Option<LiveEndpoint>> {
-        // Temporal reads every endpoint to find one by name.
         let (port, name) = (session.service.endpoints(), &object.name);
         let finder = session.shared::<Finder<LiveEndpoint, TemporalError>>();
         (finder.fresh(name, port.find(name), port.list(), |live| &live.name)).await
+    }
+
+    async fn find_again(
+        session: &Session,
+        object: &ObjectId,
+        status: &Self::Status,
+    ) -> Result<Option<LiveEndpoint>> {
+        let (created, seen) = (&status.claim.created_id, &status.details.endpoint_id);
+        if let Some(id) = created.as_ref().or(seen.as_ref()) {
+            match session.service.endpoints().get(id).await {
+                Ok(Some(live)) if live.name == object.name => return Ok(Some(live)),
+                Err(error) if matches!(error.fault, Fault::Unavailable | Fault::Unreachable) => {
+                    return Err(error);
+                }
+                // Another may have the name by now, or the ID may be of no use here.
+                _ => {}
+            }
+        }
+        Self::find(session, object).await
     }
 
     async fn listed(

@@ -32,6 +32,15 @@ pub trait Driver: Managed {
     /// A read that starts after this call does.
     async fn find(session: &Session, object: &ObjectId) -> Result<Option<Self::Live>>;
 
+    /// As `find`, for a kind whose status tells of a cheaper way.
+    async fn find_again(
+        session: &Session,
+        object: &ObjectId,
+        _: &Self::Status,
+    ) -> Result<Option<Self::Live>> {
+        Self::find(session, object).await
+    }
+
     /// The object as this round's shared listing has it, for a kind whose list says enough.
     async fn listed(_: &Session, _: &ObjectId, _: Round) -> Option<Listed<Self::Live>> {
         None

@@ -167,6 +167,11 @@ impl NexusEndpoints for MemoryTemporal {
             .await
     }
 
+    async fn get(&self, id: &str) -> Result<Option<LiveEndpoint>> {
+        let all = NexusEndpoints::list(self).await?;
+        Ok(all.into_iter().find(|live| live.id == id))
+    }
+
     async fn list(&self) -> Result<Vec<LiveEndpoint>> {
         self.read("list", "endpoints", |state| every(&state.endpoints))
             .await

@@ -239,6 +239,11 @@ impl NexusEndpoints for MemoryCloud {
         Ok(self.view(Object::Endpoint(name.into())).await?.endpoint())
     }
 
+    async fn get(&self, id: &str) -> Result<Option<LiveEndpoint>> {
+        let all = NexusEndpoints::list(self).await?;
+        Ok(all.into_iter().find(|live| live.id == id))
+    }
+
     async fn list(&self) -> Result<Vec<LiveEndpoint>> {
         let views = self.0.read("list", "endpoints", State::views).await?;
         Ok(views.into_iter().filter_map(View::endpoint).collect())
