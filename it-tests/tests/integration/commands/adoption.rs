@@ -2,7 +2,9 @@
 
 use adapters::GrpcConnector;
 use domain::duration::DAY;
+use domain::lifecycle::ObjectId;
 use domain::namespace::DesiredNamespace;
+use domain::schedule::Schedule;
 use it_tests::harness::{
     Gateway, Operator, Pki, Scope, Security, Temporal, documents, eventually, eventually_ok,
     is_ready,
@@ -63,13 +65,14 @@ async fn hand_made_service() -> Temporal {
     for words in by_hand {
         eventually_ok(words, async || temporal.try_line(words).await).await;
     }
-    eventually("both schedules are listed", async || {
-        service
-            .schedules()
-            .list("Old_One")
-            .await
-            .ok()
-            .filter(|ids| ids.len() == 2)
+    // A schedule answers only once its namespace's scheduler runs, which here waits behind 100.
+    eventually("both schedules are listed, and answer", async || {
+        let names = service.schedules().list("Old_One").await.ok()?;
+        for name in &names {
+            let id = ObjectId::of::<Schedule>(name, Some("Old_One"));
+            service.schedules().find(&id).await.ok()??;
+        }
+        (names.len() == 2).then_some(())
     })
     .await;
     temporal
