@@ -194,4 +194,17 @@ mod tests {
         assert!(Finding::paused(&generation(1), &conditions).holds);
         assert!(!Finding::paused(&generation(2), &conditions).holds);
     }
+
+    #[test]
+    fn a_status_stores_its_conditions_and_omits_an_empty_list() {
+        let mut status = crate::namespace::NamespaceStatus::default();
+        assert_eq!(serde_json::json!(status), serde_json::json!({}));
+        status
+            .conditions
+            .set(READY, &Finding::success(Reason::CREATED, ""), 1, at(1));
+        assert_eq!(
+            serde_json::json!(status)["conditions"][0]["reason"],
+            "Created"
+        );
+    }
 }

@@ -34,3 +34,30 @@ impl Event {
             .then(|| Self::warning(finding.reason, finding.message.clone()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::condition::READY;
+
+    #[test]
+    fn only_a_new_failure_is_warned_of() {
+        let failure = |reason| Finding::failure(reason, "why");
+        let mut before = Conditions::default();
+        before.set(READY, &failure(Reason::CONFLICT), 1, Default::default());
+        let cases = [
+            ("another failure", failure(Reason::CREATE_FAILED), true),
+            ("the same again", failure(Reason::CONFLICT), false),
+            ("a wait", failure(Reason::NAMESPACE_NOT_READY), false),
+            ("a success", Finding::success(Reason::CREATED, ""), false),
+        ];
+        for (rule, finding, warns) in cases {
+            let expected = warns.then(|| Event::warning(finding.reason, "why"));
+            assert_eq!(
+                Event::for_new_failure(&before, &finding),
+                expected,
+                "{rule}"
+            );
+        }
+    }
+}

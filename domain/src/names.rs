@@ -98,6 +98,12 @@ mod tests {
         assert!(named["Tier"].starts_with("orders.tier-"));
     }
 
+    #[test]
+    fn a_label_is_short_and_has_no_dot() {
+        assert!(is_dns_label(&"a".repeat(63)));
+        assert!(!is_dns_label(&"a".repeat(64)) && !is_dns_label("a.b"));
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 

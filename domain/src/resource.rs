@@ -200,13 +200,15 @@ mod tests {
     fn only_changes_from_outside_call_for_work() {
         let before = Meta {
             finalizers: vec!["a".into()],
+            owners: vec![OwnerReference::default()],
             ..Meta::default()
         };
         type Edit = fn(&mut Meta);
-        let cases: [(&str, Edit, bool); 7] = [
+        let cases: [(&str, Edit, bool); 8] = [
             ("a status write", |m| m.resource_version = "2".into(), false),
             ("a new finalizer", |m| m.finalizers.push("b".into()), false),
             ("a lost finalizer", |m| m.finalizers.clear(), true),
+            ("a lost owner", |m| m.owners.clear(), true),
             ("an edit", |m| m.generation += 1, true),
             ("a deletion", |m| m.deleting = true, true),
             ("a replacement", |m| m.uid = "new".into(), true),
@@ -220,6 +222,23 @@ mod tests {
             let mut after = before.clone();
             change(&mut after);
             assert_eq!(after.calls_for_work_since(&before), expected, "{rule}");
+        }
+    }
+
+    #[test]
+    fn a_deleted_resource_is_released_once_our_finalizer_has_gone() {
+        let cases = [
+            (true, "theirs", true),
+            (true, "ours", false),
+            (false, "theirs", false),
+        ];
+        for (deleting, finalizer, released) in cases {
+            let meta = Meta {
+                deleting,
+                finalizers: vec![finalizer.into()],
+                ..Meta::default()
+            };
+            assert_eq!(meta.is_released("ours"), released, "{meta:?}");
         }
     }
 }

@@ -68,6 +68,19 @@ mod tests {
     }
 
     #[test]
+    fn what_is_written_is_read_back() {
+        let marker = Marker::of(
+            &Meta {
+                uid: "u1".into(),
+                ..Meta::default()
+            },
+            Some("prod"),
+        );
+        let get = |key: &str| Some(marker.entries().find(|(held, _)| held == key)?.1);
+        assert_eq!(Marker::read(get), marker);
+    }
+
+    #[test]
     fn an_empty_value_is_no_marker() {
         assert_eq!(Marker::read(|_| Some(String::new())), Marker::default());
     }

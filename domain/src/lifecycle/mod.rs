@@ -175,3 +175,61 @@ pub fn lookups<K: Managed>(resource: &Resource<K>) -> Vec<Lookup> {
     );
     lookups
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, from_value, json};
+
+    use super::*;
+    use crate::nexus_endpoint::NexusEndpoint;
+    use crate::resource::Key;
+    use crate::schedule::Schedule;
+    use crate::search_attribute::SearchAttribute;
+
+    fn filed<K: Managed>(mut spec: Value) -> Vec<Lookup> {
+        spec["connectionRef"] = json!({"name": "c"});
+        K::lookups(&Resource {
+            meta: Meta {
+                key: Key::new("ns", "resource"),
+                ..Meta::default()
+            },
+            spec: Ok(from_value(spec).unwrap()),
+            status: Default::default(),
+        })
+    }
+
+    /// By these rivals find each other, and a dependency wakes its dependants.
+    #[test]
+    fn a_resource_is_filed_under_its_object_and_its_dependencies() {
+        let names = |name: &str| Lookup::Names(name.into());
+        let connection = || Lookup::Refers("Connection", Key::new("ns", "c"));
+        assert_eq!(
+            filed::<Namespace>(json!({})),
+            [names("resource"), connection()]
+        );
+        assert_eq!(
+            filed::<Namespace>(json!({"name": "x"})),
+            [names("x"), connection()]
+        );
+
+        let parent = json!({"name": "n"});
+        let action = json!({"workflow": {"type": "T", "taskQueue": "q"}});
+        let namespace = || Lookup::Refers("Namespace", Key::new("ns", "n"));
+        let endpoint = json!({"namespaceRef": parent, "name": "x", "taskQueue": "q"});
+        assert_eq!(
+            filed::<NexusEndpoint>(endpoint),
+            [names("x"), connection(), namespace()]
+        );
+
+        let attribute = json!({"namespaceRef": parent, "name": "x", "type": "Int"});
+        let schedule =
+            json!({"namespaceRef": parent, "scheduleId": "x", "schedule": {}, "action": action});
+        for lookups in [
+            filed::<SearchAttribute>(attribute),
+            filed::<Schedule>(schedule),
+        ] {
+            let unplaced = Lookup::NamesIn(None, "x".into());
+            assert_eq!(lookups, [names("x"), connection(), unplaced, namespace()]);
+        }
+    }
+}

@@ -66,5 +66,6 @@ mod tests {
             standing(None, 2, "b"),
         ];
         assert!(strongest_first.is_sorted_by(|a, b| a > b));
+        assert_eq!(strongest_first[0].key(), &Key::new("ns", "z"));
     }
 }

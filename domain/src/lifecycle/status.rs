@@ -236,4 +236,53 @@ mod tests {
             assert_eq!((claim.ownership, claim.has_intent()), (withdrawn, false));
         }
     }
+
+    fn placed(ownership: Ownership, setting: &Setting) -> Claim {
+        let claim = Claim {
+            ownership: Some(ownership),
+            ..Default::default()
+        };
+        claim.placed_in::<SearchAttribute>(setting)
+    }
+
+    #[test]
+    fn an_adoption_counts_only_where_it_was_made() {
+        let cases = [
+            (Adopted, "s1", true),
+            (Adopted, "s2", false),
+            (Created, "s1", false),
+        ];
+        for (ownership, service, expected) in cases {
+            let claim = placed(ownership, &setting(Some("s1"), "a"));
+            let adopted = claim.is_adopted_in::<SearchAttribute>(&setting(Some(service), "a"));
+            assert_eq!(adopted, expected, "{ownership:?} on {service}");
+        }
+    }
+
+    #[test]
+    fn a_claim_leaves_only_a_place_that_it_had() {
+        let at = |service, namespace| placed(Created, &setting(Some(service), namespace));
+        let cases = [
+            ("the same place", at("s1", "a"), false),
+            ("another Service", at("s2", "a"), true),
+            ("another namespace", at("s1", "b"), true),
+            ("no place yet", Claim::default(), false),
+        ];
+        for (rule, earlier, expected) in cases {
+            assert_eq!(at("s1", "a").has_left(&earlier), expected, "{rule}");
+        }
+    }
+
+    #[test]
+    fn restoring_what_was_adopted_leaves_no_proof_of_creation() {
+        for (ownership, id) in [
+            (Creating, Some("id")),
+            (Created, Some("id")),
+            (Adopted, None),
+        ] {
+            let mut claim = placed(ownership, &Setting::default());
+            claim.note_created(Some("id".into()));
+            assert_eq!(claim.created_id.as_deref(), id, "{ownership:?}");
+        }
+    }
 }

@@ -262,3 +262,20 @@ fn only_proof_deletes() {
         );
     }
 }
+
+#[test]
+fn a_difference_is_an_update() {
+    let desired = DesiredNamespace {
+        description: Some("new".into()),
+        ..Default::default()
+    };
+    let decision = decide::<Namespace>(
+        &Meta::default(),
+        &ObjectId::of::<Namespace>("orders", None),
+        &desired,
+        Some((&LiveNamespace::default(), OURS)),
+        None,
+        &mut claim(None),
+    );
+    assert!(matches!(decision, Decision::Update(changes) if changes.fields() == "description"));
+}
