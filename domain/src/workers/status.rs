@@ -262,3 +262,32 @@ pub fn set_readiness(
 pub(super) fn encode_token(token: &[u8]) -> String {
     base64::engine::general_purpose::STANDARD.encode(token)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::condition::Truth;
+
+    /// Tools that wait for a resource read these by name, and take `Stalled` as a failure.
+    #[test]
+    fn a_failure_is_stalled_only_where_the_spec_must_change() {
+        let (yes, no) = (Some(Truth::True), Some(Truth::False));
+        let read = |status: &WorkerDeploymentStatus| {
+            [READY, STALLED, RECONCILING, CONNECTION_HEALTHY]
+                .map(|kind| Some(status.conditions.get(kind)?.status))
+        };
+        let steps = [
+            (Reason::INVALID_SPEC, [no, yes, None, None]),
+            (reason::STATE_FETCH_FAILED, [no, None, yes, no]),
+        ];
+        let (mut status, now) = (WorkerDeploymentStatus::default(), Timestamp::UNIX_EPOCH);
+        for (reason, expected) in steps {
+            status.fail(&Problem::lasting(reason, ""), 1, now);
+            assert_eq!(read(&status), expected, "{reason}");
+        }
+        let ready = Finding::success(reason::ROLLOUT_COMPLETE, "");
+        status.conclude(&ready, false, 2, now);
+        assert_eq!(read(&status)[..3], [yes, None, None]);
+        assert_eq!(status.observed_generation, Some(2));
+    }
+}

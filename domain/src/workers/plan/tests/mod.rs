@@ -1,6 +1,7 @@
 //! Each test builds a scene, and compares the plan for it.
 
 mod properties;
+mod report;
 mod rollout;
 mod size;
 mod sunset;
@@ -252,4 +253,10 @@ fn a_settled_resource_asks_nothing_and_changes_nothing() {
         scene.record();
         assert_eq!(scene.previous, before);
     }
+}
+
+/// Temporal stores it: with another, an upgraded operator would find the routing taken.
+#[test]
+fn the_manager_identity_is_a_stored_format() {
+    assert_eq!(identity("shop", "u1"), "temporal-resource-operator:shop:u1");
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::workers::spec::Strategy;
 use crate::workers::status::RunStatus;
 
 fn progressive() -> Value {
@@ -248,4 +249,101 @@ fn a_change_by_hand_stands_until_it_is_handed_back() {
     );
     scene.workload("old").inherited = true;
     assert_eq!(scene.actions(), [claiming()]);
+}
+
+#[test]
+fn a_gate_is_believed_from_the_status_only_once_it_has_passed() {
+    use RunStatus::{Completed, Running};
+    let cases = [
+        ("passed", &[Completed][..], WaitingFor::Promotion, true),
+        ("never run", &[], WaitingFor::Pods, false),
+        (
+            "still running",
+            &[Completed, Running],
+            WaitingFor::Pods,
+            false,
+        ),
+        (
+            "a queue has no run yet",
+            &[Completed],
+            WaitingFor::Gate,
+            false,
+        ),
+    ];
+    for (rule, runs, waited_for, believed) in cases {
+        let mut scene = upgrade(gated());
+        (scene.spec.rollout.strategy, scene.facts.queues) = (Strategy::Manual, None);
+        let run = |status: &RunStatus| TestWorkflow {
+            workflow_id: String::new(),
+            run_id: String::new(),
+            status: *status,
+            task_queue: format!("{status:?}"),
+        };
+        scene.previous.waiting_for = Some(waited_for);
+        scene
+            .previous
+            .target_version
+            .as_mut()
+            .unwrap()
+            .test_workflows = runs.iter().map(run).collect();
+        let expected = if believed {
+            Wait::Promotion
+        } else {
+            Wait::Gate
+        };
+        assert_eq!(scene.plan().waiting, Some(expected), "{rule}");
+    }
+}
+
+#[test]
+fn the_status_holds_the_latest_run_of_each_queue_while_there_is_a_gate() {
+    let mut scene = upgrade(gated());
+    scene.facts.queues = Some(vec![queue("a"), queue("b")]);
+    let recorded = |scene: &mut Scene| {
+        scene.record();
+        let runs = &scene.previous.version("new").unwrap().test_workflows;
+        Vec::from_iter(runs.iter().map(|run| (run.workflow_id.clone(), run.status)))
+    };
+    for status in [RunStatus::Running, RunStatus::Completed] {
+        let run = Some(GateRun {
+            run_id: "1".into(),
+            status,
+        });
+        scene.facts.gate_runs = [("a".into(), run.clone()), ("b".into(), run)].into();
+        // A run is found again by its ID, so that is a stored format.
+        let ids = ["test-shop/app:new-a", "test-shop/app:new-b"];
+        assert_eq!(recorded(&mut scene), ids.map(|id| (id.to_owned(), status)));
+    }
+    scene.spec.rollout.gate = None;
+    assert_eq!(recorded(&mut scene), []);
+}
+
+#[test]
+fn only_a_new_change_by_someone_else_holds_the_routing() {
+    let cases = [
+        ("theirs", "on-call", vec![2], Some("on-call")),
+        ("theirs, from before this target", "on-call", vec![], None),
+        ("ours", US, vec![2], None),
+        ("nobody's", "", vec![2], None),
+    ];
+    for (rule, modifier, token, holder) in cases {
+        let mut scene = upgrade(json!({}));
+        scene.live.manager.clear();
+        (scene.live.last_modifier, scene.live.conflict_token) = (modifier.into(), token);
+        let expected = holder.map_or(Wait::Routing, |holder| Wait::Handback {
+            holder: holder.into(),
+            is_manager: false,
+        });
+        assert_eq!(scene.plan().waiting, Some(expected), "{rule}");
+    }
+}
+
+#[test]
+fn a_current_build_waits_for_its_pods_unless_it_is_scaled_to_zero() {
+    for (replicas, expected) in [(2, Some(WaitingFor::Pods)), (0, None)] {
+        let mut scene = Scene::new(json!({}), &[("new", Current)]);
+        let workload = scene.workload("new");
+        (workload.replicas, workload.healthy_since) = (replicas, None);
+        assert_eq!(scene.idle(), expected, "{replicas}");
+    }
 }

@@ -72,7 +72,8 @@ fn a_new_version_starts_large_enough_for_the_traffic() {
     for (declared, autoscaled, expected) in
         [(None, false, 9), (Some(1), true, 9), (Some(3), false, 3)]
     {
-        let mut scene = declaring(declared, &[("old", Current)]);
+        let mut scene = declaring(declared, &[("old", Current), ("older", Draining)]);
+        scene.workload("older").replicas = 20;
         scene.workload("old").replicas = 9;
         if autoscaled {
             scene.autoscale("old", true);
@@ -157,5 +158,49 @@ fn a_count_is_not_lowered_in_the_pass_that_first_sees_a_promotion() {
         scene.previous = serde_json::from_value(status).unwrap();
         let lowers = |action: &Action| matches!(action, Action::Edit { edit, .. } if edit.replicas == Some(1));
         assert_eq!(scene.actions().iter().any(lowers), lowered, "{recorded}");
+    }
+}
+
+#[test]
+fn a_count_is_raised_without_waiting_for_an_autoscaler() {
+    let mut scene = declaring(Some(3), &[("old", Current), ("new", Inactive)]);
+    scene.autoscale("old", false);
+    assert_eq!(scene.actions(), [resize("new", Some(3), None)]);
+}
+
+#[test]
+fn a_target_shrinks_to_its_count_where_no_autoscaler_is_to_be_expected() {
+    let scene = declaring(Some(1), &[("new", Inactive)]);
+    assert_eq!(scene.actions(), [resize("new", Some(1), None)]);
+}
+
+#[test]
+fn an_autoscaler_that_is_there_is_not_reported_as_removed() {
+    let mut scene = declaring(None, &[("new", Current)]);
+    scene.autoscale("new", true);
+    scene.record();
+    scene.record();
+    let target = scene.previous.version("new").unwrap();
+    assert_eq!(target.autoscaler_removed_at, None);
+}
+
+#[test]
+fn a_revived_version_grows_to_the_traffic_when_it_is_the_target_again() {
+    let mut scene = declaring(None, &[("old", Current), ("new", Draining)]);
+    scene.workload("old").replicas = 9;
+    scene.workload("new").stage = Stage::Revived;
+    assert_eq!(
+        scene.actions(),
+        [resize("new", Some(9), Some(Stage::Serving))]
+    );
+}
+
+#[test]
+fn a_version_that_is_needed_again_stops_retiring() {
+    for (stage, stops) in [(Stage::Retiring, true), (Stage::Revived, false)] {
+        let mut scene = declaring(None, &[("new", Current), ("old", Draining)]);
+        scene.workload("old").stage = stage;
+        let expected = stops.then(|| resize("old", None, Some(Stage::Serving)));
+        assert_eq!(scene.actions(), Vec::from_iter(expected), "{stage:?}");
     }
 }

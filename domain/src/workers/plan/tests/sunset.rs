@@ -176,3 +176,51 @@ fn a_deletion_does_not_take_the_routing_from_another_manager() {
     scene.versions.clear();
     assert_eq!((scene.actions(), scene.plan().removed), (vec![], true));
 }
+
+#[test]
+fn a_retired_version_that_was_scaled_up_is_retired_anew_and_not_deleted() {
+    let mut scene = after_upgrade(Drained);
+    scene.park("old");
+    scene.workload("old").replicas = 3;
+    scene.wait(600);
+    assert_eq!(scene.actions(), [retire(&scene, "old")]);
+}
+
+#[test]
+fn a_hurried_deletion_leaves_the_records_to_another_manager() {
+    let mut scene = Scene::new(json!({}), &[("new", Drained)]);
+    (scene.removal, scene.live.manager) = (Some(true), "another-cluster".into());
+    scene.versions.clear();
+    assert_eq!((scene.actions(), scene.plan().removed), (vec![], true));
+}
+
+#[test]
+fn a_deletion_clears_an_inherited_claim_before_its_proof_goes() {
+    let mut scene = Scene::new(json!({}), &[("new", Drained)]);
+    scene.workload("new").inherited = true;
+    (scene.removal, scene.live.manager) = (Some(true), "temporal-worker-controller".into());
+    assert_eq!(scene.actions(), [Action::ClearManager]);
+}
+
+#[test]
+fn a_deletion_names_the_builds_that_hold_it_up() {
+    let cases = [
+        ("draining", Draining, false, false, true),
+        ("pinned", Drained, true, false, true),
+        ("pinned, with no Deployment", Drained, true, true, true),
+        ("free", Drained, false, false, false),
+        ("free, with no Deployment", Drained, false, true, false),
+    ];
+    for (rule, status, pinned, lost, holds) in cases {
+        let mut scene = Scene::new(json!({}), &[("new", status)]);
+        scene.removal = Some(false);
+        scene.facts.pinned.insert("new".into(), pinned);
+        scene.versions.retain(|_| !lost);
+        let expected = if holds {
+            Wait::Drain(vec!["new".into()])
+        } else {
+            Wait::Records
+        };
+        assert_eq!(scene.plan().waiting, Some(expected), "{rule}");
+    }
+}
