@@ -296,3 +296,6 @@ pub fn hand_over(deployment: &mut Deployment, owner: &OwnerReference) {
     owners.retain(|other| other.controller != Some(true) && other.uid != owner.uid);
     owners.push(owner.clone());
 }
+
+#[cfg(test)]
+mod tests;
