@@ -19,3 +19,17 @@ impl Autoscaler {
             .cloned()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_templates_autoscaler_counts_before_the_users() {
+        let attached = [("a", false), ("b", true)].map(|(name, from_template)| Autoscaler {
+            name: name.into(),
+            from_template,
+        });
+        assert_eq!(Autoscaler::of(&attached).unwrap().name, "b");
+    }
+}

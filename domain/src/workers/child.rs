@@ -182,6 +182,8 @@ fn project(live: &Value, wanted: &Value) -> Value {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::workers::WorkerDeployment;
+    use crate::workers::pool::WorkerPool;
 
     #[test]
     fn a_receipt_holds_until_a_field_of_ours_changes() {
@@ -220,5 +222,24 @@ mod tests {
         }
         let changed = json!({"spec": {"size": "2Gi", "items": [{"a": 1}]}});
         assert_ne!(receipt(&live, &changed), receipt(&live, &wanted));
+    }
+
+    #[test]
+    fn a_marked_child_leads_back_to_its_keeper() {
+        let key = Key::new("ns", "files");
+        let keeper = Keeper::of::<WorkerPool>(&key);
+        assert_eq!(keeper.key::<WorkerPool>(), Some(key));
+        assert_eq!(keeper.key::<WorkerDeployment>(), None);
+
+        let owner = OwnerReference {
+            uid: "u1".into(),
+            controller: Some(true),
+            ..OwnerReference::default()
+        };
+        let meta = keeper.mark(ObjectMeta::default(), "child", owner);
+        assert_eq!(meta.namespace.as_deref(), Some("ns"));
+        let (filed, child) = Child::of(&meta, &json!({})).by_keeper().unwrap();
+        assert_eq!(filed, "WorkerPool/files");
+        assert_eq!(child.controller.as_deref(), Some("u1"));
     }
 }

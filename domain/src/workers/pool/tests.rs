@@ -3,7 +3,7 @@ use serde_json::{Value, from_value, json};
 use super::objects::{self, LiveSet};
 use super::*;
 use crate::resource::{Key, Meta};
-use crate::workers::child::Child;
+use crate::workers::child::{Child, Claim};
 use crate::workers::fixtures::template;
 use crate::workers::pod::PodConnection;
 
@@ -16,17 +16,21 @@ fn spec(policy: Value) -> WorkerPoolSpec {
     .unwrap()
 }
 
-fn stateful_set(spec: &WorkerPoolSpec) -> Value {
+fn pool() -> Resource<WorkerPool> {
     let meta = Meta {
         key: Key::new("ns", "files"),
+        uid: "pool".into(),
         ..Meta::default()
     };
-    let pool = Resource {
+    Resource {
         meta,
-        spec: Ok(spec.clone()),
+        spec: Ok(spec(Value::Null)),
         status: Default::default(),
-    };
-    objects::stateful_set(&pool, spec, &PodConnection::default())
+    }
+}
+
+fn stateful_set(spec: &WorkerPoolSpec) -> Value {
+    objects::stateful_set(&pool(), spec, &PodConnection::default())
 }
 
 #[test]
@@ -47,6 +51,10 @@ fn the_count_never_goes_out_without_the_policy() {
     let deleting = spec(json!({"whenScaled": "Delete"}));
     let live = LiveSet::of(&Child::of(&Default::default(), &stateful_set(&deleting)));
     assert_eq!(live.essentials(&deleting), None);
+    assert!(
+        live.essentials(&spec(Value::Null)).is_some(),
+        "the policy alone"
+    );
     let patch = live
         .essentials(&WorkerPoolSpec {
             replicas: 0,
@@ -83,4 +91,81 @@ fn it_is_ready_only_when_every_pod_is_new_and_ready() {
         assert!(finding.message.contains(expected), "{finding:?}");
         assert_eq!(finding.holds, expected == "Every pod");
     }
+}
+
+/// A StatefulSet's selector cannot be changed, so it is a stored format.
+#[test]
+fn a_pool_is_one_pod_with_its_disks_under_one_label() {
+    let mut spec = spec(Value::Null);
+    spec.volume_claim_templates = from_value(json!([{"metadata": {"name": "data"}}])).unwrap();
+    let (set, service) = (stateful_set(&spec), objects::service(&pool()));
+    assert_eq!(set["spec"]["replicas"], 1);
+    assert_eq!(
+        set["spec"]["volumeClaimTemplates"][0]["metadata"]["name"],
+        "data"
+    );
+    let label = json!({"temporal.io/worker-pool": "files"});
+    assert_eq!(
+        set["metadata"]["labels"]["temporal.io/worker-pool"],
+        "files"
+    );
+    assert_eq!(set["spec"]["selector"]["matchLabels"], label);
+    assert_eq!(set["spec"]["template"]["metadata"]["labels"], label);
+    assert_eq!(service["spec"]["selector"], label);
+}
+
+#[test]
+fn only_what_this_very_pool_controls_is_its_own() {
+    let cases = [
+        (Some("pool"), Claim::Ours),
+        (Some("earlier"), Claim::Foreign),
+        (None, Claim::Foreign),
+    ];
+    for (controller, expected) in cases {
+        let mut child = Child::of(&Default::default(), &json!({}));
+        child.controller = controller.map(Into::into);
+        assert_eq!(objects::claim(&pool(), &child), expected, "{controller:?}");
+    }
+}
+
+#[test]
+fn disks_go_with_the_pool_only_under_when_deleted() {
+    for (field, expected) in [("whenDeleted", true), ("whenScaled", false)] {
+        let spec = spec(json!({field: "Delete"}));
+        assert_eq!(spec.deletes_disks_with_pool(), expected, "{field}");
+    }
+}
+
+#[test]
+fn a_set_is_observed_only_at_its_present_generation() {
+    let meta = from_value(json!({"generation": 2})).unwrap();
+    for (seen, expected) in [(1, false), (2, true)] {
+        let set = json!({"spec": {"serviceName": "files"}, "status": {"observedGeneration": seen}});
+        assert_eq!(LiveSet::of(&Child::of(&meta, &set)).observed, expected);
+    }
+}
+
+#[test]
+fn the_status_counts_the_pods_that_exist() {
+    let set = LiveSet {
+        replicas: 4,
+        pods: 3,
+        ready: 2,
+        updated: 1,
+        ..LiveSet::default()
+    };
+    let mut status = WorkerPoolStatus::default();
+    status.count("files", &set);
+    assert_eq!(
+        json!(status),
+        json!({"replicas": 3, "readyReplicas": 2, "updatedReplicas": 1, "selector": "temporal.io/worker-pool=files"})
+    );
+}
+
+#[test]
+fn a_pool_is_filed_under_its_connection() {
+    assert_eq!(
+        WorkerPool::lookups(&pool()),
+        [link::lookup(Key::new("ns", "temporal"))]
+    );
 }

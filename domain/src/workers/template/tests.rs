@@ -276,6 +276,11 @@ fn each_rule_names_its_field() {
             json!({"metrics": [{"external": {"metric": {"selector": {"matchLabels": {"temporal_namespace": "x"}}}}}]}),
             "must not hold temporal_namespace",
         ),
+        (
+            "/spec",
+            json!({"metrics": [{"external": {"metric": {"selector": {"matchLabels": "x"}}}}]}),
+            "matchLabels must be {}",
+        ),
     ];
     assert_eq!(Policy::default().check(&hpa()), Ok(()));
     for (pointer, value, expected) in cases {
@@ -392,6 +397,88 @@ fn a_version_keeps_its_copy_while_it_needs_one() {
 }
 
 #[test]
+fn with_no_record_a_copy_is_removed_only_by_its_name_or_with_its_template() {
+    let ours = copy_name("app", "hpa", "v0");
+    let cases = [
+        ("found by its name", Some(&*ours), false, &["v0"][..]),
+        ("only labelled alike", Some("other"), false, &[]),
+        ("never made", None, false, &[]),
+        ("perhaps just made", None, true, &["v1"]),
+    ];
+    for (rule, name, deleting, removed) in cases {
+        let mut template = template(hpa());
+        template.meta.deleting = deleting;
+        let existing = Vec::from_iter(name.map(|name| {
+            let mut child = Child::of(&Default::default(), &json!({}));
+            (child.name, child.build_id) = (name.into(), Some("v0".into()));
+            child
+        }));
+        let retiring = Workload {
+            stage: Stage::Retiring,
+            ..version("v1")
+        };
+        let steps = with_copies(&template, retiring, |copies| copies.plan(&existing));
+        let expected = removed.iter().map(|id| (id.to_string(), Step::Remove));
+        assert_eq!(steps, Vec::from_iter(expected), "{rule}");
+    }
+}
+
+#[test]
+fn removals_come_first() {
+    let mut template = template(hpa());
+    copy_of_v1(&mut template, true, false);
+    let steps = with_copies(&template, version("v0"), |copies| copies.plan(&[]));
+    assert!(
+        matches!(steps[..], [(_, Step::Remove), (_, Step::Apply(_))]),
+        "{steps:?}"
+    );
+}
+
+#[test]
+fn a_template_is_filed_under_its_worker() {
+    assert_eq!(
+        WorkerResourceTemplate::lookups(&template(hpa())),
+        [lookup(Key::new("ns", "app"))]
+    );
+}
+
+#[test]
+fn only_a_kind_that_is_served_and_namespaced_is_copied() {
+    let kind = |namespaced| ApiKind {
+        namespaced,
+        ..ApiKind::namespaced("v1", "Any", "anys")
+    };
+    let usable = |served| rules::usable_kind(&hpa(), served).map_err(|problem| problem.reason);
+    assert_eq!(usable(Some(kind(true))), Ok(kind(true)));
+    assert_eq!(usable(Some(kind(false))), Err(Reason::INVALID_SPEC));
+    assert_eq!(usable(None), Err(KIND_UNAVAILABLE));
+}
+
+#[test]
+fn each_build_has_one_record_which_moves_only_with_a_change() {
+    let at = |second| jiff::Timestamp::from_second(second).unwrap();
+    let mut status = WorkerResourceTemplateStatus::default();
+    let steps = [("v2", false), ("v1", false), ("v2", false), ("v1", true)];
+    for ((build_id, failed), second) in steps.into_iter().zip(1..) {
+        assert!(status.finding().holds);
+        let report = CopyReport {
+            build_id: build_id.into(),
+            apply_error: failed.then(String::new),
+            ..Default::default()
+        };
+        status.record(report, at(second));
+    }
+    let changed = status.versions.iter().map(|copy| {
+        (
+            &*copy.build_id,
+            copy.last_transition_time.as_ref().unwrap().0,
+        )
+    });
+    assert_eq!(Vec::from_iter(changed), [("v1", at(4)), ("v2", at(1))]);
+    assert!(!status.finding().holds);
+}
+
+#[test]
 fn only_our_own_and_the_worker_controllers_copies_are_claimed() {
     let cases = [
         (Some("WorkerResourceTemplate/hpa"), "anyone", Claim::Ours),
@@ -404,6 +491,12 @@ fn only_our_own_and_the_worker_controllers_copies_are_claimed() {
         ),
         (None, "anyone", Claim::Foreign),
     ];
+    let mut child = Child::of(&Default::default(), &json!({}));
+    child.controller = Some("uid-v2".into());
+    let claim = with_copies(&template(hpa()), version("v2"), |copies| {
+        copies.claim(&child, "v1")
+    });
+    assert_eq!(claim, Claim::Foreign, "another version's");
     for (keeper, controller, expected) in cases {
         let mut child = Child::of(&Default::default(), &json!({}));
         (child.keeper, child.controller) = (keeper.map(Into::into), Some(controller.into()));
@@ -431,8 +524,16 @@ fn an_autoscaler_counts_from_the_intent_until_its_copy_has_gone() {
             Default::default(),
         )
     };
+    let fail: Edit = |t| {
+        t.status.conditions.set(
+            READY,
+            &Finding::failure(APPLY_FAILED, ""),
+            1,
+            Default::default(),
+        )
+    };
     // The last column is whether it counts, and if so whether a sunset waits for it.
-    let cases: [(_, _, _, _, Edit, _); 10] = [
+    let cases: [(_, _, _, _, Edit, _); 11] = [
         (
             "about to be made",
             Stage::Serving,
@@ -467,6 +568,14 @@ fn an_autoscaler_counts_from_the_intent_until_its_copy_has_gone() {
             Some(false),
         ),
         ("paused", Stage::Retiring, true, false, pause, Some(false)),
+        (
+            "another copy fails",
+            Stage::Serving,
+            false,
+            false,
+            fail,
+            Some(true),
+        ),
         ("refused", Stage::Serving, false, false, refuse, None),
         (
             "refused after it was made",
