@@ -270,6 +270,7 @@ mod tests {
                 key: "root.pem".into()
             })
         );
+        assert_eq!(link.pods.api_key.as_ref().unwrap().key, "apiKey");
         assert!(link.pods.tls && !format!("{:?}", link.pods).contains('<'));
         assert!(!worker(json!({})).unwrap().pods.tls);
     }
@@ -327,5 +328,35 @@ mod tests {
                 "{problem}"
             );
         }
+    }
+
+    #[test]
+    fn pods_dial_as_the_operator_does() {
+        let pods = worker(
+            json!({"mutualTLSSecretRef": {"name": "client"}, "tls": {"serverName": "front"}}),
+        )
+        .unwrap()
+        .pods;
+        let expected = PodConnection {
+            address: "temporal:7233".into(),
+            tls: true,
+            server_name: Some("front".into()),
+            client_certificate: Some(ClientCertificate {
+                secret: "client".into(),
+                keys: None,
+            }),
+            ..PodConnection::default()
+        };
+        assert_eq!(pods, expected);
+    }
+
+    #[test]
+    fn every_secret_that_is_referred_to_is_named() {
+        let spec = json!({
+            "hostPort": "a:1", "mutualTLSSecretRef": {"name": "client"},
+            "apiKeySecretRef": {"name": "keys", "key": "k"}, "tls": {"caCertSecretRef": {"name": "ca"}},
+        });
+        let worker = LinkSpec::Worker(from_value(spec).unwrap());
+        assert_eq!(worker.secret_names(), ["client", "keys", "ca"]);
     }
 }

@@ -183,6 +183,8 @@ mod tests {
         assert_eq!(build_id(&template("nginx:latest")), "latest-5617dbdbd7");
         assert_eq!(build_id(&rich), "v1.2.3-55ba47d30a");
         assert_eq!(build_id(&PodTemplateSpec::default()), "44136fa355");
+        let long = build_id(&template(&format!("app:{}", "v".repeat(60))));
+        assert_eq!(long.split_once('-').unwrap().0, "v".repeat(52));
     }
 
     #[test]

@@ -385,8 +385,8 @@ mod tests {
             ])
         );
         assert_eq!(
-            pod["containers"][1]["volumeMounts"][0]["mountPath"],
-            "/etc/temporal/tls"
+            pod["containers"][1]["volumeMounts"][0],
+            json!({"name": "temporal-tls", "mountPath": "/etc/temporal/tls", "readOnly": true})
         );
         assert_eq!(pod["initContainers"], json!([{"name": "init"}]));
     }
@@ -394,6 +394,11 @@ mod tests {
     #[test]
     fn a_switch_of_credential_leaves_nothing_of_the_old_one() {
         let (mut switched, mut direct) = (users_template(), users_template());
+        let data = Volume {
+            name: "data".into(),
+            ..Volume::default()
+        };
+        switched.spec.as_mut().unwrap().volumes = Some(vec![data]);
         wiring(&mutual_tls()).apply(&mut switched);
         unwire(&mut switched);
         for template in [&mut switched, &mut direct] {
@@ -405,7 +410,7 @@ mod tests {
             direct["containers"][0]["env"]
         );
         assert_eq!(switched["containers"][0]["volumeMounts"], json!([]));
-        assert_eq!(switched["volumes"], json!([]));
+        assert_eq!(switched["volumes"], json!([{"name": "data"}]));
     }
 
     #[test]
@@ -419,6 +424,28 @@ mod tests {
             pod(&template)["containers"][0]["env"],
             json!([{"name": CA_PATH}, {"name": ADDRESS}])
         );
+    }
+
+    #[test]
+    fn the_users_own_volumes_and_mounts_stay() {
+        let mount = |name: &str, path: &str| json!({"name": name, "mountPath": path});
+        let (data, identity) = (json!({"name": "data"}), json!({"name": "temporal-tls"}));
+        let own = [mount("data", "/data"), mount("temporal-tls", "/elsewhere")];
+        let mounts = [
+            &own[0],
+            &own[1],
+            &mount("temporal-tls", "/etc/temporal/tls"),
+        ];
+        let container =
+            json!({"name": "worker", "env": [{"name": KEY_PATH}], "volumeMounts": mounts});
+        let volumes = json!([data, identity, {"name": "temporal-tls-ca"}]);
+        let mut template = serde_json::from_value(
+            json!({"spec": {"containers": [container], "volumes": volumes}}),
+        )
+        .unwrap();
+        disconnect(&mut template);
+        assert_eq!(pod(&template)["containers"][0]["volumeMounts"], json!(own));
+        assert_eq!(pod(&template)["volumes"], volumes);
     }
 
     /// The hash is stored too: if the first line fails, an upgrade would restart every worker.

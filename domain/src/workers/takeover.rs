@@ -114,6 +114,14 @@ mod tests {
                 json!({"args": [], "stdin": false, "securityContext": {}}),
                 true,
             ),
+            ("an empty text", json!({"workingDir": ""}), true),
+            ("a new text", json!({"workingDir": "/app"}), false),
+            ("a new flag", json!({"stdin": true}), false),
+            (
+                "a zero",
+                json!({"livenessProbe": {"initialDelaySeconds": 0}}),
+                true,
+            ),
             ("another image", json!({"image": "app:v2"}), false),
             (
                 "another amount",
@@ -145,6 +153,13 @@ mod tests {
     }
 
     #[test]
+    fn a_quantity_is_read_in_its_unit() {
+        for (quantity, expected) in [("2", 2.0), ("500m", 0.5), ("2k", 2000.0), ("2Ki", 2048.0)] {
+            assert_eq!(amount(quantity), Some(expected), "{quantity}");
+        }
+    }
+
+    #[test]
     fn a_person_is_not_taken_for_the_worker_controller() {
         let cases = [
             (
@@ -157,6 +172,7 @@ mod tests {
                 "temporal-resource-operator:shop:0b9e2f0c-3a52-4c0b-9d0e-5a1f6c7d8e9f",
                 false,
             ),
+            ("team/on-call/ada", false),
             ("on-call", false),
             ("", false),
         ];

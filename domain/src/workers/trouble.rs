@@ -105,4 +105,23 @@ mod tests {
             assert_eq!(&pod_trouble(&[pod(restarts, &state)]), expected, "{state}");
         }
     }
+
+    #[test]
+    fn a_pod_that_cannot_start_says_why() {
+        let state =
+            json!({"waiting": {"reason": "CreateContainerConfigError", "message": "no Secret"}});
+        let expected = PodTrouble::BadConfig {
+            container: "worker".into(),
+            message: "no Secret".into(),
+        };
+        assert_eq!(pod_trouble(&[pod(0, &state)]), Some(expected));
+
+        let condition =
+            json!({"type": "PodScheduled", "status": "False", "reason": "Unschedulable"});
+        let pending = serde_json::from_value(json!({"status": {"conditions": [condition]}}));
+        assert_eq!(
+            pod_trouble(&[pending.unwrap()]),
+            Some(PodTrouble::Unschedulable)
+        );
+    }
 }

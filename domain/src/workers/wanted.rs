@@ -296,4 +296,31 @@ mod tests {
                 .contains("hunter2")
         );
     }
+
+    #[test]
+    fn a_name_fits_in_a_label() {
+        let accepted = |length| Wanted::of(&"a".repeat(length), &spec(json!({}))).is_ok();
+        assert!(accepted(63) && !accepted(64));
+    }
+
+    #[test]
+    fn only_an_inherited_deployment_of_this_template_lends_its_build_id() {
+        let spec = spec(json!({}));
+        let wanted = Wanted::of("a", &spec).unwrap();
+        let (hash, derived) = (&*wanted.template_hash, &*naming::build_id(wanted.template));
+        let cases = [
+            (true, hash, "theirs"),
+            (true, "another", derived),
+            (false, hash, derived),
+        ];
+        for (inherited, template, expected) in cases {
+            let mut workload = Workload {
+                build_id: "theirs".into(),
+                inherited,
+                ..Workload::default()
+            };
+            workload.applied.template = Some(template.into());
+            assert_eq!(wanted.target([&workload]), expected);
+        }
+    }
 }
