@@ -227,4 +227,12 @@ mod tests {
             assert_eq!(account.namespace_name(id), name);
         }
     }
+
+    #[test]
+    fn a_namespace_is_not_dialled_by_the_ops_apis_server_name() {
+        let mut settings = resolve(OPS_API_ADDRESS, None);
+        settings.tls.as_mut().unwrap().server_name = Some("ops".into());
+        let dialled = settings.for_namespace_at("a.example.com:2", true);
+        assert_eq!(dialled.tls, Some(Tls::default()));
+    }
 }

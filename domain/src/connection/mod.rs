@@ -110,3 +110,26 @@ pub struct ConnectionStatus {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub service: Option<ServiceId>,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::resource::{Key, Meta};
+
+    #[test]
+    fn a_connection_is_filed_under_its_secret_so_that_a_rotation_wakes_it() {
+        let spec = serde_json::json!({"address": "a:1", "credentialsSecretRef": {"name": "creds"}});
+        let connection = Resource {
+            meta: Meta {
+                key: Key::new("ns", "c"),
+                ..Meta::default()
+            },
+            spec: Ok(serde_json::from_value(spec).unwrap()),
+            status: Default::default(),
+        };
+        assert_eq!(
+            Connection::lookups(&connection),
+            [Lookup::secret(Key::new("ns", "creds"))]
+        );
+    }
+}

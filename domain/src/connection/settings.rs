@@ -241,6 +241,7 @@ mod tests {
         ]);
         assert!(ours.as_ref().unwrap().has_credentials());
         assert_eq!(ours, theirs);
+        assert!(!resolve(&[("caCert", "a")]).unwrap().has_credentials());
     }
 
     #[test]

@@ -1,7 +1,9 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::connection::cloud::Account;
 use crate::duration::DAY;
+use crate::namespace::LiveCloudNamespace;
 use crate::schedule::{Interval, Overlap, Payload, Timing, Workflow};
 use crate::search_attribute::AttributeType;
 
@@ -137,5 +139,71 @@ fn what_applying_would_change_is_left_out_and_named() {
         .1,
         warnings[..5],
         "the endpoint was not asked for"
+    );
+}
+
+#[test]
+fn every_manifest_names_its_connection_and_orphans_its_object() {
+    let mut held = namespace("n", 1);
+    held.attributes
+        .insert("Tier".into(), Some(AttributeType::Text));
+    held.schedules.insert("daily".into(), schedule(|_| {}));
+    let (manifests, _) = run(Holdings {
+        namespaces: vec![held],
+        endpoints: vec![endpoint("pay", "n")],
+        ..Default::default()
+    });
+    assert_eq!(names(&manifests), ["c", "n", "n.tier", "n.daily", "pay"]);
+    for manifest in &manifests[1..] {
+        let (kind, spec) = (&manifest["kind"], &manifest["spec"]);
+        assert_eq!(spec["connectionRef"]["name"], "c", "{kind}");
+        assert_eq!(spec["deletionPolicy"], "Orphan", "{kind}");
+        assert!(
+            kind == "Namespace" || spec["namespaceRef"]["name"] == "n",
+            "{kind}"
+        );
+    }
+}
+
+/// What is omitted is unmanaged, so the comparison that guards an export cannot miss these.
+#[test]
+fn a_manifest_declares_all_that_is_set() {
+    let mut live = namespace("n", 1).live;
+    (live.description, live.owner_email) = ("d".into(), "o".into());
+    live.data = [("team", "a"), (crate::lifecycle::UID_KEY, "u1")]
+        .map(|(key, value)| (key.into(), value.into()))
+        .into();
+    live.history_archival.enabled = true;
+    live.cloud = Some(LiveCloudNamespace {
+        regions: vec!["east".into()],
+        ..Default::default()
+    });
+    assert_eq!(
+        json!(specs::namespace(&live, "n")),
+        json!({
+            "connectionRef": {"name": ""}, "deletionPolicy": "Delete", "retention": "1d",
+            "description": "d", "ownerEmail": "o", "data": {"team": "a"},
+            "archival": {"history": {"enabled": true}},
+            "cloud": {"regions": ["east"], "apiKeyAuth": false},
+        })
+    );
+
+    let live = LiveEndpoint {
+        name: "pay".into(),
+        target: Some(Target::External { url: "u".into() }),
+        description: Some("d".into()),
+        allowed_callers: ["shop.a1".into()].into(),
+        ..Default::default()
+    };
+    let service = ServiceFacts {
+        cloud: Some(Account("a1".into())),
+        ..Default::default()
+    };
+    assert_eq!(
+        json!(specs::endpoint(&live, &service)),
+        json!({
+            "connectionRef": {"name": ""}, "deletionPolicy": "Delete", "name": "pay", "url": "u",
+            "description": "d", "allowedCallerNamespaces": ["shop"],
+        })
     );
 }

@@ -85,8 +85,12 @@ fn cron_is_read_as_temporal_reads_it() {
         ("0 0 * * 1-7", "0 0 * * 1-6"),
         ("0 0 * * 5-7", "0 0 * * 0,5,6"),
         ("0 0 * * 3-7/3", "0 0 * * 3,6"),
+        ("0 0 * * 1-7/3", "0 0 * * 0,1,4"),
         ("0 0 * * * 2030", "0 0 * * * 2030"),
         ("30 0 0 * * * *", "30 0 0 * * * *"),
+        ("0-20/10 0 * * *", "0-20/10 0 * * *"),
+        ("0 0 1-21/10 * *", "0 0 1-21/10 * *"),
+        ("@every 1s", "@every 1s"),
         ("@every 90m/5m", "@every 1h30m/5m"),
     ];
     for (written, meaning) in cases {
@@ -159,6 +163,16 @@ fn a_small_difference_is_drift() {
             "searchAttributes.A",
         ),
         (
+            attribute("Datetime", r#""2030-01-01T00:00:00Z""#),
+            attribute("Datetime", r#""2030-01-01T00:00:01Z""#),
+            "searchAttributes.A",
+        ),
+        (
+            json!({"workflow.priority": {"fairnessWeight": "2"}}),
+            json!({"workflow.priority": {"fairnessWeight": "2.5"}}),
+            "action.workflow.priority.fairnessWeight",
+        ),
+        (
             json!({"searchAttributes": []}),
             attribute("Int", "1"),
             "searchAttributes.A",
@@ -206,6 +220,9 @@ fn a_changed_memo_is_refused() {
 fn a_flaw_names_its_field_and_cause() {
     let cron = |strings: &[&str]| json!({"schedule": {"cron": strings}});
     let zone = |name| json!({"schedule": {"cron": ["TZ=UTC @daily"], "timeZone": name}});
+    let calendar = |calendar| json!({"schedule": {"calendars": [calendar]}});
+    let priority = |priority| json!({"workflow.priority": priority});
+    let int = json!({"name": "A", "type": "Int", "value": "1"});
     let cases = [
         (
             cron(&["@daily", "* * *"]),
@@ -214,6 +231,7 @@ fn a_flaw_names_its_field_and_cause() {
         (cron(&["60 * * * *"]), "minute \"60\" is not"),
         (cron(&["*/0 * * * *"]), "minute \"*/0\" is not"),
         (cron(&["0 0 * * fri-mon"]), "dayOfWeek \"fri-mon\" is not"),
+        (cron(&["@every 999ms"]), "at least 1s"),
         (cron(&["@every 1h/1h"]), "the offset less"),
         (cron(&["TZ=UTC @daily", "@hourly"]), "one zone"),
         (cron(&["TZ=Mars/Olympus @daily"]), "not an IANA time zone"),
@@ -225,9 +243,32 @@ fn a_flaw_names_its_field_and_cause() {
             "timeZone: the time zone \"asia/tokyo\" must be written \"Asia/Tokyo\"",
         ),
         (
-            json!({"schedule": {"calendars": [{"hour": [{"start": 24}]}]}}),
+            calendar(json!({"hour": [{"start": 24}]})),
             "calendars[0]: each range of hour",
         ),
+        (
+            calendar(json!({"hour": [{"start": 9, "end": 8}]})),
+            "run upwards",
+        ),
+        (
+            calendar(json!({"hour": [{"start": 9, "step": 0}]})),
+            "a step of 1 or more",
+        ),
+        (
+            calendar(json!({"comment": "a".repeat(201)})),
+            "longer than 200 bytes",
+        ),
+        (
+            priority(json!({"fairnessKey": "a".repeat(65)})),
+            "fairnessKey: it is longer",
+        ),
+        (
+            priority(json!({"fairnessWeight": "0"})),
+            "from 0.001 to 1000",
+        ),
+        (json!({"policies": {"catchupWindow": "9s"}}), "at least 10s"),
+        (json!({"searchAttributes": [int, int]}), "given twice"),
+        (attribute("Datetime", r#""noon""#), "the type Datetime"),
         (
             json!({"workflow.input": ["text"]}),
             "input[0]: it is not JSON",
@@ -244,6 +285,24 @@ fn a_flaw_names_its_field_and_cause() {
         assert_eq!(problem.reason, INVALID_SCHEDULE);
         assert!(problem.message.contains(expected), "{problem}");
     }
+}
+
+#[test]
+fn a_value_at_its_limit_is_accepted() {
+    for fields in [
+        json!({"schedule": {"calendars": [{"comment": "a".repeat(200)}]}}),
+        json!({"workflow.priority": {"fairnessKey": "a".repeat(64)}}),
+        attribute("Int", "9007199254740992"),
+    ] {
+        assert_eq!(Schedule::validate(&spec(&fields)), Ok(()), "{fields}");
+    }
+}
+
+#[test]
+fn every_year_is_sent_as_no_year() {
+    let calendar = Calendar::from_spec(&Default::default()).unwrap();
+    let [.., year] = calendar.ranges();
+    assert_eq!(year, []);
 }
 
 #[test]

@@ -149,6 +149,7 @@ fn protection_is_lifted_only_when_asked() {
             ..Default::default()
         };
         let live = LiveNamespace {
+            name: "orders".into(),
             cloud: Some(cloud),
             ..Default::default()
         };
@@ -156,15 +157,22 @@ fn protection_is_lifted_only_when_asked() {
             &spec(json!({"cloud": {"deleteProtection": declared}})),
             &live,
         );
-        step.map(|update| update.is_some())
-            .map_err(|problem| problem.reason)
+        step.map_err(|problem| problem.reason)
     };
-    assert_eq!(lifts(true, Some(false)), Ok(true));
+    let nothing_else = DesiredNamespace {
+        name: "orders".into(),
+        cloud: Some(CloudNamespaceSpec {
+            delete_protection: Some(false),
+            ..Default::default()
+        }),
+        ..Default::default()
+    };
+    assert_eq!(lifts(true, Some(false)), Ok(Some(nothing_else)));
     assert_eq!(lifts(true, Some(true)), Err(Reason::DELETE_FAILED));
     assert_eq!(lifts(true, None), Err(Reason::DELETE_FAILED));
     assert_eq!(lifts(false, Some(true)), Err(Reason::DELETE_FAILED));
-    assert_eq!(lifts(false, Some(false)), Ok(false));
-    assert_eq!(lifts(false, None), Ok(false));
+    assert_eq!(lifts(false, Some(false)), Ok(None));
+    assert_eq!(lifts(false, None), Ok(None));
 }
 
 #[test]
@@ -191,4 +199,10 @@ fn a_ca_holds_certificates_and_no_key() {
             .message
             .contains("private key")
     );
+}
+
+#[test]
+fn what_cloud_lacks_is_known_in_advance() {
+    let refused = Namespace::check_supported(&desire(json!({"description": "x"})));
+    assert_eq!(refused.unwrap_err().reason, SELF_HOSTED_ONLY);
 }
