@@ -8,6 +8,8 @@ use crate::problem::Reason;
 use crate::resource::{Meta, PAUSE_ANNOTATION};
 
 pub const READY: &str = "Ready";
+pub const RECONCILING: &str = "Reconciling";
+pub const STALLED: &str = "Stalled";
 
 /// In characters. A server's error can be of any length; a status and an Event cannot.
 const LONGEST_MESSAGE: usize = 4096;
@@ -146,7 +148,28 @@ impl Conditions {
         }
     }
 
-    pub fn remove(&mut self, kind: &str) {
+    /// Sets `Ready`, and while that is false either `Stalled` or `Reconciling`. It is stalled if
+    /// the spec is invalid, or Kubernetes has `rejected` what was made from it.
+    pub fn set_readiness(
+        &mut self,
+        ready: &Finding,
+        rejected: bool,
+        generation: i64,
+        now: Timestamp,
+    ) {
+        self.set(READY, ready, generation, now);
+        let stalled = rejected || ready.reason == Reason::INVALID_SPEC;
+        let holding = Finding::success(ready.reason, &ready.message);
+        for (kind, applies) in [(STALLED, stalled), (RECONCILING, !stalled)] {
+            if applies && !ready.holds {
+                self.set(kind, &holding, generation, now);
+            } else {
+                self.remove(kind);
+            }
+        }
+    }
+
+    fn remove(&mut self, kind: &str) {
         self.0.retain(|condition| condition.kind != kind);
     }
 }

@@ -1,5 +1,7 @@
 //! Digests that are stored in statuses and in Temporal, so they must never change.
 
+use serde::Serialize;
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 /// SHA-256, in lower-case hex.
@@ -14,6 +16,13 @@ pub fn of_parts(parts: &[&str]) -> String {
         .map(|part| format!("{}:{part}", part.len()))
         .collect();
     sha256_hex(framed).chars().take(32).collect()
+}
+
+/// Hex SHA-256 of a value's JSON, with sorted keys, so that no struct's field order matters.
+pub fn fingerprint(value: &impl Serialize) -> String {
+    let mut json = serde_json::to_value(value).unwrap_or(Value::Null);
+    json.sort_all_objects();
+    sha256_hex(json.to_string())
 }
 
 #[cfg(test)]

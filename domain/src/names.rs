@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use crate::digest;
-use crate::workers::naming::cut;
 
 const LONGEST_LABEL: usize = 63;
 const LONGEST_NAME: usize = 253;
@@ -76,6 +75,13 @@ pub fn child_names<'a>(
         }
     }
     named
+}
+
+/// The first `characters` of `text`.
+pub fn cut(text: &str, characters: usize) -> &str {
+    text.char_indices()
+        .nth(characters)
+        .map_or(text, |(end, _)| &text[..end])
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use domain::condition::Finding;
-use domain::problem::{Problem, Reason, Retry};
+use domain::problem::{Problem, Retry};
 use domain::resource::{Key, Kind, Resource};
 use domain::workers::child::{ApiKind, Child, Keeper};
 use domain::workers::link::LinkKind;
@@ -13,7 +13,6 @@ use domain::workers::pool::objects::{self, LiveSet};
 use domain::workers::pool::spec::WorkerPoolSpec;
 use domain::workers::pool::status::{self, WorkerPoolStatus};
 use domain::workers::pool::{FINALIZER, NAME_TAKEN, WAITING_FOR_PODS, WorkerPool};
-use domain::workers::status::set_readiness;
 use domain::workers::template::APPLY_FAILED;
 use domain::workers::trouble::pod_trouble;
 use ports::children::Children;
@@ -120,15 +119,9 @@ impl Reconciler for Pools {
             Ok(conclusion) => conclusion,
             Err(outcome) => return outcome,
         };
-        let (generation, stalled) = (pool.meta.generation, finding.reason == Reason::INVALID_SPEC);
+        let (generation, now) = (pool.meta.generation, self.context.clock.now());
         status.observed_generation = Some(generation);
-        set_readiness(
-            &mut status.conditions,
-            &finding,
-            stalled,
-            generation,
-            self.context.clock.now(),
-        );
+        (status.conditions).set_readiness(&finding, false, generation, now);
         record.report(&status, (finding, retry)).await
     }
 }

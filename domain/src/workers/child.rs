@@ -7,7 +7,9 @@ use std::sync::Arc;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
 use serde_json::{Map, Value, json};
 
-use super::naming::{BUILD_LABEL, cut, fingerprint};
+use super::naming::BUILD_LABEL;
+use crate::digest::fingerprint;
+use crate::names::cut;
 use crate::resource::{Key, Kind};
 
 /// Children are watched by this label.
@@ -128,7 +130,6 @@ impl Child {
             "ownerReferences": meta.owner_references,
         });
         content.insert("metadata".into(), kept);
-        let mut owners = meta.owner_references.iter().flatten();
         Self {
             name: meta.name.clone().unwrap_or_default(),
             uid: meta.uid.clone().unwrap_or_default(),
@@ -137,9 +138,7 @@ impl Child {
                 .annotations
                 .as_ref()
                 .and_then(|notes| notes.get(KEEPER).cloned()),
-            controller: owners
-                .find(|owner| owner.controller == Some(true))
-                .map(|owner| owner.uid.clone()),
+            controller: super::controller_of(meta),
             build_id: meta
                 .labels
                 .as_ref()

@@ -7,9 +7,10 @@ use k8s_openapi::api::apps::v1::{Deployment, DeploymentCondition, DeploymentSpec
 use k8s_openapi::api::core::v1::PodTemplateSpec;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta, OwnerReference};
 
-use super::naming::{self, BUILD_LABEL, NAME_LABEL, fingerprint};
+use super::naming::{self, BUILD_LABEL, NAME_LABEL};
 use super::pod::{self, PodConnection, Wiring};
 use super::wanted::Wanted;
+use crate::digest::fingerprint;
 
 pub const TEMPLATE_HASH: &str = "temporal.io/pod-template-spec-hash";
 
@@ -105,7 +106,6 @@ impl Workload {
         let meta = &deployment.metadata;
         let labels = meta.labels.as_ref()?;
         let note = |key: &str| meta.annotations.as_ref()?.get(key).cloned();
-        let mut owners = meta.owner_references.iter().flatten();
         let status = deployment.status.as_ref();
         let holds =
             |kind: &str| -> Option<&DeploymentCondition> {
@@ -124,9 +124,7 @@ impl Workload {
             generation: meta.generation.unwrap_or_default(),
             worker: labels.get(NAME_LABEL)?.clone(),
             build_id: labels.get(BUILD_LABEL)?.clone(),
-            owner: owners
-                .find(|owner| owner.controller == Some(true))
-                .map(|owner| owner.uid.clone()),
+            owner: super::controller_of(meta),
             deleting: meta.deletion_timestamp.is_some(),
             replicas: deployment.spec.replicas.unwrap_or(1),
             pods: status

@@ -21,7 +21,7 @@ pub mod template;
 pub mod trouble;
 pub mod wanted;
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
 
 use self::link::LinkKind;
 use self::spec::WorkerDeploymentSpec;
@@ -92,6 +92,13 @@ worker_kind!(
     twin: WorkerDeployment,
     links: LinkKind::OLDER_FIRST
 );
+
+/// The UID of a child's controller.
+fn controller_of(child: &ObjectMeta) -> Option<String> {
+    let mut owners = child.owner_references.iter().flatten();
+    let controller = owners.find(|owner| owner.controller == Some(true))?;
+    Some(controller.uid.clone())
+}
 
 /// Names `owner` as the controller of a child.
 pub fn controlled_by(owner: &ObjectRef) -> OwnerReference {

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::PodTemplateSpec;
-use serde::Serialize;
-use serde_json::Value;
 
-use crate::digest::sha256_hex;
+use crate::digest::{fingerprint, sha256_hex};
+use crate::names::cut;
 
 pub const NAME_LABEL: &str = "temporal.io/deployment-name";
 pub const BUILD_LABEL: &str = "temporal.io/build-id";
@@ -33,20 +32,6 @@ fn dash_runs(text: &str, keep: impl Fn(char) -> bool) -> String {
         in_run = !keep(c);
     }
     result
-}
-
-/// The first `characters` of `text`.
-pub fn cut(text: &str, characters: usize) -> &str {
-    text.char_indices()
-        .nth(characters)
-        .map_or(text, |(end, _)| &text[..end])
-}
-
-/// Hex SHA-256 of a value's JSON, with sorted keys, so that no struct's field order matters.
-pub fn fingerprint(value: &impl Serialize) -> String {
-    let mut json = serde_json::to_value(value).unwrap_or(Value::Null);
-    json.sort_all_objects();
-    sha256_hex(json.to_string().as_bytes())
 }
 
 /// Leaves out two defaults that the worker controller's CRD stored and ours does not, so that
@@ -154,7 +139,7 @@ pub fn hashed_deployment_name(name: &str, build_id: &str) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use serde_json::json;
+    use serde_json::{Value, json};
 
     use super::*;
     use crate::workers::fixtures::{properties, template};

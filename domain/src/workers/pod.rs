@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::{
 };
 use serde::Serialize;
 
-use super::naming::fingerprint;
+use crate::digest::fingerprint;
 
 pub const CONNECTION_HASH: &str = "temporal.io/connection-spec-hash";
 /// Names the variables that we set, so that a change of connection removes only those.

@@ -7,12 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::reason;
-use crate::condition::{Conditions, Finding, READY};
+use crate::condition::{Conditions, Finding};
 use crate::problem::{Problem, Reason};
 
 pub const PROGRESSING: &str = "Progressing";
-pub const RECONCILING: &str = "Reconciling";
-pub const STALLED: &str = "Stalled";
 pub const CONNECTION_HEALTHY: &str = "ConnectionHealthy";
 pub const ROLLOUT_COMPLETE: &str = "RolloutComplete";
 
@@ -227,35 +225,12 @@ impl WorkerDeploymentStatus {
         now: Timestamp,
     ) {
         self.observed_generation = Some(generation);
-        let stalled = ready.reason == Reason::INVALID_SPEC;
-        set_readiness(&mut self.conditions, ready, stalled, generation, now);
+        self.conditions.set_readiness(ready, false, generation, now);
         let progress = Finding {
             holds: progressing,
             ..ready.clone()
         };
         self.conditions.set(PROGRESSING, &progress, generation, now);
-    }
-}
-
-/// Sets `Ready`, and while that is false either `Stalled` or `Reconciling`.
-pub fn set_readiness(
-    conditions: &mut Conditions,
-    ready: &Finding,
-    stalled: bool,
-    generation: i64,
-    now: Timestamp,
-) {
-    conditions.set(READY, ready, generation, now);
-    let holding = Finding {
-        holds: true,
-        ..ready.clone()
-    };
-    for (kind, applies) in [(STALLED, stalled), (RECONCILING, !stalled)] {
-        if applies && !ready.holds {
-            conditions.set(kind, &holding, generation, now);
-        } else {
-            conditions.remove(kind);
-        }
     }
 }
 
@@ -267,6 +242,7 @@ pub(super) fn encode_token(token: &[u8]) -> String {
 mod tests {
     use super::*;
     use crate::condition::Truth;
+    use crate::condition::{READY, RECONCILING, STALLED};
 
     /// Tools that wait for a resource read these by name, and take `Stalled` as a failure.
     #[test]

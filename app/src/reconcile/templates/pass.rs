@@ -6,7 +6,6 @@ use domain::condition::Finding;
 use domain::problem::{Problem, Reason, Retry};
 use domain::resource::{Key, Kind, Resource};
 use domain::workers::child::{ApiKind, Child};
-use domain::workers::status::set_readiness;
 use domain::workers::template::copies::{self, Copies, Parent, Step};
 use domain::workers::template::spec::WorkerResourceTemplateSpec;
 use domain::workers::template::status::{CopyReport, WorkerResourceTemplateStatus};
@@ -61,18 +60,9 @@ pub(super) async fn run(templates: &Templates, template: Arc<Template>) -> Outco
         Ok(conclusion) => conclusion,
         Err(outcome) => return outcome,
     };
-    let (generation, stalled) = (
-        template.meta.generation,
-        rejected || finding.reason == Reason::INVALID_SPEC,
-    );
+    let (generation, now) = (template.meta.generation, templates.context.clock.now());
     status.observed_generation = Some(generation);
-    set_readiness(
-        &mut status.conditions,
-        &finding,
-        stalled,
-        generation,
-        templates.context.clock.now(),
-    );
+    (status.conditions).set_readiness(&finding, rejected, generation, now);
     record.report(&status, (finding, retry)).await
 }
 

@@ -4,8 +4,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Observed, Planner, Version, after};
 use crate::condition::to_second;
+use crate::digest::fingerprint;
 use crate::workers::deployment::{Edit, Stage};
-use crate::workers::naming::fingerprint;
 use crate::workers::status::VersionStatus;
 use crate::workers::wanted::Wanted;
 

@@ -10,12 +10,13 @@ use super::tokens::Facts;
 use super::{FINALIZER, KIND_UNAVAILABLE, PARENT_NOT_FOUND, WorkerResourceTemplate, points, rules};
 use crate::condition::Verdict;
 use crate::digest::sha256_hex;
+use crate::names::cut;
 use crate::problem::{Problem, Reason, Retry};
 use crate::resource::{Key, Meta, ObjectRef, Resource};
 use crate::workers::autoscaler::Autoscaler;
 use crate::workers::child::{Child, Claim, Keeper};
 use crate::workers::deployment::Workload;
-use crate::workers::naming::{self, MAX_CHILD_NAME, cut, dns};
+use crate::workers::naming::{self, MAX_CHILD_NAME, dns};
 use crate::workers::status::WorkerDeploymentStatus;
 use crate::workers::{GROUP, WorkerKind, controlled_by};
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ALL_APPLIED, APPLY_FAILED};
 use crate::condition::{Conditions, Finding, to_second};
-use crate::workers::naming::cut;
+use crate::names::cut;
 
 const LONGEST_ERROR: usize = 1024;
 

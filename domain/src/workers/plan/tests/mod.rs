@@ -10,11 +10,11 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::digest::fingerprint;
 use crate::resource::Meta;
 use crate::workers::deployment::{Applied, Stage};
 use crate::workers::fixtures::spec;
 use crate::workers::live::{LiveVersion, QueueKind, Ramp};
-use crate::workers::naming::fingerprint;
 use crate::workers::spec::WorkerDeploymentSpec;
 use crate::workers::status::VersionStatus::*;
 use crate::workers::status::WaitingFor;
