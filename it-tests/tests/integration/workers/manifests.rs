@@ -194,3 +194,36 @@ async fn a_spec_reaches_its_deployment_or_is_told_why_not() {
     let replaced = |object: &Value| object["metadata"]["uid"] != deployment["metadata"]["uid"];
     stage.scope.wait_for("deployments", name, replaced).await;
 }
+
+#[tokio::test]
+async fn a_secret_that_the_operator_may_not_read_shows_in_the_status() {
+    let scope = Scope::new().await;
+    let account = format!("--serviceaccount={}:narrow", scope.name());
+    let groups = ["temporal.io", "temporal.simonemms.com"];
+    let rules = json!([
+        {"apiGroups": ["*"], "resources": ["*"], "verbs": ["list", "watch", "create"]},
+        {"apiGroups": groups, "resources": ["*"], "verbs": ["*"]},
+    ]);
+    let role = json!({
+        "apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role",
+        "metadata": {"name": "narrow"}, "rules": rules,
+    });
+    let connection = json!({
+        "apiVersion": "temporal.io/v1alpha1", "kind": "TemporalConnection", "metadata": {"name": "workers"},
+        "spec": {"hostPort": "127.0.0.1:1", "apiKeySecretRef": {"name": "key", "key": "key"}},
+    });
+    scope.apply(&format!("{role}\n---\n{connection}")).await;
+    scope
+        .apply(&worker("WorkerDeployment", NAME, json!({})))
+        .await;
+    scope.kubectl(&["create", "serviceaccount", "narrow"]).await;
+    scope
+        .kubectl(&["create", "rolebinding", "narrow", "--role=narrow", &account])
+        .await;
+    let _operator =
+        Operator::start_as(&scope, "narrow", &["--watch-namespaces", scope.name()]).await;
+    let remedy = "Let the operator read Secret";
+    scope
+        .wait_message("wd", NAME, "AuthSecretInvalid", remedy)
+        .await;
+}
