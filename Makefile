@@ -47,8 +47,8 @@ simulate: ## Run only the simulation; see docs/guarantees.md
 	cargo test --locked --workspace --test simulation
 
 bench: ## Measure the release build; PARTS picks parts of the benchmark
-	cargo build --locked --release --workspace --bins
-	cargo bench --locked --workspace --bench fleet -- $(PARTS)
+	cargo build --locked --release --workspace --bins --bench fleet
+	TEST_TEMPORAL_PROCESS=1 cargo bench --locked --workspace --bench fleet -- $(PARTS)
 
 lint: ## Check the Rust code, the scripts, the workflows and the chart
 	cargo fmt --all --check

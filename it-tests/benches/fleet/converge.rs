@@ -7,8 +7,9 @@ use crate::fleet::Fleet;
 use crate::probe::Probe;
 use crate::{floor, report};
 
-/// At 500 objects a run takes seconds, so one would be mostly noise.
-const REPEATS: usize = 5;
+/// At 500 objects a run takes seconds, so one would be mostly noise. Floor and operator take
+/// turns, so that both meet a machine whose speed drifts.
+const REPEATS: u32 = 9;
 
 struct Converged {
     took: Duration,
@@ -66,7 +67,7 @@ pub async fn small() -> f64 {
         floors.push(floor_time(500).await);
         times.push(last.insert(converge(500).await).took);
     }
-    let [took, floor] = [times, floors].map(|mut all| *all.select_nth_unstable(REPEATS / 2).1);
+    let [took, floor] = [times, floors].map(|all| all.iter().sum::<Duration>() / REPEATS);
     report(
         "Time to converge 500 objects",
         against_floor(took, floor),
