@@ -44,6 +44,11 @@ pub enum Fault {
 }
 
 impl TemporalError {
+    /// Whether another call would fare no better now.
+    pub fn is_outage(&self) -> bool {
+        matches!(self.fault, Fault::Unavailable | Fault::Unreachable)
+    }
+
     pub fn new(fault: Fault, message: impl Into<String>) -> Self {
         Self {
             fault,

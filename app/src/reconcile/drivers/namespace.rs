@@ -3,17 +3,36 @@ use std::collections::HashMap;
 use async_trait::async_trait;
 use domain::lifecycle::ObjectId;
 use domain::namespace::{DesiredNamespace, LiveNamespace, Namespace};
-use ports::temporal::Result;
+use ports::temporal::{Result, TemporalError};
 
 use crate::reconcile::cadence::Round;
 use crate::reconcile::lifecycle::Driver;
 use crate::reconcile::sessions::Session;
-use crate::reconcile::shared::{Listed, Listing};
+use crate::reconcile::shared::{Finder, Listed, Listing};
 
 #[async_trait]
 impl Driver for Namespace {
     async fn find(session: &Session, object: &ObjectId) -> Result<Option<LiveNamespace>> {
         session.service.namespaces().find(&object.name).await
+    }
+
+    /// Describing an absent namespace makes Temporal deny it for a second after its creation, and
+    /// a list does not. A list may hide what the credentials cannot see, so it serves only a
+    /// resource's very first look, where the worst outcome is a refused create.
+    async fn find_for(
+        session: &Session,
+        object: &ObjectId,
+        status: &Self::Status,
+    ) -> Result<Option<LiveNamespace>> {
+        if status.conditions.is_empty() && status.claim.ownership.is_none() {
+            let (port, name) = (session.service.namespaces(), &object.name);
+            let finder = session.shared::<Finder<LiveNamespace, TemporalError>>();
+            match (finder.fresh(name, port.find(name), port.list(), |live| &live.name)).await {
+                Err(error) if !error.is_outage() => {}
+                found => return found,
+            }
+        }
+        Self::find(session, object).await
     }
 
     async fn listed(

@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use async_trait::async_trait;
 use domain::lifecycle::ObjectId;
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint, NexusEndpoint};
-use ports::temporal::{Fault, Result, TemporalError};
+use ports::temporal::{Result, TemporalError};
 
 use crate::reconcile::cadence::Round;
 use crate::reconcile::lifecycle::Driver;
@@ -18,7 +18,7 @@ impl Driver for NexusEndpoint {
         (finder.fresh(name, port.find(name), port.list(), |live| &live.name)).await
     }
 
-    async fn find_again(
+    async fn find_for(
         session: &Session,
         object: &ObjectId,
         status: &Self::Status,
@@ -27,9 +27,7 @@ impl Driver for NexusEndpoint {
         if let Some(id) = created.as_ref().or(seen.as_ref()) {
             match session.service.endpoints().get(id).await {
                 Ok(Some(live)) if live.name == object.name => return Ok(Some(live)),
-                Err(error) if matches!(error.fault, Fault::Unavailable | Fault::Unreachable) => {
-                    return Err(error);
-                }
+                Err(error) if error.is_outage() => return Err(error),
                 // Another may have the name by now, or the ID may be of no use here.
                 _ => {}
             }

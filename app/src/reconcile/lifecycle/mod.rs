@@ -32,8 +32,8 @@ pub trait Driver: Managed {
     /// A read that starts after this call does.
     async fn find(session: &Session, object: &ObjectId) -> Result<Option<Self::Live>>;
 
-    /// As `find`, for a kind whose status tells of a cheaper way.
-    async fn find_again(
+    /// As `find`, for a resource with this status, which may allow a cheaper way.
+    async fn find_for(
         session: &Session,
         object: &ObjectId,
         _: &Self::Status,

@@ -148,7 +148,7 @@ impl<'a, K: Driver> Pass<'a, K> {
         spec: &K::Spec,
         site: &Site,
     ) -> Result<Option<(K::Live, Proof)>, Problem> {
-        let found = (K::find_again(&site.session, &site.object, &self.status).await)
+        let found = (K::find_for(&site.session, &site.object, &self.status).await)
             .map_err(|error| faults::problem(Action::Describe, site.subject::<K>(), &error))?;
         Ok(found.map(|live| {
             let proof = Proof::weigh(K::evidence(spec, &live), &self.status.claim, &site.ours);

@@ -1,3 +1,7 @@
+use domain::lifecycle::Managed;
+use domain::namespace::Namespace;
+use it_tests::harness::{Gateway, Security};
+
 use super::*;
 
 fn retention(described: &Value) -> &Value {
@@ -207,5 +211,36 @@ async fn a_rebuilt_cluster_adopts_within_its_scope_and_a_new_service_starts_afre
     assert!(
         world.namespace("moved").await.is_some(),
         "repointing leaves the old one"
+    );
+}
+
+#[tokio::test]
+async fn new_namespaces_share_a_list_and_do_without_one_that_is_denied() {
+    let mut world = World::start(NO_RESYNC).await;
+    let gateway = Gateway::start(world.temporal.address(), Security::Plain).await;
+    apply(&world.scope, &[connection(gateway.address())]).await;
+    world.scope.wait_ready("connections", "temporal").await;
+    for round in ["listed", "denied"] {
+        let [old, new] = ["old", "new"].map(|age| format!("{round}-{age}"));
+        world.hand_made_namespace(&old).await;
+        // Given both finalizers already, their first passes reach Temporal together.
+        world.operator.kill();
+        let held = [&old, &new].map(|name| {
+            let mut manifest = namespace(name);
+            manifest.0["metadata"]["finalizers"] = json!([Namespace::FINALIZER]);
+            manifest
+        });
+        apply(&world.scope, &held).await;
+        let lists = gateway.calls("ListNamespaces");
+        world.operator.restart();
+        assert_eq!(ownership(&world.scope, "tns", &old).await, "Adopted");
+        assert_eq!(ownership(&world.scope, "tns", &new).await, "Created");
+        assert!(gateway.calls("ListNamespaces") > lists);
+        gateway.fail("ListNamespaces", tonic::Code::PermissionDenied, "no");
+    }
+    let events = world.scope.events().await;
+    assert!(
+        events.iter().all(|event| event["type"] == "Normal"),
+        "{events:?}"
     );
 }
