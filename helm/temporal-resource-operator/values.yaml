@@ -103,7 +103,7 @@ metrics:
 probes:
   port: 8081
 
-# The request covers the memory measured with 500 objects; see docs/performance.md.
+# The request covers the memory measured with 5,000 objects; see docs/performance.md.
 resources:
   requests:
     cpu: 10m
