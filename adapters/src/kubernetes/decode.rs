@@ -10,29 +10,50 @@ use serde_json::{Map, Value};
 use super::object::Object;
 use super::watch::key_of;
 
+/// serde_json reads 127 levels. Part of a spec comes back deeper, in a list of child objects.
+const DEEPEST_SPEC: usize = 100;
+
 /// For a user's file, all of whose metadata should be valid.
 pub fn manifest<K: Kind>(object: DynamicObject) -> Resource<K> {
     let field = |name| object.data.get(name).cloned().unwrap_or_default();
-    resource(Object {
-        spec: field("spec"),
-        status: field("status"),
-        metadata: object.metadata,
-    })
+    Resource {
+        spec: spec(Some(field("spec"))),
+        status: leniently(&field("status")),
+        meta: meta(object.metadata),
+    }
 }
 
 pub(super) fn resource<K: Kind>(object: Object) -> Resource<K> {
+    let text = object.spec.as_ref().map_or("null", |raw| raw.get());
     Resource {
-        spec: serde_path_to_error::deserialize(&object.spec).map_err(|error| {
-            let credential = error.path().to_string().starts_with("credentials");
-            if credential {
-                format!("{}: not valid", error.path())
-            } else {
-                error.to_string()
-            }
-        }),
+        spec: spec(serde_json::from_str(text).ok()),
         status: leniently(&object.status),
         meta: meta(object.metadata),
     }
+}
+
+/// `None` is a spec too deep to parse.
+fn spec<T: DeserializeOwned>(parsed: Option<Value>) -> Result<T, String> {
+    let parsed = parsed.filter(|spec| depth(spec) <= DEEPEST_SPEC);
+    let parsed = parsed
+        .ok_or_else(|| format!("it is nested more than {DEEPEST_SPEC} levels deep; flatten it"))?;
+    serde_path_to_error::deserialize(&parsed).map_err(|error| {
+        let credential = error.path().to_string().starts_with("credentials");
+        if credential {
+            format!("{}: not valid", error.path())
+        } else {
+            error.to_string()
+        }
+    })
+}
+
+fn depth(value: &Value) -> usize {
+    let inner = match value {
+        Value::Array(items) => items.iter().map(depth).max(),
+        Value::Object(fields) => fields.values().map(depth).max(),
+        _ => return 0,
+    };
+    1 + inner.unwrap_or_default()
 }
 
 fn meta(meta: ObjectMeta) -> Meta {
@@ -118,6 +139,20 @@ mod tests {
         );
         assert_eq!(resource.status.claim.ownership, Some(Ownership::Created));
         assert_eq!(resource.meta.annotations.len(), 1);
+    }
+
+    #[test]
+    fn a_spec_that_is_nested_too_deeply_spoils_only_itself() {
+        let with_depth = |depth: usize| {
+            let nest = "[".repeat(depth - 1) + &"]".repeat(depth - 1);
+            let spec = format!(r#"{{"connectionRef": {{"name": "a"}}, "extra": {nest}}}"#);
+            let object = format!(r#"{{"metadata": {{"name": "a"}}, "spec": {spec}}}"#);
+            resource::<Namespace>(serde_json::from_str(&object).unwrap()).spec
+        };
+        with_depth(100).unwrap();
+        for depth in [101, 10_000] {
+            assert!(with_depth(depth).unwrap_err().contains("100 levels"));
+        }
     }
 
     #[test]

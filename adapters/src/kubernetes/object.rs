@@ -12,14 +12,15 @@ use kube::api::{ApiResource, DynamicObject, ObjectMeta};
 use kube::core::DynamicResourceScope;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 /// Spec and status are untyped, so that one object we cannot decode spoils no list.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Object {
     #[serde(deserialize_with = "what_we_read")]
     pub metadata: ObjectMeta,
-    #[serde(default)]
-    pub spec: Value,
+    /// Unparsed, as the API server stores deeper nesting than serde_json reads.
+    pub spec: Option<Box<RawValue>>,
     #[serde(default)]
     pub status: Value,
 }

@@ -227,3 +227,28 @@ async fn a_secret_that_the_operator_may_not_read_shows_in_the_status() {
         .wait_message("wd", NAME, "AuthSecretInvalid", remedy)
         .await;
 }
+
+#[tokio::test]
+async fn a_spec_that_is_nested_too_deeply_gets_a_status_and_stops_no_other() {
+    let scope = Scope::new().await;
+    for name in ["listed", "watched"] {
+        scope
+            .apply(&worker("WorkerDeployment", name, json!({})))
+            .await;
+    }
+    deepen(&scope, "listed").await;
+    let _operator = Operator::start(&[&scope], &[]).await;
+    scope
+        .wait_reason("wd", "watched", "ConnectionNotFound")
+        .await;
+    deepen(&scope, "watched").await;
+    for name in ["listed", "watched"] {
+        eventually_ok("the status names the cause", async || {
+            let status = ["get", "wd", name, "--output=jsonpath={.status}"];
+            let status = scope.kubectl(&status).await;
+            status.contains("100 levels").then_some(()).ok_or(status)
+        })
+        .await;
+        scope.kubectl(&["delete", "wd", name, "--timeout=2m"]).await;
+    }
+}

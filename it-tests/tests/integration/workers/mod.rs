@@ -17,6 +17,16 @@ use serde_json::{Value, json};
 /// Every worker resource in these tests has this name.
 const NAME: &str = "orders";
 
+/// Nests a worker's gate input more deeply than serde_json reads. Only kubectl can then get it.
+async fn deepen(scope: &Scope, name: &str) {
+    let input = (0..200).fold(json!(1), |inner, _| json!({"a": inner}));
+    let gate = json!({"workflowType": "Gate", "input": input});
+    let patch = json!({"spec": {"rollout": {"gate": gate}}}).to_string();
+    scope
+        .kubectl(&["patch", "wd", name, "--type=merge", "--patch", &patch])
+        .await;
+}
+
 /// One worker resource, and all that it needs to run.
 struct Stage {
     kind: &'static str,
