@@ -13,8 +13,9 @@ use ports::children::{ChildListener, Children};
 use ports::kubernetes::KubernetesError;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
+use tokio::time::{Instant, timeout_at};
 
-use super::client::{labelled, patch_params};
+use super::client::{DEADLINE, labelled, patch_params};
 use super::summaries::Summaries;
 use super::watch::{Watches, key_of};
 use super::{Cluster, FIELD_MANAGER};
@@ -35,7 +36,9 @@ pub struct KubeChildren {
 struct Watched {
     /// Found by their keeper.
     children: Arc<Summaries<DynamicObject, Child>>,
-    _watches: Watches,
+    watches: Watches,
+    /// A first list may go on after this, but no pass waits for it.
+    awaited_until: Instant,
 }
 
 impl KubeChildren {
@@ -79,10 +82,10 @@ impl KubeChildren {
             Some(CHILD_LABEL),
             children.clone(),
         );
-        watches.synced().await;
         Ok(Watched {
             children,
-            _watches: watches,
+            watches,
+            awaited_until: Instant::now() + DEADLINE,
         })
     }
 
@@ -163,11 +166,11 @@ impl Children for KubeChildren {
 
     async fn kept_for(&self, kind: &ApiKind, keeper: &Keeper) -> Result<Vec<Child>> {
         let cell = self.watched.lock().entry(kind.clone()).or_default().clone();
-        Ok(cell
-            .get_or_try_init(|| self.watch(kind))
-            .await?
-            .children
-            .find(&keeper.0))
+        let watched = cell.get_or_try_init(|| self.watch(kind)).await?;
+        timeout_at(watched.awaited_until, watched.watches.synced())
+            .await
+            .map_err(|_| KubernetesError::Failed(format!("{kind} could not be listed yet")))?;
+        Ok(watched.children.find(&keeper.0))
     }
 
     fn listen(&self, listener: ChildListener) {

@@ -21,7 +21,7 @@ use tokio::sync::Semaphore;
 use super::FIELD_MANAGER;
 
 /// kube has no read timeout, and retries some failures by itself.
-const DEADLINE: Duration = Duration::from_secs(15);
+pub(super) const DEADLINE: Duration = Duration::from_secs(15);
 
 /// Each request in flight holds a connection and its buffers.
 const REQUESTS_AT_ONCE: usize = 16;

@@ -11,7 +11,7 @@ use kube::api::{ApiResource, DynamicObject, ObjectMeta};
 use kube::runtime::watcher::{self, Event};
 use kube::{Api, Resource};
 use serde::de::DeserializeOwned;
-use tokio::sync::oneshot;
+use tokio::sync::SetOnce;
 use tokio::task::JoinSet;
 
 use super::Cluster;
@@ -41,7 +41,7 @@ pub trait Sink<T>: Send + Sync + 'static {
 #[derive(Default)]
 pub struct Watches {
     tasks: JoinSet<()>,
-    first_lists: Vec<oneshot::Receiver<()>>,
+    first_lists: Vec<Arc<SetOnce<()>>>,
 }
 
 impl Watches {
@@ -68,18 +68,15 @@ impl Watches {
     {
         let mut config = watcher::Config::default().page_size(PAGE_SIZE);
         config.label_selector = labels.map(str::to_owned);
-        let (listed, first_list) = oneshot::channel();
-        self.first_lists.push(first_list);
-        self.tasks.spawn(follow(api, config, sink, listed));
+        let first_list = Arc::new(SetOnce::new());
+        self.first_lists.push(first_list.clone());
+        self.tasks.spawn(follow(api, config, sink, first_list));
     }
 
     /// Until this returns, a cache's silence does not mean that an object is absent.
-    pub async fn synced(&mut self) {
-        for first_list in self.first_lists.drain(..) {
-            if first_list.await.is_err() {
-                // That watch has died, which `ended` reports.
-                std::future::pending::<()>().await;
-            }
+    pub async fn synced(&self) {
+        for first_list in &self.first_lists {
+            first_list.wait().await;
         }
     }
 
@@ -93,7 +90,7 @@ async fn follow<T>(
     api: Api<T>,
     config: watcher::Config,
     sink: Arc<dyn Sink<T>>,
-    first_list: oneshot::Sender<()>,
+    first_list: Arc<SetOnce<()>>,
 ) where
     T: Resource + Clone + Debug + DeserializeOwned + Send + 'static,
 {
@@ -101,7 +98,6 @@ async fn follow<T>(
         api.resource_url().to_owned(),
         api.namespace().map(str::to_owned),
     );
-    let mut first_list = Some(first_list);
     let mut seen = HashSet::new();
     let mut events = watcher::watcher(api.clone(), config.clone()).boxed();
     // kube's own backoff starts over with each list, so one that always fails is never spaced out.
@@ -130,15 +126,14 @@ async fn follow<T>(
                 let seen = std::mem::take(&mut seen);
                 let in_scope = |key: &Key| scope.as_deref().is_none_or(|ns| *key.namespace == *ns);
                 sink.sweep(&|key| in_scope(key) && !seen.contains(key));
-                let _nobody_waits = first_list.take().map(|listed| listed.send(()));
+                let _not_the_first = first_list.set(());
             }
             Ok(Event::Apply(object)) => sink.apply(object, false),
             Ok(Event::Delete(object)) => sink.delete(&key_of(object.meta())),
             Err(error) => match status_code(&error) {
                 Some(404) => {
-                    if let Some(listed) = first_list.take() {
+                    if first_list.set(()).is_ok() {
                         tracing::info!(path, "not installed; it is served as soon as it is");
-                        let _nobody_waits = listed.send(());
                     }
                 }
                 // The watch fell behind, and lists again by itself.

@@ -2,16 +2,20 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use adapters::kubernetes::{Cluster, KubeChildren};
 use domain::resource::Key;
-use domain::workers::child::Keeper;
+use domain::workers::child::{CHILD_LABEL, Keeper};
 use domain::workers::template::WorkerResourceTemplate;
-use it_tests::harness::{Scope, eventually};
+use it_tests::harness::{Scope, eventually, eventually_ok};
 use it_tests::memory::{Chaos, Objects, Plan, Process};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use ports::children::Children;
 use serde_json::json;
+use tokio::time::timeout;
+
+use super::{deepen, worker};
 
 #[tokio::test]
 async fn the_adapter_on_an_api_server() {
@@ -25,6 +29,31 @@ async fn the_adapter_on_an_api_server() {
         serde_json::from_value(owner).unwrap(),
     )
     .await;
+}
+
+#[tokio::test]
+async fn a_first_list_that_keeps_failing_holds_no_caller_and_is_not_given_up() {
+    let scope = Scope::new().await;
+    for name in ["fine", "unreadable"] {
+        let manifest = worker("WorkerDeployment", name, json!({}));
+        scope.apply(&manifest).await;
+        let labelled = json!({"metadata": {"labels": {CHILD_LABEL: "Test"}}});
+        scope.patch("wd", name, labelled).await;
+    }
+    deepen(&scope, "unreadable").await;
+    let children = KubeChildren::new(&Cluster::new(scope.client(), &[scope.name().into()]));
+    let kind = children.discover("temporal.io/v1alpha1", "WorkerDeployment");
+    let kind = kind.await.unwrap().unwrap();
+    let keeper = Keeper::of::<WorkerResourceTemplate>(&Key::new(scope.name(), "any"));
+    let kept = async || {
+        let answer = timeout(Duration::from_secs(120), children.kept_for(&kind, &keeper));
+        answer.await.unwrap().map_err(|error| error.to_string())
+    };
+    let error = kept().await.unwrap_err();
+    assert!(error.contains("could not be listed yet"), "{error}");
+
+    scope.kubectl(&["delete", "wd", "unreadable"]).await;
+    assert_eq!(eventually_ok("the list succeeds", kept).await, []);
 }
 
 #[tokio::test]
