@@ -69,8 +69,14 @@ pub struct Reader<T> {
 struct Answer<T> {
     number: u64,
     asked_at: Instant,
-    rested_at: Instant,
+    answered_at: Instant,
     value: T,
+}
+
+impl<T> Answer<T> {
+    fn rested_at(&self) -> Instant {
+        self.answered_at + LONGEST_REST.min((self.answered_at - self.asked_at) * REST_IN_READS)
+    }
 }
 
 impl<T> Default for Reader<T> {
@@ -83,7 +89,8 @@ impl<T> Default for Reader<T> {
 }
 
 impl<T: Clone, E: Clone> Reader<Result<T, E>> {
-    /// The answer of a read that started after this call did.
+    /// The answer of a read that started after this call did, or the failure of one that was
+    /// running. A failure proves nothing, and waiting out two would cost a pass all its time.
     pub async fn fresh(&self, read: impl Future<Output = Result<T, E>>) -> Result<T, E> {
         self.no_older_than(Duration::ZERO, read).await
     }
@@ -94,17 +101,20 @@ impl<T: Clone, E: Clone> Reader<Result<T, E>> {
         age: Duration,
         read: impl Future<Output = Result<T, E>>,
     ) -> Result<T, E> {
-        let started_before = self.started.load(Ordering::SeqCst);
+        let (started_before, called_at) = (self.started.load(Ordering::SeqCst), Instant::now());
         let mut last = self.last.lock().await;
         let serves = |answer: &&Answer<Result<T, E>>| {
             answer.number > started_before
-                || (answer.value.is_ok() && answer.asked_at.elapsed() < age)
+                || match answer.value {
+                    Ok(_) => answer.asked_at.elapsed() < age,
+                    Err(_) => answer.answered_at > called_at,
+                }
         };
         if let Some(answer) = last.as_ref().filter(serves) {
             return answer.value.clone();
         }
         let gathered_at = Instant::now() + GATHERING;
-        let rested_at = last.as_ref().map_or(gathered_at, |last| last.rested_at);
+        let rested_at = last.as_ref().map_or(gathered_at, Answer::rested_at);
         tokio::time::sleep_until(gathered_at.max(rested_at)).await;
         let (number, asked_at) = (
             self.started.fetch_add(1, Ordering::SeqCst) + 1,
@@ -114,7 +124,7 @@ impl<T: Clone, E: Clone> Reader<Result<T, E>> {
         *last = Some(Answer {
             number,
             asked_at,
-            rested_at: Instant::now() + LONGEST_REST.min(asked_at.elapsed() * REST_IN_READS),
+            answered_at: Instant::now(),
             value: value.clone(),
         });
         value
@@ -235,5 +245,20 @@ mod tests {
         assert_eq!(crowd, [Some("b"), None, Some("a")]);
         assert_eq!(ask("c").await, Some("c"));
         assert_eq!(calls.into_inner(), ["all", "c"]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_failure_serves_all_who_waited_for_it_and_nobody_later() {
+        let (reader, reads) = (Reader::<Result<(), u64>>::default(), AtomicU64::new(0));
+        let after = async |seconds| {
+            tokio::time::sleep(Duration::from_secs(seconds)).await;
+            let hang = async {
+                tokio::time::sleep(Duration::from_secs(15)).await;
+                Err(reads.fetch_add(1, Ordering::SeqCst) + 1)
+            };
+            reader.fresh(hang).await
+        };
+        let answers = futures::future::join_all([0, 1, 14, 16].map(after)).await;
+        assert_eq!(answers, [1, 1, 1, 2].map(Err));
     }
 }
