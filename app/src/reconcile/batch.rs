@@ -1,21 +1,28 @@
 //! Sends the writes of many passes as one call.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use ports::temporal::{Fault, Result, TemporalError};
 use tokio::sync::{Mutex, oneshot};
+use tokio::time::Instant;
 
 /// A batch goes when nothing has joined it for this long, and nothing is expected to.
 const QUIET: Duration = Duration::from_millis(20);
 const LONGEST_WAIT_IN_QUIETS: usize = 30;
+
+/// A pass that has submitted nothing by then has decided against it.
+const EXPECTED_FOR: Duration = Duration::from_secs(2);
 
 type Waiting<Value> = Vec<((String, Value), oneshot::Sender<Result<()>>)>;
 
 /// Of items that are a name and a value.
 pub struct Batch<Value> {
     waiting: parking_lot::Mutex<Waiting<Value>>,
-    expected: parking_lot::Mutex<HashSet<String>>,
+    /// Each until when.
+    expected: parking_lot::Mutex<HashMap<String, Instant>>,
+    /// Gathered, and not answered yet.
+    underway: parking_lot::Mutex<HashSet<String>>,
 }
 
 impl<Value> Default for Batch<Value> {
@@ -23,6 +30,7 @@ impl<Value> Default for Batch<Value> {
         Self {
             waiting: parking_lot::Mutex::default(),
             expected: parking_lot::Mutex::default(),
+            underway: parking_lot::Mutex::default(),
         }
     }
 }
@@ -30,7 +38,16 @@ impl<Value> Default for Batch<Value> {
 impl<Value: Clone> Batch<Value> {
     /// The next batch waits a while for this name, as its pass has writes of its own to make first.
     pub fn expect(&self, name: &str) {
-        self.expected.lock().insert(name.into());
+        let until = Instant::now() + EXPECTED_FOR;
+        self.expected.lock().insert(name.into(), until);
+    }
+
+    /// A pass that runs out of time leaves its item with the sender. Until that has finished, a
+    /// read cannot say that the item will not land.
+    pub async fn wait_out(&self, name: &str, turn: &Mutex<()>) {
+        if self.underway.lock().contains(name) {
+            drop(turn.lock().await);
+        }
     }
 
     /// Returns the result for this item. Whichever caller gets `turn` sends for all who wait.
@@ -70,7 +87,8 @@ impl<Value: Clone> Batch<Value> {
                 parts.extend([part.split_off(part.len() / 2), part]);
                 continue;
             }
-            for (_, reply) in part {
+            for ((name, _), reply) in part {
+                self.underway.lock().remove(&name);
                 let _caller_gave_up = reply.send(outcome.clone());
             }
         }
@@ -81,7 +99,9 @@ impl<Value: Clone> Batch<Value> {
         for _ in 0..LONGEST_WAIT_IN_QUIETS {
             let before = self.waiting.lock().len();
             tokio::time::sleep(QUIET).await;
-            if self.waiting.lock().len() == before && self.expected.lock().is_empty() {
+            let now = Instant::now();
+            let complete = self.expected.lock().values().all(|until| *until <= now);
+            if self.waiting.lock().len() == before && complete {
                 break;
             }
         }
@@ -89,6 +109,7 @@ impl<Value: Clone> Batch<Value> {
         let mut waiting = std::mem::take(&mut *self.waiting.lock());
         // A pass that ran out of time has reported already; its write must not land later.
         waiting.retain(|(_, reply)| !reply.is_closed());
+        *self.underway.lock() = waiting.iter().map(|((name, _), _)| name.clone()).collect();
         waiting
     }
 }
@@ -144,5 +165,36 @@ mod tests {
         let (results, accepted) = submit_all(&[1, 2, -3, 4], &[]).await;
         assert_eq!(results, [true, true, false, true]);
         assert_eq!(accepted.concat(), [1, 2, 4]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn what_was_expected_long_ago_delays_nothing() {
+        let (batch, turn) = (Batch::default(), Mutex::new(()));
+        batch.expect("deleted");
+        tokio::time::sleep(EXPECTED_FOR).await;
+        let started = Instant::now();
+        let sent = batch.submit(("new".into(), ()), &turn, async |_| Ok(()));
+        assert_eq!((sent.await, started.elapsed()), (Ok(()), QUIET));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn an_item_whose_pass_gave_up_can_be_waited_out() {
+        let (batch, turn) = (Batch::default(), Mutex::new(()));
+        let landed = parking_lot::Mutex::new(Vec::new());
+        let slowly = |items| async {
+            tokio::time::sleep(Duration::from_secs(10)).await;
+            *landed.lock() = items;
+            Ok(())
+        };
+        let submit = |name: &str| batch.submit((name.into(), ()), &turn, slowly);
+        let impatient = async {
+            let gave_up = tokio::time::timeout(Duration::from_secs(1), submit("b"));
+            gave_up.await.unwrap_err();
+            batch.wait_out("other", &turn).await;
+            assert_eq!(landed.lock().len(), 0, "no other name waits");
+            batch.wait_out("b", &turn).await;
+            assert_eq!(landed.lock().len(), 2);
+        };
+        assert_eq!(tokio::join!(submit("a"), impatient).0, Ok(()));
     }
 }

@@ -58,15 +58,21 @@ pub async fn attributes_digest(session: &Session, namespace: &str) -> Option<Str
 impl Driver for SearchAttribute {
     async fn find(session: &Session, object: &ObjectId) -> Result<Option<LiveAttribute>> {
         let ObjectId { namespace, name } = object;
+        let siblings = siblings(session, namespace);
+        siblings.additions.wait_out(name, &siblings.turn).await;
+        // A running write may be adding it. Asked after the list, this would miss one that ended
+        // between the two.
+        let check = session.service.attributes().check_idle(namespace);
+        let idle = match siblings.idle.fresh(check).await {
+            Err(error) if error.is_outage() => return Err(error),
+            other => other,
+        };
         let found = read(session, namespace)
             .await?
             .and_then(|all| all.get(name).copied());
-        let siblings = siblings(session, namespace);
         let Some(kind) = found else {
             siblings.additions.expect(name);
-            // A running write may be adding it. If not, ours could not start yet anyway.
-            let check = session.service.attributes().check_idle(namespace);
-            return siblings.idle.fresh(check).await.map(|()| None);
+            return idle.map(|()| None);
         };
         siblings.awaited.lock().remove(name);
         let instance = async {

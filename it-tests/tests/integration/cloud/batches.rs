@@ -1,17 +1,20 @@
 //! Attributes share an operation, and so its fate.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use adapters::GrpcConnector;
 use app::reconcile::lifecycle::Driver;
-use app::reconcile::sessions::Sessions;
-use domain::connection::Connection;
+use app::reconcile::sessions::{Session, Sessions};
+use domain::connection::{Connection, Settings};
 use domain::lifecycle::ObjectId;
+use domain::namespace::DesiredNamespace;
 use domain::resource::Key;
 use domain::search_attribute::{AttributeType, DesiredAttribute, SearchAttribute};
 use it_tests::cloud::StandIn;
 use it_tests::harness::eventually;
-use it_tests::memory::MemorySecrets;
+use it_tests::memory::temporal::MemoryTemporal;
+use it_tests::memory::{Chaos, MemorySecrets, Mishap, Plan, Process};
 use ports::temporal::Fault;
 
 #[tokio::test]
@@ -62,4 +65,36 @@ async fn attributes_go_together_and_after_a_failed_operation_alone() {
         second.is_some(),
         "one starts, and the other waits"
     );
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_attribute_whose_operation_ends_between_two_reads_is_not_taken_for_absent() {
+    for late_read in [1, 2] {
+        let chaos = Chaos::new(0, Plan::Calm);
+        let memory = MemoryTemporal {
+            state: Default::default(),
+            process: Process::start(&chaos),
+        };
+        let orders = DesiredNamespace {
+            name: "orders".into(),
+            ..Default::default()
+        };
+        memory.state.lock().cloud = Some(Default::default());
+        let registered = orders.for_registration();
+        memory.state.lock().create_namespace(&registered).unwrap();
+        let session = Session::open(&memory, Settings::default()).unwrap();
+        let desired = DesiredAttribute {
+            id: ObjectId::of::<SearchAttribute>("Late", Some("orders")),
+            kind: AttributeType::Int,
+        };
+        let started = SearchAttribute::create(&session, &desired).await;
+        assert!(matches!(started.unwrap_err().fault, Fault::Pending { .. }));
+
+        // The operation has one second left, and the late answer takes longer.
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        let call = chaos.state().calls + late_read;
+        chaos.state().plan = Plan::Once(call, Mishap::StaleRead);
+        let found = SearchAttribute::find(&session, &desired.id).await;
+        assert!(!matches!(found, Ok(None)), "read {late_read}");
+    }
 }
