@@ -14,6 +14,7 @@ pub mod queue;
 pub mod record;
 pub mod sessions;
 pub mod shared;
+pub mod stopwatch;
 pub mod templates;
 mod wakes;
 pub mod workers;

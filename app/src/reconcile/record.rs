@@ -1,16 +1,16 @@
 //! One pass's writes to its own resource. Each is skipped if it would change nothing.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use domain::condition::Finding;
 use domain::event::Event;
-use domain::problem::{Problem, Reason, Retry};
+use domain::problem::{Problem, Retry};
 use domain::resource::{Kind, Resource};
 use ports::kubernetes::{KubernetesError, Store};
 
 use super::Context;
 use super::queue::Outcome;
+use super::stopwatch::Stopwatch;
 
 /// Why a pass stops early.
 #[derive(Debug)]
@@ -50,22 +50,13 @@ impl Halt {
     }
 }
 
-/// Abandons `work` when its time is up, which is as safe as a crash.
-pub async fn within<T>(
-    limit: Duration,
-    reason: Reason,
-    work: impl Future<Output = Result<T, Halt>>,
-) -> Result<T, Halt> {
-    let message = "The Service is too slow for a pass to finish. Check its health.";
-    let result = tokio::time::timeout(limit, work).await;
-    result.unwrap_or_else(|_| Err(Problem::passing(reason, message).into()))
-}
-
 pub struct Record<'a, K: Kind> {
     context: &'a Context,
     store: &'a dyn Store<K>,
     /// As last read or written. Every write is guarded by its version.
     pub stored: Arc<Resource<K>>,
+    /// The pass's. It stands still during these writes.
+    pub stopwatch: Stopwatch,
 }
 
 impl<'a, K: Kind> Record<'a, K> {
@@ -74,6 +65,7 @@ impl<'a, K: Kind> Record<'a, K> {
             context,
             store,
             stored,
+            stopwatch: Stopwatch::start(),
         }
     }
 
@@ -81,7 +73,8 @@ impl<'a, K: Kind> Record<'a, K> {
         let meta = &self.stored.meta;
         if !meta.deleting && !meta.has_finalizer(finalizer) {
             let finalizers = [&meta.finalizers[..], &[finalizer.to_owned()]].concat();
-            self.stored = self.store.set_finalizers(&self.stored, &finalizers).await?;
+            let write = self.store.set_finalizers(&self.stored, &finalizers);
+            self.stored = self.stopwatch.stopped_for(write).await?;
         }
         Ok(())
     }
@@ -90,7 +83,8 @@ impl<'a, K: Kind> Record<'a, K> {
         if self.stored.meta.has_finalizer(finalizer) {
             let mut finalizers = self.stored.meta.finalizers.clone();
             finalizers.retain(|held| held != finalizer);
-            self.stored = self.store.set_finalizers(&self.stored, &finalizers).await?;
+            let write = self.store.set_finalizers(&self.stored, &finalizers);
+            self.stored = self.stopwatch.stopped_for(write).await?;
         }
         Ok(())
     }
@@ -103,7 +97,8 @@ impl<'a, K: Kind> Record<'a, K> {
 
     pub async fn save(&mut self, status: &K::Status) -> Result<(), KubernetesError> {
         if *status != self.stored.status {
-            self.stored = self.store.set_status(&self.stored, status).await?;
+            let write = self.store.set_status(&self.stored, status);
+            self.stored = self.stopwatch.stopped_for(write).await?;
         }
         Ok(())
     }

@@ -127,7 +127,8 @@ impl<K: Driver> Pass<'_, K> {
         }
         let before = self.status.claim.clone();
 
-        let lock = self.lifecycle.claim_locks.lock(&site.object).await;
+        let lock = self.lifecycle.claim_locks.lock(&site.object);
+        let lock = self.record.stopwatch.stopped_for(lock).await;
         let decision = self.decide(site, desired, found.as_ref());
         let at_rest = reason_at_rest(&before, &self.status.claim);
         match &decision {

@@ -13,7 +13,7 @@ use ports::temporal::{Fault, TemporalError};
 use super::{Driver, Lifecycle};
 use crate::reconcile::faults;
 use crate::reconcile::queue::{Outcome, Trigger};
-use crate::reconcile::record::{Conclusion, Halt, Record, within};
+use crate::reconcile::record::{Conclusion, Halt, Record};
 use crate::reconcile::sessions::Session;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -60,6 +60,7 @@ impl<'a, K: Driver> Pass<'a, K> {
     }
 
     pub async fn run(mut self, trigger: Trigger) -> Outcome {
+        let stopwatch = self.record.stopwatch.clone();
         let work = async {
             if self.resource.meta.deleting {
                 self.finalize().await.map(|()| None)
@@ -67,7 +68,9 @@ impl<'a, K: Driver> Pass<'a, K> {
                 self.converge(trigger).await.map(Some)
             }
         };
-        let result = within(TIME_LIMIT, Reason::CONNECTION_FAILED, work).await;
+        let result = stopwatch
+            .within(TIME_LIMIT, Reason::CONNECTION_FAILED, work)
+            .await;
         let outcome = match result.or_else(|halt| halt.conclude().map(Some)) {
             Ok(Some(conclusion)) => self.report(conclusion).await,
             Ok(None) => match self.record.release(K::FINALIZER).await {

@@ -20,7 +20,7 @@ use ports::workers::Scope;
 use super::observe::Site;
 use super::{Memory, Shared, Workers};
 use crate::reconcile::queue::Outcome;
-use crate::reconcile::record::{Halt, Record, within};
+use crate::reconcile::record::{Halt, Record};
 use crate::reconcile::sessions::Session;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -59,6 +59,7 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
         if meta.is_released(FINALIZER) && meta.is_released(MIGRATION_FINALIZER) {
             return Outcome::DONE;
         }
+        let stopwatch = self.record.stopwatch.clone();
         let work = async {
             match (meta.paused(), meta.deleting) {
                 (true, _) => self.rest().await,
@@ -66,7 +67,7 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
                 (_, false) => self.converge().await,
             }
         };
-        let result = within(TIME_LIMIT, STATE_FETCH_FAILED, work).await;
+        let result = stopwatch.within(TIME_LIMIT, STATE_FETCH_FAILED, work).await;
         match result {
             Ok(outcome) => outcome,
             Err(Halt::Problem(problem)) => self.fail(problem).await,
