@@ -19,8 +19,8 @@ struct Converged {
 
 async fn converge(objects: usize) -> Converged {
     let fleet = Fleet::declare(objects).await;
-    let usage = Usage::now();
     let probe = Probe::start(fleet.scope.cluster(), &[]).await;
+    let usage = Usage::now();
     let samples = probe
         .wait("events_total", &[("reason", "Created")], objects)
         .await;
@@ -43,12 +43,8 @@ async fn converge(objects: usize) -> Converged {
 
 async fn floor_time(objects: usize) -> Duration {
     let fleet = Fleet::declare(objects).await;
-    let usage = Usage::now();
-    let took = floor::time(&fleet).await;
-    eprintln!(
-        "{objects} objects, floor: {took:.1?}; CPU seconds: {}",
-        usage.since()
-    );
+    let (took, spent) = floor::time(&fleet).await;
+    eprintln!("{objects} objects, floor: {took:.1?}; CPU seconds: {spent}");
     took
 }
 
@@ -113,13 +109,13 @@ async fn at_rest(
 ) {
     let probe = &mut converged.probe;
     let (resident, writes) = (probe.resident_mib(), probe.operator.writes().len());
-    report(
-        &format!("Memory after converging {objects} objects"),
-        format!("{resident:.1} MiB"),
-        memory_target,
-    );
     probe.operator.restart();
     let samples = probe.wait("reconciles_total", &[], objects + 1).await;
+    report(
+        &format!("Memory after converging {objects} objects, and after a resync"),
+        format!("{resident:.1} and {:.1} MiB", probe.resident_mib()),
+        memory_target,
+    );
     let calls = samples.count_by("temporal_operator_temporal_calls_total", "method");
     let is_read = |method: &str| {
         ["Check", "Get", "List", "Describe"]

@@ -20,6 +20,7 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use uuid::Uuid;
 
+use crate::cpu::Usage;
 use crate::fleet::{Fleet, Group, OBJECTS_PER_NAMESPACE};
 
 /// Enough to keep both servers busy.
@@ -37,7 +38,8 @@ async fn all(work: impl Iterator<Item = impl Future<Output = ()>>) {
     FuturesUnordered::from_iter(work).collect().await
 }
 
-pub async fn time(fleet: &Fleet) -> Duration {
+/// With where the CPU time went.
+pub async fn time(fleet: &Fleet) -> (Duration, String) {
     let settings = Settings {
         address: fleet.temporal.address().into(),
         ..Default::default()
@@ -53,11 +55,11 @@ pub async fn time(fleet: &Fleet) -> Duration {
         fleet,
         service: &*service,
     };
-    let started = Instant::now();
+    let (usage, started) = (Usage::now(), Instant::now());
     futures::stream::iter(&fleet.groups)
         .for_each_concurrent(GROUPS_AT_ONCE, |group| client.create(group))
         .await;
-    started.elapsed()
+    (started.elapsed(), usage.since())
 }
 
 impl Client<'_> {
