@@ -77,6 +77,13 @@ impl<Value: Clone> Batch<Value> {
         };
         let mut parts = vec![self.gather().await];
         while let Some(mut part) = parts.pop() {
+            // A pass that ran out of time has reported already; its write must not start later.
+            for ((name, _), _) in part.extract_if(.., |(_, reply)| reply.is_closed()) {
+                self.underway.lock().remove(&name);
+            }
+            if part.is_empty() {
+                continue;
+            }
             let outcome = send(part.iter().map(|(item, _)| item.clone()).collect()).await;
             // Halving a refused batch finds the guilty items, and lets the others through.
             if part.len() > 1
@@ -107,7 +114,7 @@ impl<Value: Clone> Batch<Value> {
         }
         self.expected.lock().clear();
         let mut waiting = std::mem::take(&mut *self.waiting.lock());
-        // A pass that ran out of time has reported already; its write must not land later.
+        // Here too, or an abandoned item would take the name of its next try out of `underway`.
         waiting.retain(|(_, reply)| !reply.is_closed());
         *self.underway.lock() = waiting.iter().map(|((name, _), _)| name.clone()).collect();
         waiting
@@ -196,5 +203,22 @@ mod tests {
             assert_eq!(landed.lock().len(), 2);
         };
         assert_eq!(tokio::join!(submit("a"), impatient).0, Ok(()));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_half_holds_nothing_whose_pass_has_given_up() {
+        let (batch, turn) = (Batch::default(), Mutex::new(()));
+        let sent = parking_lot::Mutex::new(Vec::new());
+        let refuse = |items: Vec<(String, ())>| async {
+            sent.lock()
+                .push(String::from_iter(items.into_iter().map(|(name, ())| name)));
+            tokio::time::sleep(Duration::from_secs(10)).await;
+            Err(TemporalError::new(Fault::Refused, "no"))
+        };
+        let submit = |name: &str| batch.submit((name.into(), ()), &turn, refuse);
+        let impatient = tokio::time::timeout(Duration::from_secs(1), submit("b"));
+        let (refused, gave_up) = tokio::join!(submit("a"), impatient);
+        assert!(refused.is_err() && gave_up.is_err());
+        assert_eq!(*sent.lock(), ["ab", "a"]);
     }
 }
