@@ -179,8 +179,12 @@ impl<T: Clone, E: Clone> Finder<T, E> {
     }
 }
 
-/// One `T` for each Temporal namespace.
-pub struct PerNamespace<T>(parking_lot::Mutex<HashMap<String, Arc<T>>>);
+/// Longer than any retry waits. What is forgotten costs one list to learn again.
+const FORGOTTEN_AFTER: Duration = Duration::from_hours(1);
+
+/// One `T` for each Temporal namespace, with its last use. Namespaces come and go, so each new one
+/// clears out the idle.
+pub struct PerNamespace<T>(parking_lot::Mutex<HashMap<String, (Arc<T>, Instant)>>);
 
 impl<T> Default for PerNamespace<T> {
     fn default() -> Self {
@@ -190,11 +194,17 @@ impl<T> Default for PerNamespace<T> {
 
 impl<T: Default> PerNamespace<T> {
     pub fn of(&self, namespace: &str) -> Arc<T> {
-        self.0
-            .lock()
-            .entry(namespace.to_owned())
-            .or_default()
-            .clone()
+        let (mut all, now) = (self.0.lock(), Instant::now());
+        if let Some((held, used_at)) = all.get_mut(namespace) {
+            *used_at = now;
+            return held.clone();
+        }
+        all.retain(|_, (held, used_at)| {
+            Arc::strong_count(held) > 1 || now - *used_at < FORGOTTEN_AFTER
+        });
+        let new = Arc::<T>::default();
+        all.insert(namespace.to_owned(), (new.clone(), now));
+        new
     }
 }
 
@@ -260,5 +270,18 @@ mod tests {
         };
         let answers = futures::future::join_all([0, 1, 14, 16].map(after)).await;
         assert_eq!(answers, [1, 1, 1, 2].map(Err));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn only_an_idle_namespace_that_nobody_holds_is_forgotten() {
+        let (all, minutes) = (PerNamespace::<()>::default(), Duration::from_mins);
+        let held = all.of("held");
+        let [idle, used] = ["idle", "used"].map(|name| Arc::downgrade(&all.of(name)));
+        tokio::time::sleep(minutes(40)).await;
+        all.of("used");
+        tokio::time::sleep(minutes(40)).await;
+        all.of("new");
+        assert_eq!((idle.strong_count(), used.strong_count()), (0, 1));
+        assert!(Arc::ptr_eq(&held, &all.of("held")));
     }
 }

@@ -32,7 +32,8 @@ struct Pace(Mutex<HashMap<String, Instant>>);
 impl Pace {
     fn next_turn(&self, namespace: &str) -> Instant {
         let (mut turns, now) = (self.0.lock(), Instant::now());
-        let turn = turns.get(namespace).map_or(now, |turn| now.max(*turn));
+        turns.retain(|_, turn| *turn > now);
+        let turn = turns.get(namespace).copied().unwrap_or(now);
         turns.insert(namespace.into(), turn + BETWEEN_DESCRIPTIONS);
         turn
     }
