@@ -13,7 +13,7 @@ use ports::children::{ChildListener, Children};
 use ports::kubernetes::KubernetesError;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::client::{DEADLINE, labelled, patch_params};
 use super::summaries::Summaries;
@@ -166,10 +166,12 @@ impl Children for KubeChildren {
 
     async fn kept_for(&self, kind: &ApiKind, keeper: &Keeper) -> Result<Vec<Child>> {
         let cell = self.watched.lock().entry(kind.clone()).or_default().clone();
-        let watched = cell.get_or_try_init(|| self.watch(kind)).await?;
-        timeout_at(watched.awaited_until, watched.watches.synced())
-            .await
-            .map_err(|_| KubernetesError::Failed(format!("{kind} could not be listed yet")))?;
+        let unlisted = |_| KubernetesError::Failed(format!("{kind} could not be listed yet"));
+        // After a failure each waiter tries in turn, so the wait needs a limit of its own.
+        let started = timeout(DEADLINE * 2, cell.get_or_try_init(|| self.watch(kind)));
+        let watched = started.await.map_err(unlisted)??;
+        let listed = timeout_at(watched.awaited_until, watched.watches.synced());
+        listed.await.map_err(unlisted)?;
         Ok(watched.children.find(&keeper.0))
     }
 

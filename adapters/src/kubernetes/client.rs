@@ -17,6 +17,7 @@ use ports::kubernetes::KubernetesError;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
+use tokio::time::timeout;
 
 use super::FIELD_MANAGER;
 
@@ -25,6 +26,9 @@ pub(super) const DEADLINE: Duration = Duration::from_secs(15);
 
 /// Each request in flight holds a connection and its buffers.
 const REQUESTS_AT_ONCE: usize = 16;
+
+/// Only an API server that hangs makes the queue this long.
+const LONGEST_QUEUEING: Duration = Duration::from_mins(2);
 
 #[derive(Clone)]
 pub struct Cluster {
@@ -134,19 +138,18 @@ impl Cluster {
         &self,
         request: impl Future<Output = Result<T, kube::Error>>,
     ) -> Result<T, KubernetesError> {
-        let _turn = self.turns.acquire().await;
-        match tokio::time::timeout(DEADLINE, request).await {
-            Ok(Ok(reply)) => Ok(reply),
-            Ok(Err(kube::Error::Api(status))) => Err(match status.code {
+        let too_slow = |_| KubernetesError::Failed("the API server did not answer in time".into());
+        let turn = timeout(LONGEST_QUEUEING, self.turns.acquire()).await;
+        let _turn = turn.map_err(too_slow)?;
+        let answer = timeout(DEADLINE, request).await.map_err(too_slow)?;
+        answer.map_err(|error| match error {
+            kube::Error::Api(status) => match status.code {
                 404 | 409 => KubernetesError::Stale,
                 400 | 403 | 413 | 422 => KubernetesError::Refused(status.message),
                 _ => KubernetesError::Failed(status.message),
-            }),
-            Ok(Err(error)) => Err(KubernetesError::Failed(error.to_string())),
-            Err(_) => Err(KubernetesError::Failed(
-                "the API server did not answer in time".into(),
-            )),
-        }
+            },
+            error => KubernetesError::Failed(error.to_string()),
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! The operator against a real API server and a real Temporal, one module for each area.
 
+mod api_outage;
 mod cloud;
 mod commands;
 mod contract;
