@@ -42,12 +42,14 @@ impl Stopwatch {
                 return result;
             }
         }
-        let message = "The Service is too slow for a pass to finish. Check its health.";
+        let message =
+            "A pass ran out of time. Check how fast the Service and the API server answer.";
         Err(Problem::passing(reason, message).into())
     }
 
     /// All Connections share one queue for Kubernetes, and a long one is not the Service's fault.
-    /// `wait` must have a deadline of its own.
+    /// `wait` must have a deadline of its own. Never stop it between a read and a removal that
+    /// rests on that read: the limit is what bounds the read's age.
     pub async fn stopped_for<T>(&self, wait: impl Future<Output = T>) -> T {
         *self.0.lock() = Reading {
             counted: self.elapsed(),

@@ -170,10 +170,16 @@ impl Pass<'_> {
             .kept_for(kind, &copies.keeper())
             .await
             .map_err(|error| {
-                let message = format!(
-                    "Cannot watch {kind}: {error}. An administrator can add it to the chart's \
-                 workerResourceTemplate.allowedResources."
-                );
+                let remedy = match error {
+                    KubernetesError::Failed(_) => {
+                        "If this lasts, the operator's log has the cause."
+                    }
+                    _ => {
+                        "An administrator can add it to the chart's \
+                         workerResourceTemplate.allowedResources."
+                    }
+                };
+                let message = format!("Cannot watch {kind}: {error}. {remedy}");
                 Problem::passing(KIND_UNAVAILABLE, message)
             })?;
         for (build_id, step) in copies.plan(&cached) {
