@@ -112,7 +112,7 @@ async fn at_rest(
     probe.operator.restart();
     let samples = probe.wait("reconciles_total", &[], objects + 1).await;
     report(
-        &format!("Memory after converging {objects} objects, and after a resync"),
+        &format!("Memory after converging {objects} objects, and after a restart"),
         format!("{resident:.1} and {:.1} MiB", probe.resident_mib()),
         memory_target,
     );
