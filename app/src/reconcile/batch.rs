@@ -76,14 +76,7 @@ impl<Value: Clone> Batch<Value> {
             turn = turn.lock() => turn,
         };
         let mut parts = vec![self.gather().await];
-        while let Some(mut part) = parts.pop() {
-            // A pass that ran out of time has reported already; its write must not start later.
-            for ((name, _), _) in part.extract_if(.., |(_, reply)| reply.is_closed()) {
-                self.underway.lock().remove(&name);
-            }
-            if part.is_empty() {
-                continue;
-            }
+        while let Some(mut part) = self.next_part(&mut parts) {
             let outcome = send(part.iter().map(|(item, _)| item.clone()).collect()).await;
             // Halving a refused batch finds the guilty items, and lets the others through.
             if part.len() > 1
@@ -94,8 +87,7 @@ impl<Value: Clone> Batch<Value> {
                 parts.extend([part.split_off(part.len() / 2), part]);
                 continue;
             }
-            for ((name, _), reply) in part {
-                self.underway.lock().remove(&name);
+            for (_, reply) in part {
                 let _caller_gave_up = reply.send(outcome.clone());
             }
         }
@@ -113,11 +105,19 @@ impl<Value: Clone> Batch<Value> {
             }
         }
         self.expected.lock().clear();
-        let mut waiting = std::mem::take(&mut *self.waiting.lock());
-        // Here too, or an abandoned item would take the name of its next try out of `underway`.
-        waiting.retain(|(_, reply)| !reply.is_closed());
-        *self.underway.lock() = waiting.iter().map(|((name, _), _)| name.clone()).collect();
-        waiting
+        std::mem::take(&mut *self.waiting.lock())
+    }
+
+    /// Also brings `underway` up to date.
+    fn next_part(&self, parts: &mut Vec<Waiting<Value>>) -> Option<Waiting<Value>> {
+        // A pass that ran out of time has reported already; its write must not start later.
+        for part in parts.iter_mut() {
+            part.retain(|(_, reply)| !reply.is_closed());
+        }
+        parts.retain(|part| !part.is_empty());
+        let names = parts.iter().flatten().map(|((name, _), _)| name.clone());
+        *self.underway.lock() = names.collect();
+        parts.pop()
     }
 }
 
