@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::names::cut;
 use crate::problem::Reason;
 use crate::resource::{Meta, PAUSE_ANNOTATION};
 
@@ -138,7 +139,7 @@ impl Conditions {
             kind: kind.to_owned(),
             status,
             reason: finding.reason.as_str().to_owned(),
-            message: finding.message.chars().take(LONGEST_MESSAGE).collect(),
+            message: cut(&finding.message, LONGEST_MESSAGE).into(),
             observed_generation: generation,
             last_transition_time: unchanged.map_or(to_second(now), |old| old.last_transition_time),
         };

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use domain::event::Event;
+use domain::names::cut;
 use domain::resource::ObjectRef;
 use jiff::Timestamp;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, PostParams};
@@ -53,7 +54,7 @@ impl Events for KubeEvents {
             },
             "type": if warning { "Warning" } else { "Normal" },
             "reason": reason.as_str(),
-            "message": message.chars().take(LONGEST_MESSAGE).collect::<String>(),
+            "message": cut(&message, LONGEST_MESSAGE),
             "source": { "component": FIELD_MANAGER },
             "firstTimestamp": now,
             "lastTimestamp": now,
