@@ -6,10 +6,12 @@ mod namespaces;
 mod schedules;
 mod workers;
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use domain::connection::{ServiceFacts, ServiceId};
+use parking_lot::Mutex;
 use ports::temporal::{
     Fault, Namespaces, NexusEndpoints, Result, Schedules, SearchAttributes, Service, TemporalError,
 };
@@ -19,6 +21,7 @@ use proto::workflowservice::v1::{
     GetClusterInfoRequest, GetClusterInfoResponse, GetSystemInfoRequest,
 };
 use tokio::sync::Semaphore;
+use tokio::time::Instant;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient as Health;
@@ -27,8 +30,8 @@ use crate::grpc::{Link, call};
 
 const PAGE_SIZE: i32 = 1000;
 
-/// How long a frontend may go on denying a namespace that it has just registered. It is about a
-/// second on one process, and longer on a cluster.
+/// How long a frontend may go on denying a namespace that it has just registered, or resolving one
+/// that it has just deleted. It is a second or two on one process, and longer on a cluster.
 const CACHE_LAG: Duration = Duration::from_secs(12);
 
 /// Temporal allows 20 new namespaces and attribute batches a second. More callers would only be
@@ -38,6 +41,8 @@ const NAMESPACE_WRITES_AT_ONCE: usize = 8;
 pub struct SelfHosted {
     link: Link,
     namespace_writes: Semaphore,
+    /// Namespaces that we deleted, each with the time when no frontend resolves its name any more.
+    fading: Mutex<HashMap<String, Instant>>,
 }
 
 impl SelfHosted {
@@ -45,6 +50,7 @@ impl SelfHosted {
         Self {
             link,
             namespace_writes: Semaphore::new(NAMESPACE_WRITES_AT_ONCE),
+            fading: Mutex::default(),
         }
     }
 
@@ -78,7 +84,7 @@ impl SelfHosted {
     where
         Attempt: Future<Output = Result<T>>,
     {
-        let started = tokio::time::Instant::now();
+        let started = Instant::now();
         loop {
             match attempt().await {
                 Err(error) if error.fault == Fault::NotFound => {

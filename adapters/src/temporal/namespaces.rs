@@ -15,8 +15,9 @@ use proto::workflowservice::v1::{
     DescribeNamespaceRequest, DescribeNamespaceResponse, ListNamespacesRequest,
     RegisterNamespaceRequest, UpdateNamespaceRequest,
 };
+use tokio::time::{Instant, sleep_until};
 
-use super::{PAGE_SIZE, SelfHosted, Workflow, recognise};
+use super::{CACHE_LAG, PAGE_SIZE, SelfHosted, Workflow, recognise};
 use crate::grpc::{all_pages, call, optional};
 
 impl SelfHosted {
@@ -38,6 +39,21 @@ impl SelfHosted {
             }
             error
         }))
+    }
+
+    fn note_deletion(&self, name: &str) {
+        let (mut fading, now) = (self.fading.lock(), Instant::now());
+        fading.retain(|_, until| *until > now);
+        fading.insert(name.into(), now + CACHE_LAG);
+    }
+
+    /// Until then a new endpoint would be bound to the old namespace of this name. Once that is
+    /// purged, Temporal cannot read the endpoint, and so we cannot mend it.
+    async fn wait_until_forgotten(&self, name: &str) {
+        let until = self.fading.lock().get(name).copied();
+        if let Some(until) = until {
+            sleep_until(until).await;
+        }
     }
 }
 
@@ -64,6 +80,7 @@ impl Namespaces for SelfHosted {
     }
 
     async fn create(&self, desired: &DesiredNamespace) -> Result<()> {
+        self.wait_until_forgotten(&desired.name).await;
         let (info, config) = (info(desired), config(desired));
         let request = RegisterNamespaceRequest {
             namespace: desired.name.clone(),
@@ -119,17 +136,17 @@ impl Namespaces for SelfHosted {
                 request.clone()
             )
         };
-        self.despite_cache_lag(&live.name, send)
-            .await
-            .map(drop)
-            .map_err(|error| {
-                recognise(
-                    error,
-                    "Nexus endpoint",
-                    Fault::Refused,
-                    "Delete or retarget that endpoint.",
-                )
-            })
+        let deleted = self.despite_cache_lag(&live.name, send).await;
+        // After a failure too, which may be a lost reply.
+        self.note_deletion(&live.name);
+        deleted.map(drop).map_err(|error| {
+            recognise(
+                error,
+                "Nexus endpoint",
+                Fault::Refused,
+                "Delete or retarget that endpoint.",
+            )
+        })
     }
 }
 

@@ -1,3 +1,8 @@
+use adapters::GrpcConnector;
+use domain::nexus_endpoint::LiveEndpoint;
+use domain::resource::PAUSE_ANNOTATION;
+use ports::temporal::Connector;
+
 use super::*;
 
 async fn spec(world: &World, name: &str) -> Value {
@@ -143,7 +148,7 @@ async fn an_endpoint_of_someone_else_is_never_deleted() {
     assert_eq!(refused["status"]["ownership"], Value::Null);
 }
 
-/// The frontend still has the old namespace in its cache, so the first write lands there.
+/// While the frontend has the old namespace in its cache, a write would land there.
 #[tokio::test]
 async fn an_endpoint_follows_a_namespace_that_is_deleted_and_made_again() {
     let world = World::start(NO_RESYNC).await;
@@ -164,4 +169,73 @@ async fn an_endpoint_follows_a_namespace_that_is_deleted_and_made_again() {
     );
     assert_eq!(world.attributes("orders").await, ["Warm"]);
     assert_eq!(ownership(scope, "tnx", "api").await, "Created");
+    let events = scope.events().await;
+    assert!(
+        events.iter().all(|event| event["reason"] != "Updated"),
+        "it was first aimed at the old namespace: {events:?}"
+    );
+}
+
+/// The remedy in `docs/troubleshooting.md`.
+#[tokio::test]
+async fn an_endpoint_whose_namespace_was_purged_is_made_again_once_deleted_by_id() {
+    let unguarded = ["frontend.allowDeleteNamespaceIfNexusEndpointTarget=true"];
+    let world = World::around(Temporal::with_config(&unguarded), QUICK_RESYNC).await;
+    let scope = &world.scope;
+    let manifests = [
+        namespace("orders"),
+        endpoint("orders", "api"),
+        namespace("other"),
+        endpoint("other", "bystander"),
+    ];
+    apply(scope, &manifests).await;
+    let id = scope.wait_ready("tnx", "api").await["status"]["endpointId"].clone();
+    edit(&world, json!({"taskQueue": "second-version"})).await;
+
+    // Paused, or the operator might aim it at the new namespace before the old one is purged.
+    let pause = async |value: Value| {
+        let annotations = json!({"metadata": {"annotations": {PAUSE_ANNOTATION: value}}});
+        scope.patch("tnx", "api", annotations).await;
+    };
+    pause("true".into()).await;
+    scope.wait_reason("tnx", "api", "Paused").await;
+    world.cli("namespace delete -n orders --yes").await;
+    eventually("Temporal cannot list its endpoints", async || {
+        operate(&world.temporal, "nexus endpoint list").await.err()
+    })
+    .await;
+    pause(Value::Null).await;
+    scope
+        .wait_message(
+            "tnx",
+            "api",
+            "DescribeFailed",
+            "error looking up Nexus endpoint",
+        )
+        .await;
+    set_spec(
+        scope,
+        "tnx",
+        "bystander",
+        json!({"taskQueue": "still-served"}),
+    )
+    .await;
+    scope.wait_reason("tnx", "bystander", "Reconciled").await;
+
+    let unreadable = LiveEndpoint {
+        id: id.as_str().unwrap().into(),
+        version: "1".into(),
+        ..Default::default()
+    };
+    let service = GrpcConnector::default()
+        .open(&world.temporal.settings())
+        .unwrap();
+    service.endpoints().delete(&unreadable).await.unwrap();
+    let status = &scope.wait_reason("tnx", "api", "Reconciled").await["status"];
+    assert_ne!(status["endpointId"], id);
+    assert_eq!(status["ownership"], "Created");
+    assert_eq!(
+        spec(&world, "api").await["target"]["worker"],
+        json!({"namespace": "orders", "taskQueue": "second-version"})
+    );
 }

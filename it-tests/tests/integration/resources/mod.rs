@@ -29,7 +29,11 @@ struct World {
 
 impl World {
     async fn start(resync: &str) -> Self {
-        let (scope, temporal) = tokio::join!(Scope::new(), Temporal::start());
+        Self::around(Temporal::start(), resync).await
+    }
+
+    async fn around(temporal: impl Future<Output = Temporal>, resync: &str) -> Self {
+        let (scope, temporal) = tokio::join!(Scope::new(), temporal);
         let operator = Operator::start(&[&scope], &[resync]).await;
         apply(&scope, &[connection(temporal.address())]).await;
         Self {
