@@ -39,7 +39,7 @@ pub trait WorkerDeployments: Send + Sync {
     /// namespace itself is absent.
     async fn describe(&self, at: Scope<'_>) -> temporal::Result<Option<LiveDeployment>>;
 
-    /// Sorted. `NotFound` for an unknown version.
+    /// Sorted. `NotFound` for an unknown version, and for a moment after `describe` first lists one.
     async fn task_queues(&self, at: Scope<'_>, build_id: &str) -> temporal::Result<Vec<TaskQueue>>;
 
     async fn pollers(&self, at: Scope<'_>, queue: &TaskQueue) -> temporal::Result<Vec<Poller>>;

@@ -10,13 +10,13 @@ use domain::resource::Key;
 use domain::workers::live::{LiveDeployment, Poller, QueueKind, Route, TaskQueue};
 use domain::workers::naming::selector;
 use domain::workers::status::{RunStatus, VersionStatus};
-use it_tests::harness::{self, repository, tool};
+use it_tests::harness::{self, eventually_ok, repository, tool};
 use it_tests::memory::temporal::MemoryTemporal;
 use it_tests::memory::workers::{Deployments, TASK_QUEUE};
 use it_tests::memory::{Chaos, Plan, Process};
 use k8s_openapi::api::apps::v1::Deployment;
 use ports::kubernetes::KubernetesError;
-use ports::temporal::{Connector, Fault};
+use ports::temporal::{Connector, Fault, TemporalError};
 use ports::workers::{GateStart, Scope as At, WorkerDeployments, Workloads};
 
 use super::*;
@@ -26,6 +26,15 @@ const US: At = At {
     name: "shop/orders",
     identity: "us",
 };
+
+/// A busy server can let a deletion outlast its deadline. The operator then asks again too.
+async fn answered<T>(call: impl AsyncFn() -> Result<T, TemporalError>) -> Result<T, Fault> {
+    eventually_ok("Temporal answers", async || match call().await {
+        Err(error) if error.fault == Fault::Unavailable => Err(error.message),
+        answer => Ok(answer.map_err(|error| error.fault)),
+    })
+    .await
+}
 
 /// `run` starts the workers of these builds, and stops all others.
 async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'static str])) {
@@ -41,6 +50,10 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
             .await
             .map_err(|e| e.fault)
     };
+    let delete_version = async |build_id, skip_drainage| {
+        answered(async || port.delete_version(US, build_id, skip_drainage).await).await
+    };
+    let delete = async || answered(async || port.delete(US).await).await;
     let promote = |build_id: &str| Route::Promote {
         build_id: build_id.into(),
     };
@@ -71,10 +84,13 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
         name: TASK_QUEUE.into(),
         kind: QueueKind::Workflow,
     };
-    assert_eq!(
-        port.task_queues(US, "v1").await.unwrap(),
-        std::slice::from_ref(&queue)
-    );
+    for build_id in ["v1", "v2"] {
+        let queues = eventually("its task queue joins", async || {
+            let queues = port.task_queues(US, build_id).await.ok();
+            queues.filter(|queues| !queues.is_empty())
+        });
+        assert_eq!(queues.await, std::slice::from_ref(&queue));
+    }
     assert_eq!(
         port.task_queues(US, "v9").await.unwrap_err().fault,
         Fault::NotFound
@@ -184,10 +200,7 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
         Some((25.0, true))
     );
     assert!(ramping.version("v1").unwrap().last_current_at.is_some());
-    assert_eq!(
-        port.delete_version(US, "v1", true).await.unwrap_err().fault,
-        Fault::Refused
-    );
+    assert_eq!(delete_version("v1", true).await, Err(Fault::Refused));
 
     route(US, Route::ClearRamp).await.unwrap();
     route(US, Route::Withdraw).await.unwrap();
@@ -200,30 +213,18 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
         (drained.status_of("v2"), drained.current, drained.ramp),
         (VersionStatus::Draining, None, None)
     );
-    assert_eq!(port.delete_version(US, "v1", false).await, Ok(false));
-    assert_eq!(
-        port.delete_version(US, "v2", false)
-            .await
-            .unwrap_err()
-            .fault,
-        Fault::Refused
-    );
-    assert_eq!(port.delete(US).await.unwrap_err().fault, Fault::Refused);
+    assert_eq!(delete_version("v1", false).await, Ok(false));
+    assert_eq!(delete_version("v2", false).await, Err(Fault::Refused));
+    assert_eq!(delete().await, Err(Fault::Refused));
 
     run(&[]);
     for build_id in ["v1", "v2", "v9"] {
         eventually("it is deleted", async || {
-            port.delete_version(US, build_id, true)
-                .await
-                .unwrap()
-                .then_some(())
+            delete_version(build_id, true).await.unwrap().then_some(())
         })
         .await;
     }
-    assert_eq!(
-        (port.delete(US).await, port.delete(US).await),
-        (Ok(()), Ok(()))
-    );
+    assert_eq!((delete().await, delete().await), (Ok(()), Ok(())));
     assert_eq!(port.describe(US).await, Ok(None));
 }
 
