@@ -55,6 +55,17 @@ impl KubeChildren {
         self.cluster.api(&resource(kind), Some(&key.namespace))
     }
 
+    /// A dead watch's cache would stay as it was for ever, so its kind starts over.
+    fn slot_for(&self, kind: &ApiKind) -> Arc<OnceCell<Watched>> {
+        let mut watched = self.watched.lock();
+        let slot = watched.entry(kind.clone()).or_default();
+        if slot.get().is_some_and(|old| old.watches.has_ended()) {
+            tracing::warn!(%kind, "a watch has ended; listing again");
+            *slot = Arc::default();
+        }
+        slot.clone()
+    }
+
     async fn watch(&self, kind: &ApiKind) -> Result<Watched> {
         // A watch retries a refusal in silence, so one list shows first that it can work.
         let probe = ListParams::default().labels(CHILD_LABEL).limit(1);
@@ -165,7 +176,7 @@ impl Children for KubeChildren {
     }
 
     async fn kept_for(&self, kind: &ApiKind, keeper: &Keeper) -> Result<Vec<Child>> {
-        let cell = self.watched.lock().entry(kind.clone()).or_default().clone();
+        let cell = self.slot_for(kind);
         let unlisted = |_| KubernetesError::Failed(format!("{kind} could not be listed yet"));
         // After a failure each waiter tries in turn, so the wait needs a limit of its own.
         let started = timeout(DEADLINE * 2, cell.get_or_try_init(|| self.watch(kind)));

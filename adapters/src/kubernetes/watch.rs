@@ -12,7 +12,7 @@ use kube::runtime::watcher::{self, Event};
 use kube::{Api, Resource};
 use serde::de::DeserializeOwned;
 use tokio::sync::SetOnce;
-use tokio::task::JoinSet;
+use tokio::task::{AbortHandle, JoinSet};
 
 use super::Cluster;
 
@@ -41,6 +41,7 @@ pub trait Sink<T>: Send + Sync + 'static {
 #[derive(Default)]
 pub struct Watches {
     tasks: JoinSet<()>,
+    handles: Vec<AbortHandle>,
     first_lists: Vec<Arc<SetOnce<()>>>,
 }
 
@@ -70,7 +71,8 @@ impl Watches {
         config.label_selector = labels.map(str::to_owned);
         let first_list = Arc::new(SetOnce::new());
         self.first_lists.push(first_list.clone());
-        self.tasks.spawn(follow(api, config, sink, first_list));
+        let handle = self.tasks.spawn(follow(api, config, sink, first_list));
+        self.handles.push(handle);
     }
 
     /// Until this returns, a cache's silence does not mean that an object is absent.
@@ -83,6 +85,10 @@ impl Watches {
     /// Returns only if a watch has died, after which the caches cannot be trusted.
     pub async fn ended(&mut self) {
         self.tasks.join_next().await;
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        self.handles.iter().any(AbortHandle::is_finished)
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use adapters::kubernetes::{Cluster, KubeChildren};
 use domain::resource::Key;
-use domain::workers::child::{CHILD_LABEL, Keeper};
+use domain::workers::child::{ApiKind, CHILD_LABEL, Keeper};
 use domain::workers::template::WorkerResourceTemplate;
 use it_tests::harness::{Scope, eventually, eventually_ok};
 use it_tests::memory::{Chaos, Objects, Plan, Process};
@@ -17,18 +17,17 @@ use tokio::time::timeout;
 
 use super::{deepen, worker};
 
+async fn owner_in(scope: &Scope) -> OwnerReference {
+    let uid = scope.get("ns", scope.name()).await.unwrap()["metadata"]["uid"].clone();
+    let owner = json!({"apiVersion": "v1", "kind": "Namespace", "name": scope.name(), "uid": uid});
+    serde_json::from_value(owner).unwrap()
+}
+
 #[tokio::test]
 async fn the_adapter_on_an_api_server() {
     let scope = Scope::new().await;
-    let uid = scope.get("ns", scope.name()).await.unwrap()["metadata"]["uid"].clone();
-    let owner = json!({"apiVersion": "v1", "kind": "Namespace", "name": scope.name(), "uid": uid});
     let children = KubeChildren::new(&Cluster::new(scope.client(), &[scope.name().into()]));
-    check(
-        &*children,
-        scope.name(),
-        serde_json::from_value(owner).unwrap(),
-    )
-    .await;
+    check(&*children, scope.name(), owner_in(&scope).await).await;
 }
 
 #[tokio::test]
@@ -54,6 +53,38 @@ async fn a_first_list_that_keeps_failing_holds_no_caller_and_is_not_given_up() {
 
     scope.kubectl(&["delete", "wd", "unreadable"]).await;
     assert_eq!(eventually_ok("the list succeeds", kept).await, []);
+}
+
+#[tokio::test]
+async fn a_watch_that_has_died_is_replaced_rather_than_believed() {
+    let scope = Scope::new().await;
+    let children = KubeChildren::new(&Cluster::new(scope.client(), &[scope.name().into()]));
+    let kind = &ApiKind::namespaced("v1", "ConfigMap", "configmaps");
+    let keeper = Keeper::of::<WorkerResourceTemplate>(&Key::new(scope.name(), "any"));
+    let owner = owner_in(&scope).await;
+    let create = async |name: &str| {
+        let meta = keeper.mark(Default::default(), name, owner.clone());
+        let object = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": meta});
+        let key = Key::new(scope.name(), name);
+        children.apply(kind, &key, None, &object).await.unwrap()
+    };
+    let died = Arc::new(AtomicBool::new(false));
+    let dying = died.clone();
+    children.listen(Box::new(move |_| {
+        assert!(dying.swap(true, Ordering::SeqCst), "the watch dies here");
+    }));
+    assert_eq!(children.kept_for(kind, &keeper).await, Ok(Vec::new()));
+
+    let before = create("earlier").await;
+    eventually("the watch dies", async || {
+        died.load(Ordering::SeqCst).then_some(())
+    })
+    .await;
+    let both = [before, create("later").await];
+    eventually("the cache shows both", async || {
+        (children.kept_for(kind, &keeper).await.unwrap() == both).then_some(())
+    })
+    .await;
 }
 
 #[tokio::test]
