@@ -86,12 +86,12 @@ impl SearchAttributes for SelfHosted {
             search_attributes: names.into(),
         };
         let send = || {
-            call!(
+            self.in_turn(call!(
                 self.link,
                 Operator::remove_search_attributes,
                 namespace,
                 request.clone()
-            )
+            ))
         };
         self.despite_cache_lag(namespace, send).await.map(drop)
     }

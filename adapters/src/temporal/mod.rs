@@ -34,8 +34,8 @@ const PAGE_SIZE: i32 = 1000;
 /// that it has just deleted. It is a second or two on one process, and longer on a cluster.
 const CACHE_LAG: Duration = Duration::from_secs(12);
 
-/// Temporal allows 20 new namespaces and attribute batches a second. More callers would only be
-/// refused more often, and the unlucky ones for good.
+/// Temporal allows 20 registrations, updates and attribute batches a second. More callers would only
+/// be refused more often, and the unlucky ones for good.
 const NAMESPACE_WRITES_AT_ONCE: usize = 8;
 
 pub struct SelfHosted {

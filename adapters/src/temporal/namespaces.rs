@@ -111,12 +111,12 @@ impl Namespaces for SelfHosted {
             ..Default::default()
         };
         let send = || {
-            call!(
+            self.in_turn(call!(
                 self.link,
                 Workflow::update_namespace,
                 &desired.name,
                 request.clone()
-            )
+            ))
         };
         self.despite_cache_lag(&desired.name, send).await.map(drop)
     }

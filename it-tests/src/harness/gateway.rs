@@ -49,6 +49,13 @@ struct State {
     faults: BTreeMap<String, Status>,
     calls: BTreeMap<String, Vec<Timestamp>>,
     connections: u64,
+    overlaps: BTreeMap<String, Overlap>,
+}
+
+#[derive(Default)]
+struct Overlap {
+    now: usize,
+    most: usize,
 }
 
 impl Gateway {
@@ -118,6 +125,11 @@ impl Gateway {
             .collect()
     }
 
+    /// The most calls of `method` that have awaited the server's answer at one time.
+    pub fn most_at_once(&self, method: &str) -> usize {
+        (self.state.lock().overlaps.get(method)).map_or(0, |overlap| overlap.most)
+    }
+
     /// The TCP connections that it has accepted.
     pub fn connections(&self) -> u64 {
         self.state.lock().connections
@@ -168,17 +180,28 @@ impl Proxy {
         &self,
         mut request: http::Request<Incoming>,
     ) -> Result<http::Response<Body>, Status> {
-        self.admit(&request)?;
-        let target = format!("http://{}{}", self.upstream, request.uri().path());
+        let path = request.uri().path().to_owned();
+        let method = path.rsplit('/').next().unwrap_or_default();
+        self.admit(method, &request)?;
+        let target = format!("http://{}{path}", self.upstream);
         *request.uri_mut() = target.parse().expect("a valid upstream address");
-        match self.client.request(request).await {
+        self.count_overlap(method, 1);
+        let answer = self.client.request(request).await;
+        self.count_overlap(method, -1);
+        match answer {
             Ok(response) => Ok(response.map(Body::new)),
             Err(error) => Err(Status::unavailable(format!("upstream: {error}"))),
         }
     }
 
-    fn admit(&self, request: &http::Request<Incoming>) -> Result<(), Status> {
-        let method = request.uri().path().rsplit('/').next().unwrap_or_default();
+    fn count_overlap(&self, method: &str, change: isize) {
+        let mut state = self.state.lock();
+        let overlap = state.overlaps.entry(method.to_owned()).or_default();
+        overlap.now = overlap.now.saturating_add_signed(change);
+        overlap.most = overlap.most.max(overlap.now);
+    }
+
+    fn admit(&self, method: &str, request: &http::Request<Incoming>) -> Result<(), Status> {
         let mut state = self.state.lock();
         state
             .calls

@@ -7,6 +7,7 @@ mod contract;
 mod harness;
 mod operations;
 mod pools;
+mod rate_limit;
 mod repository;
 mod resources;
 mod schedules;
