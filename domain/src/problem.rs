@@ -37,6 +37,7 @@ impl Reason {
     pub const OPERATION_PENDING: Self = Reason::new("OperationPending");
     pub const OWNERSHIP_CONFLICT: Self = Reason::new("OwnershipConflict");
     pub const OWNERSHIP_UNVERIFIED: Self = Reason::new("OwnershipUnverified");
+    pub const SERVICE_CHANGED: Self = Reason::new("ServiceChanged");
 
     pub const fn new(name: &'static str) -> Self {
         Self(name)

@@ -13,11 +13,20 @@ pub use self::settings::{
     Sensitive, Settings, Tls, tidy_pem,
 };
 use crate::condition::Conditions;
-use crate::resource::{Kind, LocalRef, Lookup, Resource};
+use crate::resource::{Kind, LocalRef, Lookup, Meta, Resource};
 use crate::schema::{name_required, rule};
 
 /// Keeps a deleted Connection, still working, until its last dependant has gone.
 pub const FINALIZER: &str = "temporal.simonemms.com/connection-in-use";
+
+/// On a connection of any kind, it names an address that is meant to lead to another Service.
+pub const ACCEPT_ADDRESS: &str = "temporal.simonemms.com/accept-address";
+
+/// Whether the connection's dependants may follow it to `address`, whatever Service is there.
+pub fn accepts_address(connection: &Meta, address: &str) -> bool {
+    let accepted = connection.annotations.get(ACCEPT_ADDRESS);
+    accepted.is_some_and(|accepted| accepted.trim() == address.trim())
+}
 
 const ONE_CREDENTIAL_FORM: &str = "credentials and credentialsSecretRef are mutually exclusive";
 
