@@ -66,7 +66,7 @@ rbac:
   create: true
   # false renders no ClusterRole or binding, and needs watchNamespaces.
   clusterScoped: true
-  # Add our kinds to the built-in view, edit and admin roles.
+  # Add our kinds to the built-in view, edit and admin roles. view gets no Connection, which may hold a key.
   aggregate: true
 
 serviceAccount:
@@ -87,7 +87,7 @@ metrics:
     enabled: false
     interval: 30s
     labels: {}
-    # For secure metrics. Default: do not verify the certificate.
+    # How Prometheus verifies secure metrics. Default: by certSecret. One of the two is required.
     tlsConfig: {}
   alerts:
     enabled: false

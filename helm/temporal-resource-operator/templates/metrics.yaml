@@ -33,7 +33,18 @@ spec:
       scheme: https
       bearerTokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
       tlsConfig:
-        {{- $metrics.serviceMonitor.tlsConfig | default (dict "insecureSkipVerify" true) | toYaml | nindent 8 }}
+        {{- if $metrics.serviceMonitor.tlsConfig }}
+        {{- toYaml $metrics.serviceMonitor.tlsConfig | nindent 8 }}
+        {{- else if $metrics.certSecret }}
+        serverName: {{ include "operator.fullname" . }}-metrics.{{ .Release.Namespace }}.svc
+        {{- /* Every such Secret has tls.crt, and Prometheus trusts each certificate that it is given. */}}
+        ca:
+          secret:
+            name: {{ $metrics.certSecret | quote }}
+            key: tls.crt
+        {{- else }}
+        {{- fail "Prometheus would send its token to a server that it cannot verify: with metrics.secure, the ServiceMonitor needs metrics.certSecret or metrics.serviceMonitor.tlsConfig" }}
+        {{- end }}
       {{- end }}
 {{- end }}
 {{- if $metrics.dashboard.enabled }}

@@ -12,6 +12,8 @@ rules:
   {{- range $group, $plurals := include "operator.kinds" $ | fromYaml }}
   - apiGroups: [{{ $group }}]
     {{- if eq $role "view" }}
+    {{- /* A Connection may hold its key inline, and `view` is not meant to read secrets. */}}
+    {{- if eq $group "temporal.simonemms.com" }}{{ $plurals = without $plurals "connections" }}{{ end }}
     resources: [{{ join ", " $plurals }}, {{ join "/status, " $plurals }}/status]
     verbs: [get, list, watch]
     {{- else }}

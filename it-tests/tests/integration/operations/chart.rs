@@ -90,8 +90,15 @@ async fn its_roles_name_every_kind_and_keep_status_for_the_operator() {
             verbs("", group, &format!("{plural}/finalizers")),
             ["update"]
         );
-        assert_eq!(verbs("-view", group, plural), ["get", "list", "watch"]);
-        assert_eq!(verbs("-view", group, &status), ["get", "list", "watch"]);
+        // The status subresource gives the whole resource, and so an inline key too.
+        let may_hold_a_key = group == domain::GROUP && plural == "connections";
+        let viewing: &[&str] = if may_hold_a_key {
+            &[]
+        } else {
+            &["get", "list", "watch"]
+        };
+        assert_eq!(verbs("-view", group, plural), viewing);
+        assert_eq!(verbs("-view", group, &status), viewing);
         assert!(verbs("-edit", group, plural).contains(&"create".to_owned()));
         assert!(verbs("-edit", group, &status).is_empty());
     }
@@ -113,6 +120,26 @@ async fn the_scoped_install_renders_nothing_cluster_wide() {
 }
 
 #[tokio::test]
+async fn prometheus_verifies_the_server_that_gets_its_token() {
+    let verified_by = async |setting| {
+        let secure = "metrics.secure=true,metrics.serviceMonitor.enabled=true";
+        let monitors = rendered(&[secure, setting], "ServiceMonitor").await;
+        monitors[0]["spec"]["endpoints"][0]["tlsConfig"].clone()
+    };
+    assert_eq!(
+        verified_by("metrics.certSecret=cert").await,
+        json!({
+            "serverName": format!("{}-metrics.system.svc", Chart::RELEASE),
+            "ca": {"secret": {"name": "cert", "key": "tls.crt"}},
+        })
+    );
+    assert_eq!(
+        verified_by("metrics.serviceMonitor.tlsConfig.caFile=/ca.crt").await,
+        json!({"caFile": "/ca.crt"})
+    );
+}
+
+#[tokio::test]
 async fn bad_values_are_refused_by_name() {
     for (setting, named) in [
         ("replicaCount=2", "replicaCount"),
@@ -123,6 +150,10 @@ async fn bad_values_are_refused_by_name() {
         ("rbac.clusterScoped=false", "needs watchNamespaces"),
         ("serviceAccount.create=false", "needs serviceAccount.name"),
         ("metrics.certSecret=x", "needs metrics.secure"),
+        (
+            "metrics.secure=true,metrics.serviceMonitor.enabled=true",
+            "needs metrics.certSecret or metrics.serviceMonitor.tlsConfig",
+        ),
         (
             "metrics.enabled=false,metrics.alerts.enabled=true",
             "need metrics.enabled",
