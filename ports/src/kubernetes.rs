@@ -45,6 +45,10 @@ pub trait Store<K: Kind>: Send + Sync {
     /// Whether `resource` is still exactly what the API server holds. This is a real request.
     async fn is_current(&self, resource: &Resource<K>) -> Result<bool, KubernetesError>;
 
+    /// Whether this kind's CRD is being deleted, which deletes every resource of the kind without
+    /// anyone having asked for that. This is a real request. Ask after seeing the deletion.
+    async fn is_uninstalling(&self) -> Result<bool, KubernetesError>;
+
     /// Fails as `Stale` unless `resource` is current.
     async fn set_status(
         &self,

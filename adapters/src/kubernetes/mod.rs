@@ -13,6 +13,7 @@ mod secrets;
 mod snapshot;
 mod store;
 pub mod summaries;
+mod uninstall;
 pub mod watch;
 mod workloads;
 

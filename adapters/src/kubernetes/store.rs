@@ -108,6 +108,11 @@ impl<K: Kind> Store<K> for KubeStore<K> {
         self.remote.is_current(&resource.meta).await
     }
 
+    async fn is_uninstalling(&self) -> Result<bool, KubernetesError> {
+        let Remote { cluster, resource } = &self.remote;
+        cluster.is_uninstalling(resource).await
+    }
+
     async fn set_status(
         &self,
         resource: &Resource<K>,

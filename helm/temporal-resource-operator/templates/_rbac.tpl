@@ -99,6 +99,19 @@ subjects:
     namespace: {{ $.Release.Namespace | quote }}
 {{- end }}
 
+{{/* A resource that goes because its CRD does is orphaned, so the operator must see that. */}}
+{{- define "operator.crdRules" -}}
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames:
+    {{- range $group, $plurals := include "operator.kinds" . | fromYaml }}
+    {{- range $plurals }}
+    - {{ . }}.{{ $group }}
+    {{- end }}
+    {{- end }}
+  verbs: [get]
+{{- end }}
+
 {{- define "operator.leaseRules" -}}
 - apiGroups: [coordination.k8s.io]
   resources: [leases]

@@ -6,6 +6,9 @@
 {{- include "operator.grant" (list $ "" . (include "operator.rules" $)) }}
 {{- end }}
 {{- include "operator.grant" (list $ "-leader-election" .Release.Namespace (include "operator.leaseRules" $)) }}
+{{- if .Values.rbac.clusterScoped }}
+{{- include "operator.grant" (list $ "-crds" "" (include "operator.crdRules" $)) }}
+{{- end }}
 {{- if and .Values.metrics.enabled .Values.metrics.secure .Values.rbac.clusterScoped }}
 {{- include "operator.grant" (list $ "-metrics-auth" "" (include "operator.reviewRules" $)) }}
 ---

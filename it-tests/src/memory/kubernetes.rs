@@ -29,6 +29,7 @@ struct Rows<K: Kind> {
     version: u64,
     watch: Option<mpsc::UnboundedSender<(Key, Option<Stored<K>>)>>,
     confirmed: Vec<Stored<K>>,
+    uninstalling: bool,
 }
 
 impl<K: Kind> Table<K> {
@@ -38,6 +39,7 @@ impl<K: Kind> Table<K> {
             version: 0,
             watch: None,
             confirmed: Vec::new(),
+            uninstalling: false,
         };
         Arc::new(Self {
             chaos: chaos.clone(),
@@ -58,12 +60,15 @@ impl<K: Kind> Table<K> {
         self.rows.lock().confirmed.clone()
     }
 
-    /// Creates the resource, or replaces its spec.
+    /// Creates the resource, or replaces its spec. Nothing is created while the CRD is deleted.
     pub fn apply(&self, key: &Key, spec: K::Spec) {
         if self.get(key).is_some() {
             return self.edit(key, |held| *held = spec);
         }
         let mut rows = self.rows.lock();
+        if rows.uninstalling {
+            return;
+        }
         let uid = format!("{}-{}", K::PLURAL, rows.version).to_lowercase();
         let created = jiff::Timestamp::from_second(self.chaos.now().as_second()).expect("a time");
         let meta = Meta {
@@ -93,6 +98,25 @@ impl<K: Kind> Table<K> {
             resource.meta.generation += i64::from(!resource.meta.deleting);
             resource.meta.deleting = true;
         });
+    }
+
+    /// Deletes the CRD, and so every resource.
+    pub fn uninstall(&self) {
+        self.rows.lock().uninstalling = true;
+        for resource in self.all() {
+            self.delete(&resource.meta.key);
+        }
+    }
+
+    /// Creates the CRD again, and says whether it could. The old one goes with its last resource.
+    pub fn reinstall(&self) -> bool {
+        let mut rows = self.rows.lock();
+        rows.uninstalling &= !rows.resources.is_empty();
+        !rows.uninstalling
+    }
+
+    pub fn is_uninstalling(&self) -> bool {
+        self.rows.lock().uninstalling
     }
 
     /// Any change at all, such as to an annotation. Nothing happens if the resource is absent.
@@ -217,6 +241,13 @@ impl<K: Kind> Store<K> for View<K> {
         let label = || format!("{} {}: read", K::KIND, resource.meta.key);
         self.process
             .call_kubernetes(Effect::Read, label, check)
+            .await
+    }
+
+    async fn is_uninstalling(&self) -> Result<bool, KubernetesError> {
+        let label = || format!("{}: read the CRD", K::KIND);
+        self.process
+            .call_kubernetes(Effect::Read, label, || Ok(self.table.is_uninstalling()))
             .await
     }
 

@@ -7,7 +7,7 @@ use adapters::kubernetes::{Cluster, KubeStore};
 use domain::lifecycle::Ownership;
 use domain::namespace::Namespace;
 use domain::resource::{Key, Lookup};
-use it_tests::harness::{Scope, eventually};
+use it_tests::harness::{self, Scope, eventually};
 use it_tests::manifests::{namespace, stream};
 use it_tests::memory::{Chaos, Plan, Process, Table};
 use parking_lot::Mutex;
@@ -123,4 +123,60 @@ async fn the_store_in_memory() {
         },
     )
     .await;
+}
+
+/// `uninstall` deletes the CRD, which a resource with a finalizer keeps from going.
+async fn check_uninstall(stores: &[&dyn Store<Namespace>], key: &Key, uninstall: impl AsyncFn()) {
+    let held = eventually("the cache follows", async || stores[0].get(key)).await;
+    let finalizers = ["example.com/test".into()];
+    stores[0].set_finalizers(&held, &finalizers).await.unwrap();
+    for store in stores {
+        assert_eq!(store.is_uninstalling().await, Ok(false));
+    }
+    uninstall().await;
+    eventually("the resource is deleted", async || {
+        stores[0].get(key).filter(|held| held.meta.deleting)
+    })
+    .await;
+    for store in stores {
+        assert_eq!(store.is_uninstalling().await, Ok(true));
+    }
+}
+
+#[tokio::test]
+async fn an_uninstall_is_seen_with_and_without_the_right_to_read_crds() {
+    let cluster = harness::Cluster::dedicated().await;
+    let (scope, mut watches) = (cluster.scope().await, Watches::default());
+    let account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: powerless}}";
+    scope.apply(account).await;
+    scope.apply(&stream(&[namespace("orders")])).await;
+    let store_of = |client, watches: &mut Watches| {
+        KubeStore::<Namespace>::watch(&Cluster::new(client, &[scope.name().into()]), watches)
+    };
+    let admins = store_of(scope.client(), &mut watches);
+    let powerless = cluster.kubeconfig_for(scope.name(), "powerless").await;
+    let powerless = harness::Cluster::client_from(&powerless).await;
+    let powerless = store_of(powerless, &mut Watches::default());
+    watches.synced().await;
+    let key = Key::new(scope.name(), "orders");
+    check_uninstall(&[&*admins, &*powerless], &key, async || {
+        let crd = "crd/namespaces.temporal.simonemms.com";
+        harness::run(
+            cluster
+                .command("kubectl")
+                .args(["delete", crd, "--wait=false"]),
+        )
+        .await;
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn an_uninstall_is_seen_in_memory() {
+    let (chaos, key) = (Chaos::new(0, Plan::Calm), Key::new("team", "orders"));
+    let table = Table::new(&chaos);
+    let spec = namespace("orders").0["spec"].take();
+    table.apply(&key, serde_json::from_value(spec).unwrap());
+    let store = table.store(&Process::start(&chaos));
+    check_uninstall(&[&*store], &key, async || table.uninstall()).await;
 }
