@@ -9,12 +9,14 @@ use domain::problem::{Problem, Retry};
 use domain::resource::{Key, Kind, Resource};
 use domain::workers::child::{ApiKind, Child, Keeper};
 use domain::workers::link::LinkKind;
+use domain::workers::pod::PodConnection;
 use domain::workers::pool::objects::{self, LiveSet};
 use domain::workers::pool::spec::WorkerPoolSpec;
 use domain::workers::pool::status::{self, WorkerPoolStatus};
 use domain::workers::pool::{FINALIZER, NAME_TAKEN, WAITING_FOR_PODS, WorkerPool};
 use domain::workers::template::APPLY_FAILED;
 use domain::workers::trouble::pod_trouble;
+use k8s_openapi::api::core::v1::PodTemplateSpec;
 use ports::children::Children;
 use ports::kubernetes::{KubernetesError, Store};
 use ports::workers::Workloads;
@@ -26,6 +28,7 @@ use super::operator::Operator;
 use super::queue::{Outcome, Reconciler, Trigger};
 use super::record::{Conclusion, Halt, Record};
 use super::workers::ServedWorkers;
+use super::workers::imports::read_imports;
 use super::workers::links::Links;
 
 /// Pods are not watched, so a pool that is not Ready looks at them this often.
@@ -189,7 +192,11 @@ impl Pools {
             &mut status.service_hash,
         )
         .await?;
-        let set = objects::stateful_set(pool, spec, &link.pods);
+        let set = objects::stateful_set(
+            pool,
+            spec,
+            &self.pod_template(pool, spec, &link.pods).await?,
+        );
         Ok(self
             .keep(
                 pool,
@@ -198,6 +205,37 @@ impl Pools {
                 &mut status.stateful_set_hash,
             )
             .await?)
+    }
+
+    async fn pod_template(
+        &self,
+        pool: &Pool,
+        spec: &WorkerPoolSpec,
+        connection: &PodConnection,
+    ) -> Result<PodTemplateSpec, Problem> {
+        let (key, secrets) = (&pool.meta.key, &*self.context.sessions.secrets);
+        let failed = |why: String| {
+            Problem::passing(
+                APPLY_FAILED,
+                format!("Cannot apply StatefulSet {}: {why}", key.name),
+            )
+        };
+        let imports = read_imports(secrets, key, &spec.template, connection)
+            .await
+            .map_err(failed)?;
+        let keeper = Keeper::of::<WorkerPool>(key);
+        let live = self
+            .children
+            .kept_for(&objects::stateful_sets(), &keeper)
+            .await;
+        let live = live.map_err(|error| failed(error.to_string()))?;
+        Ok(objects::pod_template(
+            key,
+            spec,
+            connection,
+            &imports,
+            live.first(),
+        ))
     }
 
     async fn keep(

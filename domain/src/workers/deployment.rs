@@ -8,7 +8,7 @@ use k8s_openapi::api::core::v1::PodTemplateSpec;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta, OwnerReference};
 
 use super::naming::{self, BUILD_LABEL, NAME_LABEL};
-use super::pod::{self, PodConnection, Wiring};
+use super::pod::{Imports, PodConnection, Wiring};
 use super::wanted::Wanted;
 use crate::digest::fingerprint;
 
@@ -183,7 +183,13 @@ impl Blueprint<'_> {
         self.wired(build_id, |wiring| wiring.hash())
     }
 
-    pub fn create(&self, name: &str, build_id: &str, replicas: i32) -> Deployment {
+    pub fn create(
+        &self,
+        name: &str,
+        build_id: &str,
+        replicas: i32,
+        imports: &Imports,
+    ) -> Deployment {
         let labels = Some(naming::selector(&self.owner.name, build_id));
         let mut deployment = Deployment {
             metadata: ObjectMeta {
@@ -208,11 +214,17 @@ impl Blueprint<'_> {
             settings: true,
             ..Edit::default()
         };
-        self.edit(&mut deployment, build_id, &all);
+        self.edit(&mut deployment, build_id, &all, imports);
         deployment
     }
 
-    pub fn edit(&self, deployment: &mut Deployment, build_id: &str, edit: &Edit) {
+    pub fn edit(
+        &self,
+        deployment: &mut Deployment,
+        build_id: &str,
+        edit: &Edit,
+        imports: &Imports,
+    ) {
         resize(deployment, edit);
         let notes = deployment.metadata.annotations.get_or_insert_default();
         let spec = &mut deployment.spec;
@@ -230,11 +242,15 @@ impl Blueprint<'_> {
             notes.extend(copied.map(|(key, value)| (key.clone(), value.clone())));
             notes.insert(APPLIED_TEMPLATE.into(), self.wanted.template_hash.clone());
             spec.template = self.pod_template(build_id);
+            self.wired(build_id, |wiring| wiring.apply(&mut spec.template, imports));
         } else if edit.connection {
-            pod::unwire(&mut spec.template);
+            let runs_wanted = notes.get(APPLIED_TEMPLATE) == Some(&self.wanted.template_hash);
+            let declared = runs_wanted.then_some(self.wanted.template);
+            self.wired(build_id, |wiring| {
+                wiring.reapply(&mut spec.template, declared, imports)
+            });
         }
         if edit.template || edit.connection {
-            self.wired(build_id, |wiring| wiring.apply(&mut spec.template));
             notes.insert(APPLIED_CONNECTION.into(), self.connection_hash(build_id));
         }
         if edit.settings {

@@ -22,7 +22,7 @@ pub fn runs_template(deployment: &Deployment, template: &PodTemplateSpec) -> boo
     is_within(&wanted, &live, false)
 }
 
-fn is_within(wanted: &Value, live: &Value, is_quantity: bool) -> bool {
+pub(super) fn is_within(wanted: &Value, live: &Value, is_quantity: bool) -> bool {
     match (wanted, live) {
         (Value::Object(wanted), Value::Object(_) | Value::Null) => {
             wanted.iter().all(|(key, value)| {

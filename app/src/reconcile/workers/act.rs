@@ -4,13 +4,16 @@ use domain::problem::{Problem, Reason};
 use domain::workers::deployment::{Edit, Workload, resize};
 use domain::workers::naming::{deployment_name, gate_workflow_id, hashed_deployment_name};
 use domain::workers::plan::{Action, Observed, Plan};
+use domain::workers::pod::{Imports, PodConnection};
 use domain::workers::reason::PLAN_EXECUTION_FAILED;
 use domain::workers::wanted::{GateInput, gate_input};
+use k8s_openapi::api::core::v1::PodTemplateSpec;
 use ports::kubernetes::KubernetesError;
 use ports::temporal::{Fault, TemporalError};
 use ports::workers::GateStart;
 use tokio::time::Instant;
 
+use super::imports::read_imports;
 use super::observe::Site;
 
 #[derive(Default)]
@@ -167,10 +170,13 @@ impl Site<'_> {
             deployment_name(worker, build_id, custom),
             hashed_deployment_name(worker, build_id),
         ];
+        let imports = self
+            .imports(blueprint.wanted.template, blueprint.connection)
+            .await?;
         for name in &names {
             let Some(taken) = workloads.get(&self.meta.key.sibling(name)).await? else {
                 let created = workloads
-                    .create(&blueprint.create(name, build_id, replicas))
+                    .create(&blueprint.create(name, build_id, replicas, &imports))
                     .await?;
                 return if created {
                     Ok(())
@@ -196,6 +202,16 @@ impl Site<'_> {
         )))
     }
 
+    async fn imports(
+        &self,
+        template: &PodTemplateSpec,
+        connection: &PodConnection,
+    ) -> Result<Imports, Failure> {
+        let secrets = &*self.shared.context.sessions.secrets;
+        let imports = read_imports(secrets, &self.meta.key, template, connection);
+        imports.await.map_err(Failure::Other)
+    }
+
     async fn edit(&self, seen: &Workload, edit: &Edit) -> Result<(), Failure> {
         let workloads = &self.shared.workloads;
         let mut deployment = workloads
@@ -210,7 +226,18 @@ impl Site<'_> {
             return Err(Failure::Overtaken);
         }
         match self.blueprint {
-            Some(blueprint) => blueprint.edit(&mut deployment, &seen.build_id, edit),
+            Some(blueprint) => {
+                let imports = if edit.template {
+                    self.imports(blueprint.wanted.template, blueprint.connection)
+                        .await?
+                } else if edit.connection {
+                    self.imports(&deployment.spec.template, blueprint.connection)
+                        .await?
+                } else {
+                    Imports::new()
+                };
+                blueprint.edit(&mut deployment, &seen.build_id, edit, &imports);
+            }
             None => resize(&mut deployment, edit),
         }
         Ok(workloads.replace(&deployment).await?)

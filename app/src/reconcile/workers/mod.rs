@@ -2,6 +2,7 @@
 
 mod act;
 mod connections;
+pub mod imports;
 pub mod links;
 mod observe;
 mod ownership;

@@ -26,7 +26,7 @@ fn with_blueprint<T>(fields: Value, address: &str, then: impl FnOnce(Blueprint) 
 
 fn created(fields: Value) -> Deployment {
     with_blueprint(fields, "first:1", |blueprint| {
-        blueprint.create("app-v1", "v1", 3)
+        blueprint.create("app-v1", "v1", 3, &Imports::new())
     })
 }
 
@@ -37,7 +37,7 @@ fn summary(deployment: &Deployment) -> Workload {
 #[test]
 fn a_new_deployment_is_ours_and_needs_no_edit() {
     with_blueprint(json!({"minReadySeconds": 5}), "first:1", |blueprint| {
-        let deployment = blueprint.create("app-v1", "v1", 3);
+        let deployment = blueprint.create("app-v1", "v1", 3, &Imports::new());
         let expected = Workload {
             name: "app-v1".into(),
             worker: "app".into(),
@@ -118,7 +118,7 @@ fn an_edit_changes_only_what_it_names() {
         with_blueprint(
             json!({"template": template("app:v2")}),
             "second:1",
-            |blueprint| blueprint.edit(&mut deployment, "v1", &edit),
+            |blueprint| blueprint.edit(&mut deployment, "v1", &edit, &Imports::new()),
         );
         let container = &json!(deployment.spec.template)["spec"]["containers"][0];
         assert_eq!(deployment.spec.replicas, Some(replicas), "{edit:?}");

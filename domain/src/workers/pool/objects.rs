@@ -2,16 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use k8s_openapi::api::core::v1::PodTemplateSpec;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::WorkerPool;
 use super::spec::{RetentionPolicy, WorkerPoolSpec};
-use crate::resource::Resource;
+use crate::resource::{Key, Resource};
 use crate::workers::child::{ApiKind, Child, Claim, Keeper};
 use crate::workers::controlled_by;
-use crate::workers::pod::{PodConnection, Wiring};
+use crate::workers::pod::{Imports, PodConnection, Wiring, keeps_own_credentials};
+use crate::workers::takeover::is_within;
 
 pub const POOL_LABEL: &str = "temporal.io/worker-pool";
 const POLICY: &str = "persistentVolumeClaimRetentionPolicy";
@@ -57,27 +59,44 @@ pub fn service(pool: &Resource<WorkerPool>) -> Value {
     )
 }
 
+/// `live` is the StatefulSet, if there is one. Where format 1 put the connection's credentials in
+/// place of a container's own, its pods stay so until they restart for another change.
+pub fn pod_template(
+    pool: &Key,
+    spec: &WorkerPoolSpec,
+    connection: &PodConnection,
+    imports: &Imports,
+    live: Option<&Child>,
+) -> PodTemplateSpec {
+    let mut template = PodTemplateSpec::clone(&spec.template);
+    let labels = &mut template.metadata.get_or_insert_default().labels;
+    labels.get_or_insert_default().extend(selector(&pool.name));
+    let wiring = Wiring {
+        connection,
+        temporal_namespace: &spec.worker_options.temporal_namespace,
+        version: None,
+    };
+    let mut as_before = template.clone();
+    wiring.apply(&mut template, imports);
+    if let Some(live) = live.filter(|_| keeps_own_credentials(&template)) {
+        let running = &live.content()["spec"]["template"];
+        let is_format_1 = PodTemplateSpec::deserialize(running)
+            .is_ok_and(|running| !keeps_own_credentials(&running));
+        wiring.apply_as_format_1(&mut as_before);
+        if is_format_1 && is_within(&json!(as_before), running, false) {
+            return as_before;
+        }
+    }
+    template
+}
+
 /// The count and the policy are in one write, so a scale-down never runs under the old policy.
 pub fn stateful_set(
     pool: &Resource<WorkerPool>,
     spec: &WorkerPoolSpec,
-    connection: &PodConnection,
+    template: &PodTemplateSpec,
 ) -> Value {
     let name = &*pool.meta.key.name;
-    let mut template = spec.template.clone();
-    template
-        .metadata
-        .get_or_insert_default()
-        .labels
-        .get_or_insert_default()
-        .extend(selector(name));
-    let temporal_namespace = &spec.worker_options.temporal_namespace;
-    Wiring {
-        connection,
-        temporal_namespace,
-        version: None,
-    }
-    .apply(&mut template);
     let mut set = json!({
         "replicas": spec.replicas,
         POLICY: spec.retention(),

@@ -5,7 +5,7 @@ use super::*;
 use crate::resource::{Key, Meta};
 use crate::workers::child::{Child, Claim};
 use crate::workers::fixtures::template;
-use crate::workers::pod::PodConnection;
+use crate::workers::pod::{Imports, PodConnection, SecretKey};
 
 fn spec(policy: Value) -> WorkerPoolSpec {
     from_value(json!({
@@ -30,7 +30,43 @@ fn pool() -> Resource<WorkerPool> {
 }
 
 fn stateful_set(spec: &WorkerPoolSpec) -> Value {
-    objects::stateful_set(&pool(), spec, &PodConnection::default())
+    let (key, connection) = (&pool().meta.key, &PodConnection::default());
+    let template = objects::pod_template(key, spec, connection, &Imports::new(), None);
+    objects::stateful_set(&pool(), spec, &template)
+}
+
+#[test]
+fn a_containers_own_key_wins_only_once_the_pods_restart_anyway() {
+    let api_key = Some(SecretKey {
+        secret: "wide".into(),
+        key: "key".into(),
+    });
+    let connection = PodConnection {
+        api_key,
+        ..PodConnection::default()
+    };
+    let with = |image: &str, env: Value| {
+        let template =
+            json!({"spec": {"containers": [{"name": "worker", "image": image, "env": env}]}});
+        WorkerPoolSpec {
+            template: serde_json::from_value(template).unwrap(),
+            ..spec(Value::Null)
+        }
+    };
+    let wired = |spec: &WorkerPoolSpec, live: Option<&Child>| {
+        objects::pod_template(&pool().meta.key, spec, &connection, &Imports::new(), live)
+    };
+    // Format 1 dropped the container's own key, which left what a container without one gets.
+    let before = wired(&with("app:v1", json!([])), None);
+    let set = objects::stateful_set(&pool(), &spec(Value::Null), &before);
+    let live = Child::of(&Default::default(), &set);
+    let own = json!([{"name": "TEMPORAL_API_KEY", "value": "narrow"}]);
+    assert_eq!(wired(&with("app:v1", own.clone()), Some(&live)), before);
+    let after = json!(wired(&with("app:v2", own), Some(&live))).to_string();
+    assert!(
+        after.contains("narrow") && !after.contains("wide"),
+        "{after}"
+    );
 }
 
 #[test]

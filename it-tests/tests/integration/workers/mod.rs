@@ -3,6 +3,7 @@
 mod autoscaling;
 mod children_contract;
 mod contract;
+mod credentials;
 mod deletion;
 mod incidents;
 mod manifests;

@@ -1,0 +1,334 @@
+//! Gives a pod what it needs to reach Temporal. Versioned workers and pools share it.
+
+mod credentials;
+mod unwire;
+
+use k8s_openapi::api::core::v1::{
+    Container, EnvVar, EnvVarSource, KeyToPath, PodSpec, PodTemplateSpec, SecretKeySelector,
+    SecretVolumeSource, Volume, VolumeMount,
+};
+use serde::Serialize;
+
+use self::credentials::OwnCredentials;
+pub use self::credentials::{Imports, imported_secrets, keeps_own_credentials};
+pub(super) use self::unwire::disconnect;
+use self::unwire::unwire;
+use crate::digest::fingerprint;
+
+pub const CONNECTION_HASH: &str = "temporal.io/connection-spec-hash";
+/// Names the variables that we set, so that a change of connection removes only those.
+const INJECTED: &str = "temporal.io/injected-env";
+
+const ADDRESS: &str = "TEMPORAL_ADDRESS";
+const NAMESPACE: &str = "TEMPORAL_NAMESPACE";
+const DEPLOYMENT_NAME: &str = "TEMPORAL_DEPLOYMENT_NAME";
+const BUILD_ID: &str = "TEMPORAL_WORKER_BUILD_ID";
+const SERVER_NAME: &str = "TEMPORAL_TLS_SERVER_NAME";
+const TLS: &str = "TEMPORAL_TLS";
+const KEY_PATH: &str = "TEMPORAL_TLS_CLIENT_KEY_PATH";
+const CERTIFICATE_PATH: &str = "TEMPORAL_TLS_CLIENT_CERT_PATH";
+const CA_PATH: &str = "TEMPORAL_TLS_SERVER_CA_CERT_PATH";
+const API_KEY: &str = "TEMPORAL_API_KEY";
+const ALL: [&str; 10] = [
+    ADDRESS,
+    NAMESPACE,
+    DEPLOYMENT_NAME,
+    BUILD_ID,
+    SERVER_NAME,
+    TLS,
+    KEY_PATH,
+    CERTIFICATE_PATH,
+    CA_PATH,
+    API_KEY,
+];
+
+/// A Secret's volume, and the variable that points into it.
+struct Mount {
+    volume: &'static str,
+    directory: &'static str,
+    variable: &'static str,
+}
+
+impl Mount {
+    /// The volume's name where a container's own credentials are in a volume of the usual one.
+    fn spare_volume(&self) -> String {
+        format!("{}-connection", self.volume)
+    }
+}
+
+const IDENTITY: Mount = Mount {
+    volume: "temporal-tls",
+    directory: "/etc/temporal/tls",
+    variable: KEY_PATH,
+};
+const AUTHORITY: Mount = Mount {
+    volume: "temporal-tls-ca",
+    directory: "/etc/temporal/tls-ca",
+    variable: CA_PATH,
+};
+
+/// The Temporal namespace that the operator, or the worker controller, wired these pods to.
+pub fn polled_namespace(template: &PodTemplateSpec) -> Option<&str> {
+    // A webhook may have put a container of its own first.
+    let wired = containers(template).find(|container| is_wired(container));
+    let variables = wired.or(containers(template).next())?.env.as_ref()?;
+    // The worker controller appends its own, and the last one wins.
+    let variable = variables
+        .iter()
+        .rfind(|variable| variable.name == NAMESPACE)?;
+    variable.value.as_deref()
+}
+
+/// How a pod reaches Temporal. It names Secrets, and never holds what is in them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct PodConnection {
+    pub address: String,
+    pub tls: bool,
+    pub server_name: Option<String>,
+    pub api_key: Option<SecretKey>,
+    pub client_certificate: Option<ClientCertificate>,
+    pub ca: Option<SecretKey>,
+}
+
+impl PodConnection {
+    pub fn has_credentials(&self) -> bool {
+        self.api_key.is_some() || self.client_certificate.is_some()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct SecretKey {
+    pub secret: String,
+    pub key: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ClientCertificate {
+    pub secret: String,
+    /// The keys of the certificate and of its private key. With `None` the Secret is mounted
+    /// whole, and has `tls.crt` and `tls.key`.
+    pub keys: Option<(String, String)>,
+}
+
+/// Everything that we add to a user's pod template.
+#[derive(Clone, Copy, Debug)]
+pub struct Wiring<'a> {
+    pub connection: &'a PodConnection,
+    pub temporal_namespace: &'a str,
+    /// The Worker Deployment's name in Temporal and the build ID. A pool has neither.
+    pub version: Option<(&'a str, &'a str)>,
+}
+
+impl Wiring<'_> {
+    /// Changes when, and only when, pods need to restart for their connection.
+    pub fn hash(&self) -> String {
+        fingerprint(&(
+            self.variables(),
+            self.volumes().map(|(_, volume)| volume).collect::<Vec<_>>(),
+        ))
+    }
+
+    /// Sets each variable once in every container, in place of the user's own of that name, but
+    /// for a container's own credentials. Init containers are left as they are.
+    pub fn apply(&self, template: &mut PodTemplateSpec, imports: &Imports) {
+        let own = self.own_credentials(template, imports);
+        self.wire(template, |_| true, &own);
+    }
+
+    /// Wires a template as format 1 did, where the connection's credentials won. It only serves
+    /// to recognise such pods, and to leave them running.
+    pub fn apply_as_format_1(&self, template: &mut PodTemplateSpec) {
+        self.wire(template, |_| true, &OwnCredentials::default());
+    }
+
+    /// Moves live pods to this connection. A webhook may have added containers, which get nothing:
+    /// the user's are those of `declared` or, where that template is lost, those that we wired.
+    pub fn reapply(
+        &self,
+        live: &mut PodTemplateSpec,
+        declared: Option<&PodTemplateSpec>,
+        imports: &Imports,
+    ) {
+        let users: Vec<String> = match declared {
+            Some(declared) => containers(declared).map(|c| c.name.clone()).collect(),
+            None => (containers(live)
+                .filter(|c| is_wired(c))
+                .map(|c| c.name.clone()))
+            .collect(),
+        };
+        unwire(live);
+        let own = self.own_credentials(live, imports);
+        self.wire(live, |container| users.contains(&container.name), &own);
+    }
+
+    fn own_credentials(&self, template: &PodTemplateSpec, imports: &Imports) -> OwnCredentials {
+        let variables = self.variables();
+        OwnCredentials::find(template, imports, &names_of(&variables))
+    }
+
+    fn wire(
+        &self,
+        template: &mut PodTemplateSpec,
+        is_users: impl Fn(&Container) -> bool,
+        own: &OwnCredentials,
+    ) {
+        let variables = self.variables();
+        let annotations = template
+            .metadata
+            .get_or_insert_default()
+            .annotations
+            .get_or_insert_default();
+        annotations.insert(CONNECTION_HASH.into(), self.hash());
+        annotations.insert(INJECTED.into(), names_of(&variables).join(","));
+        own.record(annotations);
+
+        let pod = template.spec.get_or_insert_default();
+        for container in pod.containers.iter_mut().filter(|c| is_users(c)) {
+            let mut given = variables.clone();
+            given.retain(|variable| !own.fills(&container.name, &variable.name));
+            let env = container.env.get_or_insert_default();
+            env.retain(|variable| given.iter().all(|ours| ours.name != variable.name));
+            // Ours go first, so that the user's can refer to them as `$(TEMPORAL_NAMESPACE)`.
+            env.splice(0..0, given);
+        }
+        for (mount, mut volume) in self.volumes() {
+            let has_own = |container: &Container| own.fills(&container.name, mount.directory);
+            let is_taken = pod.volumes.iter().flatten().any(|v| v.name == mount.volume)
+                && (pod.containers.iter()).any(|c| has_own(c) && mounts_volume(c, mount.volume));
+            if is_taken {
+                volume.name = mount.spare_volume();
+            }
+            for container in (pod.containers.iter_mut()).filter(|c| is_users(c) && !has_own(c)) {
+                let mounts = container.volume_mounts.get_or_insert_default();
+                mounts.retain(|other| other.mount_path != mount.directory);
+                mounts.push(VolumeMount {
+                    name: volume.name.clone(),
+                    mount_path: mount.directory.into(),
+                    read_only: Some(true),
+                    ..VolumeMount::default()
+                });
+            }
+            if is_mounted(pod, &volume.name) {
+                let volumes = pod.volumes.get_or_insert_default();
+                volumes.retain(|other| other.name != volume.name);
+                volumes.push(volume);
+            }
+        }
+    }
+
+    fn variables(&self) -> Vec<EnvVar> {
+        let connection = self.connection;
+        let in_identity = |file: &str| {
+            connection
+                .client_certificate
+                .as_ref()
+                .map(|_| format!("{}/{file}", IDENTITY.directory))
+        };
+        let values = [
+            (ADDRESS, Some(connection.address.clone())),
+            (NAMESPACE, Some(self.temporal_namespace.to_owned())),
+            (
+                DEPLOYMENT_NAME,
+                self.version.map(|(name, _)| name.to_owned()),
+            ),
+            (
+                BUILD_ID,
+                self.version.map(|(_, build_id)| build_id.to_owned()),
+            ),
+            (SERVER_NAME, connection.server_name.clone()),
+            (TLS, connection.tls.then(|| "true".to_owned())),
+            (KEY_PATH, in_identity("tls.key")),
+            (CERTIFICATE_PATH, in_identity("tls.crt")),
+            (
+                CA_PATH,
+                connection
+                    .ca
+                    .as_ref()
+                    .map(|_| format!("{}/ca.crt", AUTHORITY.directory)),
+            ),
+        ];
+        let plain = values.into_iter().filter(|(_, value)| value.is_some());
+        let plain = plain.map(|(name, value)| EnvVar {
+            name: name.into(),
+            value,
+            value_from: None,
+        });
+        let api_key = connection.api_key.iter().map(|SecretKey { secret, key }| {
+            let selector = SecretKeySelector {
+                name: secret.clone(),
+                key: key.clone(),
+                optional: None,
+            };
+            let source = EnvVarSource {
+                secret_key_ref: Some(selector),
+                ..EnvVarSource::default()
+            };
+            EnvVar {
+                name: API_KEY.into(),
+                value: None,
+                value_from: Some(source),
+            }
+        });
+        plain.chain(api_key).collect()
+    }
+
+    fn volumes(&self) -> impl Iterator<Item = (Mount, Volume)> {
+        let file = |key: &str, path: &str| KeyToPath {
+            key: key.into(),
+            path: path.into(),
+            ..KeyToPath::default()
+        };
+        let identity = self
+            .connection
+            .client_certificate
+            .iter()
+            .map(move |certificate| {
+                let keys = certificate.keys.as_ref();
+                let items = keys.map(|(crt, key)| vec![file(crt, "tls.crt"), file(key, "tls.key")]);
+                (IDENTITY, &certificate.secret, items)
+            });
+        let ca = self.connection.ca.iter();
+        let ca = ca.map(move |ca| (AUTHORITY, &ca.secret, Some(vec![file(&ca.key, "ca.crt")])));
+        identity.chain(ca).map(|(mount, secret, items)| {
+            let source = SecretVolumeSource {
+                secret_name: Some(secret.clone()),
+                items,
+                ..Default::default()
+            };
+            let volume = Volume {
+                name: mount.volume.into(),
+                secret: Some(source),
+                ..Volume::default()
+            };
+            (mount, volume)
+        })
+    }
+}
+
+fn names_of(variables: &[EnvVar]) -> Vec<&str> {
+    variables.iter().map(|v| v.name.as_str()).collect()
+}
+
+fn containers(template: &PodTemplateSpec) -> impl Iterator<Item = &Container> {
+    template.spec.iter().flat_map(|pod| &pod.containers)
+}
+
+/// We and the worker controller both give this variable to every container of a version.
+fn is_wired(container: &Container) -> bool {
+    (container.env.iter().flatten()).any(|variable| variable.name == DEPLOYMENT_NAME)
+}
+
+fn mounts_volume(container: &Container, volume: &str) -> bool {
+    (container.volume_mounts.iter().flatten()).any(|mount| mount.name == volume)
+}
+
+fn is_mounted(pod: &PodSpec, volume: &str) -> bool {
+    let mut containers = pod
+        .containers
+        .iter()
+        .chain(pod.init_containers.iter().flatten());
+    containers.any(|container| mounts_volume(container, volume))
+}
+
+#[cfg(test)]
+mod tests;
