@@ -18,6 +18,15 @@ pub fn name_required(field: &str) -> Value {
     )
 }
 
+/// For the `namespaceRef` of a kind that lives in its namespace.
+pub fn namespace_ref_immutable() -> Value {
+    rule(
+        "self.name == oldSelf.name",
+        "namespaceRef.name is immutable. If the Namespace resource was renamed, rename this \
+         resource too: the new one takes the object over, and nothing is lost",
+    )
+}
+
 /// For a `LocalRef`.
 pub fn name_immutable(field: &str) -> Value {
     rule(

@@ -13,7 +13,7 @@ use crate::lifecycle::{
 };
 use crate::problem::{Problem, Reason};
 use crate::resource::{Kind, LocalRef, Lookup, Meta, Resource};
-use crate::schema::{immutable, name_immutable, name_required};
+use crate::schema::{immutable, name_immutable, name_required, namespace_ref_immutable};
 
 pub const TYPE_CONFLICT: Reason = Reason::new("TypeConflict");
 
@@ -33,7 +33,7 @@ pub struct SearchAttributeSpec {
     pub connection_ref: LocalRef,
     /// The Namespace resource that the attribute belongs to. Immutable.
     #[schemars(extend("x-kubernetes-validations" = [
-        name_required("namespaceRef"), name_immutable("namespaceRef"),
+        name_required("namespaceRef"), namespace_ref_immutable(),
     ]))]
     pub namespace_ref: LocalRef,
     /// The name in Temporal, case-sensitive. Immutable.
@@ -153,6 +153,10 @@ impl Managed for SearchAttribute {
             },
             Err(problem) => Evidence::Incompatible(problem),
         }
+    }
+
+    fn immutable_fields_agree(earlier: &SearchAttributeSpec, later: &SearchAttributeSpec) -> bool {
+        earlier.kind == later.kind
     }
 
     fn fingerprint(desired: &DesiredAttribute) -> Option<String> {

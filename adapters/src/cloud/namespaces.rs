@@ -144,7 +144,8 @@ impl Namespaces for Cloud {
 
     /// Tags and the spec take an operation each, so a change to both takes two updates.
     async fn update(&self, desired: &DesiredNamespace, live: &LiveNamespace) -> Result<()> {
-        if desired.marker.scope.is_some() && desired.marker.scope != live.marker.scope {
+        let held = Vec::from_iter(live.marker.entries());
+        if desired.marker.entries().any(|entry| !held.contains(&entry)) {
             self.tag(desired, live).await?;
         }
         self.rewrite(&live.name, |held| {

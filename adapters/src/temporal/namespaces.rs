@@ -211,6 +211,7 @@ fn to_live(described: DescribeNamespaceResponse) -> LiveNamespace {
             &config.visibility_archival_uri,
         ),
         marker: Marker::read(|key| marker.get(key).cloned()),
+        global: described.is_global_namespace,
         cloud: None,
     }
 }

@@ -95,7 +95,7 @@ impl<'a> Planner<'a> {
             .iter()
             .map(|(key, declared)| self.step(key, declared))
             .collect();
-        for step in steps.iter().flatten() {
+        for step in steps.iter().flatten().filter(|step| step.contends()) {
             let rivals = claimed.entry(step.setting.object_id::<K>()).or_default();
             rivals.push((
                 &step.reached.facts,

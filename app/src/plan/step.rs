@@ -1,7 +1,8 @@
 //! The operator's decision for one resource.
 
 use domain::lifecycle::{
-    Action, Change, Claim, Decision, Evidence, Marker, Ownership, Proof, Setting, Standing, decide,
+    Action, Change, Claim, Decision, Evidence, Marker, Ownership, Proof, Setting, Standing,
+    contends, decide,
 };
 use domain::problem::{Problem, Reason};
 use domain::resource::Meta;
@@ -30,6 +31,11 @@ impl<K: Driver> Step<'_, K> {
             .unwrap_or_default()
     }
 
+    /// A stored resource counts against its rivals only as it does for the operator.
+    pub fn contends(&self) -> bool {
+        self.declared.stored.as_ref().is_none_or(contends)
+    }
+
     pub async fn decide(mut self, entry: &mut Entry) -> Result<(), Problem> {
         let (spec, object) = (&self.declared.spec, self.setting.object_id::<K>());
         let subject = format!("{} {object}", K::NOUN);
@@ -55,6 +61,14 @@ impl<K: Driver> Step<'_, K> {
                 faults::problem(Action::Describe, format!("the {subject}"), &error)
             })?,
         };
+        if let (None, Some(stored)) = (&live, &self.declared.stored)
+            && stored
+                .status
+                .claim
+                .names_same_object_in::<K>(&self.setting, K::common(spec).connection)
+        {
+            K::check_restorable(&stored.status.details)?;
+        }
         let evidence = live.as_ref().map(|live| K::evidence(spec, live));
         if let Some(Evidence::Marker(found @ Marker { uid: Some(uid), .. })) = &evidence
             && !self.ownership_known

@@ -94,6 +94,8 @@ impl Operator {
         self.depend_on_connections(&served, Box::new(in_use));
         wakes::on_verdict(&*self.context.namespaces, served.clone());
         wakes::successors(served.clone());
+        wakes::heirs(served.clone());
+        wakes::lost_standing(served.clone());
         served
     }
 
@@ -104,6 +106,7 @@ impl Operator {
         let connections = &self.context.connections;
         wakes::on_verdict(&**connections, served.clone());
         wakes::on_new_service(&**connections, served.clone());
+        wakes::on_accepted_address(&**connections, served.clone());
         wakes::on_new_credentials(
             &*self.context.sessions.secrets,
             connections.clone(),

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use domain::condition::Verdict;
-use domain::connection::Connection;
-use domain::lifecycle::Managed;
+use domain::connection::{ACCEPT_ADDRESS, Connection};
+use domain::lifecycle::{Managed, contends};
 use domain::namespace::Namespace;
 use domain::nexus_endpoint::NexusEndpoint;
 use domain::problem::Reason;
@@ -38,6 +38,18 @@ pub fn on_new_service<K: Kind>(connections: &dyn Store<Connection>, dependants: 
         if let Some(new) =
             new.filter(|new| old.and_then(id).is_some_and(|was| Some(was) != id(new)))
         {
+            dependants.wake(&referring_to(new), |_| true);
+        }
+    }));
+}
+
+/// The annotation that accepts an edited address releases the dependants that the edit holds.
+pub fn on_accepted_address<K: Kind>(connections: &dyn Store<Connection>, dependants: Served<K>) {
+    let accepted = |connection: &Resource<Connection>| {
+        connection.meta.annotations.get(ACCEPT_ADDRESS).cloned()
+    };
+    connections.listen(Box::new(move |old, new| {
+        if let Some(new) = new.filter(|new| old.and_then(accepted) != accepted(new)) {
             dependants.wake(&referring_to(new), |_| true);
         }
     }));
@@ -99,6 +111,44 @@ pub fn successors<K: Managed>(served: Served<K>) {
                 }
                 Lookup::Refers(..) | Lookup::NamesIn(..) => {}
             }
+        }
+    }));
+}
+
+fn namesakes<K: Managed>(resource: &Resource<K>) -> Option<Lookup> {
+    let name = K::object_name(&resource.meta, resource.spec.as_ref().ok()?);
+    Some(Lookup::Names(name.into()))
+}
+
+/// A new resource may be the heir that a deleted one waits for, and an heir has work to do once it
+/// is given the object.
+pub fn heirs<K: Managed>(served: Served<K>) {
+    served.store.clone().listen(Box::new(move |old, new| {
+        let Some(new) = new else { return };
+        let (key, inherited) = (&new.meta.key, &new.status.claim.inherited_markers);
+        match old {
+            Some(old) if old.status.claim.inherited_markers != *inherited => served.waker.wake(key),
+            Some(_) => {}
+            None => namesakes(new).iter().for_each(|lookup| {
+                served.wake(lookup, |other| {
+                    other.meta.deleting && other.meta.key.namespace == key.namespace
+                })
+            }),
+        }
+    }));
+}
+
+/// A resource that loses its standing no longer blocks those that had lost to it.
+pub fn lost_standing<K: Managed>(served: Served<K>) {
+    served.store.clone().listen(Box::new(move |old, new| {
+        if let (Some(old), Some(new)) = (old, new)
+            && contends(old)
+            && !contends(new)
+            && let Some(lookup) = namesakes(new)
+        {
+            served.wake(&lookup, |other| {
+                other.status.conditions.has_ready_reason(K::TAKEN)
+            });
         }
     }));
 }

@@ -26,7 +26,8 @@ pub enum Proof {
     Ours {
         id: Option<String>,
     },
-    /// A resource of our name and owner scope made it. It may be adopted, and never deleted.
+    /// An earlier resource made it: one of our name and owner scope, or one that handed it over
+    /// with no right to delete it. It may be adopted, and never deleted.
     Predecessors,
     /// It could carry a marker, and has none.
     Unmarked,
@@ -42,6 +43,9 @@ impl Proof {
             Evidence::Marker(found) => match &found.uid {
                 None => Self::Unmarked,
                 Some(_) if found.uid == ours.uid => Self::Ours { id: None },
+                Some(_) if claim.owns_by_inheritance(&found) => Self::Ours { id: None },
+                Some(uid) if claim.has_inherited(Some(uid)) => Self::Predecessors,
+                Some(_) if claim.has_inherited(found.scope.as_ref()) => Self::Predecessors,
                 Some(_) if found.scope.is_some() && found.scope == ours.scope => Self::Predecessors,
                 Some(uid) => Self::Foreign(conflict(uid)),
             },
@@ -106,12 +110,15 @@ pub fn decide<K: Managed>(
     rival: Option<&Standing>,
     claim: &mut Claim,
 ) -> Decision {
+    if let Some(id) = found.as_ref().and_then(|(live, _)| K::namespace_id(live)) {
+        claim.temporal_namespace_id = Some(id.clone());
+    }
     let strength = found
         .as_ref()
         .map_or(claim.ownership, |(_, proof)| proof.strength_of(claim));
     if let Some(winner) = rival.filter(|rival| **rival > Standing::new(meta, strength)) {
         claim.withdraw();
-        return Decision::Refuse(taken::<K>(object, winner.key()));
+        return Decision::Refuse(taken::<K>(object, &meta.key, winner.key()));
     }
     let Some((live, proof)) = found else {
         return K::check_creatable(desired).map_or_else(Decision::Refuse, |()| Decision::Create);

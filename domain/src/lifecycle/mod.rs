@@ -1,7 +1,9 @@
 //! The rules shared by every kind that stands for one object in Temporal.
 
+mod address;
 mod change;
 mod decision;
+mod handover;
 mod marker;
 mod rivalry;
 mod status;
@@ -15,10 +17,12 @@ pub use self::change::{Change, Changes};
 pub use self::decision::{
     Decision, Evidence, Proof, Removal, decide, decide_removal, release_unseen,
 };
+pub use self::handover::{HANDED_OVER, Heir, Location, bequeath, has_legacy, weigh_heir};
 pub use self::marker::{Marker, SCOPE_KEY, UID_KEY};
-pub use self::rivalry::{Standing, taken};
+pub use self::rivalry::{Standing, contends, is_untried, taken};
 pub use self::status::{Action, Claim, NoDetails, ObjectStatus, Operation, Ownership};
 use crate::connection::{Connection, ServiceFacts};
+use crate::event::Event;
 use crate::namespace::Namespace;
 use crate::problem::{Problem, Reason};
 use crate::resource::{Data, Kind, Lookup, Meta, Resource};
@@ -66,6 +70,27 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
     /// Finds what stops the object from being created, though it could be adopted.
     fn check_creatable(_desired: &Self::Desired) -> Result<(), Problem> {
         Ok(())
+    }
+
+    /// Finds what stops an object that has vanished from being made again.
+    fn check_restorable(_last_seen: &Self::Details) -> Result<(), Problem> {
+        Ok(())
+    }
+
+    /// Whether a resource with the `later` spec could manage what `earlier` declared, as far as
+    /// the fields go that Temporal cannot change.
+    fn immutable_fields_agree(_earlier: &Self::Spec, _later: &Self::Spec) -> bool {
+        true
+    }
+
+    /// The server's ID for the object, if that is a namespace.
+    fn namespace_id(_live: &Self::Live) -> Option<&String> {
+        None
+    }
+
+    /// What the user must know once the object has been deleted.
+    fn deletion_warning(_last_seen: &Self::Details) -> Option<Event> {
+        None
     }
 
     /// Finds what is declared and can never hold on this Service. `compare` reports it only once

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{Managed, ObjectId, Ownership};
 use crate::problem::Problem;
-use crate::resource::{Key, Meta};
+use crate::resource::{Key, Meta, Resource};
 
 /// The greater standing wins: the stronger claim, then the older resource, then the first name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,14 +28,31 @@ impl Standing {
     }
 }
 
+/// Whether a resource counts against its rivals. With no claim, it counts only if its last pass
+/// read the object and lost it, or while its first pass has still to show whether it can read.
+pub fn contends<K: Managed>(resource: &Resource<K>) -> bool {
+    let status = &resource.status;
+    status.claim.ownership.is_some()
+        || is_untried(resource)
+        || status.conditions.has_ready_reason(K::TAKEN)
+}
+
+/// Whether a resource has neither a claim nor the result of a pass.
+pub fn is_untried<K: Managed>(resource: &Resource<K>) -> bool {
+    resource.status.claim.ownership.is_none() && resource.status.conditions.is_empty()
+}
+
 /// What the loser reports.
-pub fn taken<K: Managed>(object: &ObjectId, winner: &Key) -> Problem {
-    let message = format!(
+pub fn taken<K: Managed>(object: &ObjectId, loser: &Key, winner: &Key) -> Problem {
+    let mut message = format!(
         "{} {winner} already manages the {} {object}, so this resource changes nothing. \
          Deleting this one is safe.",
         K::KIND,
         K::NOUN,
     );
+    if loser.namespace == winner.namespace {
+        message += " If this one is to replace it, delete that one.";
+    }
     Problem::lasting(K::TAKEN, message)
 }
 
@@ -43,6 +60,36 @@ pub fn taken<K: Managed>(object: &ObjectId, winner: &Key) -> Problem {
 mod tests {
     use super::Ownership::*;
     use super::*;
+    use crate::condition::{Finding, READY};
+    use crate::nexus_endpoint::NexusEndpoint;
+    use crate::problem::Reason;
+
+    #[test]
+    fn a_resource_that_cannot_read_keeps_a_claim_and_wins_none() {
+        let cases = [
+            (None, None, true),
+            (None, Some(NexusEndpoint::TAKEN), true),
+            (None, Some(Reason::DESCRIBE_FAILED), false),
+            (None, Some(Reason::CONNECTION_NOT_READY), false),
+            (None, Some(Reason::NAMESPACE_NOT_READY), false),
+            (None, Some(Reason::CREATE_FAILED), false),
+            (Some(Adopted), Some(Reason::DESCRIBE_FAILED), true),
+            (Some(Created), Some(Reason::CONNECTION_NOT_READY), true),
+        ];
+        for (ownership, reason, expected) in cases {
+            let mut resource = Resource::<NexusEndpoint> {
+                meta: Meta::default(),
+                spec: Ok(Default::default()),
+                status: Default::default(),
+            };
+            resource.status.claim.ownership = ownership;
+            if let Some(reason) = reason {
+                let (finding, now) = (Finding::failure(reason, ""), Timestamp::default());
+                resource.status.conditions.set(READY, &finding, 1, now);
+            }
+            assert_eq!(contends(&resource), expected, "{ownership:?} {reason:?}");
+        }
+    }
 
     #[test]
     fn the_established_claim_wins_else_the_older_one() {

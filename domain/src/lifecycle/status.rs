@@ -38,15 +38,24 @@ pub struct Claim {
     /// The Service that `ownership` holds for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub service: Option<ServiceId>,
+    /// The Connection that led to that Service.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub connection: Option<String>,
     /// The Temporal name that `namespaceRef` resolved to. Deletion goes by it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub temporal_namespace: Option<String>,
+    /// The server's ID of the resource's Temporal namespace. An edited address must lead to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub temporal_namespace_id: Option<String>,
     /// A digest of the create that is under way, for an object that can carry no marker.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub intent: Option<String>,
     /// The server's ID of the endpoint that this resource made, or of its attribute's namespace.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub created_id: Option<String>,
+    /// The owner markers of the resources that handed the object over to this one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inherited_markers: Vec<String>,
 }
 
 /// In order of strength, where two resources name one object.
@@ -94,11 +103,26 @@ impl Claim {
         let mut service = setting.service.id.clone();
         // Credentials that can no longer read the ID must not make us forget it.
         service.id = service.id.or(kept.service.and_then(|known| known.id));
+        let mut namespace_id = self.temporal_namespace_id.clone();
+        if self.temporal_namespace != setting.temporal_namespace {
+            namespace_id = None;
+        }
         Self {
             service: Some(service),
+            connection: self.connection.clone(),
             temporal_namespace: setting.temporal_namespace.clone(),
+            temporal_namespace_id: namespace_id,
+            // Markers are replicated with their object, so they still count after a failover.
+            inherited_markers: self.inherited_markers.clone(),
             ..kept
         }
+    }
+
+    /// Whether what the status says of the object still applies in `setting`. It does when only
+    /// the Service behind the Connection has changed, as in a failover or a rebuild.
+    pub fn names_same_object_in<K: Managed>(&self, setting: &Setting, connection: &str) -> bool {
+        let same_namespace = self.temporal_namespace == setting.temporal_namespace;
+        self.holds_in::<K>(setting) || (!self.is_repointed(connection) && same_namespace)
     }
 
     /// Whether it was for another Service or namespace `earlier`.

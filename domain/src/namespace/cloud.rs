@@ -71,6 +71,9 @@ pub struct CertificateFilter {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct NamespaceDetails {
+    /// True if the namespace is global. Such a namespace is never restored as a local one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub global: bool,
     /// On Temporal Cloud, the name that clients and workers use: `<name>.<account>`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace_id: Option<String>,

@@ -2,6 +2,7 @@
 
 mod archival;
 mod cloud;
+mod global;
 pub mod retention;
 mod spec;
 
@@ -13,10 +14,12 @@ pub use self::cloud::{
     CertificateFilter, CloudNamespaceSpec, LiveCloudNamespace, Mtls, NamespaceDetails,
     REGIONS_IMMUTABLE, REGIONS_REQUIRED,
 };
+pub use self::global::GLOBAL_NAMESPACE_MISSING;
 pub use self::spec::{NamespaceSpec, RESERVED_PREFIX};
 use crate::condition::Conditions;
 use crate::connection::cloud::cloud_only;
 use crate::duration;
+use crate::event::Event;
 use crate::lifecycle::{self, Changes, Common, Evidence, Managed, Marker, ObjectStatus, Setting};
 use crate::problem::{Problem, Reason};
 use crate::resource::{Kind, Lookup, Meta, Resource};
@@ -52,6 +55,8 @@ pub struct LiveNamespace {
     pub data: BTreeMap<String, String>,
     pub history_archival: Archival,
     pub visibility_archival: Archival,
+    /// Whether it can be replicated to other clusters.
+    pub global: bool,
     pub cloud: Option<LiveCloudNamespace>,
     pub marker: Marker,
 }
@@ -198,6 +203,22 @@ impl Managed for Namespace {
             .map_or(Ok(()), CloudNamespaceSpec::check_creatable)
     }
 
+    fn check_restorable(last_seen: &NamespaceDetails) -> Result<(), Problem> {
+        global::check_restorable(last_seen)
+    }
+
+    fn immutable_fields_agree(earlier: &NamespaceSpec, later: &NamespaceSpec) -> bool {
+        earlier.immutable_fields_agree(later)
+    }
+
+    fn namespace_id(live: &LiveNamespace) -> Option<&String> {
+        live.instance.as_ref()
+    }
+
+    fn deletion_warning(last_seen: &NamespaceDetails) -> Option<Event> {
+        global::deletion_warning(last_seen)
+    }
+
     fn check_supported(desired: &DesiredNamespace) -> Result<(), Problem> {
         match desired.cloud {
             Some(_) => cloud::check_supported(desired),
@@ -214,6 +235,7 @@ impl Managed for Namespace {
 
     fn details(live: &LiveNamespace) -> NamespaceDetails {
         NamespaceDetails {
+            global: live.global,
             namespace_id: live.cloud.as_ref().map(|cloud| cloud.id.clone()),
             grpc_address: live
                 .cloud

@@ -1,6 +1,6 @@
 //! The Namespace resource as users write it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -61,4 +61,26 @@ pub struct NamespaceSpec {
     /// resource is deleted. `Orphan` leaves it.
     #[serde(default)]
     pub deletion_policy: DeletionPolicy,
+}
+
+impl NamespaceSpec {
+    /// Temporal changes neither an archival URI nor the regions. What a spec omits is unmanaged,
+    /// and so agrees with anything.
+    pub(super) fn immutable_fields_agree(&self, other: &Self) -> bool {
+        agree(self, other, |spec| {
+            spec.archival.as_ref()?.history.as_ref()?.uri.as_ref()
+        }) && agree(self, other, |spec| {
+            spec.archival.as_ref()?.visibility.as_ref()?.uri.as_ref()
+        }) && agree(self, other, |spec| {
+            Some(BTreeSet::from_iter(spec.cloud.as_ref()?.regions.as_ref()?))
+        })
+    }
+}
+
+fn agree<'a, T: PartialEq>(
+    one: &'a NamespaceSpec,
+    other: &'a NamespaceSpec,
+    field: impl Fn(&'a NamespaceSpec) -> Option<T>,
+) -> bool {
+    (field(one).zip(field(other))).is_none_or(|(one, other)| one == other)
 }

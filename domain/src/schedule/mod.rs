@@ -234,6 +234,14 @@ impl Managed for Schedule {
         Evidence::Marker(live.marker.clone())
     }
 
+    /// A memo is fixed at creation. An omitted one is unmanaged, and so agrees with any.
+    fn immutable_fields_agree(earlier: &ScheduleSpec, later: &ScheduleSpec) -> bool {
+        let read = |spec: &ScheduleSpec| {
+            payload::read_memo("memo", &spec.memo.clone().unwrap_or_default()).ok()
+        };
+        later.memo.is_none() || read(earlier) == read(later)
+    }
+
     fn details(live: &LiveSchedule) -> ScheduleDetails {
         ScheduleDetails::of(live)
     }

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use async_trait::async_trait;
-use domain::lifecycle::ObjectId;
+use domain::lifecycle::{Marker, ObjectId};
 use domain::namespace::{DesiredNamespace, LiveNamespace, Namespace};
 use ports::temporal::{Result, TemporalError};
 
@@ -73,6 +73,15 @@ impl Driver for Namespace {
             .namespaces()
             .update(&desired.for_update_of(live), live)
             .await
+    }
+
+    async fn set_marker(session: &Session, live: &LiveNamespace, marker: &Marker) -> Result<()> {
+        let marked = DesiredNamespace {
+            name: live.name.clone(),
+            marker: marker.clone(),
+            ..Default::default()
+        };
+        session.service.namespaces().update(&marked, live).await
     }
 
     async fn delete(session: &Session, _: &ObjectId, live: &LiveNamespace) -> Result<()> {

@@ -6,6 +6,7 @@ use domain::condition::{Finding, Verdict};
 use domain::event::Event;
 use domain::lifecycle::{Action, Changes, Claim, Decision, Ownership, Proof, decide};
 use domain::problem::{Problem, Reason, Retry};
+use ports::kubernetes::KubernetesError;
 use ports::temporal::Fault;
 
 use super::Driver;
@@ -19,7 +20,7 @@ use crate::reconcile::record::{Conclusion, Halt};
 const SECOND_LOOK: Duration = Duration::from_secs(5);
 
 /// Ownership is tied to the Service's identity, so a pass that may write needs a recent one.
-const RECENT: Duration = Duration::from_secs(1);
+pub(super) const RECENT: Duration = Duration::from_secs(1);
 
 /// How often one pass reads again after finding that its update was stale.
 const TRIES: usize = 3;
@@ -42,11 +43,14 @@ impl<K: Driver> Pass<'_, K> {
         }
 
         let site = self.site(spec, &dependencies, RECENT).await?;
-        if !self.status.claim.holds_in::<K>(&site.setting) {
+        let placed = self.placed_claim(spec, &site).await?;
+        let before = std::mem::replace(&mut self.status.claim, placed);
+        if !before.holds_in::<K>(&site.setting) {
             self.status.operation = None;
+        }
+        if !before.names_same_object_in::<K>(&site.setting, K::common(spec).connection) {
             self.status.details = K::Details::default();
         }
-        self.status.claim = self.status.claim.placed_in::<K>(&site.setting);
         let desired = K::desire(spec, &site.setting)?;
         self.await_operation(&site).await?;
         let mut tries = 1;
@@ -94,8 +98,10 @@ impl<K: Driver> Pass<'_, K> {
         ) else {
             return false;
         };
+        let Ok(mut claim) = self.placed_claim(spec, &site).await else {
+            return false;
+        };
         listed.proves(|live| {
-            let mut claim = self.status.claim.placed_in::<K>(&site.setting);
             let found = Some((
                 live,
                 Proof::weigh(K::evidence(spec, live), &claim, &site.ours),
@@ -112,6 +118,7 @@ impl<K: Driver> Pass<'_, K> {
             decision == Decision::Rest
                 && claim == self.status.claim
                 && K::details(live) == self.status.details
+                && !self.has_inherited_marker(spec, live)
         })
     }
 
@@ -123,6 +130,7 @@ impl<K: Driver> Pass<'_, K> {
     ) -> Result<Reason, Halt> {
         let found = self.observe(spec, site).await?;
         if found.is_none() {
+            K::check_restorable(&self.status.details)?;
             self.check_not_held_back(Action::Create, site).await?;
         }
         let before = self.status.claim.clone();
@@ -132,6 +140,10 @@ impl<K: Driver> Pass<'_, K> {
         let decision = self.decide(site, desired, found.as_ref());
         let at_rest = reason_at_rest(&before, &self.status.claim);
         match &decision {
+            // The pass is repeated shortly, with no report that would be out of date by then.
+            Decision::Refuse(problem) if problem.reason == K::TAKEN && self.may_yet_win(site) => {
+                return Err(KubernetesError::Stale.into());
+            }
             Decision::Refuse(problem) => return Err(problem.clone().into()),
             Decision::Create => {
                 self.status.claim.intend(K::fingerprint(desired));
@@ -165,6 +177,10 @@ impl<K: Driver> Pass<'_, K> {
                 created?;
                 self.read_back(Action::Create, spec, site, desired).await?;
                 Ok(Reason::CREATED)
+            }
+            (Decision::Rest, Some((live, _))) if self.has_inherited_marker(spec, &live) => {
+                self.renew_marker(site, &live).await?;
+                Ok(at_rest)
             }
             _ => Ok(at_rest),
         }
@@ -259,6 +275,9 @@ impl<K: Driver> Pass<'_, K> {
         desired: &K::Desired,
     ) -> Result<(), Problem> {
         let found = self.observe(spec, site).await?;
+        if found.is_none() {
+            K::check_restorable(&self.status.details)?;
+        }
         let accepted = || {
             format!(
                 "Temporal accepted the {} of {}",

@@ -37,6 +37,8 @@ impl<K: Driver> Pass<'_, K> {
             connection.verdict(),
             Reason::CONNECTION_NOT_READY,
         )?;
+        let session = context.sessions.of(&connection).await?;
+        self.check_address(spec, &connection, &session).await?;
         if let Some(name) = common.namespace {
             let namespace = existing(&*context.namespaces, key, name, Reason::NAMESPACE_NOT_FOUND)?;
             let verdict = if namespace.meta.deleting {
@@ -46,7 +48,6 @@ impl<K: Driver> Pass<'_, K> {
             };
             check_ready(&namespace, verdict, Reason::NAMESPACE_NOT_READY)?;
         }
-        let session = context.sessions.of(&connection).await?;
         let temporal_namespace = common
             .namespace
             .map(|name| temporal_name(context, key, name));
@@ -62,6 +63,7 @@ impl<K: Driver> Pass<'_, K> {
         let context = &self.lifecycle.context;
         let connection = self.connection(spec)?;
         let session = context.sessions.of_or_last(&connection).await?;
+        self.check_address(spec, &connection, &session).await?;
         let temporal_namespace = recorded_namespace(context, &self.resource, spec);
         Ok(Dependencies {
             connection,
@@ -141,14 +143,14 @@ pub(super) fn recorded_namespace<K: Managed>(
 }
 
 fn temporal_name(context: &Context, beside: &Key, name: &str) -> String {
-    let namespace = context.namespaces.get(&beside.sibling(name));
-    let own_name = namespace.as_ref().and_then(|found| {
-        Some(Namespace::object_name(
-            &found.meta,
-            found.spec.as_ref().ok()?,
-        ))
-    });
-    own_name.unwrap_or(name).to_owned()
+    declared_name(context, beside, name).unwrap_or_else(|| name.to_owned())
+}
+
+/// The Temporal name that a Namespace resource declares, if it exists and can be read.
+pub(super) fn declared_name(context: &Context, beside: &Key, name: &str) -> Option<String> {
+    let namespace = context.namespaces.get(&beside.sibling(name))?;
+    let spec = namespace.spec.as_ref().ok()?;
+    Some(Namespace::object_name(&namespace.meta, spec).to_owned())
 }
 
 fn existing<D: Kind>(

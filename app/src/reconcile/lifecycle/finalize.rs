@@ -53,6 +53,8 @@ impl<K: Driver> Pass<'_, K> {
         if !self.lifecycle.store.is_current(&self.record.stored).await? {
             return Err(KubernetesError::Stale.into());
         }
+        self.check_no_heir()?;
+        self.status.details = K::details(live);
         if let Some(desired) = first {
             let updated = K::update(&site.session, &desired, live).await;
             updated.map_err(|error| self.unfinished(Action::Delete, site, &error))?;
@@ -82,6 +84,8 @@ impl<K: Driver> Pass<'_, K> {
     fn gone(&mut self, site: &Site) -> Result<(), Halt> {
         let message = format!("Temporal no longer holds {}.", site.subject::<K>());
         self.events.push(Event::normal(Reason::DELETED, message));
+        self.events
+            .extend(K::deletion_warning(&self.status.details));
         Ok(())
     }
 

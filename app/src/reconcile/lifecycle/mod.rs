@@ -1,9 +1,11 @@
 //! The one lifecycle of every kind that stands for a Temporal object:
 //! resolve dependencies, observe, decide, record intent, act, read back, report.
 
+mod address;
 mod converge;
 mod dependencies;
 mod finalize;
+mod handover;
 mod pass;
 mod refusals;
 mod rivals;
@@ -11,12 +13,13 @@ mod rivals;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use domain::lifecycle::{Managed, ObjectId};
+use domain::lifecycle::{Managed, Marker, ObjectId};
 use domain::problem::Retry;
 use domain::resource::Key;
 use ports::kubernetes::Store;
 use ports::temporal::Result;
 
+use self::handover::HeirWaits;
 use self::pass::Pass;
 use self::refusals::Refusals;
 use self::rivals::ClaimLocks;
@@ -53,6 +56,11 @@ pub trait Driver: Managed {
 
     async fn delete(session: &Session, object: &ObjectId, live: &Self::Live) -> Result<()>;
 
+    /// Replaces the object's marker. It does nothing for a kind whose marker cannot change.
+    async fn set_marker(_: &Session, _: &Self::Live, _: &Marker) -> Result<()> {
+        Ok(())
+    }
+
     /// A digest of what else in Temporal can make it refuse a write. When that changes, a
     /// refused write is tried again at once.
     async fn circumstances(_: &Session, _: &ObjectId) -> Option<String> {
@@ -65,6 +73,7 @@ pub struct Lifecycle<K: Driver> {
     store: Arc<dyn Store<K>>,
     refusals: Refusals,
     claim_locks: ClaimLocks,
+    heir_waits: HeirWaits,
 }
 
 impl<K: Driver> Lifecycle<K> {
@@ -74,6 +83,7 @@ impl<K: Driver> Lifecycle<K> {
             store,
             refusals: Refusals::default(),
             claim_locks: ClaimLocks::default(),
+            heir_waits: HeirWaits::default(),
         }
     }
 }
@@ -92,6 +102,10 @@ impl<K: Driver> Reconciler for Lifecycle<K> {
         key.sibling(spec.map_or("", |spec| K::common(spec).connection))
     }
 
+    fn is_urgent(&self, key: &Key) -> bool {
+        self.heir_waits.is_waiting(key)
+    }
+
     async fn reconcile(&self, key: &Key, trigger: Trigger) -> Outcome {
         if trigger == Trigger::Changed {
             self.refusals.forget(key);
@@ -104,7 +118,10 @@ impl<K: Driver> Reconciler for Lifecycle<K> {
                 }
                 outcome
             }
-            _ => Outcome::DONE,
+            _ => {
+                self.heir_waits.forget(key);
+                Outcome::DONE
+            }
         }
     }
 }

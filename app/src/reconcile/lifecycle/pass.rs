@@ -60,13 +60,18 @@ impl<'a, K: Driver> Pass<'a, K> {
     }
 
     pub async fn run(mut self, trigger: Trigger) -> Outcome {
+        if let Some(wait) = self.heir_wait() {
+            return Outcome::fine(Retry::After(wait));
+        }
         let stopwatch = self.record.stopwatch.clone();
         let work = async {
-            if self.resource.meta.deleting {
-                self.finalize().await.map(|()| None)
-            } else {
-                self.converge(trigger).await.map(Some)
+            if !self.resource.meta.deleting {
+                return self.converge(trigger).await.map(Some);
             }
+            if !self.hand_over().await? {
+                self.finalize().await?;
+            }
+            Ok(None)
         };
         let result = stopwatch
             .within(TIME_LIMIT, Reason::CONNECTION_FAILED, work)

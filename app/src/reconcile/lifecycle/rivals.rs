@@ -1,9 +1,10 @@
 //! Other resources that name the same object.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use domain::connection::ServiceId;
-use domain::lifecycle::{ObjectId, Standing};
+use domain::lifecycle::{ObjectId, Standing, contends, is_untried};
 use domain::resource::{Lookup, Resource};
 use tokio::sync::{Mutex, MutexGuard};
 
@@ -31,20 +32,36 @@ impl ClaimLocks {
     }
 }
 
+fn standing<K: Driver>(resource: &Resource<K>) -> Standing {
+    Standing::new(&resource.meta, resource.status.claim.ownership)
+}
+
 impl<K: Driver> Pass<'_, K> {
     pub fn strongest_rival(&self, site: &Site) -> Option<Standing> {
+        self.rivals(site).iter().map(|rival| standing(rival)).max()
+    }
+
+    /// Whether the winner is about to hand the object to this resource, or has still to show that
+    /// it can read it.
+    pub fn may_yet_win(&self, site: &Site) -> bool {
+        let winner = (self.rivals(site).into_iter()).max_by_key(|rival| standing(rival));
+        winner.is_some_and(|winner| {
+            let is_senior = standing(&winner) > standing(&self.resource);
+            (is_untried(&winner) && is_senior) || self.is_heir_of(&winner)
+        })
+    }
+
+    fn rivals(&self, site: &Site) -> Vec<Arc<Resource<K>>> {
         let (store, ObjectId { namespace, name }) = (&self.lifecycle.store, &site.object);
-        let namesakes = if K::LIVES_IN_NAMESPACE {
+        let mut namesakes = if K::LIVES_IN_NAMESPACE {
             // In this order, one that records its namespace meanwhile is not missed.
             let within = |recorded| store.find(&Lookup::NamesIn(recorded, name.clone()));
             [None, Some(namespace.clone())].map(within).concat()
         } else {
             store.find(&Lookup::Names(name.clone()))
         };
-        let rivals = namesakes.iter().filter(|other| self.is_rival(other, site));
-        rivals
-            .map(|rival| Standing::new(&rival.meta, rival.status.claim.ownership))
-            .max()
+        namesakes.retain(|other| self.is_rival(other, site));
+        namesakes
     }
 
     fn is_rival(&self, other: &Resource<K>, site: &Site) -> bool {
@@ -53,6 +70,10 @@ impl<K: Driver> Pass<'_, K> {
         };
         let holding = claim.ownership.is_some() && other.meta.has_finalizer(K::FINALIZER);
         if other.meta.key == self.resource.meta.key || (other.meta.deleting && !holding) {
+            return false;
+        }
+        let is_predecessor = self.status.claim.has_inherited(Some(&other.meta.uid));
+        if is_predecessor || !contends(other) {
             return false;
         }
         let context = &self.lifecycle.context;

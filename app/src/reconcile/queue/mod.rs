@@ -29,6 +29,11 @@ pub trait Reconciler: Send + Sync {
     /// The Connection whose bound the resource counts against, and whose resyncs it joins.
     fn lane(&self, key: &Key) -> Key;
 
+    /// Whether the pass that is due now carries on with a change, and so goes before resyncs.
+    fn is_urgent(&self, _key: &Key) -> bool {
+        false
+    }
+
     /// Is also called once a resource has gone, to let go of what it held.
     async fn reconcile(&self, key: &Key, trigger: Trigger) -> Outcome;
 }
@@ -122,7 +127,9 @@ impl Queue {
                 }
                 () = tokio::time::sleep_until(next_due.unwrap_or_else(Instant::now)), if next_due.is_some() => {
                     while let Some(key) = agenda.take_due() {
-                        agenda.wake(&key, self.reconciler.lane(&key), Trigger::Due);
+                        let urgent = self.reconciler.is_urgent(&key);
+                        let trigger = if urgent { Trigger::Changed } else { Trigger::Due };
+                        agenda.wake(&key, self.reconciler.lane(&key), trigger);
                     }
                 }
             }

@@ -15,7 +15,7 @@ pub use self::rules::DURATION;
 pub use self::timing::{CalendarSpec, IntervalSpec, Range, TimingSpec};
 use crate::lifecycle::DeletionPolicy;
 use crate::resource::LocalRef;
-use crate::schema::{immutable, name_immutable, name_required};
+use crate::schema::{immutable, name_immutable, name_required, namespace_ref_immutable};
 
 /// A Temporal Schedule, which starts a workflow at set times.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -28,7 +28,7 @@ pub struct ScheduleSpec {
     pub connection_ref: LocalRef,
     /// The Namespace resource that the schedule belongs to. Immutable.
     #[schemars(extend("x-kubernetes-validations" = [
-        name_required("namespaceRef"), name_immutable("namespaceRef"),
+        name_required("namespaceRef"), namespace_ref_immutable(),
     ]))]
     pub namespace_ref: LocalRef,
     /// The ID in Temporal, unique in the namespace. Immutable.

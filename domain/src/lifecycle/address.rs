@@ -1,0 +1,107 @@
+//! Whether a resource may follow its Connection to an edited address.
+
+use super::Claim;
+use crate::connection::{ACCEPT_ADDRESS, ServiceId};
+use crate::namespace::LiveNamespace;
+use crate::problem::{Problem, Reason};
+
+impl Claim {
+    /// Whether the resource has worked in its Temporal namespace, and so can be led away from it.
+    pub fn knows_its_namespace(&self) -> bool {
+        self.is_established() || self.temporal_namespace_id.is_some()
+    }
+
+    /// Whether the resource names another Connection now. A status that does not say which it
+    /// used is taken to have used this one.
+    pub fn is_repointed(&self, connection: &str) -> bool {
+        let used = self.connection.as_deref();
+        used.is_some_and(|used| used != connection)
+    }
+
+    /// Whether this Connection had another address when the resource last worked through it.
+    pub fn is_readdressed(&self, connection: &str, address: &str) -> bool {
+        let known = self.service.as_ref();
+        !self.is_repointed(connection)
+            && known.is_some_and(|known| !known.address.eq_ignore_ascii_case(address))
+    }
+
+    /// Succeeds if `found`, which `service` gave for `name`, is the namespace that the resource knows.
+    pub fn check_same_namespace(
+        &self,
+        name: &str,
+        found: Option<&LiveNamespace>,
+        service: &ServiceId,
+    ) -> Result<(), Problem> {
+        let known = self.service.clone().unwrap_or_default();
+        let ids = found.map(|live| (&self.temporal_namespace_id, &live.instance));
+        let finding = match ids {
+            None => "is missing",
+            Some((Some(recorded), Some(live))) if recorded == live => return Ok(()),
+            Some((Some(_), Some(_))) => "has another ID",
+            // Temporal Cloud gives a namespace no such ID, and an older status has none.
+            Some(_) if known.is_same_as(service) => return Ok(()),
+            Some(_) => "cannot be shown to be the same",
+        };
+        let (before, now) = (&known.address, &service.address);
+        let message = format!(
+            "The Connection's address has changed from {before} to {now}, where the namespace \
+             {name:?} {finding}. So nothing is created, changed or deleted there. Put the old \
+             address back, or annotate the Connection with {ACCEPT_ADDRESS}={now} to go on at the \
+             new one."
+        );
+        Err(Problem::lasting(Reason::SERVICE_CHANGED, message))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn service(id: &str, address: &str) -> ServiceId {
+        ServiceId {
+            id: Some(id.into()),
+            address: address.into(),
+        }
+    }
+
+    fn claim(namespace_id: Option<&str>) -> Claim {
+        Claim {
+            service: Some(service("1", "a:1")),
+            connection: Some("temporal".into()),
+            temporal_namespace_id: namespace_id.map(str::to_owned),
+            ..Claim::default()
+        }
+    }
+
+    #[test]
+    fn only_another_address_of_the_same_connection_is_an_edit() {
+        let mut claim = claim(None);
+        assert!(claim.is_readdressed("temporal", "b:1"));
+        assert!(!claim.is_readdressed("temporal", "A:1"));
+        assert!(!claim.is_readdressed("other", "b:1"));
+        claim.connection = None;
+        assert!(claim.is_readdressed("temporal", "b:1"), "an older status");
+        assert!(!Claim::default().is_readdressed("temporal", "b:1"));
+    }
+
+    #[test]
+    fn a_resource_follows_only_its_own_namespace() {
+        let cases = [
+            ("a failover", Some("n"), Some(Some("n")), "2", true),
+            ("a namesake", Some("n"), Some(Some("m")), "2", false),
+            ("missing", Some("n"), None, "2", false),
+            ("missing in an old copy", Some("n"), None, "1", false),
+            ("no ID on record", None, Some(Some("n")), "2", false),
+            ("no ID, on the same Service", None, Some(None), "1", true),
+        ];
+        for (rule, recorded, found, cluster, follows) in cases {
+            let found = found.map(|id: Option<&str>| LiveNamespace {
+                instance: id.map(str::to_owned),
+                ..Default::default()
+            });
+            let service = service(cluster, "b:1");
+            let verdict = claim(recorded).check_same_namespace("n", found.as_ref(), &service);
+            assert_eq!(verdict.is_ok(), follows, "{rule}");
+        }
+    }
+}
