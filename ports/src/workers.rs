@@ -6,7 +6,10 @@ use async_trait::async_trait;
 use domain::resource::Key;
 use domain::workers::autoscaler::Autoscaler;
 use domain::workers::deployment::Workload;
-use domain::workers::live::{GateRun, LiveDeployment, Poller, Route, TaskQueue};
+use domain::workers::gate_record::{GateFailure, GateRecord};
+use domain::workers::live::{
+    GateRun, LiveDeployment, Poller, Route, TaskQueue, VersionDetails, VersionId,
+};
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::Pod;
 
@@ -39,19 +42,46 @@ pub trait WorkerDeployments: Send + Sync {
     /// namespace itself is absent.
     async fn describe(&self, at: Scope<'_>) -> temporal::Result<Option<LiveDeployment>>;
 
-    /// Sorted. `NotFound` for an unknown version, and for a moment after `describe` first lists one.
-    async fn task_queues(&self, at: Scope<'_>, build_id: &str) -> temporal::Result<Vec<TaskQueue>>;
+    /// `NotFound` for an unknown version, and for a moment after `describe` first lists one.
+    async fn describe_version(
+        &self,
+        at: Scope<'_>,
+        build_id: &str,
+    ) -> temporal::Result<VersionDetails>;
 
     async fn pollers(&self, at: Scope<'_>, queue: &TaskQueue) -> temporal::Result<Vec<Poller>>;
 
-    /// Whether an open workflow is pinned to the build. The answer can trail by seconds.
-    async fn has_pinned_workflows(&self, at: Scope<'_>, build_id: &str) -> temporal::Result<bool>;
+    /// Whether an open workflow, running or paused, is pinned to any of the versions. It is one
+    /// call, and the answer can trail by seconds.
+    async fn has_pinned_workflows(
+        &self,
+        namespace: &str,
+        versions: &[VersionId],
+    ) -> temporal::Result<bool>;
 
+    /// An open run is `Running`, also while it is paused.
     async fn gate_run(&self, at: Scope<'_>, workflow_id: &str)
     -> temporal::Result<Option<GateRun>>;
 
-    /// Pinned to the build, for an hour at most. `AlreadyExists` if the ID was ever used.
+    /// Pinned to the build, for an hour at most. `AlreadyExists` while Temporal holds a run of this ID.
     async fn start_gate(&self, at: Scope<'_>, gate: GateStart<'_>) -> temporal::Result<()>;
+
+    /// For a run that has closed. The message is empty if its history gives no cause.
+    async fn gate_failure(&self, at: Scope<'_>, workflow_id: &str)
+    -> temporal::Result<GateFailure>;
+
+    /// Replaces the record of this task queue in the version's metadata, whoever the manager is.
+    async fn record_gate(
+        &self,
+        at: Scope<'_>,
+        build_id: &str,
+        task_queue: &str,
+        record: &GateRecord,
+    ) -> temporal::Result<()>;
+
+    /// Deletes every run of this ID, and terminates an open one. `gate_run` can show it for another
+    /// minute or so. Safe to repeat.
+    async fn delete_gate(&self, at: Scope<'_>, workflow_id: &str) -> temporal::Result<()>;
 
     /// Replaces any manager; an empty one clears it. Returns the new conflict token.
     /// `Stale` if `token` is out of date.

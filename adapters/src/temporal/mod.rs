@@ -4,6 +4,7 @@ mod attributes;
 mod endpoints;
 mod namespaces;
 mod schedules;
+mod visibility;
 mod workers;
 
 use std::collections::HashMap;

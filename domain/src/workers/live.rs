@@ -1,7 +1,10 @@
 //! A Worker Deployment as Temporal describes it.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 
+use super::gate_record::GateRecord;
 use super::status::{RunStatus, VersionStatus};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,6 +37,26 @@ pub struct LiveVersion {
     pub drained_since: Option<Timestamp>,
     /// When it last became current.
     pub last_current_at: Option<Timestamp>,
+    /// When it first became current or began to ramp.
+    pub first_active_at: Option<Timestamp>,
+    /// When it last stopped being current or ramping.
+    pub deactivated_at: Option<Timestamp>,
+}
+
+/// Names a version among all those of a Temporal namespace.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct VersionId {
+    pub deployment: String,
+    pub build_id: String,
+}
+
+/// What only a description of the version itself tells.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct VersionDetails {
+    /// Sorted.
+    pub queues: Vec<TaskQueue>,
+    /// By the name of the task queue.
+    pub gate_records: BTreeMap<String, GateRecord>,
 }
 
 impl LiveDeployment {

@@ -6,6 +6,7 @@ pub mod connection;
 pub mod deployment;
 #[cfg(test)]
 mod fixtures;
+pub mod gate_record;
 pub mod link;
 pub mod live;
 pub mod naming;

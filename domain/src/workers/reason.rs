@@ -27,4 +27,5 @@ pub const RAMP_CLEARED: Reason = Reason::new("RampCleared");
 pub const ROUTING_WITHDRAWN: Reason = Reason::new("RoutingWithdrawn");
 pub const ROUTING_HELD: Reason = Reason::new("RoutingHeld");
 pub const GATE_STARTED: Reason = Reason::new("GateWorkflowStarted");
+pub const GATE_RECORDED: Reason = Reason::new("GateWorkflowRecorded");
 pub const GATE_FAILED: Reason = Reason::new("GateWorkflowFailed");

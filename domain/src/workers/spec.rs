@@ -197,9 +197,17 @@ pub struct Gate {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_json")]
     pub input: Option<Value>,
-    /// A key that holds its one argument, as JSON.
+    /// A key that holds its one argument, as JSON. A run whose input came from a Secret is deleted
+    /// once it has ended, or its build is replaced.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input_from: Option<InputSource>,
+}
+
+impl Gate {
+    pub fn reads_a_secret(&self) -> bool {
+        let source = self.input_from.as_ref();
+        source.is_some_and(|source| source.secret_key_ref.is_some())
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -78,6 +78,9 @@ pub struct VersionReport {
     /// The gate's runs. Only for a target that is not current.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub test_workflows: Vec<TestWorkflow>,
+    /// Temporal may hold a gate run of this build whose input came from a Secret. The operator deletes it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub gate_run_to_delete: bool,
     /// Its share of new workflows, while it ramps.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ramp_percentage: Option<f32>,
@@ -90,7 +93,7 @@ pub struct VersionReport {
     /// When its sunset delays began.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub drained_since: Option<Time>,
-    /// It has drained and has no pods. Only for a deprecated version.
+    /// It has drained, has no pods, and no workflow is known to be pinned to it. Only for a deprecated version.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub eligible_for_deletion: Option<bool>,
     /// Why a version that is due to go is still here.

@@ -1,12 +1,16 @@
 //! Worker Deployments, on any Service that workers can poll.
 
+mod history;
 mod translate;
 
 use async_trait::async_trait;
-use domain::workers::live::{GateRun, LiveDeployment, Poller, Route, TaskQueue};
+use domain::workers::gate_record::{GateFailure, GateRecord, KEY_PREFIX};
+use domain::workers::live::{
+    GateRun, LiveDeployment, Poller, Route, TaskQueue, VersionDetails, VersionId,
+};
 use ports::temporal::{Fault, Result, TemporalError};
 use ports::workers::{GateStart, Scope, WorkerDeployments};
-use proto::common::v1::{Payloads, WorkflowExecution, WorkflowType};
+use proto::common::v1::{Payload, Payloads, WorkflowType};
 use proto::deployment::v1::WorkerDeploymentVersion;
 use proto::enums::v1::WorkflowIdReusePolicy;
 use proto::workflow::v1::VersioningOverride;
@@ -14,6 +18,7 @@ use proto::workflow::v1::versioning_override::{Override, PinnedOverride, PinnedO
 use proto::workflowservice::v1::set_worker_deployment_manager_request::NewManagerIdentity;
 use proto::workflowservice::v1::*;
 
+use super::visibility::{OPEN, quote};
 use super::{SelfHosted, Workflow, recognise};
 use crate::grpc::{call, optional, payload};
 
@@ -46,7 +51,7 @@ impl WorkerDeployments for SelfHosted {
         self.despite_cache_lag(at.namespace, describe).await
     }
 
-    async fn task_queues(&self, at: Scope<'_>, build_id: &str) -> Result<Vec<TaskQueue>> {
+    async fn describe_version(&self, at: Scope<'_>, build_id: &str) -> Result<VersionDetails> {
         let request = DescribeWorkerDeploymentVersionRequest {
             namespace: at.namespace.into(),
             deployment_version: version(at, build_id),
@@ -58,7 +63,7 @@ impl WorkerDeployments for SelfHosted {
             at.namespace,
             request
         );
-        Ok(translate::task_queues(reply.await?))
+        Ok(translate::details(reply.await?))
     }
 
     async fn pollers(&self, at: Scope<'_>, queue: &TaskQueue) -> Result<Vec<Poller>> {
@@ -78,43 +83,31 @@ impl WorkerDeployments for SelfHosted {
         Ok(reply.pollers.into_iter().map(translate::poller).collect())
     }
 
-    async fn has_pinned_workflows(&self, at: Scope<'_>, build_id: &str) -> Result<bool> {
-        // Kubernetes names and label values hold no quote, so they need no escaping.
+    async fn has_pinned_workflows(&self, namespace: &str, versions: &[VersionId]) -> Result<bool> {
+        if versions.is_empty() {
+            return Ok(false);
+        }
+        let name = |id: &VersionId| quote(&format!("{}:{}", id.deployment, id.build_id));
         let query = format!(
-            "TemporalWorkerDeploymentVersion = '{}:{build_id}' AND \
-             TemporalWorkflowVersioningBehavior = 'Pinned' AND ExecutionStatus = 'Running'",
-            at.name
+            "TemporalWorkerDeploymentVersion IN ({}) AND \
+             TemporalWorkflowVersioningBehavior = 'Pinned' AND {OPEN}",
+            Vec::from_iter(versions.iter().map(name)).join(", ")
         );
         let request = CountWorkflowExecutionsRequest {
-            namespace: at.namespace.into(),
+            namespace: namespace.into(),
             query,
-        };
-        Ok(call!(
-            self.link,
-            Workflow::count_workflow_executions,
-            at.namespace,
-            request
-        )
-        .await?
-        .count
-            > 0)
-    }
-
-    async fn gate_run(&self, at: Scope<'_>, workflow_id: &str) -> Result<Option<GateRun>> {
-        let request = DescribeWorkflowExecutionRequest {
-            namespace: at.namespace.into(),
-            execution: Some(WorkflowExecution {
-                workflow_id: workflow_id.into(),
-                run_id: String::new(),
-            }),
         };
         let reply = call!(
             self.link,
-            Workflow::describe_workflow_execution,
-            at.namespace,
+            Workflow::count_workflow_executions,
+            namespace,
             request
         );
-        Ok(optional(reply.await)?.map(translate::gate_run))
+        Ok(reply.await?.count > 0)
+    }
+
+    async fn gate_run(&self, at: Scope<'_>, workflow_id: &str) -> Result<Option<GateRun>> {
+        self.latest_run(at.namespace, workflow_id).await
     }
 
     async fn start_gate(&self, at: Scope<'_>, gate: GateStart<'_>) -> Result<()> {
@@ -158,6 +151,29 @@ impl WorkerDeployments for SelfHosted {
                 "",
             )
         })
+    }
+
+    async fn gate_failure(&self, at: Scope<'_>, workflow_id: &str) -> Result<GateFailure> {
+        self.read_failure(at.namespace, workflow_id).await
+    }
+
+    async fn record_gate(
+        &self,
+        at: Scope<'_>,
+        build_id: &str,
+        task_queue: &str,
+        record: &GateRecord,
+    ) -> Result<()> {
+        let json = serde_json::json!(record).to_string();
+        let entry = (
+            format!("{KEY_PREFIX}{task_queue}"),
+            payload::from_json(json),
+        );
+        self.upsert_metadata(at, build_id, [entry]).await
+    }
+
+    async fn delete_gate(&self, at: Scope<'_>, workflow_id: &str) -> Result<()> {
+        self.delete_runs(at.namespace, workflow_id).await
     }
 
     async fn set_manager(&self, at: Scope<'_>, manager: &str, token: &[u8]) -> Result<Vec<u8>> {
@@ -297,24 +313,32 @@ impl SelfHosted {
             ("temporal.io/controller", at.identity),
             ("temporal.io/controller-version", env!("CARGO_PKG_VERSION")),
         ];
+        let entries = entries.map(|(key, text)| (key.to_owned(), payload::from_text(text)));
+        if let Err(error) = self.upsert_metadata(at, build_id, entries).await {
+            tracing::warn!(deployment = at.name, build_id, %error, "cannot write the version's metadata");
+        }
+    }
+
+    async fn upsert_metadata(
+        &self,
+        at: Scope<'_>,
+        build_id: &str,
+        entries: impl IntoIterator<Item = (String, Payload)>,
+    ) -> Result<()> {
         let request = UpdateWorkerDeploymentVersionMetadataRequest {
             namespace: at.namespace.into(),
             deployment_version: version(at, build_id),
-            upsert_entries: entries
-                .map(|(key, text)| (key.to_owned(), payload::from_text(text)))
-                .into(),
+            upsert_entries: entries.into_iter().collect(),
             identity: at.identity.into(),
             ..Default::default()
         };
-        let sent = call!(
+        let reply = call!(
             self.link,
             Workflow::update_worker_deployment_version_metadata,
             at.namespace,
             request
         );
-        if let Err(error) = sent.await {
-            tracing::warn!(deployment = at.name, build_id, %error, "cannot write the version's metadata");
-        }
+        reply.await.map(drop)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Temporal's replies about workers, in domain terms.
 
+use domain::workers::gate_record::KEY_PREFIX;
 use domain::workers::live::{
-    GateRun, LiveDeployment, LiveVersion, Poller, QueueKind, Ramp, TaskQueue,
+    GateRun, LiveDeployment, LiveVersion, Poller, QueueKind, Ramp, TaskQueue, VersionDetails,
 };
 use domain::workers::status::{RunStatus, VersionStatus};
 use jiff::Timestamp;
@@ -15,6 +16,8 @@ use proto::workflowservice::v1::{
     DescribeWorkerDeploymentResponse, DescribeWorkerDeploymentVersionResponse,
     DescribeWorkflowExecutionResponse,
 };
+
+use crate::grpc::payload;
 
 /// A reply that leaves out what we need is an error, lest a version in use look absent.
 pub(super) fn deployment(reply: DescribeWorkerDeploymentResponse) -> Result<LiveDeployment> {
@@ -66,6 +69,8 @@ fn version(summary: WorkerDeploymentVersionSummary) -> Option<LiveVersion> {
         created_at: time(summary.create_time),
         drained_since: time(drainage.and_then(|info| info.last_changed_time)),
         last_current_at: time(summary.last_current_time),
+        first_active_at: time(summary.first_activation_time),
+        deactivated_at: time(summary.last_deactivation_time),
     })
 }
 
@@ -81,7 +86,7 @@ pub(super) fn queue_type(kind: QueueKind) -> TaskQueueType {
     }
 }
 
-pub(super) fn task_queues(reply: DescribeWorkerDeploymentVersionResponse) -> Vec<TaskQueue> {
+pub(super) fn details(reply: DescribeWorkerDeploymentVersionResponse) -> VersionDetails {
     let known = reply.version_task_queues.into_iter().filter_map(|queue| {
         let mut kinds = [QueueKind::Workflow, QueueKind::Activity, QueueKind::Nexus].into_iter();
         Some(TaskQueue {
@@ -91,7 +96,17 @@ pub(super) fn task_queues(reply: DescribeWorkerDeploymentVersionResponse) -> Vec
     });
     let mut queues: Vec<_> = known.collect();
     queues.sort();
-    queues
+    let info = reply.worker_deployment_version_info.unwrap_or_default();
+    let entries = info.metadata.unwrap_or_default().entries;
+    let gate_records = entries.iter().filter_map(|(key, value)| {
+        let queue = key.strip_prefix(KEY_PREFIX)?;
+        let record = serde_json::from_str(payload::to_json(value)?).ok()?;
+        Some((queue.to_owned(), record))
+    });
+    VersionDetails {
+        queues,
+        gate_records: gate_records.collect(),
+    }
 }
 
 pub(super) fn poller(info: PollerInfo) -> Poller {
@@ -114,6 +129,7 @@ pub(super) fn gate_run(reply: DescribeWorkflowExecutionResponse) -> GateRun {
         WorkflowExecutionStatus::Canceled => RunStatus::Canceled,
         WorkflowExecutionStatus::Terminated => RunStatus::Terminated,
         WorkflowExecutionStatus::TimedOut => RunStatus::TimedOut,
+        // A paused run is open too, and a status that we do not know is no verdict.
         _ => RunStatus::Running,
     };
     GateRun {

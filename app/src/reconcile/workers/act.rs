@@ -2,6 +2,7 @@
 
 use domain::problem::{Problem, Reason};
 use domain::workers::deployment::{Edit, Workload, resize};
+use domain::workers::gate_record::GateRecord;
 use domain::workers::naming::{deployment_name, gate_workflow_id, hashed_deployment_name};
 use domain::workers::plan::{Action, Observed, Plan};
 use domain::workers::pod::{Imports, PodConnection};
@@ -10,7 +11,7 @@ use domain::workers::wanted::{GateInput, gate_input};
 use k8s_openapi::api::core::v1::PodTemplateSpec;
 use ports::kubernetes::KubernetesError;
 use ports::temporal::{Fault, TemporalError};
-use ports::workers::GateStart;
+use ports::workers::{GateStart, Scope};
 use tokio::time::Instant;
 
 use super::imports::read_imports;
@@ -38,6 +39,8 @@ enum Failure {
     /// Temporal is not ready for it, which is no fault.
     TooEarly,
     Invalid(String),
+    /// Temporal said no.
+    Refused(String),
     Other(String),
 }
 
@@ -59,6 +62,7 @@ impl From<TemporalError> for Failure {
     fn from(error: TemporalError) -> Self {
         match error.fault {
             Fault::Stale | Fault::AlreadyExists => Self::Overtaken,
+            Fault::Refused => Self::Refused(error.message),
             _ => Self::Other(error.message),
         }
     }
@@ -92,6 +96,10 @@ impl Site<'_> {
                 }
                 Err(Failure::TooEarly) => {}
                 Err(Failure::Overtaken) => effect.overtaken = true,
+                Err(Failure::Refused(why)) => {
+                    let problem = failed(PLAN_EXECUTION_FAILED, plan.explain_refusal(action, why));
+                    effect.problem.get_or_insert(problem);
+                }
                 Err(Failure::Other(why)) => {
                     effect
                         .problem
@@ -133,9 +141,23 @@ impl Site<'_> {
                     .delete(&self.meta.key.sibling(&workload.name), &workload.uid)
                     .await?;
             }
-            Action::StartGate { task_queue } => {
-                self.start_gate(seen.target().unwrap_or_default(), task_queue)
+            Action::StartGate { task_queue, record } => {
+                self.start_gate(seen.target().unwrap_or_default(), task_queue, *record)
                     .await?
+            }
+            Action::RecordGate {
+                build_id,
+                task_queue,
+                run,
+            } => self.record_gate(build_id, task_queue, run).await?,
+            Action::DeleteGate {
+                build_id,
+                task_queue,
+            } => {
+                let workflow_id = gate_workflow_id(at.name, build_id, task_queue);
+                temporal.delete_gate(at, &workflow_id).await?;
+                // The run goes up to a minute later, so there is nothing to read back yet.
+                return Err(Failure::TooEarly);
             }
             Action::Route {
                 route,
@@ -150,6 +172,13 @@ impl Site<'_> {
                 build_id,
                 skip_drainage,
             } => {
+                // Temporal takes this only from the manager, which may be another name of ours.
+                let manager = seen.live.map(|live| live.manager.as_str());
+                let ours = manager.filter(|manager| seen.is_us(manager));
+                let at = Scope {
+                    identity: ours.unwrap_or(at.identity),
+                    ..at
+                };
                 if !temporal
                     .delete_version(at, build_id, *skip_drainage)
                     .await?
@@ -243,7 +272,12 @@ impl Site<'_> {
         Ok(workloads.replace(&deployment).await?)
     }
 
-    async fn start_gate(&self, build_id: &str, task_queue: &str) -> Result<(), Failure> {
+    async fn start_gate(
+        &self,
+        build_id: &str,
+        task_queue: &str,
+        record: bool,
+    ) -> Result<(), Failure> {
         let gate = self
             .blueprint
             .and_then(|blueprint| blueprint.wanted.gate)
@@ -252,6 +286,11 @@ impl Site<'_> {
             Some(input) => Some(self.read(input).await?),
             None => None,
         };
+        if record {
+            self.temporal
+                .record_gate(self.at, build_id, task_queue, &GateRecord::Started)
+                .await?;
+        }
         let start = GateStart {
             workflow_id: &gate_workflow_id(self.at.name, build_id, task_queue),
             workflow_type: gate.workflow_type,

@@ -118,6 +118,14 @@ impl Links {
             .any(|(order, named)| named(key) && self.kind_of(key, *order) == Some(kind))
     }
 
+    /// Only a Connection of `temporal.simonemms.com` can have one.
+    pub(super) fn owner_scope(&self, key: &Key, order: Order) -> Option<String> {
+        match self.spec(self.kind_of(key, order)?, key)?.ok()? {
+            LinkSpec::Shared(spec) => spec.owner_scope,
+            LinkSpec::Worker(_) => None,
+        }
+    }
+
     fn kind_of(&self, key: &Key, order: Order) -> Option<LinkKind> {
         order
             .into_iter()

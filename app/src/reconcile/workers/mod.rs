@@ -2,10 +2,12 @@
 
 mod act;
 mod connections;
+mod gates;
 pub mod imports;
 pub mod links;
 mod observe;
 mod ownership;
+mod parked;
 mod pass;
 
 use std::collections::HashMap;
@@ -116,7 +118,7 @@ struct Workers<K: WorkerKind> {
 #[derive(Default)]
 struct Memory {
     uid: String,
-    identity: Option<String>,
+    namespace_uid: Option<String>,
     refusal: Option<Box<Refusal>>,
 }
 

@@ -7,7 +7,7 @@ use domain::problem::Problem;
 use domain::resource::{Meta, ObjectRef};
 use domain::workers::autoscaler::Autoscaler;
 use domain::workers::deployment::{Blueprint, Workload};
-use domain::workers::live::LiveDeployment;
+use domain::workers::live::{LiveDeployment, VersionDetails, VersionId};
 use domain::workers::naming::{gate_workflow_id, selector};
 use domain::workers::plan::{self, Facts, Observed, Plan, Question, Version};
 use domain::workers::reason::{CLIENT_CREATION_FAILED, PLAN_GENERATION_FAILED, STATE_FETCH_FAILED};
@@ -20,10 +20,14 @@ use ports::workers::{Scope, WorkerDeployments};
 use tokio::time::Instant;
 
 use super::Shared;
+use super::parked::Parked;
 use crate::reconcile::sessions::Session;
 
 /// Temporal allows a namespace 50 descriptions a second.
 const BETWEEN_DESCRIPTIONS: Duration = Duration::from_millis(25);
+
+/// However seldom Temporal is polled, an answer about parked versions is shared no longer than this.
+const PARKED_ANSWER_LIFE: Duration = Duration::from_secs(15);
 
 /// When each Temporal namespace of one connection may next be asked.
 #[derive(Default)]
@@ -80,7 +84,7 @@ impl<'a> Site<'a> {
     }
 
     pub async fn describe(&mut self) -> Result<Option<LiveDeployment>, Problem> {
-        tokio::time::sleep_until(self.session.shared::<Pace>().next_turn(self.at.namespace)).await;
+        self.await_turn().await;
         match self.temporal.describe(self.at).await {
             // Its workflows went with the namespace, so a deletion has nothing to wait for.
             Err(error) if error.fault == Fault::NotFound && self.meta.deleting => {
@@ -93,6 +97,34 @@ impl<'a> Site<'a> {
                 Problem::passing(STATE_FETCH_FAILED, message)
             }),
         }
+    }
+
+    pub async fn describe_version(&self, build_id: &str) -> temporal::Result<VersionDetails> {
+        self.await_turn().await;
+        self.temporal.describe_version(self.at, build_id).await
+    }
+
+    async fn await_turn(&self) {
+        tokio::time::sleep_until(self.session.shared::<Pace>().next_turn(self.at.namespace)).await;
+    }
+
+    fn version_id(&self, build_id: &str) -> VersionId {
+        VersionId {
+            deployment: self.at.name.into(),
+            build_id: build_id.into(),
+        }
+    }
+
+    async fn parked_and_pinned(&self, seen: &Observed<'_>) -> temporal::Result<BTreeSet<String>> {
+        if self.namespace_is_gone {
+            return Ok(BTreeSet::new());
+        }
+        let versions = Vec::from_iter(seen.parked().map(|build_id| self.version_id(build_id)));
+        let max_age = self.shared.polls.period().min(PARKED_ANSWER_LIFE);
+        let parked = self.session.shared::<Parked>();
+        parked
+            .pinned(self.temporal, self.at.namespace, &versions, max_age)
+            .await
     }
 
     pub fn versions(
@@ -152,10 +184,7 @@ impl<'a> Site<'a> {
                 return (plan, facts, problem);
             }
             for question in new {
-                if let Err(error) = self
-                    .answer(&question, seen.target().unwrap_or_default(), &mut facts)
-                    .await
-                {
+                if let Err(error) = self.answer(&question, seen, &mut facts).await {
                     let message = format!("Cannot read {}: {error}", question.subject());
                     problem.get_or_insert(Problem::passing(PLAN_GENERATION_FAILED, message));
                 }
@@ -166,12 +195,22 @@ impl<'a> Site<'a> {
     async fn answer(
         &self,
         question: &Question,
-        target: &str,
+        seen: &Observed<'_>,
         facts: &mut Facts,
     ) -> temporal::Result<()> {
         let (temporal, at, key) = (self.temporal, self.at, &self.meta.key);
+        let target = seen.target().unwrap_or_default();
         match question {
-            Question::Queues => facts.queues = Some(temporal.task_queues(at, target).await?),
+            Question::Queues => {
+                let version = self.describe_version(target).await?;
+                facts.queues = Some(version.queues);
+                facts.gate_records = version.gate_records;
+            }
+            Question::GateTraces(build_id) => {
+                let traces = self.gate_traces(build_id).await?;
+                facts.gate_traces.insert(build_id.clone(), traces);
+            }
+            Question::Parked => facts.parked_and_pinned = Some(self.parked_and_pinned(seen).await?),
             Question::Pollers(queue) => {
                 facts
                     .pollers
@@ -184,8 +223,11 @@ impl<'a> Site<'a> {
                 facts.gate_runs.insert(queue.clone(), run);
             }
             Question::Pinned(build_id) => {
-                let pinned =
-                    !self.namespace_is_gone && temporal.has_pinned_workflows(at, build_id).await?;
+                let version = [self.version_id(build_id)];
+                let pinned = !self.namespace_is_gone
+                    && temporal
+                        .has_pinned_workflows(at.namespace, &version)
+                        .await?;
                 facts.pinned.insert(build_id.clone(), pinned);
             }
             // This only makes a message more precise, so its failure is not the resource's.

@@ -10,6 +10,7 @@ use domain::resource::{Key, Resource};
 use domain::workers::deployment::Blueprint;
 use domain::workers::plan::{self, Goal, Observed};
 use domain::workers::reason::STATE_FETCH_FAILED;
+use domain::workers::spec::Gate;
 use domain::workers::wanted::Wanted;
 use domain::workers::{
     FINALIZER, MIGRATION_FINALIZER, SKIP_DRAIN, WorkerKind, controlled_by, naming,
@@ -210,17 +211,16 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
         .await
     }
 
-    async fn identity(&mut self) -> Result<String, KubernetesError> {
-        if let Some(identity) = &self.memory.identity {
-            return Ok(identity.clone());
-        }
-        let namespace = &self.resource.meta.key.namespace;
-        let uid = self.shared.workloads.namespace_uid(namespace).await?;
-        Ok(self
-            .memory
-            .identity
-            .insert(plan::identity(namespace, &uid))
-            .clone())
+    async fn identity(&mut self, connection: &str) -> Result<String, KubernetesError> {
+        let key = &self.resource.meta.key;
+        let uid = match self.memory.namespace_uid.take() {
+            Some(uid) => uid,
+            None => self.shared.workloads.namespace_uid(&key.namespace).await?,
+        };
+        let uid = self.memory.namespace_uid.insert(uid);
+        let links = &self.shared.links;
+        let scope = links.owner_scope(&key.sibling(connection), K::LINKS);
+        Ok(plan::identity(&key.namespace, uid, scope.as_deref()))
     }
 
     async fn drive(
@@ -232,7 +232,8 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
         let resource = self.resource.clone();
         let (meta, options) = (&resource.meta, &resource.usable_spec()?.worker_options);
         let name = naming::temporal_name(&meta.key.namespace, &meta.key.name);
-        let identity = self.identity().await?;
+        let identity = self.identity(&options.connection_ref.name).await?;
+        let gate = resource.usable_spec()?.rollout.gate.as_ref();
         let at = Scope {
             namespace: &options.temporal_namespace,
             name: &name,
@@ -253,6 +254,8 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
             now: self.shared.context.clock.now(),
             name: &name,
             identity: &identity,
+            created: meta.created,
+            has_secret_gate: gate.is_some_and(Gate::reads_a_secret),
             goal,
             previous: &resource.status,
             live: live.as_ref(),

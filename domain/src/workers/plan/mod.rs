@@ -5,9 +5,12 @@
 //! [`Facts`] and plans again. A question that gets no answer only ever holds a step back.
 
 mod gate;
+mod identity;
 mod manager;
 mod report;
+mod rollback;
 mod rollout;
+mod secret_gate;
 mod size;
 mod sunset;
 mod teardown;
@@ -15,15 +18,16 @@ mod teardown;
 mod tests;
 mod wait;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
-pub use self::manager::identity;
+pub use self::identity::identity;
 pub use self::report::{status, stoppage};
 pub use self::wait::Wait;
 use super::autoscaler::Autoscaler;
 use super::deployment::{Edit, Workload};
+use super::gate_record::GateRecord;
 use super::live::{GateRun, LiveDeployment, Poller, Route, TaskQueue};
 use super::status::{TestWorkflow, VersionReport, VersionStatus, WorkerDeploymentStatus};
 use super::trouble::PodTrouble;
@@ -36,6 +40,10 @@ pub struct Observed<'a> {
     pub name: &'a str,
     /// Ours, as a manager of routing.
     pub identity: &'a str,
+    /// When the resource was created.
+    pub created: Timestamp,
+    /// The spec takes the gate's input from a Secret. Unlike the goal, a deletion knows this too.
+    pub has_secret_gate: bool,
     pub goal: Goal<'a>,
     pub previous: &'a WorkerDeploymentStatus,
     /// `None` only where Temporal confirmed that there is no such Worker Deployment.
@@ -63,7 +71,7 @@ pub struct Version {
     pub connection_changed: bool,
 }
 
-/// All but `Pinned` are about the target.
+/// One that names no build is about the target, unless it says otherwise.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Question {
     Queues,
@@ -73,6 +81,10 @@ pub enum Question {
     PodTrouble,
     /// Is an open workflow pinned to this build?
     Pinned(String),
+    /// Which of the [parked](Observed::parked) builds have an open workflow pinned to them?
+    Parked,
+    /// What does Temporal hold of this build's gate?
+    GateTraces(String),
 }
 
 impl Question {
@@ -84,6 +96,8 @@ impl Question {
             Self::GateRun(queue) => format!("the gate workflow on task queue {queue}"),
             Self::PodTrouble => "the target's pods".into(),
             Self::Pinned(build_id) => format!("which workflows are pinned to build {build_id}"),
+            Self::Parked => "which workflows are pinned to the builds that have no pods".into(),
+            Self::GateTraces(build_id) => format!("the gate workflows of build {build_id}"),
         }
     }
 }
@@ -95,6 +109,20 @@ pub struct Facts {
     pub gate_runs: BTreeMap<String, Option<GateRun>>,
     pub pod_trouble: Option<PodTrouble>,
     pub pinned: BTreeMap<String, bool>,
+    /// The answer to [`Question::Parked`]. It may be some seconds old, so it only ever adds a pod.
+    pub parked_and_pinned: Option<BTreeSet<String>>,
+    /// The target's, by task queue. They come with `queues`.
+    pub gate_records: BTreeMap<String, GateRecord>,
+    /// By build ID.
+    pub gate_traces: BTreeMap<String, Vec<GateTrace>>,
+}
+
+/// What Temporal holds of a build's gate on one workflow task queue.
+#[derive(Clone, Debug)]
+pub struct GateTrace {
+    pub task_queue: String,
+    pub record: Option<GateRecord>,
+    pub run: Option<GateRun>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -110,7 +138,19 @@ pub enum Action {
     Delete {
         build_id: String,
     },
+    /// With `record`, first note in the version's metadata that the run is to be deleted.
     StartGate {
+        task_queue: String,
+        record: bool,
+    },
+    /// Writes what became of the run to the version's metadata.
+    RecordGate {
+        build_id: String,
+        task_queue: String,
+        run: GateRun,
+    },
+    DeleteGate {
+        build_id: String,
         task_queue: String,
     },
     /// With `claim`, become the manager first.
@@ -139,6 +179,10 @@ pub struct Plan {
     pub removed: bool,
     held_by: Option<String>,
     gate_runs: Vec<TestWorkflow>,
+    /// The builds that may have a gate run whose input came from a Secret.
+    secret_gates: BTreeSet<String>,
+    /// The target's task queues that unversioned workers do not poll, while it ramps beside them.
+    unshared_queues: Vec<String>,
     /// Why a version stays, by build ID.
     notes: BTreeMap<String, &'static str>,
 }
@@ -152,6 +196,7 @@ pub fn plan(observed: &Observed, facts: &Facts) -> Plan {
         facts,
         plan: Plan::default(),
     };
+    planner.delete_secret_gates();
     planner.plan.waiting = match observed.goal {
         Goal::Run { wanted, target } => planner.run(wanted, target),
         Goal::Remove { skip_drain } => planner.tear_down(skip_drain),
@@ -218,9 +263,13 @@ impl Planner<'_> {
 
     fn has_come(&mut self, time: Timestamp) -> bool {
         if self.seen.now < time {
-            self.plan.wake_at = Some(self.plan.wake_at.map_or(time, |other| other.min(time)));
+            self.wake_by(time);
         }
         self.seen.now >= time
+    }
+
+    fn wake_by(&mut self, time: Timestamp) {
+        self.plan.wake_at = Some(self.plan.wake_at.map_or(time, |other| other.min(time)));
     }
 }
 

@@ -44,7 +44,7 @@ pub fn status(
         current_version: current.map(report),
         deprecated_versions: deprecated
             .into_iter()
-            .map(|id| deprecated_version(report(id), seen))
+            .map(|id| deprecated_version(report(id), seen, plan))
             .collect(),
         waiting_for: plan.waiting.as_ref().map(super::Wait::category),
         routing_held_by: plan.held_by.clone(),
@@ -127,6 +127,7 @@ fn version(namespace: &str, seen: &Observed, plan: &Plan, build_id: &str) -> Ver
         autoscaler_removed_at: time(
             version.and_then(|version| seen.autoscaler_removed_at(version)),
         ),
+        gate_run_to_delete: plan.secret_gates.contains(build_id),
         ramp_percentage: ramp.map(|ramp| ramp.percentage),
         ramping_since: time(ramp.and_then(|ramp| ramp.since)),
         ramp_last_modified_at: time(ramp.and_then(|ramp| ramp.changed_at)),
@@ -157,11 +158,12 @@ fn target(mut report: VersionReport, seen: &Observed, facts: &Facts, plan: &Plan
     report
 }
 
-fn deprecated_version(mut report: VersionReport, seen: &Observed) -> VersionReport {
+fn deprecated_version(mut report: VersionReport, seen: &Observed, plan: &Plan) -> VersionReport {
     let has_pods = seen
         .version(&report.build_id)
         .is_some_and(|version| version.workload.pods > 0);
-    report.eligible_for_deletion = Some(report.status == VersionStatus::Drained && !has_pods);
+    let is_needed = has_pods || plan.found_pinned(&report.build_id);
+    report.eligible_for_deletion = Some(report.status == VersionStatus::Drained && !is_needed);
     report
 }
 
@@ -208,7 +210,18 @@ impl Action {
                 reason::DEPLOYMENT_DELETED,
                 format!("Deleted the Deployment of build {build_id}."),
             ),
-            Self::StartGate { task_queue } => (
+            Self::RecordGate {
+                build_id,
+                task_queue,
+                ..
+            } => (
+                reason::GATE_RECORDED,
+                format!(
+                    "Recorded the gate of build {build_id} on task queue {task_queue} in the version's \
+                     metadata. Its run is deleted next, as its input came from a Secret."
+                ),
+            ),
+            Self::StartGate { task_queue, .. } => (
                 reason::GATE_STARTED,
                 format!("Started the gate workflow on task queue {task_queue}."),
             ),
@@ -237,7 +250,9 @@ impl Action {
                 reason::VERSION_DELETED,
                 format!("Deleted build {build_id} in Temporal."),
             ),
-            Self::ClearManager | Self::DeleteWorkerDeployment => return None,
+            Self::ClearManager | Self::DeleteGate { .. } | Self::DeleteWorkerDeployment => {
+                return None;
+            }
         };
         Some(Event::normal(reason, message))
     }
@@ -248,7 +263,15 @@ impl Action {
             Self::Create { build_id, .. } => format!("create the Deployment of build {build_id}"),
             Self::Edit { build_id, .. } => format!("update the Deployment of build {build_id}"),
             Self::Delete { build_id } => format!("delete the Deployment of build {build_id}"),
-            Self::StartGate { task_queue } => {
+            Self::RecordGate { build_id, .. } => {
+                format!("record the gate's verdict on build {build_id}")
+            }
+            Self::DeleteGate { build_id, .. } => {
+                format!(
+                    "delete the gate workflow of build {build_id}, whose input came from a Secret"
+                )
+            }
+            Self::StartGate { task_queue, .. } => {
                 format!("start the gate workflow on task queue {task_queue}")
             }
             Self::Route { .. } => "change the routing".into(),

@@ -2,15 +2,14 @@
 
 use jiff::SignedDuration;
 
-use super::{Action, Planner, Question, Wait, after};
+use super::rollback::is_rollback;
+use super::{Action, Plan, Planner, Question, Wait, after};
 use crate::condition::to_second;
-use crate::workers::live::{Poller, Route};
+use crate::workers::live::{Poller, Route, TaskQueue};
 use crate::workers::spec::Strategy;
 use crate::workers::status::VersionStatus;
 use crate::workers::wanted::{Step, Wanted};
 
-/// A build that became current this recently needs no gate and no ramp to be current again.
-const ROLLBACK_WINDOW: SignedDuration = SignedDuration::from_hours(1);
 /// Task queues join a new version one by one.
 const REGISTRATION: SignedDuration = SignedDuration::from_secs(3);
 
@@ -25,7 +24,7 @@ impl Planner<'_> {
                 .unwrap_or_default();
         }
         if wanted.strategy == Strategy::Manual {
-            if self.live.manager == self.seen.identity || self.inherits_claim() {
+            if self.seen.is_us(&self.live.manager) || self.inherits_claim() {
                 self.act(Action::ClearManager);
             }
         } else if let Some(holder) = self.holder().filter(|_| stray_ramp || !is_current) {
@@ -62,12 +61,7 @@ impl Planner<'_> {
     fn next_route(&mut self, wanted: &Wanted, target: &str) -> Result<Route, Wait> {
         self.await_pods(target)?;
         self.await_registration(target)?;
-        let last_current_at = self
-            .live
-            .version(target)
-            .and_then(|version| version.last_current_at);
-        let is_rollback =
-            last_current_at.is_some_and(|at| self.seen.now < after(at, ROLLBACK_WINDOW));
+        let is_rollback = is_rollback(self.live, target, self.seen.now);
         if wanted.gate.is_some() && !is_rollback {
             self.pass_gate(target)?;
         }
@@ -82,14 +76,11 @@ impl Planner<'_> {
             deployment: self.seen.name.into(),
             build_id: target.into(),
         };
-        if !pollers.iter().any(|pollers| pollers.contains(&ours)) {
+        if !pollers.iter().any(|(_, pollers)| pollers.contains(&ours)) {
             return Err(Wait::Pollers);
         }
         // A ramp leaves the rest of the work to the current version, or to unversioned workers.
-        let can_share = self.live.current.is_some()
-            || pollers
-                .iter()
-                .all(|pollers| pollers.contains(&Poller::Unversioned));
+        let can_share = self.live.current.is_some() || self.unversioned_workers_poll();
         let build_id = target.into();
         Ok(match percentage.filter(|_| can_share) {
             Some(percentage) => Route::Ramp {
@@ -165,7 +156,12 @@ impl Planner<'_> {
             active.pause,
         );
         if !self.has_come(until) {
+            if self.live.current.is_none() {
+                // This only makes the message more precise.
+                self.unversioned_workers_poll();
+            }
             return Err(Wait::Pause {
+                unshared_queues: self.plan.unshared_queues.clone(),
                 percentage: active.percentage,
                 until: to_second(until),
             });
@@ -176,17 +172,52 @@ impl Planner<'_> {
             .find(|next| *next > active.percentage))
     }
 
+    /// Whether they poll any of the target's task queues. If so, the plan names the other queues.
+    fn unversioned_workers_poll(&mut self) -> bool {
+        let (shared, unshared): (Vec<_>, Vec<_>) = self
+            .pollers()
+            .unwrap_or_default()
+            .into_iter()
+            .partition(|(_, pollers)| pollers.contains(&Poller::Unversioned));
+        if shared.is_empty() {
+            return false;
+        }
+        let describe = |(queue, _): &(TaskQueue, _)| format!("{} ({:?})", queue.name, queue.kind);
+        self.plan.unshared_queues = unshared.iter().map(describe).collect();
+        true
+    }
+
     /// The pollers of each of the target's task queues.
-    fn pollers(&mut self) -> Option<Vec<Vec<Poller>>> {
+    fn pollers(&mut self) -> Option<Vec<(TaskQueue, Vec<Poller>)>> {
         let queues = self.ask(Question::Queues, self.facts.queues.as_ref())?;
-        let ask = |queue| {
-            self.ask(
-                Question::Pollers(Clone::clone(queue)),
-                self.facts.pollers.get(queue).cloned(),
-            )
+        let ask = |queue: &TaskQueue| {
+            let known = self.facts.pollers.get(queue).cloned();
+            let pollers = self.ask(Question::Pollers(queue.clone()), known)?;
+            Some((queue.clone(), pollers))
         };
         // Collected first, so that all the questions are asked in one round.
         let answers: Vec<_> = queues.iter().map(ask).collect();
         answers.into_iter().collect()
+    }
+}
+
+impl Plan {
+    /// Adds what we know to Temporal's reason for refusing an action.
+    pub fn explain_refusal(&self, action: &Action, why: String) -> String {
+        let is_ramp = matches!(
+            action,
+            Action::Route {
+                route: Route::Ramp { .. },
+                ..
+            }
+        );
+        if !is_ramp || self.unshared_queues.is_empty() {
+            return why;
+        }
+        format!(
+            "{why} The rollout holds. This build shares its work with unversioned workers, which do \
+             not poll task queue {}. Let them poll it, or set rollout.strategy to AllAtOnce.",
+            self.unshared_queues.join(", ")
+        )
     }
 }

@@ -1,8 +1,8 @@
 //! How a version that takes no new work goes: its autoscaler, its pods, its Deployment, its record.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
-use super::{Action, Observed, Planner, Question, Version, after};
+use super::{Action, Observed, Plan, Planner, Question, Version, after};
 use crate::condition::to_second;
 use crate::workers::deployment::{Edit, Stage};
 use crate::workers::status::VersionStatus;
@@ -13,7 +13,18 @@ const AUTOSCALED: &str = "Waiting for its autoscaler to be removed.";
 const RECORDED: &str = "Its pods are gone. Temporal lets the version be deleted about five minutes after its last poll.";
 const STRANDED: &str = "Its Deployment is gone, but workflows may be pinned to it. Apply its template again to run it.";
 
+/// However seldom Temporal is polled, a workflow that is pinned late gets a pod within a minute.
+const BETWEEN_LOOKS: SignedDuration = SignedDuration::from_secs(30);
+
 impl Observed<'_> {
+    /// The builds that have a Deployment at zero, and that Temporal calls idle.
+    pub fn parked(&self) -> impl Iterator<Item = &str> {
+        let workloads = self.versions.iter().map(|version| &version.workload);
+        workloads
+            .filter(|w| w.replicas == 0 && !self.status_of(&w.build_id).may_get_work())
+            .map(|workload| workload.build_id.as_str())
+    }
+
     /// When a version's delays began. `None` for one that never took traffic, which has none.
     ///
     /// A version that took traffic and that Temporal has forgotten, as when a Connection names
@@ -49,7 +60,10 @@ impl Planner<'_> {
         }
         let drained_since = self.seen.drained_since(build_id);
         if drained_since.is_some_and(|since| !self.has_come(after(since, delays.scale_down))) {
-            return self.edit(version, Edit::default());
+            if !self.revive_if_pinned(version) {
+                self.edit(version, Edit::default());
+            }
+            return;
         }
         // If the user's own autoscaler lifts our zero, we do not fight it.
         let users_autoscaler = version
@@ -63,7 +77,9 @@ impl Planner<'_> {
                     // Until its pods have gone it may still register, and would leave a record.
                     None => workload.pods == 0 || users_autoscaler,
                 };
-                if due && self.is_free(version) {
+                if !due {
+                    self.revive_if_pinned(version);
+                } else if self.is_free(version) {
                     self.delete(version);
                 }
             }
@@ -83,12 +99,30 @@ impl Planner<'_> {
     fn is_free(&mut self, version: &Version) -> bool {
         let pinned = self.is_pinned(&version.workload.build_id);
         if pinned == Some(true) {
-            self.plan
-                .notes
-                .insert(version.workload.build_id.clone(), PINNED);
-            self.keep_alive(version);
+            self.keep_for_pinned(version);
         }
         pinned == Some(false)
+    }
+
+    /// For a version that waits out a delay, where no step is about to ask what is pinned to it.
+    fn revive_if_pinned(&mut self, version: &Version) -> bool {
+        if version.workload.replicas > 0 {
+            return false;
+        }
+        self.wake_by(after(self.seen.now, BETWEEN_LOOKS));
+        let pinned = self
+            .ask(Question::Parked, self.facts.parked_and_pinned.as_ref())
+            .is_some_and(|builds| builds.contains(&version.workload.build_id));
+        if pinned {
+            self.keep_for_pinned(version);
+        }
+        pinned
+    }
+
+    fn keep_for_pinned(&mut self, version: &Version) {
+        let build_id = version.workload.build_id.clone();
+        self.plan.notes.insert(build_id, PINNED);
+        self.keep_alive(version);
     }
 
     fn retire(&mut self, version: &Version) {
@@ -146,6 +180,8 @@ impl Planner<'_> {
                 Some(true) => {
                     self.plan.notes.insert(build_id.into(), STRANDED);
                 }
+                // Its metadata is the record of a run that has yet to go.
+                Some(false) if self.plan.secret_gates.contains(build_id) => {}
                 Some(false) if self.is_unopposed() => {
                     self.plan.notes.insert(build_id.into(), RECORDED);
                     self.act(Action::DeleteVersion {
@@ -160,5 +196,11 @@ impl Planner<'_> {
 
     pub(super) fn is_stranded(&self, build_id: &str) -> bool {
         self.plan.notes.get(build_id) == Some(&STRANDED)
+    }
+}
+
+impl Plan {
+    pub(super) fn found_pinned(&self, build_id: &str) -> bool {
+        matches!(self.notes.get(build_id), Some(&PINNED | &STRANDED))
     }
 }

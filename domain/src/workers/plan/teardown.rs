@@ -51,7 +51,7 @@ impl Planner<'_> {
         self.delete_records(skip_drain);
 
         let records_remain = other_manager.is_none() && !leftovers.is_empty();
-        if self.seen.versions.is_empty() && !records_remain {
+        if self.seen.versions.is_empty() && !records_remain && self.plan.secret_gates.is_empty() {
             self.finish();
             return None;
         }
@@ -76,7 +76,7 @@ impl Planner<'_> {
     fn finish(&mut self) {
         if self.seen.live.is_some() && self.live.versions.is_empty() && self.is_unopposed() {
             self.act(Action::DeleteWorkerDeployment);
-        } else if self.live.manager == self.seen.identity {
+        } else if self.seen.is_us(&self.live.manager) {
             self.act(Action::ClearManager);
         }
         self.plan.removed = true;

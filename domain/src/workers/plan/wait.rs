@@ -15,17 +15,28 @@ const VERSION_LIMIT: usize = 100;
 pub enum Wait {
     Pods(Option<PodTrouble>),
     PodsRefused(String),
-    Zero { autoscaler: Option<String> },
+    Zero {
+        autoscaler: Option<String>,
+    },
     Pollers,
     Registration,
     Gate,
     GateWithoutQueue,
     GateFailed(TestWorkflow),
     Promotion,
-    Pause { percentage: u8, until: Timestamp },
+    Pause {
+        percentage: u8,
+        until: Timestamp,
+        unshared_queues: Vec<String>,
+    },
     Routing,
-    Handback { holder: String, is_manager: bool },
-    Withdrawal { holder: String },
+    Handback {
+        holder: String,
+        is_manager: bool,
+    },
+    Withdrawal {
+        holder: String,
+    },
     Drain(Vec<String>),
     Records,
 }
@@ -88,19 +99,40 @@ impl Wait {
                 "Build {build} polls no workflow task queue, so the gate cannot run. Register the gate \
                  workflow in the worker, or remove rollout.gate."
             ),
-            Self::GateFailed(run) => format!(
-                "The gate workflow {} ended as {:?}, so build {build} takes no traffic. Roll out another \
-                 build, or go back to the last one.",
-                run.workflow_id, run.status
-            ),
+            Self::GateFailed(run) => {
+                let mut message = format!(
+                    "The gate workflow {} ended as {:?}, so build {build} takes no traffic. Roll out \
+                     another build, or go back to the last one.",
+                    run.workflow_id, run.status
+                );
+                if seen.has_secret_gate {
+                    message += &format!(
+                        " Once a run with input from a Secret is deleted, its error is in the version's \
+                         metadata: {cli} describe-version --deployment-name {name} --build-id {build}"
+                    );
+                }
+                message
+            }
             Self::Promotion => format!(
                 "Build {build} is ready. To promote it: {cli} set-current-version --deployment-name {name} \
                  --build-id {build}"
             ),
-            Self::Pause { percentage, until } => {
-                format!(
+            Self::Pause {
+                percentage,
+                until,
+                unshared_queues,
+            } => {
+                let mut message = format!(
                     "Build {build} takes {percentage}% of new workflows. The next step is due at {until}."
-                )
+                );
+                if !unshared_queues.is_empty() {
+                    message += &format!(
+                        " No unversioned worker polls task queue {}, so the rest of the new work there \
+                         waits for a later step.",
+                        unshared_queues.join(", ")
+                    );
+                }
+                message
             }
             Self::Routing => "Changing the routing in Temporal.".into(),
             Self::Handback {

@@ -1,8 +1,11 @@
 //! The `WorkerDeployments` port, over a Service in memory.
 
 use async_trait::async_trait;
-use domain::workers::live::{GateRun, LiveDeployment, Poller, QueueKind, Route, TaskQueue};
-use domain::workers::status::VersionStatus;
+use domain::workers::gate_record::{GateFailure, GateRecord};
+use domain::workers::live::{
+    GateRun, LiveDeployment, Poller, QueueKind, Route, TaskQueue, VersionDetails, VersionId,
+};
+use domain::workers::status::{RunStatus, VersionStatus};
 use jiff::SignedDuration;
 use ports::Clock;
 use ports::temporal::{Fault, Result};
@@ -44,43 +47,63 @@ impl WorkerDeployments for MemoryTemporal {
         .await
     }
 
-    async fn task_queues(&self, at: Scope<'_>, build_id: &str) -> Result<Vec<TaskQueue>> {
-        let read = |workers: &mut Versioning| match workers.status_of(build_id) {
-            VersionStatus::NotRegistered => fail(Fault::NotFound, "no such version"),
-            _ => Ok(vec![TaskQueue {
+    async fn describe_version(&self, at: Scope<'_>, build_id: &str) -> Result<VersionDetails> {
+        let read = |workers: &mut Versioning| {
+            if workers.status_of(build_id) == VersionStatus::NotRegistered {
+                return fail(Fault::NotFound, "no such version");
+            }
+            let mut queues = vec![TaskQueue {
                 name: TASK_QUEUE.into(),
                 kind: QueueKind::Workflow,
-            }]),
+            }];
+            if workers.with_own_queue.contains(build_id) {
+                queues.push(TaskQueue {
+                    name: format!("{TASK_QUEUE}-{build_id}"),
+                    kind: QueueKind::Activity,
+                });
+            }
+            let gate_records = workers.gate_records.get(build_id).cloned();
+            Ok(VersionDetails {
+                queues,
+                gate_records: gate_records.unwrap_or_default(),
+            })
         };
         self.on(
             Effect::Read,
             at,
-            || format!("task queues of {build_id}"),
+            || format!("describe version {build_id}"),
             read,
         )
         .await
     }
 
-    async fn pollers(&self, at: Scope<'_>, _: &TaskQueue) -> Result<Vec<Poller>> {
+    async fn pollers(&self, at: Scope<'_>, queue: &TaskQueue) -> Result<Vec<Poller>> {
         let poller = |build_id: &String| Poller::Versioned {
             deployment: at.name.into(),
             build_id: build_id.clone(),
         };
-        self.on(
-            Effect::Read,
-            at,
-            || "pollers".into(),
-            |workers| Ok(workers.lately_polled().map(poller).collect()),
-        )
-        .await
+        let read = |workers: &mut Versioning| {
+            let mut pollers = Vec::from_iter(workers.lately_polled().map(poller));
+            if workers.has_unversioned_workers && queue.name == TASK_QUEUE {
+                pollers.push(Poller::Unversioned);
+            }
+            Ok(pollers)
+        };
+        self.on(Effect::Read, at, || "pollers".into(), read).await
     }
 
-    async fn has_pinned_workflows(&self, at: Scope<'_>, build_id: &str) -> Result<bool> {
+    async fn has_pinned_workflows(&self, namespace: &str, versions: &[VersionId]) -> Result<bool> {
+        let at = Scope {
+            namespace,
+            name: "",
+            identity: "",
+        };
+        let builds = Vec::from_iter(versions.iter().map(|version| version.build_id.as_str()));
         self.on(
             Effect::Read,
             at,
-            || format!("count on {build_id}"),
-            |workers| Ok(workers.is_pinned(build_id)),
+            || format!("count on {builds:?}"),
+            |workers| Ok(builds.iter().any(|build_id| workers.is_pinned(build_id))),
         )
         .await
     }
@@ -100,12 +123,76 @@ impl WorkerDeployments for MemoryTemporal {
     async fn start_gate(&self, at: Scope<'_>, gate: GateStart<'_>) -> Result<()> {
         let lasts = SignedDuration::from_hours((gate.workflow_type == "Order").into());
         let ends = self.process.chaos.now() + lasts;
-        let start = |workers: &mut Versioning| workers.start(gate.workflow_id, gate.build_id, ends);
+        let start = |workers: &mut Versioning| {
+            workers.start(gate.workflow_id, gate.build_id, ends)?;
+            if let Some(run) = workers.workflows.get_mut(gate.workflow_id) {
+                run.input = gate.input.unwrap_or_default().into();
+            }
+            Ok(())
+        };
         self.on(
             Effect::Write,
             at,
             || format!("start {}", gate.workflow_id),
             start,
+        )
+        .await
+    }
+
+    async fn gate_failure(&self, at: Scope<'_>, workflow_id: &str) -> Result<GateFailure> {
+        let read = |workers: &mut Versioning| {
+            let failure = workers.workflows.get(workflow_id).map(|run| GateFailure {
+                message: match run.status {
+                    RunStatus::Failed => "this build is broken".into(),
+                    _ => String::new(),
+                },
+                input: run.input.clone(),
+            });
+            Ok(failure.unwrap_or_default())
+        };
+        self.on(
+            Effect::Read,
+            at,
+            || format!("history of {workflow_id}"),
+            read,
+        )
+        .await
+    }
+
+    async fn record_gate(
+        &self,
+        at: Scope<'_>,
+        build_id: &str,
+        task_queue: &str,
+        record: &GateRecord,
+    ) -> Result<()> {
+        let write = |workers: &mut Versioning| {
+            if workers.status_of(build_id) == VersionStatus::NotRegistered {
+                return fail(Fault::NotFound, "no such version");
+            }
+            let records = workers.gate_records.entry(build_id.into()).or_default();
+            records.insert(task_queue.into(), record.clone());
+            Ok(())
+        };
+        self.on(
+            Effect::Write,
+            at,
+            || format!("record {record:?} on {build_id}"),
+            write,
+        )
+        .await
+    }
+
+    async fn delete_gate(&self, at: Scope<'_>, workflow_id: &str) -> Result<()> {
+        let delete = |workers: &mut Versioning| {
+            workers.delete_workflow(workflow_id);
+            Ok(())
+        };
+        self.on(
+            Effect::Write,
+            at,
+            || format!("delete {workflow_id}"),
+            delete,
         )
         .await
     }

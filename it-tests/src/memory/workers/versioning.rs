@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use domain::workers::gate_record::GateRecord;
 use domain::workers::live::{LiveDeployment, LiveVersion, Ramp, Route};
 use domain::workers::status::{RunStatus, VersionStatus};
 use jiff::{SignedDuration, Timestamp};
@@ -13,14 +14,20 @@ use crate::memory::temporal::fail;
 pub const TASK_QUEUE: &str = "orders";
 
 const DRAINAGE_CHECK: SignedDuration = SignedDuration::from_secs(2);
+const DELETION_LAG: SignedDuration = SignedDuration::from_secs(4);
 const POLLER_MEMORY: SignedDuration = SignedDuration::from_secs(3);
 
-/// It is pinned, and ends only while a worker of its build polls.
+/// It is pinned, and ends only while a worker of its build polls and it is not paused.
 #[derive(Clone, Debug)]
 pub struct Workflow {
     pub build_id: String,
     pub status: RunStatus,
     pub ends: Timestamp,
+    pub input: Vec<u8>,
+    /// Temporal's drainage check does not count a paused workflow.
+    pub paused_until: Timestamp,
+    /// When a deletion that was asked for takes effect.
+    pub vanishes: Option<Timestamp>,
 }
 
 /// One Worker Deployment, whatever name it is asked for by.
@@ -30,8 +37,13 @@ pub struct Versioning {
     pub workflows: BTreeMap<String, Workflow>,
     /// The builds whose workers run now. The workflows of one named `broken…` fail.
     pub polling: BTreeSet<String>,
+    /// Whether unversioned workers poll `TASK_QUEUE`.
+    pub has_unversioned_workers: bool,
+    /// The builds whose workers also poll an activity queue of their own.
+    pub with_own_queue: BTreeSet<String>,
+    /// The metadata of each version, by build ID and task queue.
+    pub gate_records: BTreeMap<String, BTreeMap<String, GateRecord>>,
     last_polls: BTreeMap<String, Timestamp>,
-    deactivations: BTreeMap<String, Timestamp>,
     tokens: u64,
     now: Timestamp,
 }
@@ -43,9 +55,11 @@ impl Versioning {
         for build_id in self.polling.clone() {
             self.register(build_id);
         }
+        self.workflows
+            .retain(|_, run| run.vanishes.is_none_or(|at| now < at));
         for workflow in self.workflows.values_mut() {
             if workflow.status == RunStatus::Running
-                && workflow.ends <= now
+                && workflow.ends.max(workflow.paused_until) <= now
                 && self.polling.contains(&workflow.build_id)
             {
                 let broken = workflow.build_id.starts_with("broken");
@@ -56,16 +70,19 @@ impl Versioning {
                 };
             }
         }
-        let checked = self
-            .deactivations
-            .iter()
-            .filter(|(_, since)| **since + DRAINAGE_CHECK <= now);
-        let idle: Vec<_> = checked
-            .map(|(build_id, _)| build_id)
-            .filter(|id| !self.is_pinned(id))
+        let runs = self.workflows.values();
+        let busy: Vec<_> = runs
+            .filter(|run| run.status == RunStatus::Running && run.paused_until <= now)
+            .map(|run| &run.build_id)
             .collect();
         for version in self.live.iter_mut().flat_map(|live| &mut live.versions) {
-            if version.status == VersionStatus::Draining && idle.contains(&&version.build_id) {
+            let is_checked = version
+                .deactivated_at
+                .is_some_and(|since| since + DRAINAGE_CHECK <= now);
+            if version.status == VersionStatus::Draining
+                && is_checked
+                && !busy.contains(&&version.build_id)
+            {
                 (version.status, version.drained_since) = (VersionStatus::Drained, Some(now));
             }
         }
@@ -127,9 +144,21 @@ impl Versioning {
                 build_id: build_id.into(),
                 status: RunStatus::Running,
                 ends,
+                input: Vec::new(),
+                paused_until: Timestamp::MIN,
+                vanishes: None,
             },
         );
         Ok(())
+    }
+
+    pub fn delete_workflow(&mut self, id: &str) {
+        if let Some(run) = self.workflows.get_mut(id) {
+            if run.status == RunStatus::Running {
+                run.status = RunStatus::Terminated;
+            }
+            run.vanishes.get_or_insert(self.now + DELETION_LAG);
+        }
     }
 
     /// An empty token is not checked.
@@ -197,18 +226,18 @@ impl Versioning {
             Route::ClearRamp => live.ramp = None,
             Route::Withdraw => live.current = None,
         }
-        let (routed, mut deactivated) = (live.clone(), Vec::new());
+        let routed = live.clone();
         for version in &mut live.versions {
             let status = routed.status_of(&version.build_id);
             match status {
                 _ if status == version.status => continue,
                 VersionStatus::Current => version.last_current_at = Some(now),
-                VersionStatus::Draining => deactivated.push((version.build_id.clone(), now)),
                 _ => {}
             }
+            version.first_active_at.get_or_insert(now);
+            version.deactivated_at = (status == VersionStatus::Draining).then_some(now);
             (version.status, version.drained_since) = (status, None);
         }
-        self.deactivations.extend(deactivated);
         self.sign(identity).map(drop)
     }
 
@@ -230,8 +259,10 @@ impl Versioning {
         if status.takes_new_work() || (status == VersionStatus::Draining && !skip_drainage) {
             return fail(Fault::Refused, "the version may get work");
         }
-        live.versions
-            .retain(|version| polled || version.build_id != build_id);
+        if !polled {
+            live.versions.retain(|version| version.build_id != build_id);
+            self.gate_records.remove(build_id);
+        }
         Ok(!polled)
     }
 

@@ -7,7 +7,8 @@ use adapters::GrpcConnector;
 use adapters::kubernetes::watch::Watches;
 use adapters::kubernetes::{Cluster, KubeWorkloads};
 use domain::resource::Key;
-use domain::workers::live::{LiveDeployment, Poller, QueueKind, Route, TaskQueue};
+use domain::workers::gate_record::GateRecord;
+use domain::workers::live::{LiveDeployment, Poller, QueueKind, Route, TaskQueue, VersionId};
 use domain::workers::naming::selector;
 use domain::workers::status::{RunStatus, VersionStatus};
 use it_tests::harness::{self, eventually_ok, repository, tool};
@@ -86,13 +87,13 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
     };
     for build_id in ["v1", "v2"] {
         let queues = eventually("its task queue joins", async || {
-            let queues = port.task_queues(US, build_id).await.ok();
-            queues.filter(|queues| !queues.is_empty())
+            let queues = port.describe_version(US, build_id).await.ok()?.queues;
+            (!queues.is_empty()).then_some(queues)
         });
         assert_eq!(queues.await, std::slice::from_ref(&queue));
     }
     assert_eq!(
-        port.task_queues(US, "v9").await.unwrap_err().fault,
+        port.describe_version(US, "v9").await.unwrap_err().fault,
         Fault::NotFound
     );
     let poller = Poller::Versioned {
@@ -132,16 +133,39 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
             .fault,
         Fault::AlreadyExists
     );
-    let pinned = async || {
-        (
-            port.has_pinned_workflows(US, "v1").await,
-            port.has_pinned_workflows(US, "v2").await,
-        )
+    let has_pinned = async |builds: &[&str]| {
+        let version = |build_id: &&str| VersionId {
+            deployment: US.name.into(),
+            build_id: (*build_id).into(),
+        };
+        let versions = Vec::from_iter(builds.iter().map(version));
+        port.has_pinned_workflows(US.namespace, &versions).await
     };
+    let pinned = async || (has_pinned(&["v1"]).await, has_pinned(&["v2"]).await);
     eventually("only v2 is pinned", async || {
         (pinned().await == (Ok(false), Ok(true))).then_some(())
     })
     .await;
+    assert_eq!(has_pinned(&["v1", "it's\\", "v2"]).await, Ok(true));
+    assert_eq!(has_pinned(&["v1", "v9') OR ('1' = '1"]).await, Ok(false));
+
+    let ended = GateRecord::Ended {
+        run_id: "1".into(),
+        status: RunStatus::Completed,
+        error: String::new(),
+    };
+    for record in [GateRecord::Started, ended] {
+        port.record_gate(US, "v1", TASK_QUEUE, &record)
+            .await
+            .unwrap();
+        let version = port.describe_version(US, "v1").await.unwrap();
+        assert_eq!(version.gate_records, [(TASK_QUEUE.into(), record)].into());
+    }
+    let failure = port.gate_failure(US, "gate").await.unwrap();
+    assert_eq!((&*failure.message, &*failure.input), ("", &b"{}"[..]));
+    for workflow_id in ["gate", "gate", "never-started"] {
+        port.delete_gate(US, workflow_id).await.unwrap();
+    }
     let quiet = live().await;
     assert_eq!(
         (quiet.status_of("v2"), &quiet.conflict_token),
@@ -208,7 +232,9 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
         live.status_of("v1") == VersionStatus::Drained
     })
     .await;
-    assert!(drained.version("v1").unwrap().drained_since.is_some());
+    let v1 = drained.version("v1").unwrap();
+    assert!(v1.drained_since.is_some() && v1.first_active_at == v1.last_current_at);
+    assert!(v1.deactivated_at >= v1.last_current_at);
     assert_eq!(
         (drained.status_of("v2"), drained.current, drained.ramp),
         (VersionStatus::Draining, None, None)
@@ -216,6 +242,19 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
     assert_eq!(delete_version("v1", false).await, Ok(false));
     assert_eq!(delete_version("v2", false).await, Err(Fault::Refused));
     assert_eq!(delete().await, Err(Fault::Refused));
+
+    eventually("the deleted run goes", async || {
+        port.gate_run(US, "gate")
+            .await
+            .unwrap()
+            .is_none()
+            .then_some(())
+    })
+    .await;
+    port.start_gate(US, gate("gate", "SmokeTest", "v1"))
+        .await
+        .unwrap();
+    eventually("its ID serves again", completed).await;
 
     run(&[]);
     for build_id in ["v1", "v2", "v9"] {

@@ -89,7 +89,7 @@ impl World {
         }
         if notes.handback.take_if(|due| *due <= now).is_some() {
             // This is what the status advises after any change by hand.
-            let ours = domain::workers::plan::identity("shop", "uid-of-shop");
+            let ours = domain::workers::plan::identity("shop", "uid-of-shop", None);
             let _gone = workers.set_manager(ON_CALL, &ours, &[]);
             notes.audited.manager = ours;
         }

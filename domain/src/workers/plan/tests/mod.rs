@@ -1,8 +1,11 @@
 //! Each test builds a scene, and compares the plan for it.
 
+mod identity;
 mod properties;
 mod report;
+mod rollback;
 mod rollout;
+mod secret_gate;
 mod size;
 mod sunset;
 
@@ -15,7 +18,7 @@ use crate::resource::Meta;
 use crate::workers::deployment::{Applied, Stage};
 use crate::workers::fixtures::spec;
 use crate::workers::live::{LiveVersion, QueueKind, Ramp};
-use crate::workers::spec::WorkerDeploymentSpec;
+use crate::workers::spec::{Gate, WorkerDeploymentSpec};
 use crate::workers::status::VersionStatus::*;
 use crate::workers::status::WaitingFor;
 
@@ -38,6 +41,7 @@ fn queue(name: &str) -> TaskQueue {
 #[derive(Clone, Debug)]
 struct Scene {
     now: Timestamp,
+    identity: String,
     spec: WorkerDeploymentSpec,
     removal: Option<bool>,
     previous: WorkerDeploymentStatus,
@@ -54,6 +58,7 @@ impl Scene {
         };
         let mut scene = Self {
             now: ago(0),
+            identity: US.into(),
             spec: spec(fields),
             removal: None,
             previous: WorkerDeploymentStatus::default(),
@@ -65,6 +70,7 @@ impl Scene {
             facts: Facts {
                 queues: Some(vec![queue("orders")]),
                 pollers: [(queue("orders"), vec![poller])].into(),
+                parked_and_pinned: Some(BTreeSet::new()),
                 ..Facts::default()
             },
         };
@@ -96,6 +102,7 @@ impl Scene {
             ..Version::default()
         });
         self.facts.pinned.insert(build_id.clone(), false);
+        self.facts.gate_traces.insert(build_id.clone(), Vec::new());
         match status {
             NotRegistered => return,
             Current => self.live.current = Some(build_id.clone()),
@@ -178,7 +185,14 @@ impl Scene {
         with(&Observed {
             now: self.now,
             name: NAME,
-            identity: US,
+            identity: &self.identity,
+            created: ago(100),
+            has_secret_gate: self
+                .spec
+                .rollout
+                .gate
+                .as_ref()
+                .is_some_and(Gate::reads_a_secret),
             goal: self
                 .removal
                 .map_or(run, |skip_drain| Goal::Remove { skip_drain }),
@@ -253,10 +267,4 @@ fn a_settled_resource_asks_nothing_and_changes_nothing() {
         scene.record();
         assert_eq!(scene.previous, before);
     }
-}
-
-/// Temporal stores it: with another, an upgraded operator would find the routing taken.
-#[test]
-fn the_manager_identity_is_a_stored_format() {
-    assert_eq!(identity("shop", "u1"), "temporal-resource-operator:shop:u1");
 }

@@ -119,6 +119,28 @@ fn a_first_build_ramps_only_beside_unversioned_workers() {
 }
 
 #[test]
+fn a_first_build_ramps_though_it_polls_a_queue_that_unversioned_workers_do_not() {
+    let mut scene = Scene::new(progressive(), &[("new", Inactive)]);
+    let ours = scene.facts.pollers[&queue("orders")].clone();
+    scene.facts.queues = Some(vec![queue("orders"), queue("refunds")]);
+    scene.facts.pollers = [
+        (queue("orders"), vec![Poller::Unversioned]),
+        (queue("refunds"), ours),
+    ]
+    .into();
+    assert_eq!(scene.actions(), [ramp(10)]);
+    let refusal = scene.plan().explain_refusal(&ramp(10), "No.".into());
+    scene.ramp("new", 10.0, 0);
+    let pause = scene.observe(|seen| scene.plan().waiting.unwrap().message(seen));
+    for message in [refusal, pause] {
+        assert!(message.contains("task queue refunds"), "{message}");
+        assert!(!message.contains("orders"), "{message}");
+    }
+    scene.wait(60);
+    assert_eq!(scene.actions(), [ramp(50)]);
+}
+
+#[test]
 fn a_ramp_to_a_replaced_build_ends_at_once() {
     for builds in [
         &[("old", Current), ("new", NotRegistered)][..],
@@ -128,23 +150,6 @@ fn a_ramp_to_a_replaced_build_ends_at_once() {
         scene.add("bad", Ramping);
         assert_eq!(scene.actions(), [route(Route::ClearRamp)]);
     }
-}
-
-#[test]
-fn a_rollback_scales_up_first_and_then_skips_gate_and_steps() {
-    let mut fields = progressive();
-    fields["rollout"]["gate"] = json!({"workflowType": "Gate"});
-    let mut scene = Scene::new(fields, &[("old", Current), ("new", Drained)]);
-    scene.live("new").last_current_at = Some(ago(3599));
-    let mut parked = scene.clone();
-    parked.park("new");
-    assert_eq!(
-        parked.actions(),
-        [resize("new", Some(2), Some(Stage::Serving))]
-    );
-    assert_eq!(scene.actions(), [promote()]);
-    scene.wait(1);
-    assert_eq!(scene.idle(), Some(WaitingFor::Gate));
 }
 
 #[test]
@@ -161,7 +166,8 @@ fn the_gate_must_complete_on_every_workflow_queue() {
     assert_eq!(
         scene.actions(),
         [Action::StartGate {
-            task_queue: "orders".into()
+            task_queue: "orders".into(),
+            record: false,
         }]
     );
     scene

@@ -51,6 +51,46 @@ fn a_drained_version_loses_its_autoscaler_pods_deployment_and_record_in_turn() {
 }
 
 #[test]
+fn a_version_with_no_pods_gets_one_when_a_workflow_is_pinned_to_it() {
+    for (case, elapsed) in [("before scaledownDelay", 0), ("before deleteDelay", 60)] {
+        let mut scene = after_upgrade(Drained);
+        scene.wait(elapsed);
+        scene.park("old");
+        scene.facts = Facts::default();
+        let plan = scene.plan();
+        assert_eq!(plan.questions, [Question::Parked], "{case}");
+        assert_eq!(plan.wake_at, Some(ago(-elapsed - 30)), "{case}");
+        assert_eq!(plan.actions, [], "{case}");
+
+        let eligible = |scene: &mut Scene| {
+            scene.record();
+            scene.previous.deprecated_versions[0].eligible_for_deletion
+        };
+        scene.facts.parked_and_pinned = Some(BTreeSet::new());
+        assert_eq!(
+            (scene.actions(), eligible(&mut scene)),
+            (vec![], Some(true))
+        );
+        scene.facts.parked_and_pinned = Some(["old".into()].into());
+        let revive = resize("old", Some(1), Some(Stage::Revived));
+        assert_eq!(
+            (scene.actions(), eligible(&mut scene)),
+            (vec![revive], Some(false))
+        );
+    }
+}
+
+#[test]
+fn a_shared_answer_about_parked_versions_deletes_nothing() {
+    let mut scene = after_upgrade(Drained);
+    scene.park("old");
+    scene.wait(600);
+    scene.facts.pinned.clear();
+    assert_eq!(scene.actions(), []);
+    assert_eq!(scene.plan().questions, [Question::Pinned("old".into())]);
+}
+
+#[test]
 fn the_users_own_autoscaler_is_not_fought() {
     let mut scene = after_upgrade(Drained);
     scene.autoscale("old", false);

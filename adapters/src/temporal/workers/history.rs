@@ -1,0 +1,163 @@
+//! What the history of a gate run tells, and how it is deleted.
+
+use domain::workers::gate_record::GateFailure;
+use domain::workers::live::GateRun;
+use ports::temporal::Result;
+use proto::common::v1::WorkflowExecution;
+use proto::enums::v1::HistoryEventFilterType as Filter;
+use proto::failure::v1::Failure;
+use proto::history::v1::history_event::Attributes;
+use proto::workflowservice::v1::{
+    DeleteWorkflowExecutionRequest, DescribeWorkflowExecutionRequest,
+    GetWorkflowExecutionHistoryRequest,
+};
+
+use super::translate;
+use crate::grpc::{call, optional};
+use crate::temporal::{SelfHosted, Workflow};
+
+/// A workflow task that keeps failing is in the history only once, where the run got stuck.
+const EVENTS_TO_SEARCH: i32 = 200;
+
+/// One run of a workflow ID, which has several if it continued as new.
+struct Run {
+    execution: WorkflowExecution,
+    input: Vec<u8>,
+}
+
+impl SelfHosted {
+    pub(super) async fn latest_run(
+        &self,
+        namespace: &str,
+        workflow_id: &str,
+    ) -> Result<Option<GateRun>> {
+        let request = DescribeWorkflowExecutionRequest {
+            namespace: namespace.into(),
+            execution: Some(WorkflowExecution {
+                workflow_id: workflow_id.into(),
+                run_id: String::new(),
+            }),
+        };
+        let reply = call!(
+            self.link,
+            Workflow::describe_workflow_execution,
+            namespace,
+            request
+        );
+        Ok(optional(reply.await)?.map(translate::gate_run))
+    }
+
+    pub(super) async fn read_failure(
+        &self,
+        namespace: &str,
+        workflow_id: &str,
+    ) -> Result<GateFailure> {
+        let runs = self.runs(namespace, workflow_id).await?;
+        let (Some(first), Some(last)) = (runs.first(), runs.last()) else {
+            return Ok(GateFailure::default());
+        };
+        let last = &last.execution;
+        let mut events = self.events(namespace, last, Filter::CloseEvent, 1).await?;
+        if !events.iter().any(|event| why(event).is_some()) {
+            events = self
+                .events(namespace, last, Filter::AllEvent, EVENTS_TO_SEARCH)
+                .await?;
+        }
+        Ok(GateFailure {
+            message: events.iter().rev().find_map(why).unwrap_or_default(),
+            input: first.input.clone(),
+        })
+    }
+
+    /// The oldest run goes first, as only a later run leads to it.
+    pub(super) async fn delete_runs(&self, namespace: &str, workflow_id: &str) -> Result<()> {
+        for run in self.runs(namespace, workflow_id).await? {
+            let request = DeleteWorkflowExecutionRequest {
+                namespace: namespace.into(),
+                workflow_execution: Some(run.execution),
+            };
+            let reply = call!(
+                self.link,
+                Workflow::delete_workflow_execution,
+                namespace,
+                request
+            );
+            optional(reply.await)?;
+        }
+        Ok(())
+    }
+
+    /// Oldest first.
+    async fn runs(&self, namespace: &str, workflow_id: &str) -> Result<Vec<Run>> {
+        let mut runs = Vec::new();
+        let latest = self.latest_run(namespace, workflow_id).await?;
+        let mut next = latest.map(|run| run.run_id);
+        while let Some(run_id) = next.take().filter(|run_id| !run_id.is_empty()) {
+            let execution = WorkflowExecution {
+                workflow_id: workflow_id.into(),
+                run_id,
+            };
+            let events = self.events(namespace, &execution, Filter::AllEvent, 1);
+            let first = optional(events.await)?.into_iter().flatten().next();
+            if let Some(Attributes::WorkflowExecutionStartedEventAttributes(started)) = first {
+                let input = started
+                    .input
+                    .unwrap_or_default()
+                    .payloads
+                    .into_iter()
+                    .next();
+                let input = input.unwrap_or_default().data;
+                runs.push(Run { execution, input });
+                next = Some(started.continued_execution_run_id);
+            }
+        }
+        runs.reverse();
+        Ok(runs)
+    }
+
+    async fn events(
+        &self,
+        namespace: &str,
+        execution: &WorkflowExecution,
+        filter: Filter,
+        page_size: i32,
+    ) -> Result<Vec<Attributes>> {
+        let request = GetWorkflowExecutionHistoryRequest {
+            namespace: namespace.into(),
+            execution: Some(execution.clone()),
+            maximum_page_size: page_size,
+            history_event_filter_type: filter.into(),
+            skip_archival: true,
+            ..Default::default()
+        };
+        let reply = call!(
+            self.link,
+            Workflow::get_workflow_execution_history,
+            namespace,
+            request
+        );
+        let events = reply.await?.history.unwrap_or_default().events;
+        Ok(events
+            .into_iter()
+            .filter_map(|event| event.attributes)
+            .collect())
+    }
+}
+
+fn why(event: &Attributes) -> Option<String> {
+    match event {
+        Attributes::WorkflowExecutionFailedEventAttributes(failed) => {
+            failed.failure.as_ref().map(with_causes)
+        }
+        Attributes::WorkflowTaskFailedEventAttributes(failed) => {
+            failed.failure.as_ref().map(with_causes)
+        }
+        Attributes::WorkflowExecutionTerminatedEventAttributes(ended) => Some(ended.reason.clone()),
+        _ => None,
+    }
+}
+
+fn with_causes(failure: &Failure) -> String {
+    let chain = std::iter::successors(Some(failure), |failure| failure.cause.as_deref());
+    Vec::from_iter(chain.map(|failure| failure.message.as_str())).join(": ")
+}
