@@ -253,16 +253,30 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              connection:
+                description: The Connection that led to that Service.
+                nullable: true
+                type: string
               createdId:
                 description: >-
                   The server's ID of the endpoint that this resource made, or of its attribute's
                   namespace.
                 nullable: true
                 type: string
+              global:
+                description: >-
+                  True if the namespace is global. Such a namespace is never restored as a local
+                  one.
+                type: boolean
               grpcAddress:
                 description: On Temporal Cloud, the address that clients and workers dial.
                 nullable: true
                 type: string
+              inheritedMarkers:
+                description: The owner markers of the resources that handed the object over to this one.
+                items:
+                  type: string
+                type: array
               intent:
                 description: >-
                   A digest of the create that is under way, for an object that can carry no
@@ -322,6 +336,12 @@ spec:
                 type: object
               temporalNamespace:
                 description: The Temporal name that `namespaceRef` resolved to. Deletion goes by it.
+                nullable: true
+                type: string
+              temporalNamespaceId:
+                description: >-
+                  The server's ID of the resource's Temporal namespace. An edited address must
+                  lead to it.
                 nullable: true
                 type: string
             type: object

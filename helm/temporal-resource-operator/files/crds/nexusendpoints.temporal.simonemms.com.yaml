@@ -170,6 +170,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              connection:
+                description: The Connection that led to that Service.
+                nullable: true
+                type: string
               createdId:
                 description: >-
                   The server's ID of the endpoint that this resource made, or of its attribute's
@@ -180,6 +184,11 @@ spec:
                 description: The server's ID for the endpoint. It does not prove ownership.
                 nullable: true
                 type: string
+              inheritedMarkers:
+                description: The owner markers of the resources that handed the object over to this one.
+                items:
+                  type: string
+                type: array
               intent:
                 description: >-
                   A digest of the create that is under way, for an object that can carry no
@@ -235,6 +244,12 @@ spec:
                 type: object
               temporalNamespace:
                 description: The Temporal name that `namespaceRef` resolved to. Deletion goes by it.
+                nullable: true
+                type: string
+              temporalNamespaceId:
+                description: >-
+                  The server's ID of the resource's Temporal namespace. An edited address must
+                  lead to it.
                 nullable: true
                 type: string
             type: object

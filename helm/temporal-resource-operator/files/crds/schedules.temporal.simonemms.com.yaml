@@ -249,7 +249,7 @@ spec:
                 x-kubernetes-validations:
                 - message: namespaceRef.name is required
                   rule: has(self.name) && size(self.name) > 0
-                - message: namespaceRef.name is immutable
+                - message: "namespaceRef.name is immutable. If the Namespace resource was renamed, rename this resource too: the new one takes the object over, and nothing is lost"
                   rule: self.name == oldSelf.name
               policies:
                 description: What happens when runs overlap, are missed or fail.
@@ -910,12 +910,21 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              connection:
+                description: The Connection that led to that Service.
+                nullable: true
+                type: string
               createdId:
                 description: >-
                   The server's ID of the endpoint that this resource made, or of its attribute's
                   namespace.
                 nullable: true
                 type: string
+              inheritedMarkers:
+                description: The owner markers of the resources that handed the object over to this one.
+                items:
+                  type: string
+                type: array
               intent:
                 description: >-
                   A digest of the create that is under way, for an object that can carry no
@@ -981,6 +990,12 @@ spec:
                 type: object
               temporalNamespace:
                 description: The Temporal name that `namespaceRef` resolved to. Deletion goes by it.
+                nullable: true
+                type: string
+              temporalNamespaceId:
+                description: >-
+                  The server's ID of the resource's Temporal namespace. An edited address must
+                  lead to it.
                 nullable: true
                 type: string
             type: object
