@@ -20,6 +20,7 @@ use ports::kubernetes::KubernetesError;
 use ports::temporal::{Connector, Fault, TemporalError};
 use ports::workers::{GateStart, Scope as At, WorkerDeployments, Workloads};
 
+use super::secret_gate::QUICK_DELETION;
 use super::*;
 
 const US: At = At {
@@ -321,7 +322,7 @@ async fn check_kubernetes(port: &dyn Workloads, namespace: &str) {
 
 #[tokio::test]
 async fn the_real_adapters_keep_it() {
-    let (scope, temporal) = tokio::join!(Scope::new(), Temporal::start());
+    let (scope, temporal) = tokio::join!(Scope::new(), Temporal::with_config(&QUICK_DELETION));
     let mut watches = Watches::default();
     let workloads = KubeWorkloads::watch(
         &Cluster::new(scope.client(), &[scope.name().into()]),

@@ -7,7 +7,12 @@ mod credentials;
 mod deletion;
 mod incidents;
 mod manifests;
+mod pinned;
+mod rebuild;
 mod rollout;
+mod secret_gate;
+mod side_worker;
+mod steps;
 mod takeover;
 mod templates;
 mod webhook;
@@ -39,7 +44,12 @@ struct Stage {
 
 impl Stage {
     async fn new(kind: &'static str, operator_args: &[&str]) -> Self {
-        let (scope, temporal) = tokio::join!(Scope::new(), Temporal::start());
+        Self::with_config(kind, operator_args, &[]).await
+    }
+
+    /// `config` is more dynamic config for Temporal.
+    async fn with_config(kind: &'static str, operator_args: &[&str], config: &[&str]) -> Self {
+        let (scope, temporal) = tokio::join!(Scope::new(), Temporal::with_config(config));
         let args = [&["--worker-poll-period=500ms"], operator_args].concat();
         let operator = Operator::start(&[&scope], &args).await;
         Self {
