@@ -17,7 +17,7 @@ use ports::temporal::{Connector, Service};
 use crate::cloud::Cloud;
 use crate::grpc::Link;
 use crate::metrics::Metrics;
-use crate::temporal::SelfHosted;
+use crate::temporal::{SelfHosted, ServiceTurns};
 
 #[expect(
     deprecated,
@@ -44,6 +44,7 @@ impl Clock for SystemClock {
 #[derive(Default)]
 pub struct GrpcConnector {
     pub metrics: Arc<Metrics>,
+    pub attribute_turns: Arc<ServiceTurns>,
 }
 
 impl Connector for GrpcConnector {
@@ -52,6 +53,7 @@ impl Connector for GrpcConnector {
             return Ok(Arc::new(Cloud::open(settings, self.metrics.clone())?));
         }
         let link = Link::open(settings, &[], self.metrics.clone())?;
-        Ok(Arc::new(SelfHosted::new(link)))
+        let service = SelfHosted::new(link).sharing(self.attribute_turns.clone());
+        Ok(Arc::new(service))
     }
 }

@@ -1,8 +1,9 @@
-//! A self-hosted Service with what the dev server lacks: archival, and Elasticsearch. Its rules
-//! were read from the server's source, not measured.
+//! A self-hosted Service with what the dev server lacks: archival, Elasticsearch and global
+//! namespaces. Its rules were read from the server's source, not measured.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
 use proto::enums::v1::ArchivalState;
@@ -15,16 +16,27 @@ use tokio::task::JoinSet;
 use tonic::transport::server::{Server, TcpIncoming};
 use tonic::{Request, Response, Status};
 
+use crate::harness::unique;
+
+/// How long an add takes between reading the list of attributes and writing it back.
+const ADD_TAKES: Duration = Duration::from_millis(200);
+
 pub const DEFAULT_URI: &str = "file:///archive/default";
 
 type Reply<T> = Result<Response<T>, Status>;
 
 #[derive(Default)]
 pub struct State {
+    pub cluster_id: String,
+    /// The names of the namespaces that someone has promoted.
+    pub global: BTreeSet<String>,
     pub namespaces: BTreeMap<String, (NamespaceInfo, NamespaceConfig)>,
     /// They belong to the whole Service.
     pub attributes: BTreeMap<String, i32>,
     pub updates: usize,
+    /// The adds that began while another was running.
+    pub overlapping_adds: usize,
+    running_adds: usize,
 }
 
 #[derive(Clone, Default)]
@@ -42,6 +54,7 @@ impl SelfHostedStandIn {
         let address = incoming.local_addr().expect("a bound socket").to_string();
         let (handler, (reporter, health)) =
             (Handler::default(), tonic_health::server::health_reporter());
+        handler.0.lock().cluster_id = unique("cluster");
         reporter
             .set_serving::<WorkflowServiceServer<Handler>>()
             .await;
@@ -110,10 +123,17 @@ impl WorkflowService for Handler {
         _: Request<GetClusterInfoRequest>,
     ) -> Reply<GetClusterInfoResponse> {
         Ok(Response::new(GetClusterInfoResponse {
-            cluster_id: "stand-in".into(),
+            cluster_id: self.0.lock().cluster_id.clone(),
             visibility_store: "elasticsearch".into(),
             ..Default::default()
         }))
+    }
+
+    async fn get_system_info(
+        &self,
+        _: Request<GetSystemInfoRequest>,
+    ) -> Reply<GetSystemInfoResponse> {
+        Ok(Response::new(Default::default()))
     }
 
     async fn describe_namespace(
@@ -133,6 +153,7 @@ impl WorkflowService for Handler {
         Ok(Response::new(DescribeNamespaceResponse {
             namespace_info,
             config,
+            is_global_namespace: self.0.lock().global.contains(&request.get_ref().namespace),
             ..Default::default()
         }))
     }
@@ -144,6 +165,7 @@ impl WorkflowService for Handler {
         let sent = request.into_inner();
         let info = NamespaceInfo {
             name: sent.namespace.clone(),
+            id: unique("namespace"),
             data: sent.data,
             ..Default::default()
         };
@@ -196,10 +218,26 @@ impl OperatorService for Handler {
         &self,
         request: Request<AddSearchAttributesRequest>,
     ) -> Reply<AddSearchAttributesResponse> {
-        self.0
-            .lock()
-            .attributes
-            .extend(request.into_inner().search_attributes);
+        let mut attributes = {
+            let mut state = self.0.lock();
+            state.overlapping_adds += usize::from(state.running_adds > 0);
+            state.running_adds += 1;
+            state.attributes.clone()
+        };
+        attributes.extend(request.into_inner().search_attributes);
+        tokio::time::sleep(ADD_TAKES).await;
+        let mut state = self.0.lock();
+        state.running_adds -= 1;
+        state.attributes = attributes;
+        Ok(Response::new(Default::default()))
+    }
+
+    async fn delete_namespace(
+        &self,
+        request: Request<DeleteNamespaceRequest>,
+    ) -> Reply<DeleteNamespaceResponse> {
+        let held = (self.0.lock().namespaces).remove(&request.get_ref().namespace);
+        held.ok_or(Status::not_found("The namespace is not found."))?;
         Ok(Response::new(Default::default()))
     }
 

@@ -10,6 +10,8 @@ use proto::operatorservice::v1::operator_service_client::OperatorServiceClient a
 use proto::operatorservice::v1::{
     AddSearchAttributesRequest, ListSearchAttributesRequest, RemoveSearchAttributesRequest,
 };
+use proto::workflowservice::v1::GetClusterInfoResponse;
+use tokio::sync::OwnedMutexGuard;
 
 use super::{SelfHosted, recognise};
 use crate::grpc::{call, optional};
@@ -58,13 +60,16 @@ impl SearchAttributes for SelfHosted {
             namespace: namespace.into(),
             search_attributes: translated.collect(),
         };
-        let send = || {
+        let info = self.cluster_info().await?;
+        let send = || async {
+            let _turn = self.turn_to_add(info.as_ref()).await;
             self.in_turn(call!(
                 self.link,
                 Operator::add_search_attributes,
                 namespace,
                 request.clone()
             ))
+            .await
         };
         self.despite_cache_lag(namespace, send).await.map(drop).map_err(|error| {
             let remedy = "The namespace is at its limit: remove an attribute of that type, or use another type.";
@@ -98,6 +103,17 @@ impl SearchAttributes for SelfHosted {
 }
 
 impl SelfHosted {
+    /// Elasticsearch keeps one list of attributes for the whole Service, and adds that overlap
+    /// overwrite each other's. Only a store that is known to be SQL needs no turn.
+    async fn turn_to_add(&self, info: Option<&GetClusterInfoResponse>) -> Vec<OwnedMutexGuard<()>> {
+        if info.is_some_and(|info| is_sql(&info.visibility_store)) {
+            return Vec::new();
+        }
+        let cluster_id = info.map(|info| info.cluster_id.as_str());
+        let address = &self.link.settings().address;
+        self.attribute_turns.take(address, cluster_id).await
+    }
+
     async fn belong_to_namespace(&self, namespace: &str, names: &[String]) -> Result<bool> {
         if let Some(info) = self.cluster_info().await? {
             return Ok(!info
@@ -116,6 +132,15 @@ impl SelfHosted {
             .custom_search_attribute_aliases;
         Ok(aliases.values().any(|alias| names.contains(alias)))
     }
+}
+
+/// Under dual visibility Temporal names both stores, with a comma between them.
+fn is_sql(visibility_store: &str) -> bool {
+    let stores = visibility_store.to_lowercase();
+    stores.split(',').all(|store| {
+        let plugins = ["sqlite", "mysql", "postgres"];
+        plugins.iter().any(|sql| store.trim().starts_with(sql))
+    })
 }
 
 pub(super) fn to_wire(kind: AttributeType) -> IndexedValueType {

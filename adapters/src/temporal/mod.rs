@@ -4,10 +4,12 @@ mod attributes;
 mod endpoints;
 mod namespaces;
 mod schedules;
+mod service_turns;
 mod visibility;
 mod workers;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -27,6 +29,7 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient as Health;
 
+pub use self::service_turns::ServiceTurns;
 use crate::grpc::{Link, call};
 
 const PAGE_SIZE: i32 = 1000;
@@ -42,6 +45,8 @@ const NAMESPACE_WRITES_AT_ONCE: usize = 8;
 pub struct SelfHosted {
     link: Link,
     namespace_writes: Semaphore,
+    /// For adding search attributes, where they belong to the whole Service.
+    attribute_turns: Arc<ServiceTurns>,
     /// Namespaces that we deleted, each with the time when no frontend resolves its name any more.
     fading: Mutex<HashMap<String, Instant>>,
 }
@@ -51,7 +56,16 @@ impl SelfHosted {
         Self {
             link,
             namespace_writes: Semaphore::new(NAMESPACE_WRITES_AT_ONCE),
+            attribute_turns: Arc::default(),
             fading: Mutex::default(),
+        }
+    }
+
+    /// Makes it take turns with the other channels that share these.
+    pub fn sharing(self, attribute_turns: Arc<ServiceTurns>) -> Self {
+        Self {
+            attribute_turns,
+            ..self
         }
     }
 

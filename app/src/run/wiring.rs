@@ -29,6 +29,7 @@ impl Wiring {
     pub fn prepare(&mut self, options: &Options) -> impl FnOnce() -> Operator + use<> {
         let connector = Arc::new(GrpcConnector {
             metrics: self.metrics.clone(),
+            ..Default::default()
         });
         let context = Context {
             clock: Arc::new(SystemClock),
