@@ -1,14 +1,19 @@
 //! Connection, Namespace, SearchAttribute and NexusEndpoint, checked through Temporal's own CLI.
 
+mod address;
 mod archival;
+mod attribute_turns;
 mod attributes;
 mod connections;
 mod deletion;
 mod endpoints;
 mod faults;
+mod global;
 mod namespaces;
+mod renames;
 mod rest;
 mod schema;
+mod standing;
 
 use it_tests::harness::{Operator, Scope, Temporal, eventually};
 use it_tests::manifests::{Manifest, attribute, connection, endpoint, namespace, secret, stream};

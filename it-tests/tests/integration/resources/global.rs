@@ -1,0 +1,68 @@
+//! The dev server has no global namespaces, so these run on a stand-in.
+
+use it_tests::self_hosted_stand_in::SelfHostedStandIn;
+
+use super::*;
+
+#[tokio::test]
+async fn a_global_namespace_that_vanishes_is_never_restored_as_local() {
+    let (scope, service) = (Scope::new().await, SelfHostedStandIn::start().await);
+    let mut operator = Operator::start(&[&scope], &[QUICK_RESYNC]).await;
+    let manifests = [
+        connection(&service.address),
+        namespace("orders"),
+        namespace("local"),
+    ];
+    apply(&scope, &manifests).await;
+    scope.wait_ready("tns", "local").await;
+    scope.wait_ready("tns", "orders").await;
+    service.state().global.insert("orders".into());
+    let is_global = |object: &Value| object["status"]["global"] == true;
+    scope.wait_for("tns", "orders", is_global).await;
+
+    // The cluster is rebuilt at its address, with a new ID and no namespaces.
+    operator.kill();
+    let replica = service.state().namespaces["orders"].clone();
+    for rebuilt in [false, true] {
+        service.state().namespaces.clear();
+        if rebuilt {
+            service.state().cluster_id = "rebuilt".into();
+        }
+        operator.restart();
+        eventually("the local namespace is restored", async || {
+            service.state().namespaces.get("local").map(drop)
+        })
+        .await;
+        let cluster_id = service.state().cluster_id.clone();
+        let looked = |object: &Value| {
+            let ready = it_tests::harness::condition(object, "Ready");
+            object["status"]["service"]["id"] == cluster_id
+                && ready["reason"] == "GlobalNamespaceMissing"
+        };
+        assert!(is_global(&scope.wait_for("tns", "orders", looked).await));
+        assert!(!service.state().namespaces.contains_key("orders"));
+        operator.kill();
+    }
+
+    service.state().namespaces.insert("orders".into(), replica);
+    operator.restart();
+    assert_eq!(ownership(&scope, "tns", "orders").await, "Created");
+}
+
+#[tokio::test]
+async fn deleting_a_promoted_namespace_warns_that_the_other_clusters_keep_it() {
+    let (scope, service) = (Scope::new().await, SelfHostedStandIn::start().await);
+    let _operator = Operator::start(&[&scope], &[NO_RESYNC]).await;
+    let purged = namespace("orders").with(json!({"deletionPolicy": "Purge"}));
+    apply(&scope, &[connection(&service.address), purged]).await;
+    scope.wait_reason("tns", "orders", "Reconciled").await;
+
+    // No resync comes, so only the deletion's own read can see this.
+    service.state().global.insert("orders".into());
+    remove(&scope, "tns", "orders").await;
+    let event = scope
+        .wait_event("orders", "LeftInPlace", "The other clusters keep it")
+        .await;
+    assert_eq!(event["type"], "Warning");
+    assert!(service.state().namespaces.is_empty());
+}
