@@ -11,11 +11,11 @@ use anyhow::{Context, Result, ensure};
 use domain::connection::cloud::{CloudSpec, OPS_API_ADDRESS};
 use domain::connection::{Connection, ConnectionSpec};
 
-use domain::resource::Kind;
+use domain::resource::{Kind, Resource};
 
 use super::service::ServiceFlags;
 use crate::manifests;
-use crate::plan::{Declared, Input, Resources, plan};
+use crate::plan::{Declared, Input, Resources, may_send_secret, plan};
 
 #[derive(clap::Args)]
 #[command(
@@ -80,11 +80,12 @@ pub async fn run(options: Options) -> Result<ExitCode> {
             .await
             .context("the cluster cannot be asked")?;
     }
-    apply_flags(&mut input, &options.service.to_spec()?)?;
+    let flags = options.service.to_spec()?;
+    apply_flags(&mut input, &flags)?;
     let lacking = first_lacking(&input);
     if options.cluster || lacking.is_some() {
-        ask_cluster(&mut input).await.with_context(|| match lacking {
-            Some(what) => format!("the input lacks {what}; add it, or give --address and the credential flags, as the cluster cannot be asked"),
+        ask_cluster(&mut input, &flags.address).await.with_context(|| match lacking {
+            Some(what) => format!("the input lacks {what}; add it, or give the credential flags and --address, the only address that they go to, as the cluster cannot be asked"),
             None => "the cluster cannot be asked".to_owned(),
         })?;
     }
@@ -99,9 +100,16 @@ pub async fn run(options: Options) -> Result<ExitCode> {
 }
 
 /// The flags describe one Service. They stand in for the Connections that lead to it, so that
-/// its credentials go to no other.
+/// its credentials go to no other. Without an address they go nowhere, as the input may be a
+/// stranger's pull request.
 fn apply_flags(input: &mut Input, flags: &ConnectionSpec) -> Result<()> {
     let (in_use, has_address) = (input.connections_in_use(), !flags.address.is_empty());
+    let has_key = flags.credentials.as_ref().is_some_and(|given| {
+        given.api_key.is_some() || given.client_cert.is_some() || given.client_key.is_some()
+    });
+    if has_key && !has_address {
+        return Ok(());
+    }
     let declared = in_use.iter().filter_map(|key| input.connections.get(key));
     let addresses: BTreeSet<String> = declared
         .map(|declared| declared.spec.address.clone())
@@ -163,14 +171,16 @@ fn first_lacking(input: &Input) -> Option<String> {
         })
 }
 
-async fn add_stored_connections(input: &mut Input) -> Result<Cluster> {
+/// Also returns every Connection that the cluster holds beside those in use.
+async fn add_stored_connections(input: &mut Input) -> Result<(Cluster, Vec<Resource<Connection>>)> {
     let in_use = input.connections_in_use();
     let scopes: BTreeSet<String> = in_use.iter().map(|key| key.namespace.to_string()).collect();
     let cluster = Cluster::connect(&Vec::from_iter(scopes))
         .await
         .ok()
         .context("KUBECONFIG leads to none")?;
-    for stored in cluster.read_all::<Connection>().await? {
+    let live = cluster.read_all::<Connection>().await?;
+    for stored in live.iter().cloned() {
         if let (true, Ok(spec)) = (in_use.contains(&stored.meta.key), stored.spec) {
             input
                 .connections
@@ -178,20 +188,29 @@ async fn add_stored_connections(input: &mut Input) -> Result<Cluster> {
                 .or_insert(Declared::from_elsewhere("the cluster", spec));
         }
     }
-    Ok(cluster)
+    Ok((cluster, live))
 }
 
 /// Reads what the input refers to and lacks, and the ownership of what it holds.
-async fn ask_cluster(input: &mut Input) -> Result<()> {
-    let cluster = add_stored_connections(input).await?;
-    for key in &input.connections_in_use() {
-        let missing = input
-            .connections
-            .get(key)
-            .and_then(|declared| input.missing_secret(key, &declared.spec));
-        if let Some(secret) = missing
-            && let Some((data, _)) = cluster.read_secret(&secret).await?
-        {
+async fn ask_cluster(input: &mut Input, given_address: &str) -> Result<()> {
+    let (cluster, live) = add_stored_connections(input).await?;
+    // Each Connection is judged before any Secret is added, as two may name the same one.
+    let mut wanted = BTreeSet::new();
+    for key in input.connections_in_use() {
+        let Some(Declared { spec, .. }) = input.connections.get(&key) else {
+            continue;
+        };
+        let Some(secret) = input.missing_secret(&key, spec) else {
+            continue;
+        };
+        if may_send_secret(&key, spec, given_address, &live) {
+            wanted.insert(secret);
+        } else {
+            input.denied_secrets.insert(key);
+        }
+    }
+    for secret in wanted {
+        if let Some((data, _)) = cluster.read_secret(&secret).await? {
             input.secrets.insert(secret, data);
         }
     }
@@ -275,13 +294,25 @@ mod tests {
                 json!([secret("a:1"), keyed("b:1")]),
             ),
             (
-                "a key stands in for a missing Secret",
+                "a key goes to no address that only the input names",
                 vec![secret("a:1")],
                 keyed(""),
-                json!([keyed("a:1")]),
+                json!([secret("a:1")]),
             ),
             (
-                "but is not sent unasked",
+                "nor does a client certificate",
+                vec![secret("a:1")],
+                json!({"address": "", "credentials": {"clientCert": "c", "clientKey": "k"}}),
+                json!([secret("a:1")]),
+            ),
+            (
+                "a CA is no credential, and stands in for a missing Secret",
+                vec![secret("a:1")],
+                json!({"address": "", "credentials": {"caCert": "c"}}),
+                json!([{"address": "a:1", "credentials": {"caCert": "c"}}]),
+            ),
+            (
+                "a key is not sent unasked",
                 vec![plain("a:1")],
                 keyed(""),
                 json!([plain("a:1")]),

@@ -27,6 +27,8 @@ pub type Resources<K> = BTreeMap<Key, Declared<K>>;
 pub struct Input {
     pub connections: Resources<Connection>,
     pub secrets: BTreeMap<Key, SecretData>,
+    /// The Connections whose Secret the input lacks, and which may not have the cluster's.
+    pub denied_secrets: BTreeSet<Key>,
     pub namespaces: Resources<Namespace>,
     pub attributes: Resources<SearchAttribute>,
     pub endpoints: Resources<NexusEndpoint>,

@@ -3,6 +3,7 @@
 
 mod input;
 mod report;
+mod secrets;
 mod step;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ use ports::temporal::Connector;
 
 pub use self::input::{Declared, Input, Resources};
 pub use self::report::{Effect, Entry, Report};
+pub use self::secrets::may_send_secret;
 use self::step::Step;
 use crate::reconcile::faults;
 use crate::reconcile::lifecycle::Driver;
@@ -68,6 +70,7 @@ impl<'a> Planner<'a> {
                 secret.and_then(|secret| self.input.secrets.get(&key.sibling(&secret.name))),
             );
             let reached = match settings {
+                _ if self.input.denied_secrets.contains(key) => Err(secrets::withheld(spec)),
                 Ok(settings) if in_use.contains(key) => reach(spec, settings, connector).await,
                 Err(problem)
                     if in_use.contains(key) || self.input.missing_secret(key, spec).is_none() =>

@@ -23,6 +23,7 @@ async fn an_account_is_exported_planned_and_given_a_schedule() {
     .await;
 
     let key = [("TEMPORAL_API_KEY", API_KEY)];
+    let pinned = [key[0], ("TEMPORAL_ADDRESS", cloud.address())];
     let export = async |count| {
         let words = format!("export --cloud --address {}", cloud.address());
         eventually_ok("everything is listed", async || {
@@ -41,7 +42,7 @@ async fn an_account_is_exported_planned_and_given_a_schedule() {
         json!([REGION])
     );
     assert_eq!(
-        command("plan -f - -o json", &key, &exported)
+        command("plan -f - -o json", &pinned, &exported)
             .await
             .expect(0)
             .actions(),
@@ -97,7 +98,7 @@ async fn an_account_is_exported_planned_and_given_a_schedule() {
         documents(&exported)[5]["spec"]["allowedCallerNamespaces"],
         json!(["orders"])
     );
-    command("plan -f -", &key, &exported).await.expect(0);
+    command("plan -f -", &pinned, &exported).await.expect(0);
 
     scope
         .patch("tsc", "new", json!({"spec": {"state": {"paused": true}}}))

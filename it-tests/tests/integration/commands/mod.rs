@@ -3,6 +3,7 @@
 mod admission;
 mod adoption;
 mod cloud;
+mod credentials;
 mod plan;
 
 use std::process::Stdio;
