@@ -1,5 +1,6 @@
 //! Reads all that a Service holds, for `export`. A failed read fails it all, so that no export
-//! is incomplete in silence.
+//! is incomplete in silence. Only a schedule that Temporal refuses to describe is left out, with a
+//! warning.
 
 use anyhow::{Context, Result};
 use domain::export::{HeldNamespace, Holdings, is_system_namespace};
@@ -95,13 +96,16 @@ async fn contents(
                 namespace: name.clone(),
                 name: id,
             };
-            // The list trails deletions.
-            let found = service
-                .schedules()
-                .find(&object)
-                .await
-                .with_context(failure)?;
-            held.schedules.extend(found.map(|live| (object.name, live)));
+            match service.schedules().find(&object).await {
+                Err(error) if error.fault == Fault::Refused => {
+                    held.undescribed.insert(object.name, error.message);
+                }
+                found => {
+                    // The list trails deletions.
+                    let found = found.with_context(failure)?;
+                    held.schedules.extend(found.map(|live| (object.name, live)));
+                }
+            }
         }
     }
     Ok(HeldNamespace { live, ..held })

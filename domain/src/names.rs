@@ -77,6 +77,15 @@ pub fn child_names<'a>(
     named
 }
 
+/// The text as one word of a shell command.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-:/".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.to_owned();
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
 /// The first `characters` of `text`.
 pub fn cut(text: &str, characters: usize) -> &str {
     text.char_indices()

@@ -116,7 +116,7 @@ impl NexusEndpoints for Cloud {
             .await?;
         let request = UpdateNexusEndpointRequest {
             endpoint_id: live.id.clone(),
-            spec: edited(&live.encoded, desired, self.account().await?)?,
+            spec: edited(&live.encoded, &desired.over(live), self.account().await?)?,
             resource_version: live.version.clone(),
             async_operation_id: new_id(),
         };

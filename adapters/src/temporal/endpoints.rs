@@ -100,7 +100,7 @@ impl NexusEndpoints for SelfHosted {
     }
 
     async fn update(&self, desired: &DesiredEndpoint, live: &LiveEndpoint) -> Result<()> {
-        let managed: &[u32] = match desired.description {
+        let managed: &[u32] = match desired.over(live).description {
             Some(_) => &[TARGET, DESCRIPTION],
             None => &[TARGET],
         };

@@ -206,6 +206,7 @@ fn keep<K: Kind>(
     let declared = Declared {
         place: place.to_owned(),
         paused: resource.meta.paused(),
+        annotations: resource.meta.annotations,
         spec: resource.spec.map_err(|cause| format!("spec.{cause}"))?,
         stored: None,
         is_applied: true,

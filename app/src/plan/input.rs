@@ -14,6 +14,8 @@ pub struct Declared<K: Kind> {
     /// Where it was read, for messages.
     pub place: String,
     pub paused: bool,
+    /// Those of its manifest that start with `temporal.`.
+    pub annotations: BTreeMap<String, String>,
     pub spec: K::Spec,
     /// What the cluster holds under this name.
     pub stored: Option<Resource<K>>,
@@ -45,6 +47,7 @@ impl<K: Kind> Declared<K> {
         Self {
             place: place.to_owned(),
             paused: false,
+            annotations: BTreeMap::new(),
             spec,
             stored: None,
             is_applied: true,

@@ -1,11 +1,12 @@
 //! The operator's decision for one resource.
 
 use domain::lifecycle::{
-    Action, Change, Claim, Decision, Evidence, Marker, Ownership, Proof, Setting, Standing,
-    contends, decide,
+    Action, Change, Claim, Creation, Decision, Evidence, Marker, Missing, ObjectId, Ownership,
+    Proof, Setting, Standing, contends, decide,
 };
 use domain::problem::{Problem, Reason};
 use domain::resource::Meta;
+use domain::schedule::ADOPTION_REFUSED;
 use serde_json::{Value, json};
 
 use super::{Declared, Effect, Entry, Reached};
@@ -57,17 +58,11 @@ impl<K: Driver> Step<'_, K> {
         self.check_namespace_exists().await?;
         let live = match self.namespace_effect {
             Some(Effect::Create) if K::LIVES_IN_NAMESPACE => None,
-            _ => (K::find(&self.reached.session, &object).await).map_err(|error| {
-                faults::problem(Action::Describe, format!("the {subject}"), &error)
-            })?,
+            _ => self.find(&object, &subject).await?,
         };
-        if let (None, Some(stored)) = (&live, &self.declared.stored)
-            && stored
-                .status
-                .claim
-                .names_same_object_in::<K>(&self.setting, K::common(spec).connection)
-        {
-            K::check_restorable(&stored.status.details)?;
+        let mut details = self.last_seen();
+        if live.is_none() {
+            K::check_restorable(&details)?;
         }
         let evidence = live.as_ref().map(|live| K::evidence(spec, live));
         if let Some(Evidence::Marker(found @ Marker { uid: Some(uid), .. })) = &evidence
@@ -90,13 +85,78 @@ impl<K: Driver> Step<'_, K> {
         );
         let adopts = !was_held && claim.ownership == Some(Ownership::Adopted);
         (entry.effect, entry.changes) = match decision {
-            Decision::Refuse(problem) => return Err(problem),
-            Decision::Create => (Effect::Create, declared_fields(&json!(spec))),
+            Decision::Refuse(mut problem) => {
+                if problem.reason == ADOPTION_REFUSED && !self.ownership_known {
+                    problem.message += " If this resource has adopted it already, --cluster shows \
+                                        the update instead.";
+                }
+                return Err(problem);
+            }
+            Decision::Create => match self.plan_creation(&desired, was_held, &mut details)? {
+                Creation::Never => {
+                    entry.note = K::remark(&details).map(|remark| remark.message);
+                    (Effect::Unchanged, Vec::new())
+                }
+                creation => {
+                    if let Creation::Amended {
+                        warning: Some(warning),
+                        ..
+                    } = creation
+                    {
+                        entry.note = Some(warning.message);
+                    }
+                    (Effect::Create, declared_fields(&json!(spec)))
+                }
+            },
             Decision::Update(changes) => (Effect::Update, changes.0),
             Decision::Rest if adopts => (Effect::Adopt, Vec::new()),
             Decision::Rest => (Effect::Unchanged, Vec::new()),
         };
         K::check_supported(&desired)
+    }
+
+    async fn find(&self, object: &ObjectId, subject: &str) -> Result<Option<K::Live>, Problem> {
+        let (session, spec) = (&self.reached.session, &self.declared.spec);
+        match K::find(session, object).await {
+            Ok(live) => Ok(live),
+            Err(error) => {
+                let error = K::explain_failed_read(session, object, spec, error).await;
+                Err(faults::problem(
+                    Action::Describe,
+                    format!("the {subject}"),
+                    &error,
+                ))
+            }
+        }
+    }
+
+    /// What the stored status knows of the object.
+    fn last_seen(&self) -> K::Details {
+        let connection = K::common(&self.declared.spec).connection;
+        let status = self.declared.stored.as_ref().map(|stored| &stored.status);
+        status
+            .filter(|status| (status.claim).keeps_details_in::<K>(&self.setting, connection))
+            .map(|status| status.details.clone())
+            .unwrap_or_default()
+    }
+
+    fn plan_creation(
+        &self,
+        desired: &K::Desired,
+        was_held: bool,
+        details: &mut K::Details,
+    ) -> Result<Creation<K::Desired>, Problem> {
+        let meta = Meta {
+            annotations: self.declared.annotations.clone(),
+            ..self.meta.clone()
+        };
+        let missing = Missing {
+            meta: &meta,
+            was_held,
+            now: jiff::Timestamp::now(),
+            details,
+        };
+        K::plan_creation(desired, missing)
     }
 
     /// A Namespace that the input lacks cannot be Ready unless Temporal has it.

@@ -13,7 +13,7 @@ use crate::names::{child_names, resource_name};
 use crate::namespace::{LiveNamespace, Namespace, NamespaceSpec};
 use crate::nexus_endpoint::{LiveEndpoint, NexusEndpoint, NexusEndpointSpec, Target};
 use crate::resource::{Kind, LocalRef};
-use crate::schedule::{LiveSchedule, Schedule, ScheduleSpec};
+use crate::schedule::{LiveSchedule, Schedule, ScheduleSpec, UNREADABLE_FIELDS};
 use crate::search_attribute::{Attributes, LiveAttribute, SearchAttribute, SearchAttributeSpec};
 
 /// Whatever happens to the manifests, what was there before them stays.
@@ -37,6 +37,8 @@ pub struct HeldNamespace {
     pub live: LiveNamespace,
     pub attributes: Attributes,
     pub schedules: BTreeMap<String, LiveSchedule>,
+    /// The schedules that Temporal refused to describe, each with the cause.
+    pub undescribed: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -44,8 +46,15 @@ pub struct HeldNamespace {
 pub struct Manifest {
     api_version: String,
     kind: &'static str,
-    metadata: LocalRef,
+    metadata: Metadata,
     spec: Spec,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Metadata {
+    name: String,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    annotations: BTreeMap<&'static str, String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -63,7 +72,10 @@ impl Manifest {
         Self {
             api_version: format!("{}/{}", K::GROUP, K::VERSION),
             kind: K::KIND,
-            metadata: named(name),
+            metadata: Metadata {
+                name: name.to_owned(),
+                annotations: BTreeMap::new(),
+            },
             spec,
         }
     }
@@ -169,16 +181,41 @@ impl Writer<'_> {
     }
 
     fn schedules(&mut self, held: &HeldNamespace, parent: &str) {
-        let names = child_names(parent, held.schedules.keys());
-        for ((id, live), resource) in held.schedules.iter().zip(names.values()) {
+        // One that cannot be described still counts, so that the others keep their names.
+        let ids = held.schedules.keys().chain(held.undescribed.keys());
+        for (id, resource) in child_names(parent, ids) {
+            let setting = self.setting(id, Some(&held.live.name));
+            let object = format!("{} {}", Schedule::NOUN, setting.object_id::<Schedule>());
+            let Some(live) = held.schedules.get(id) else {
+                let causes = held.undescribed.get(id);
+                self.export
+                    .warnings
+                    .extend(causes.map(|cause| left_out(&object, cause)));
+                continue;
+            };
             let spec = live.to_spec(id, &held.attributes).map(|spec| ScheduleSpec {
                 connection_ref: self.connection.clone(),
                 namespace_ref: named(parent),
                 deletion_policy: DELETION_POLICY,
                 ..spec
             });
-            let setting = self.setting(id, Some(&held.live.name));
-            self.add::<Schedule>(resource, &setting, spec, live, Spec::Schedule);
+            if self.add::<Schedule>(&resource, &setting, spec, live, Spec::Schedule) {
+                self.annotate_last(&object, live);
+            }
+        }
+    }
+
+    /// Without these annotations, the manifest would one day make the schedule again with no limit
+    /// or no input.
+    fn annotate_last(&mut self, object: &str, live: &LiveSchedule) {
+        let annotations = live.export_annotations();
+        if let Some(fields) = annotations.get(UNREADABLE_FIELDS) {
+            self.export.warnings.push(format!(
+                "The manifest of the {object} omits what is encrypted or not plain JSON in {fields}. Temporal keeps that as it is."
+            ));
+        }
+        if let Some(manifest) = self.export.manifests.last_mut() {
+            manifest.metadata.annotations = annotations;
         }
     }
 
@@ -254,14 +291,15 @@ impl Writer<'_> {
                 true
             }
             Err(cause) => {
-                warnings.push(format!(
-                    "Left out the {object}: {}.",
-                    cause.trim_end_matches('.')
-                ));
+                warnings.push(left_out(&object, &cause));
                 false
             }
         }
     }
+}
+
+fn left_out(object: &str, cause: &str) -> String {
+    format!("Left out the {object}: {}.", cause.trim_end_matches('.'))
 }
 
 fn check_faithful<K: Managed>(

@@ -115,6 +115,7 @@ fn what_applying_would_change_is_left_out_and_named() {
     ];
     held.schedules
         .extend(schedules.map(|(id, live)| (id.to_owned(), live)));
+    held.undescribed.insert("wedged".into(), "why".into());
     let holdings = Holdings {
         namespaces: vec![held],
         endpoints: vec![endpoint("stray", "gone")],
@@ -122,14 +123,20 @@ fn what_applying_would_change_is_left_out_and_named() {
     };
 
     let (manifests, warnings) = run(holdings.clone());
-    assert_eq!(names(&manifests), ["c", "n", "n.marked"]);
+    assert_eq!(names(&manifests), ["c", "n", "n.marked", "n.sealed"]);
+    assert_eq!(
+        manifests[3]["metadata"]["annotations"][UNREADABLE_FIELDS],
+        "action.workflow.input"
+    );
     let named: Vec<_> = warnings
         .iter()
         .filter_map(|warning| warning.split('"').nth(1))
         .collect();
     assert_eq!(
         named,
-        ["Newer", "by-hand", "marked", "sealed", "zoned", "stray"]
+        [
+            "Newer", "by-hand", "marked", "sealed", "wedged", "zoned", "stray"
+        ]
     );
     assert_eq!(
         run(Holdings {
@@ -137,7 +144,7 @@ fn what_applying_would_change_is_left_out_and_named() {
             ..holdings
         })
         .1,
-        warnings[..5],
+        warnings[..6],
         "the endpoint was not asked for"
     );
 }

@@ -131,6 +131,10 @@ pub fn decide<K: Managed>(
         Proof::Ours { id } => claim.created_id = id,
         Proof::Predecessors | Proof::Unmarked | Proof::Unlike => {}
     }
+    let adopts = claim.ownership.is_none() && proven != Some(Ownership::Created);
+    if adopts && let Err(problem) = K::check_adoptable(desired, live) {
+        return Decision::Refuse(problem);
+    }
     claim
         .ownership
         .get_or_insert(proven.unwrap_or(Ownership::Adopted));

@@ -2,9 +2,11 @@
 
 mod address;
 mod change;
+mod creation;
 mod decision;
 mod handover;
 mod marker;
+mod payloads;
 mod rivalry;
 mod status;
 
@@ -14,13 +16,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::change::{Change, Changes};
+pub use self::creation::{Creation, Missing};
 pub use self::decision::{
     Decision, Evidence, Proof, Removal, decide, decide_removal, release_unseen,
 };
 pub use self::handover::{HANDED_OVER, Heir, Location, bequeath, has_legacy, weigh_heir};
 pub use self::marker::{Marker, SCOPE_KEY, UID_KEY};
+pub use self::payloads::{PAYLOAD_UNREADABLE, incomparable};
 pub use self::rivalry::{Standing, contends, is_untried, taken};
 pub use self::status::{Action, Claim, NoDetails, ObjectStatus, Operation, Ownership};
+use crate::condition::Finding;
 use crate::connection::{Connection, ServiceFacts};
 use crate::event::Event;
 use crate::namespace::Namespace;
@@ -36,6 +41,9 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
     const TAKEN: Reason;
     /// Whether the object's name is unique in its Temporal namespace, rather than in the Service.
     const LIVES_IN_NAMESPACE: bool;
+    /// Whether the status keeps its details for `plan_creation` while the object is missing. It
+    /// then does so on another Service too, where the claim no longer holds.
+    const DETAILS_OUTLIVE_OBJECT: bool = false;
 
     /// The kind's own status fields.
     type Details: Data + Default;
@@ -75,6 +83,24 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
     /// Finds what stops an object that has vanished from being made again.
     fn check_restorable(_last_seen: &Self::Details) -> Result<(), Problem> {
         Ok(())
+    }
+
+    /// Decides whether a missing object is made, and with what beyond the spec.
+    fn plan_creation(
+        _desired: &Self::Desired,
+        _missing: Missing<Self::Details>,
+    ) -> Result<Creation<Self::Desired>, Problem> {
+        Ok(Creation::AsDeclared)
+    }
+
+    /// Finds what stops a resource with no claim from adopting the object.
+    fn check_adoptable(_desired: &Self::Desired, _live: &Self::Live) -> Result<(), Problem> {
+        Ok(())
+    }
+
+    /// What a Ready resource reports, where there is more to say than that it matches its spec.
+    fn remark(_details: &Self::Details) -> Option<Finding> {
+        None
     }
 
     /// Whether a resource with the `later` spec could manage what `earlier` declared, as far as

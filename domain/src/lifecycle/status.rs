@@ -125,6 +125,11 @@ impl Claim {
         self.holds_in::<K>(setting) || (!self.is_repointed(connection) && same_namespace)
     }
 
+    /// Whether the kind's own status fields are carried into `setting`.
+    pub fn keeps_details_in<K: Managed>(&self, setting: &Setting, connection: &str) -> bool {
+        K::DETAILS_OUTLIVE_OBJECT || self.names_same_object_in::<K>(setting, connection)
+    }
+
     /// Whether it was for another Service or namespace `earlier`.
     pub fn has_left(&self, earlier: &Claim) -> bool {
         earlier.service.is_some()

@@ -8,7 +8,9 @@ pub use self::spec::{EndpointDetails, NexusEndpointSpec};
 use crate::condition::Conditions;
 use crate::connection::cloud::{Phase, SELF_HOSTED_ONLY, cloud_only};
 use crate::digest;
-use crate::lifecycle::{self, Changes, Common, Evidence, Managed, ObjectStatus, Setting};
+use crate::lifecycle::{
+    self, Changes, Common, Evidence, Managed, ObjectStatus, Setting, incomparable,
+};
 use crate::problem::{Problem, Reason};
 use crate::resource::{Kind, Lookup, Meta, Resource};
 
@@ -137,8 +139,7 @@ impl Managed for NexusEndpoint {
         for (field, (held, wanted)) in ["namespaceRef", "taskQueue", "url"].into_iter().zip(pairs) {
             changes.compare(field, held, Some(wanted));
         }
-        let description = live.description.as_deref().unwrap_or(UNREADABLE);
-        changes.compare("description", description, desired.description.as_deref());
+        compare_description(desired, live, &mut changes)?;
         changes.compare(
             "allowedCallerNamespaces",
             listed(&live.allowed_callers),
@@ -173,6 +174,37 @@ impl Managed for NexusEndpoint {
             endpoint_id: Some(live.id.clone()),
         }
     }
+}
+
+impl DesiredEndpoint {
+    /// What an update of `live` must write. A description that already matches keeps its bytes.
+    pub fn over(&self, live: &LiveEndpoint) -> Self {
+        let mut wanted = self.clone();
+        wanted
+            .description
+            .take_if(|text| Some(&*text) == live.description.as_ref());
+        wanted
+    }
+}
+
+/// A description is a payload, so a codec may have encrypted it.
+fn compare_description(
+    desired: &DesiredEndpoint,
+    live: &LiveEndpoint,
+    changes: &mut Changes,
+) -> Result<(), Problem> {
+    let Some(wanted) = desired.description.as_deref() else {
+        return Ok(());
+    };
+    if live.description.is_none() && !wanted.is_empty() {
+        let remedy = "Omit it to keep what is there. To replace it with plain text, first clear it \
+                      with description: \"\".";
+        return Err(incomparable("description", remedy));
+    }
+    let held = live.description.as_deref().unwrap_or(UNREADABLE);
+    let [held, wanted] = [held, wanted].map(|text| (!text.is_empty()).then_some(text));
+    changes.compare_payload("description", held, wanted);
+    Ok(())
 }
 
 fn target(spec: &NexusEndpointSpec, namespace: Option<&str>) -> Result<Target, Problem> {
@@ -271,6 +303,17 @@ mod tests {
             let changes = NexusEndpoint::compare(&desired, &live(held)).unwrap();
             assert_eq!(changes.fields(), drift, "{desired:?} against {held:?}");
         }
+    }
+
+    #[test]
+    fn a_description_is_never_shown_rewritten_or_written_over_unread() {
+        let declared = desired(worker("r"), Some("new"));
+        let changes = NexusEndpoint::compare(&declared, &live(Some("private"))).unwrap();
+        assert!(!format!("{changes:?}").contains("private"), "{changes:?}");
+        assert_eq!(declared.over(&live(Some("old"))), declared);
+        assert_eq!(declared.over(&live(Some("new"))).description, None);
+        let refusal = NexusEndpoint::compare(&declared, &live(None)).unwrap_err();
+        assert_eq!(refusal.reason, lifecycle::PAYLOAD_UNREADABLE);
     }
 
     #[test]

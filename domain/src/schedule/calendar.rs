@@ -1,5 +1,7 @@
 //! A calendar by its meaning: the values that each field matches, however they were written.
 
+mod matching;
+
 use std::fmt::{self, Display};
 
 use super::spec::{CalendarSpec, Range};
@@ -26,6 +28,9 @@ pub const MONTH: Unit = unit("month", 1, 12);
 pub const DAY_OF_WEEK: Unit = unit("dayOfWeek", 0, 6);
 pub const YEAR: Unit = unit("year", 2000, 2100);
 
+/// Cron's second number for Sunday.
+pub const LATE_SUNDAY: i32 = 7;
+
 /// In the order of a cron string of seven fields, which every array of seven here follows.
 pub const UNITS: [Unit; 7] = [SECOND, MINUTE, HOUR, DAY_OF_MONTH, MONTH, DAY_OF_WEEK, YEAR];
 
@@ -50,6 +55,18 @@ impl Unit {
         (1 << (self.max - self.min + 1)) - 1
     }
 
+    fn values(self, bits: u128) -> impl DoubleEndedIterator<Item = i32> {
+        (self.min..=self.max).filter(move |value| self.holds(bits, *value))
+    }
+
+    fn holds(self, bits: u128, value: i32) -> bool {
+        (self.min..=self.max).contains(&value) && bits >> (value - self.min) & 1 == 1
+    }
+
+    pub(super) fn is_spanned_by(self, ranges: &[Range]) -> bool {
+        self.bits(ranges) == self.all()
+    }
+
     /// What a manifest means by leaving the field out.
     fn when_omitted(self) -> u128 {
         if [SECOND, MINUTE, HOUR].contains(&self) {
@@ -61,8 +78,7 @@ impl Unit {
 
     /// Joins each run of three or more evenly spaced values.
     fn ranges(self, bits: u128) -> Vec<Range> {
-        let held = |value: &i32| bits >> (value - self.min) & 1 == 1;
-        let values: Vec<i32> = (self.min..=self.max).filter(held).collect();
+        let values: Vec<i32> = self.values(bits).collect();
         let mut ranges = Vec::new();
         let mut rest = values.as_slice();
         while let [start, later @ ..] = rest {
@@ -179,6 +195,7 @@ impl Calendar {
             year,
             comment,
         } = spec;
+        check_no_late_sunday(day_of_week)?;
         let ranges = [second, minute, hour, day_of_month, month, day_of_week, year];
         Self::declared(
             ranges.map(Vec::as_slice),
@@ -187,8 +204,17 @@ impl Calendar {
     }
 
     pub(super) fn to_spec(&self) -> CalendarSpec {
+        self.to_spec_unless(|unit, bits| bits == unit.when_omitted())
+    }
+
+    /// An exclusion spells its time of day out, midnight too, or it would be refused.
+    pub(super) fn to_exclusion_spec(&self) -> CalendarSpec {
+        self.to_spec_unless(|unit, bits| bits == unit.when_omitted() && bits == unit.all())
+    }
+
+    fn to_spec_unless(&self, implied: fn(Unit, u128) -> bool) -> CalendarSpec {
         let [second, minute, hour, day_of_month, month, day_of_week, year] =
-            self.ranges_unless(|unit, bits| bits == unit.when_omitted());
+            self.ranges_unless(implied);
         let comment = Some(self.comment.clone()).filter(|comment| !comment.is_empty());
         CalendarSpec {
             second,
@@ -201,6 +227,20 @@ impl Calendar {
             comment,
         }
     }
+}
+
+/// The API server lets a 7 through, as a tool may delete a resource that it calls invalid.
+fn check_no_late_sunday(weekdays: &[Range]) -> Result<(), String> {
+    let names_it = |range: &Range| range.end.unwrap_or(range.start) == LATE_SUNDAY;
+    if !weekdays.iter().any(names_it) {
+        return Ok(());
+    }
+    let eight_days = unit(DAY_OF_WEEK.name, 0, LATE_SUNDAY).bits(weekdays);
+    let week = (eight_days | eight_days >> LATE_SUNDAY) & DAY_OF_WEEK.all();
+    let spelling = serde_json::to_string(&DAY_OF_WEEK.ranges(week)).unwrap_or_default();
+    Err(format!(
+        "a calendar has no day 7, as its Sunday is 0; write dayOfWeek: {spelling}"
+    ))
 }
 
 /// As the shortest cron string.

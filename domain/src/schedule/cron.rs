@@ -1,7 +1,7 @@
 //! Cron strings, read as Temporal reads them. It differs from Unix cron: a time must match both
 //! the day of the month and the day of the week.
 
-use super::calendar::{Calendar, DAY_OF_WEEK, MONTH, UNITS, Unit};
+use super::calendar::{Calendar, DAY_OF_WEEK, LATE_SUNDAY, MONTH, UNITS, Unit};
 use super::spec::Range;
 use super::timing::Interval;
 
@@ -28,9 +28,6 @@ const DAYS: [&str; 7] = [
     "friday",
     "saturday",
 ];
-
-/// Cron's second number for Sunday.
-const LATE_SUNDAY: i32 = 7;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cron {
@@ -85,13 +82,10 @@ fn calendar(text: &str, comment: &str) -> Result<Calendar, String> {
     }
     let mut ranges: [Vec<Range>; 7] = Default::default();
     for ((ranges, unit), field) in ranges.iter_mut().zip(UNITS).zip(fields) {
-        for part in field.split(',') {
-            let range = range(part, unit)?;
-            if unit == DAY_OF_WEEK {
-                ranges.extend(within_week(range));
-            } else {
-                ranges.push(range);
-            }
+        let parts = field.split(',').map(|part| range(part, unit));
+        *ranges = parts.collect::<Result<_, _>>()?;
+        if unit == DAY_OF_WEEK {
+            *ranges = weekdays(field, ranges)?;
         }
     }
     Calendar::declared(ranges.each_ref().map(Vec::as_slice), comment)
@@ -149,8 +143,25 @@ fn named(text: &str, unit: Unit) -> Option<i32> {
     found.map(|(_, value)| value)
 }
 
-/// Turns day 7 into day 0. Temporal loses it from `1-7`, and so must we, or adopting such a
-/// schedule would start it on Sundays.
+/// Refuses the days that name Sunday as 7 where Temporal would lose it. We cannot read them as
+/// they were meant, as that would start a schedule that exists on Sundays.
+fn weekdays(field: &str, written: &[Range]) -> Result<Vec<Range>, String> {
+    let read: Vec<Range> = written.iter().copied().flat_map(within_week).collect();
+    let has_sunday = read.iter().any(|range| range.start == 0);
+    if written.iter().any(loses_sunday) && !has_sunday {
+        return Err(format!(
+            "Temporal reads the days {field:?} as Monday to Saturday, without Sunday; write * or \
+             0-6 for every day, or 1-6 to leave Sunday out"
+        ));
+    }
+    Ok(read)
+}
+
+fn loses_sunday(range: &Range) -> bool {
+    (range.start, range.end, range.step.unwrap_or(1)) == (1, Some(LATE_SUNDAY), 1)
+}
+
+/// Turns day 7 into day 0, wherever Temporal does.
 fn within_week(range: Range) -> Vec<Range> {
     if range.end != Some(LATE_SUNDAY) {
         return vec![range];
@@ -160,7 +171,7 @@ fn within_week(range: Range) -> Vec<Range> {
         ..range
     };
     let step = range.step.unwrap_or(1);
-    let reaches_sunday = (LATE_SUNDAY - range.start) % step == 0 && (range.start, step) != (1, 1);
+    let reaches_sunday = (LATE_SUNDAY - range.start) % step == 0 && !loses_sunday(&range);
     let sunday = reaches_sunday.then(Range::default);
     sunday
         .into_iter()

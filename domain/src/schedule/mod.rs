@@ -3,31 +3,42 @@
 //! Temporal rewrites what it is sent, so both a spec and a live schedule are reduced to what they
 //! mean, and only that is compared.
 
+mod adoption;
 mod calendar;
 mod cron;
+mod declared;
+mod exclusion;
 mod field;
+mod origin;
 mod payload;
+mod restore;
 pub mod spec;
 mod status;
 mod timing;
+mod unreadable;
 mod workflow;
 
 use std::time::Duration;
 
 use jiff::Timestamp;
 
+pub use self::adoption::ADOPTION_REFUSED;
 pub use self::calendar::Calendar;
+use self::declared::Declared;
 use self::field::{Flaw, at, note, span};
+pub use self::origin::UNREADABLE_FIELDS;
 pub use self::payload::{AttributeValue, AttributeValues, Memo, Payload};
+pub use self::restore::{RESTORED_PAUSED, RestoreRecord};
 use self::spec::{ActionSpec, PoliciesSpec};
 pub use self::spec::{Overlap, ScheduleSpec};
-pub use self::status::ScheduleDetails;
+pub use self::status::{Ending, FINISHED, ScheduleDetails};
 pub use self::timing::{Interval, Timing};
 pub use self::workflow::Workflow;
-use crate::condition::Conditions;
+use crate::condition::{Conditions, Finding};
 use crate::duration::{self, DAY};
 use crate::lifecycle::{
-    self, Changes, Common, Evidence, Managed, Marker, ObjectId, ObjectStatus, Setting,
+    self, Changes, Common, Creation, Evidence, Managed, Marker, Missing, ObjectId, ObjectStatus,
+    Setting,
 };
 use crate::namespace::RESERVED_PREFIX;
 use crate::problem::{Problem, Reason};
@@ -61,6 +72,21 @@ pub struct DesiredSchedule {
     pub memo: Option<Memo>,
     pub attributes: Option<AttributeValues>,
     pub marker: Marker,
+    /// Only a restore sets these, and only a create sends them.
+    pub extras: Extras,
+    pub declared: Declared,
+    /// The command that prints the manifest of the schedule as it is.
+    pub export_command: String,
+}
+
+/// What a schedule can have that no manifest declares and the status can keep.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Extras {
+    /// `None` if it has no run limit.
+    pub remaining_actions: Option<i64>,
+    /// The retry policy, the versioning override and the like, as the adapter encodes them. They
+    /// hold no payload, and are empty if none is set.
+    pub settings: Vec<u8>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -78,6 +104,11 @@ pub struct LiveSchedule {
     pub memo: Memo,
     pub attributes: AttributeValues,
     pub marker: Marker,
+    pub extras: Extras,
+    /// Whether its workflow is started with headers, which are payloads.
+    pub has_headers: bool,
+    /// Whether it has fields that this release does not know.
+    pub has_unknown_fields: bool,
     /// The next few runs after `read_at`, in order.
     pub upcoming: Vec<Timestamp>,
     pub read_at: Timestamp,
@@ -109,7 +140,7 @@ impl DesiredSchedule {
             id: ObjectId::of::<Schedule>(&spec.schedule_id, setting.temporal_namespace.as_deref()),
             timing: Timing::from_spec(&spec.schedule)?,
             workflow: Workflow::from_spec(&spec.action.workflow, &spec.schedule_id)?,
-            overlap: policies.overlap,
+            overlap: policies.overlap.unwrap_or_default(),
             catchup_window: span(
                 "policies.catchupWindow",
                 &policies.catchup_window,
@@ -121,7 +152,51 @@ impl DesiredSchedule {
             memo: memo.transpose()?,
             attributes: attributes.transpose()?,
             marker: setting.marker.clone(),
+            extras: Extras::default(),
+            declared: Declared::of(spec),
+            export_command: adoption::export_command(setting),
         })
+    }
+
+    /// What an update of `live` must lead to. It keeps the payloads that we cannot read, and the
+    /// pause of a restore.
+    pub fn over(&self, live: &LiveSchedule) -> Self {
+        let mut wanted = self.clone();
+        wanted
+            .workflow
+            .keep_unreadable(&live.workflow, &self.declared);
+        restore::respect_pause(&mut wanted, live);
+        wanted
+    }
+
+    fn differences(&self, live: &LiveSchedule) -> Changes {
+        let mut changes = Changes::default();
+        self.timing.compare(&live.timing, &mut changes);
+        self.workflow
+            .compare(&live.workflow, &self.id.name, &mut changes);
+        note(
+            &mut changes,
+            "policies.overlap",
+            live.overlap,
+            Some(self.overlap),
+        );
+        let window = self.catchup_window.map(duration::format);
+        changes.compare(
+            "policies.catchupWindow",
+            duration::format(live.catchup_window),
+            window,
+        );
+        changes.compare(
+            "policies.pauseOnFailure",
+            live.pause_on_failure,
+            Some(self.pause_on_failure),
+        );
+        changes.compare("state.paused", live.paused, self.paused);
+        changes.compare("state.notes", &live.notes, self.notes.as_ref());
+        if let Some(wanted) = &self.attributes {
+            payload::compare_entries(&mut changes, "searchAttributes", &live.attributes, wanted);
+        }
+        changes
     }
 }
 
@@ -129,13 +204,12 @@ impl LiveSchedule {
     /// A spec, without its references, that declares this schedule. The pause is left out, so that
     /// it stays with whoever is on call. The error says what a manifest cannot hold.
     pub fn to_spec(&self, id: &str, registered: &Attributes) -> Result<ScheduleSpec, String> {
-        let workflow = (self.workflow.to_spec(id, registered)).map_err(|part| {
-            format!(
-                "its workflow's {part} is not plain JSON, and applying a manifest would remove it"
-            )
-        })?;
+        let workflow = (self.workflow.to_spec(id, registered))
+            .map_err(|part| format!("a manifest cannot hold its workflow's {part}"))?;
         let policies = PoliciesSpec {
-            overlap: self.overlap.unwrap_or_default(),
+            overlap: self
+                .overlap
+                .filter(|overlap| *overlap != Overlap::default()),
             catchup_window: (self.catchup_window != DEFAULT_CATCHUP_WINDOW)
                 .then(|| duration::format(self.catchup_window)),
             pause_on_failure: self.pause_on_failure.then_some(true),
@@ -173,6 +247,7 @@ impl Managed for Schedule {
     const NOUN: &'static str = "schedule";
     const TAKEN: Reason = Reason::new("ScheduleTaken");
     const LIVES_IN_NAMESPACE: bool = true;
+    const DETAILS_OUTLIVE_OBJECT: bool = true;
     type Details = ScheduleDetails;
     type Desired = DesiredSchedule;
     type Live = LiveSchedule;
@@ -199,33 +274,11 @@ impl Managed for Schedule {
     }
 
     fn compare(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<Changes, Problem> {
+        unreadable::check_comparable(desired, live)?;
         check_memo(desired, live)?;
-        let mut changes = Changes::default();
-        desired.timing.compare(&live.timing, &mut changes);
-        desired
-            .workflow
-            .compare(&live.workflow, &desired.id.name, &mut changes);
-        note(
-            &mut changes,
-            "policies.overlap",
-            live.overlap,
-            Some(desired.overlap),
-        );
-        let window = desired.catchup_window.map(duration::format);
-        changes.compare(
-            "policies.catchupWindow",
-            duration::format(live.catchup_window),
-            window,
-        );
-        changes.compare(
-            "policies.pauseOnFailure",
-            live.pause_on_failure,
-            Some(desired.pause_on_failure),
-        );
-        changes.compare("state.paused", live.paused, desired.paused);
-        changes.compare("state.notes", &live.notes, desired.notes.as_ref());
-        if let Some(wanted) = &desired.attributes {
-            payload::compare_entries(&mut changes, "searchAttributes", &live.attributes, wanted);
+        let changes = desired.over(live).differences(live);
+        if changes.is_empty() {
+            restore::check_not_held(desired, live)?;
         }
         Ok(changes)
     }
@@ -245,15 +298,32 @@ impl Managed for Schedule {
     fn details(live: &LiveSchedule) -> ScheduleDetails {
         ScheduleDetails::of(live)
     }
+
+    fn check_adoptable(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<(), Problem> {
+        // This refusal comes first, as `export` cannot print what it is about.
+        unreadable::check_comparable(desired, live)?;
+        adoption::check(desired, live)
+    }
+
+    fn plan_creation(
+        desired: &DesiredSchedule,
+        missing: Missing<ScheduleDetails>,
+    ) -> Result<Creation<DesiredSchedule>, Problem> {
+        restore::plan_creation(desired, missing)
+    }
+
+    fn remark(details: &ScheduleDetails) -> Option<Finding> {
+        details.remark()
+    }
 }
 
 fn check_memo(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<(), Problem> {
     let mut changes = Changes::default();
     if let Some(wanted) = &desired.memo {
-        // Temporal drops a null from the schedule's own memo.
+        // Temporal drops a null from the schedule's own memo, and what we cannot read is kept.
         let [held, wanted] = [&live.memo, wanted].map(|memo| {
             let mut memo = memo.clone();
-            memo.retain(|_, payload| payload.value().is_none_or(|value| !value.is_null()));
+            memo.retain(|_, payload| payload.value().is_some_and(|value| !value.is_null()));
             memo
         });
         payload::compare_entries(&mut changes, "memo", &held, &wanted);

@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::field::{Flaw, at, each, note};
+use super::field::{Flaw, at, each};
 use super::spec::AttributeSpec;
 use crate::lifecycle::Changes;
 use crate::search_attribute::{AttributeType, Attributes};
@@ -217,11 +217,6 @@ pub(super) fn compare_entries<T: PartialEq + Display>(
     wanted: &BTreeMap<String, T>,
 ) {
     for key in live.keys().chain(wanted.keys()).collect::<BTreeSet<_>>() {
-        note(
-            changes,
-            &format!("{field}.{key}"),
-            live.get(key),
-            wanted.get(key),
-        );
+        changes.compare_payload(&format!("{field}.{key}"), live.get(key), wanted.get(key));
     }
 }

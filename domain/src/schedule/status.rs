@@ -5,6 +5,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::LiveSchedule;
+use super::origin::REMAINING_ACTIONS;
+use super::restore::{self, RESTORED_PAUSED, RestoreRecord};
+use crate::condition::Finding;
+use crate::problem::Reason;
+
+pub const FINISHED: Reason = Reason::new("Finished");
 
 const SOON: SignedDuration = SignedDuration::from_mins(15);
 
@@ -18,6 +24,28 @@ pub struct ScheduleDetails {
     /// that. Absent when it is paused or has no run left.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_run: Option<String>,
+    /// Why the schedule will start nothing more. It is then not made again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finished: Option<Ending>,
+    /// What a restore needs beyond the spec, as of the last read. It holds no payload.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub restore: Option<RestoreRecord>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub enum Ending {
+    RunLimit,
+    EndAt,
+}
+
+impl Ending {
+    pub(super) fn of(used_up: bool, past_end: bool) -> Option<Self> {
+        match (used_up, past_end) {
+            (true, _) => Some(Self::RunLimit),
+            (false, true) => Some(Self::EndAt),
+            (false, false) => None,
+        }
+    }
 }
 
 impl ScheduleDetails {
@@ -32,9 +60,35 @@ impl ScheduleDetails {
                 format!("{next:.0}")
             }
         });
+        let used_up = live
+            .extras
+            .remaining_actions
+            .is_some_and(|count| count <= 0);
+        let past_end = live.timing.end.is_some_and(|end| end <= live.read_at);
         Self {
             paused: Some(live.paused),
             next_run,
+            finished: Ending::of(used_up, past_end),
+            restore: Some(RestoreRecord::of(live)),
         }
+    }
+
+    pub(super) fn remark(&self) -> Option<Finding> {
+        let message = match self.finished {
+            Some(Ending::RunLimit) => format!(
+                "The schedule has no run left. Temporal removes such a schedule after a while, and \
+                 it is not made again. To start afresh with no limit, delete the schedule and this \
+                 resource, and apply it without any annotation {REMAINING_ACTIONS}."
+            ),
+            Some(Ending::EndAt) => "The schedule's endAt has passed. Temporal removes such a \
+                 schedule after a while, and it is not made again unless endAt is moved."
+                .to_owned(),
+            None => {
+                let note = self.restore.as_ref()?.notes.as_deref()?;
+                let reminder = restore::reminder(self.paused == Some(true), note)?;
+                return Some(Finding::success(RESTORED_PAUSED, reminder));
+            }
+        };
+        Some(Finding::success(FINISHED, message))
     }
 }

@@ -1,3 +1,7 @@
+mod adoption;
+mod misread;
+mod restore;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -53,7 +57,7 @@ fn everything() -> Value {
             "calendars": [{"hour": [{"start": 9}], "comment": " padded "}],
             "cron": ["*/5 * * * *"],
             "intervals": [{"every": "6h", "offset": "5m"}],
-            "excludeCalendars": [{"month": [{"start": 12}]}],
+            "excludeCalendars": [{"month": [{"start": 12}], "hour": [{"start": 9}]}],
             "startAt": "2030-01-01T00:00:00Z",
             "endAt": "2031-01-01T00:00:00Z",
             "jitter": "1m",
@@ -82,7 +86,7 @@ fn cron_is_read_as_temporal_reads_it() {
         ("  0,15,30,45   9-17 * * MON-fri", "*/15 9-17 * * 1-5"),
         ("5/20 0 1 jan,December su", "5-45/20 0 1 1,12 0"),
         ("0 0 * * 7", "0 0 * * 0"),
-        ("0 0 * * 1-7", "0 0 * * 1-6"),
+        ("0 0 * * 0,1-7", "0 0 * * *"),
         ("0 0 * * 5-7", "0 0 * * 0,5,6"),
         ("0 0 * * 3-7/3", "0 0 * * 3,6"),
         ("0 0 * * 1-7/3", "0 0 * * 0,1,4"),
@@ -306,19 +310,18 @@ fn every_year_is_sent_as_no_year() {
 }
 
 #[test]
-fn a_live_schedule_is_declared_whole_or_not_at_all() {
+fn a_live_schedule_is_declared_but_for_its_pause_and_what_we_cannot_read() {
     let mut held = live(&everything());
     let written = held.to_spec("nightly", &Attributes::new()).unwrap();
     assert_eq!(written.state, None, "the pause stays unmanaged");
+    let read = Schedule::desire(&written, &Setting::default()).unwrap();
     let expected = DesiredSchedule {
         paused: None,
         notes: None,
+        declared: read.declared.clone(),
         ..desired(&everything())
     };
-    assert_eq!(
-        Schedule::desire(&written, &Setting::default()),
-        Ok(expected)
-    );
+    assert_eq!(read, expected);
 
     held.memo.insert("sealed".into(), Payload::Unreadable);
     assert_eq!(
@@ -326,11 +329,8 @@ fn a_live_schedule_is_declared_whole_or_not_at_all() {
         None
     );
     held.workflow.input.push(Payload::Unreadable);
-    assert!(
-        held.to_spec("nightly", &Attributes::new())
-            .unwrap_err()
-            .contains("input")
-    );
+    let written = held.to_spec("nightly", &Attributes::new()).unwrap();
+    assert_eq!(written.action.workflow.input, None);
 }
 
 #[test]
@@ -367,6 +367,7 @@ proptest! {
         text in "(((\\*|[1-3]|[1-3]-[4-7])(/[1-9])?,){0,3}[1-7] ){6}(\\*|20[0-9]{2}(/[1-9])?)( #\\PC{0,9})?"
     ) {
         let read = cron::parse(&text);
+        prop_assume!(!read.as_ref().is_err_and(|cause| cause.contains("without Sunday")));
         let Ok(Cron::Calendar { calendar, .. }) = &read else { panic!("{read:?}") };
         prop_assert_eq!(&cron::parse(&calendar.to_string()), &read);
         prop_assert_eq!(&Calendar::from_spec(&calendar.to_spec()).unwrap(), calendar);

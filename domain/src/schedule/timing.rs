@@ -8,6 +8,7 @@ use jiff::Timestamp;
 
 use super::calendar::Calendar;
 use super::cron::{self, Cron};
+use super::exclusion;
 use super::field::{Flaw, at, each, note, optional, span, span_text};
 use super::spec::{IntervalSpec, TimingSpec};
 use crate::duration;
@@ -86,6 +87,7 @@ impl Timing {
         {
             return Err(at("schedule.endAt", "it must be after startAt"));
         }
+        exclusion::check(&spec.exclude_calendars, &timing)?;
         Ok(timing)
     }
 
@@ -135,7 +137,11 @@ impl Timing {
             cron: cron.into_iter().map(Calendar::to_string).collect(),
             calendars: calendars.into_iter().map(Calendar::to_spec).collect(),
             intervals: self.intervals.iter().map(interval).collect(),
-            exclude_calendars: self.exclusions.iter().map(Calendar::to_spec).collect(),
+            exclude_calendars: self
+                .exclusions
+                .iter()
+                .map(Calendar::to_exclusion_spec)
+                .collect(),
             start_at: self.start.map(|time| time.to_string()),
             end_at: self.end.map(|time| time.to_string()),
             jitter: span_text(self.jitter),

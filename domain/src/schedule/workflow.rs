@@ -28,7 +28,7 @@ pub struct Workflow {
     pub details: Option<Payload>,
 }
 
-fn path(field: &str) -> String {
+pub(super) fn path(field: &str) -> String {
     format!("action.workflow.{field}")
 }
 
@@ -69,11 +69,15 @@ impl Workflow {
                 .as_deref()
                 .unwrap_or(schedule_id)
                 .to_owned(),
-            input: each(&path("input"), &spec.input, |text| Payload::parse(text))?,
-            memo: payload::read_memo(&path("memo"), &spec.memo)?,
+            input: each(
+                &path("input"),
+                spec.input.as_deref().unwrap_or_default(),
+                |text| Payload::parse(text),
+            )?,
+            memo: payload::read_memo(&path("memo"), &spec.memo.clone().unwrap_or_default())?,
             attributes: payload::read_attributes(
                 &path("searchAttributes"),
-                &spec.search_attributes,
+                spec.search_attributes.as_deref().unwrap_or_default(),
             )?,
             task_timeout: timeout("timeouts.task", &timeouts.task)?,
             run_timeout: timeout("timeouts.run", &timeouts.run)?,
@@ -91,14 +95,16 @@ impl Workflow {
         })
     }
 
-    /// The error names the part that a manifest cannot hold.
+    /// What we cannot read is omitted, which keeps it. The error names a part that we can read and
+    /// a manifest cannot hold.
     pub(super) fn to_spec(
         &self,
         schedule_id: &str,
         registered: &Attributes,
     ) -> Result<WorkflowSpec, &'static str> {
         let markdown = |payload: &Option<Payload>| {
-            let text = payload.as_ref().map(|payload| {
+            let readable = payload.as_ref().filter(|payload| payload.value().is_some());
+            let text = readable.map(|payload| {
                 payload
                     .as_str()
                     .map(str::to_owned)
@@ -107,14 +113,16 @@ impl Workflow {
             text.transpose()
         };
         let input: Option<_> = self.input.iter().map(Payload::text).collect();
+        let mut memo = self.memo.clone();
+        memo.retain(|_, payload| payload.value().is_some());
+        let attributes = payload::write_attributes(&self.attributes, registered);
         Ok(WorkflowSpec {
             kind: self.kind.clone(),
             task_queue: self.task_queue.clone(),
             workflow_id: unless_default(self.id.clone()).filter(|id| id != schedule_id),
-            input: input.ok_or("input")?,
-            memo: payload::write_memo(&self.memo).ok_or("memo")?,
-            search_attributes: payload::write_attributes(&self.attributes, registered)
-                .ok_or("search attributes")?,
+            input: input.and_then(unless_default),
+            memo: payload::write_memo(&memo).and_then(unless_default),
+            search_attributes: unless_default(attributes.ok_or("search attributes")?),
             timeouts: unless_default(self.timeouts()),
             priority: unless_default(self.priority()),
             static_summary: markdown(&self.summary)?,
@@ -159,8 +167,7 @@ impl Workflow {
             note(changes, &path(field), held, wanted);
         }
         for index in 0..live.input.len().max(self.input.len()) {
-            note(
-                changes,
+            changes.compare_payload(
                 &path(&format!("input[{index}]")),
                 live.input.get(index),
                 self.input.get(index),
@@ -173,14 +180,12 @@ impl Workflow {
             &live.attributes,
             &self.attributes,
         );
-        note(
-            changes,
+        changes.compare_payload(
             &path("staticSummary"),
             live.summary.as_ref(),
             self.summary.as_ref(),
         );
-        note(
-            changes,
+        changes.compare_payload(
             &path("staticDetails"),
             live.details.as_ref(),
             self.details.as_ref(),

@@ -15,7 +15,7 @@ use domain::namespace::{CloudNamespaceSpec, DesiredNamespace, LiveNamespace};
 use ports::temporal::{Fault, Result, Service};
 use tokio::time::Instant;
 
-pub use self::schedules::check_schedules;
+pub use self::schedules::{check_schedule_without_its_attribute, check_schedules};
 use crate::harness::unique;
 
 /// Temporal Cloud can take ten minutes to create a namespace.

@@ -1,7 +1,8 @@
 //! The contract of `Schedules`.
 
 use domain::lifecycle::{Managed, Marker, Setting};
-use domain::schedule::{DEFAULT_CATCHUP_WINDOW, DesiredSchedule, LiveSchedule, Schedule};
+use domain::schedule::{DEFAULT_CATCHUP_WINDOW, DesiredSchedule, Extras, LiveSchedule, Schedule};
+use domain::search_attribute::AttributeType;
 use ports::temporal::{Fault, Service};
 use serde_json::{Value, json};
 
@@ -34,11 +35,16 @@ fn differences(desired: &DesiredSchedule, live: &LiveSchedule) -> String {
 /// Temporal Cloud it needs the data plane.
 pub async fn check_schedules(service: &dyn Service, namespace: &str) {
     let schedules = service.schedules();
-    let first = desired(
+    let mut first = desired(
         namespace,
         "first",
         json!({"state": {"paused": true, "notes": "why"}, "memo": {"team": "1"}}),
     );
+    first.extras = Extras {
+        remaining_actions: Some(3),
+        // This encodes the policy `keep_original_workflow_id`.
+        settings: vec![0x1A, 2, 0x20, 1],
+    };
     // A new namespace's scheduler can take longer to start than one call may wait.
     let read = async || {
         let answered = async || match schedules.find(&first.id).await {
@@ -84,6 +90,7 @@ pub async fn check_schedules(service: &dyn Service, namespace: &str) {
         "the pause, its note and the memo are kept"
     );
     assert_eq!(updated.marker, first.marker);
+    assert_eq!(updated.extras, first.extras);
 
     let stale = schedules
         .update(&first, &created)
@@ -103,4 +110,29 @@ pub async fn check_schedules(service: &dyn Service, namespace: &str) {
         fault(schedules.update(&first, &updated).await),
         Fault::Stale
     );
+}
+
+/// `namespace` must exist, on a Service that can remove a search attribute.
+pub async fn check_schedule_without_its_attribute(service: &dyn Service, namespace: &str) {
+    let (schedules, attributes) = (service.schedules(), service.attributes());
+    let tier = [("ContractTier".to_owned(), AttributeType::Int)].into();
+    let used = json!([{"name": "ContractTier", "type": "Int", "value": "1"}]);
+    let workflow = json!({"type": "T", "taskQueue": "q", "searchAttributes": used});
+    let tagged = desired(
+        namespace,
+        "first",
+        json!({"action": {"workflow": workflow}}),
+    );
+    attributes.add(namespace, &tier).await.unwrap();
+    eventually("a create", async || schedules.create(&tagged).await.ok()).await;
+
+    let names = ["ContractTier".to_owned()];
+    attributes.remove(namespace, &names).await.unwrap();
+    eventually("the read is refused", async || {
+        let error = schedules.find(&tagged.id).await.err()?;
+        (error.fault == Fault::Refused).then_some(())
+    })
+    .await;
+    attributes.add(namespace, &tier).await.unwrap();
+    eventually("a read", async || schedules.find(&tagged.id).await.ok()?).await;
 }

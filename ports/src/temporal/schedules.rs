@@ -9,18 +9,20 @@ use super::Result;
 /// Every call fails as `SwitchedOff` in a namespace that may have no schedules.
 #[async_trait]
 pub trait Schedules: Send + Sync {
-    /// `None` also if the namespace is absent.
+    /// `None` also if the namespace is absent. Fails as `Refused` if Temporal cannot describe this
+    /// one schedule, as when its workflow uses a search attribute that has been removed.
     async fn find(&self, id: &ObjectId) -> Result<Option<LiveSchedule>>;
 
     /// The IDs in a namespace. It may trail a create or a delete.
     async fn list(&self, namespace: &str) -> Result<Vec<String>>;
 
     /// Fails as `AlreadyExists` if the ID is taken, as `NotFound` if the namespace is absent, and
-    /// as `Refused` if it lacks a search attribute that is used.
+    /// as `Refused` if it lacks a search attribute that is used. It sends `desired.extras` too.
     async fn create(&self, desired: &DesiredSchedule) -> Result<()>;
 
-    /// Keeps the memo, the marker and whatever `desired` does not cover. If `live` is out of date
-    /// nothing changes, and the call may still succeed: only a read can tell.
+    /// Keeps the memo, the marker, the extras and whatever `desired.over(live)` does not change.
+    /// If `live` is out of date nothing changes, and the call may still succeed: only a read can
+    /// tell.
     async fn update(&self, desired: &DesiredSchedule, live: &LiveSchedule) -> Result<()>;
 
     /// `NotFound` if it is gone.

@@ -1,5 +1,7 @@
 //! Schedules, over a namespace's workflow service.
 
+mod extras;
+mod payloads;
 mod timing;
 mod values;
 mod workflow;
@@ -11,6 +13,7 @@ use domain::lifecycle::{Marker, ObjectId, SCOPE_KEY, UID_KEY};
 use domain::schedule::{DesiredSchedule, LiveSchedule, Overlap, Payload, SCHEDULES_NOT_ALLOWED};
 use jiff::Timestamp;
 use ports::temporal::{Fault, Result, Schedules, TemporalError};
+use prost::Message;
 use proto::enums::v1::ScheduleOverlapPolicy;
 use proto::schedule::v1::schedule_action::Action;
 use proto::schedule::v1::{Schedule, SchedulePolicies, ScheduleState};
@@ -67,7 +70,7 @@ impl Schedules for SelfHosted {
             request
         )
         .await;
-        optional(described.map_err(explain))?
+        optional(described.map_err(explain).map_err(explain_undescribed))?
             .map(to_live)
             .transpose()
     }
@@ -98,14 +101,19 @@ impl Schedules for SelfHosted {
                 .entries()
                 .map(|(key, value)| (key, Payload::string(&value))),
         );
+        let blank = LiveSchedule {
+            encoded: extras::to_wire(&desired.extras),
+            ..Default::default()
+        };
         let request = CreateScheduleRequest {
             namespace: namespace.clone(),
             schedule_id: name.clone(),
-            schedule: merge(desired, &LiveSchedule::default())?,
+            schedule: merge(desired, &blank)?,
             identity: IDENTITY.into(),
             request_id: Uuid::new_v4().to_string(),
             memo: values::memo_to_wire(&memo),
-            search_attributes: desired.attributes.as_ref().map(values::attributes_to_wire),
+            search_attributes: (desired.attributes.as_ref())
+                .map(|wanted| values::attributes_to_wire(wanted, &blank.attributes)),
             ..Default::default()
         };
         let send = || {
@@ -130,11 +138,12 @@ impl Schedules for SelfHosted {
         let request = UpdateScheduleRequest {
             namespace: desired.id.namespace.clone(),
             schedule_id: desired.id.name.clone(),
-            schedule: merge(desired, live)?,
+            schedule: merge(&desired.over(live), live)?,
             conflict_token: live.version.clone(),
             identity: IDENTITY.into(),
             request_id: Uuid::new_v4().to_string(),
-            search_attributes: attributes.map(values::attributes_to_wire),
+            search_attributes: attributes
+                .map(|wanted| values::attributes_to_wire(wanted, &live.attributes)),
             memo: None,
         };
         let sent = call!(
@@ -177,6 +186,24 @@ fn explain(error: TemporalError) -> TemporalError {
     }
     let remedy = "Check that the namespace has this search attribute, with this type.";
     recognise(error, "search attribute", Fault::Refused, remedy)
+}
+
+/// Temporal fails with an internal error, whose text it hides by default, once the namespace has
+/// lost a search attribute that the schedule's workflow uses.
+fn explain_undescribed(error: TemporalError) -> TemporalError {
+    let texts = [
+        "something went wrong, please retry",
+        "annotate search attributes",
+    ];
+    if error.fault != Fault::Unavailable || !texts.iter().any(|text| error.message.contains(text)) {
+        return error;
+    }
+    let message = format!(
+        "{error} Temporal answers so when a search attribute that the schedule's workflow uses has \
+         been removed from the namespace. Add that attribute again, with its old name and type, \
+         and the schedule can be read, edited and deleted as before."
+    );
+    TemporalError::new(Fault::Refused, message)
 }
 
 /// The live schedule's own bytes, with what is declared written over them.
@@ -231,6 +258,10 @@ fn chosen(fields: &[(u32, bool)]) -> Vec<u32> {
 
 fn to_live(described: DescribeScheduleResponse) -> Result<LiveSchedule> {
     let schedule: Schedule = wire::decode(&described.schedule)?;
+    let extras = extras::from_wire(&schedule);
+    let has_headers = extras::has_headers(&schedule);
+    // Decoding drops what our protos lack.
+    let has_unknown_fields = schedule.encoded_len() < described.schedule.len();
     let policies = schedule.policies.unwrap_or_default();
     let state = schedule.state.unwrap_or_default();
     let action = schedule.action.and_then(|action| action.action);
@@ -254,6 +285,9 @@ fn to_live(described: DescribeScheduleResponse) -> Result<LiveSchedule> {
         memo,
         attributes: values::own_attributes_from_wire(described.search_attributes),
         marker,
+        extras,
+        has_headers,
+        has_unknown_fields,
         upcoming: upcoming
             .into_iter()
             .filter_map(timing::time_from_wire)
@@ -330,6 +364,7 @@ mod tests {
             ..Default::default()
         })
         .unwrap();
+        assert!(read.has_unknown_fields);
         assert_eq!(
             (read.timing, read.workflow),
             (desired.timing, desired.workflow)

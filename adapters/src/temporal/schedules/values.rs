@@ -37,15 +37,23 @@ pub fn memo_from_wire(memo: Option<wire::Memo>) -> Memo {
         .collect()
 }
 
-pub fn attributes_to_wire(values: &AttributeValues) -> wire::SearchAttributes {
+pub fn attribute_to_wire(value: &AttributeValue) -> wire::Payload {
+    let mut payload = to_wire(&value.payload);
+    let kind = value.kind.map(|kind| kind.to_string().into_bytes());
+    payload
+        .metadata
+        .extend(kind.map(|kind| (TYPE.to_owned(), kind)));
+    payload
+}
+
+/// A value that `live` has too is sent as it is written there.
+pub fn attributes_to_wire(
+    values: &AttributeValues,
+    live: &AttributeValues,
+) -> wire::SearchAttributes {
     let field = |(name, value): (&String, &AttributeValue)| {
-        let mut payload = to_wire(&value.payload);
-        payload.metadata.extend(
-            value
-                .kind
-                .map(|kind| (TYPE.to_owned(), kind.to_string().into_bytes())),
-        );
-        (name.clone(), payload)
+        let unchanged = live.get(name).filter(|held| *held == value);
+        (name.clone(), attribute_to_wire(unchanged.unwrap_or(value)))
     };
     wire::SearchAttributes {
         indexed_fields: values.iter().map(field).collect(),

@@ -2,50 +2,32 @@
 
 use domain::schedule::Workflow;
 use ports::temporal::Result;
-use proto::common::v1::{Payloads, Priority, WorkflowType};
-use proto::sdk::v1::UserMetadata;
+use proto::common::v1::{Priority, WorkflowType};
 use proto::taskqueue::v1::TaskQueue;
 use proto::workflow::v1::NewWorkflowExecutionInfo;
 
-use super::{chosen, span_from_wire, span_to_wire, values};
+use super::{payloads, span_from_wire, span_to_wire, values};
 use crate::grpc::wire;
 
 /// Field numbers in `NewWorkflowExecutionInfo`.
 const WORKFLOW_ID: u32 = 1;
 const WORKFLOW_TYPE: u32 = 2;
 const TASK_QUEUE: u32 = 3;
-const INPUT: u32 = 4;
 const EXECUTION_TIMEOUT: u32 = 5;
 const RUN_TIMEOUT: u32 = 6;
 const TASK_TIMEOUT: u32 = 7;
-const MEMO: u32 = 11;
-const SEARCH_ATTRIBUTES: u32 = 12;
-const USER_METADATA: u32 = 14;
 const PRIORITY: u32 = 16;
 
-/// `held` is the encoding of `live`. Payloads that already mean what is wanted keep their bytes.
+/// `held` is the encoding of `live`.
 pub fn merge(held: &[u8], live: &Workflow, wanted: &Workflow) -> Result<Vec<u8>> {
-    let payloads = wanted.input.iter().map(values::to_wire).collect();
     let info = NewWorkflowExecutionInfo {
         workflow_id: wanted.id.clone(),
-        input: (!wanted.input.is_empty()).then_some(Payloads { payloads }),
         workflow_execution_timeout: span_to_wire(wanted.execution_timeout),
         workflow_run_timeout: span_to_wire(wanted.run_timeout),
         workflow_task_timeout: span_to_wire(wanted.task_timeout),
-        memo: values::memo_to_wire(&wanted.memo),
-        search_attributes: (!wanted.attributes.is_empty())
-            .then(|| values::attributes_to_wire(&wanted.attributes)),
         ..Default::default()
     };
-    let fields = chosen(&[
-        (WORKFLOW_ID, true),
-        (EXECUTION_TIMEOUT, true),
-        (RUN_TIMEOUT, true),
-        (TASK_TIMEOUT, true),
-        (INPUT, live.input != wanted.input),
-        (MEMO, live.memo != wanted.memo),
-        (SEARCH_ATTRIBUTES, live.attributes != wanted.attributes),
-    ]);
+    let fields = [WORKFLOW_ID, EXECUTION_TIMEOUT, RUN_TIMEOUT, TASK_TIMEOUT];
     let kind = WorkflowType {
         name: wanted.kind.clone(),
     };
@@ -53,22 +35,13 @@ pub fn merge(held: &[u8], live: &Workflow, wanted: &Workflow) -> Result<Vec<u8>>
         name: wanted.task_queue.clone(),
         ..Default::default()
     };
-    let metadata = UserMetadata {
-        summary: wanted.summary.as_ref().map(values::to_wire),
-        details: wanted.details.as_ref().map(values::to_wire),
-    };
-    let merged = wire::replace(held, &fields, &info)?;
+    let merged = wire::replace(&payloads::merge(held, live, wanted)?, &fields, &info)?;
     let merged = wire::edit(&merged, WORKFLOW_TYPE, |held| {
         wire::replace(held, &[1], &kind)
     })?;
     let mut merged = wire::edit(&merged, TASK_QUEUE, |held| {
         wire::replace(held, &[1], &task_queue)
     })?;
-    if (&live.summary, &live.details) != (&wanted.summary, &wanted.details) {
-        merged = wire::edit(&merged, USER_METADATA, |held| {
-            wire::replace(held, &[1, 2], &metadata)
-        })?;
-    }
     if priority(live) != priority(wanted) {
         merged = wire::edit(&merged, PRIORITY, |held| {
             wire::replace(held, &[1, 2, 3], &priority(wanted))

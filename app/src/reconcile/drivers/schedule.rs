@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 use domain::lifecycle::ObjectId;
-use domain::schedule::{DesiredSchedule, LiveSchedule, Schedule};
-use ports::temporal::Result;
+use domain::schedule::{DesiredSchedule, LiveSchedule, Schedule, ScheduleSpec};
+use ports::temporal::{Fault, Result, TemporalError};
 
 use super::attributes_digest;
 use crate::reconcile::lifecycle::Driver;
@@ -12,6 +12,28 @@ use crate::reconcile::sessions::Session;
 impl Driver for Schedule {
     async fn find(session: &Session, object: &ObjectId) -> Result<Option<LiveSchedule>> {
         session.service.schedules().find(object).await
+    }
+
+    /// Temporal does not say which search attribute the schedule misses, but the spec may.
+    async fn explain_failed_read(
+        session: &Session,
+        object: &ObjectId,
+        spec: &ScheduleSpec,
+        mut error: TemporalError,
+    ) -> TemporalError {
+        if error.fault != Fault::Refused {
+            return error;
+        }
+        if let Ok(Some(registered)) = session.service.attributes().list(&object.namespace).await {
+            let used = spec.action.workflow.search_attributes.iter().flatten();
+            for lost in used.filter(|used| !registered.contains_key(&used.name)) {
+                error.message += &format!(
+                    " The namespace lacks {:?}, of the type {}.",
+                    lost.name, lost.kind
+                );
+            }
+        }
+        error
     }
 
     async fn create(session: &Session, desired: &DesiredSchedule) -> Result<Option<String>> {

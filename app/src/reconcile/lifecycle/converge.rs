@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use domain::condition::{Finding, Verdict};
 use domain::event::Event;
-use domain::lifecycle::{Action, Changes, Claim, Decision, Ownership, Proof, decide};
+use domain::lifecycle::{
+    Action, Changes, Claim, Creation, Decision, Missing, Ownership, Proof, decide,
+};
 use domain::problem::{Problem, Reason, Retry};
 use ports::kubernetes::KubernetesError;
 use ports::temporal::Fault;
@@ -48,7 +50,7 @@ impl<K: Driver> Pass<'_, K> {
         if !before.holds_in::<K>(&site.setting) {
             self.status.operation = None;
         }
-        if !before.names_same_object_in::<K>(&site.setting, K::common(spec).connection) {
+        if !before.keeps_details_in::<K>(&site.setting, K::common(spec).connection) {
             self.status.details = K::Details::default();
         }
         let desired = K::desire(spec, &site.setting)?;
@@ -67,7 +69,8 @@ impl<K: Driver> Pass<'_, K> {
     }
 
     fn success(&self, reason: Reason) -> Conclusion {
-        let finding = Finding::success(reason, format!("The {} matches the spec.", K::NOUN));
+        let matches = || Finding::success(reason, format!("The {} matches the spec.", K::NOUN));
+        let finding = K::remark(&self.status.details).unwrap_or_else(matches);
         if reason == Reason::RECONCILED {
             return (finding, Retry::Resync);
         }
@@ -139,6 +142,7 @@ impl<K: Driver> Pass<'_, K> {
         let lock = self.record.stopwatch.stopped_for(lock).await;
         let decision = self.decide(site, desired, found.as_ref());
         let at_rest = reason_at_rest(&before, &self.status.claim);
+        let mut amended = None;
         match &decision {
             // The pass is repeated shortly, with no report that would be out of date by then.
             Decision::Refuse(problem) if problem.reason == K::TAKEN && self.may_yet_win(site) => {
@@ -146,6 +150,14 @@ impl<K: Driver> Pass<'_, K> {
             }
             Decision::Refuse(problem) => return Err(problem.clone().into()),
             Decision::Create => {
+                match self.plan_creation(desired)? {
+                    Creation::AsDeclared => {}
+                    Creation::Amended { desired, warning } => amended = Some((desired, warning)),
+                    Creation::Never => {
+                        self.status.claim.withdraw();
+                        return Ok(Reason::RECONCILED);
+                    }
+                }
                 self.status.claim.intend(K::fingerprint(desired));
                 // Its return to Ready then wakes its dependants, however this pass ends.
                 if self.resource.verdict() == Verdict::Ready {
@@ -170,11 +182,13 @@ impl<K: Driver> Pass<'_, K> {
                 Ok(Reason::UPDATED)
             }
             (Decision::Create, _) => {
-                let created = self.create(site, desired, before.has_intent()).await;
+                let sent = amended.as_ref().map_or(desired, |(desired, _)| desired);
+                let created = self.create(site, sent, before.has_intent()).await;
                 if before.is_established() && (created.is_ok() || self.status.operation.is_some()) {
                     self.note_restore(site);
                 }
                 created?;
+                self.events.extend(amended.and_then(|(_, warning)| warning));
                 self.read_back(Action::Create, spec, site, desired).await?;
                 Ok(Reason::CREATED)
             }
@@ -202,9 +216,23 @@ impl<K: Driver> Pass<'_, K> {
             rival.as_ref(),
             &mut self.status.claim,
         );
+        let is_gone = found.is_none_or(|(_, proof)| matches!(proof, Proof::Foreign(_)));
+        if K::DETAILS_OUTLIVE_OBJECT && is_gone {
+            return decision;
+        }
         let held = found.filter(|_| self.status.claim.is_established());
         self.status.details = held.map(|(live, _)| K::details(live)).unwrap_or_default();
         decision
+    }
+
+    fn plan_creation(&mut self, desired: &K::Desired) -> Result<Creation<K::Desired>, Problem> {
+        let missing = Missing {
+            meta: &self.resource.meta,
+            was_held: self.status.claim.is_established(),
+            now: self.lifecycle.context.clock.now(),
+            details: &mut self.status.details,
+        };
+        K::plan_creation(desired, missing)
     }
 
     async fn create(

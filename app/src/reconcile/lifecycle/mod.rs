@@ -17,7 +17,7 @@ use domain::lifecycle::{Managed, Marker, ObjectId};
 use domain::problem::Retry;
 use domain::resource::Key;
 use ports::kubernetes::Store;
-use ports::temporal::Result;
+use ports::temporal::{Result, TemporalError};
 
 use self::handover::HeirWaits;
 use self::pass::Pass;
@@ -42,6 +42,16 @@ pub trait Driver: Managed {
         _: &Self::Status,
     ) -> Result<Option<Self::Live>> {
         Self::find(session, object).await
+    }
+
+    /// Adds what the spec can tell of why a read has failed.
+    async fn explain_failed_read(
+        _: &Session,
+        _: &ObjectId,
+        _: &Self::Spec,
+        error: TemporalError,
+    ) -> TemporalError {
+        error
     }
 
     /// The object as this round's shared listing has it, for a kind whose list says enough.

@@ -8,6 +8,7 @@ use domain::event::Event;
 use domain::lifecycle::{Action, Marker, ObjectId, Operation, Ownership, Proof, Setting};
 use domain::problem::{Problem, Reason, Retry};
 use domain::resource::Resource;
+use futures::{FutureExt, TryFutureExt};
 use ports::temporal::{Fault, TemporalError};
 
 use super::{Driver, Lifecycle};
@@ -156,7 +157,11 @@ impl<'a, K: Driver> Pass<'a, K> {
         spec: &K::Spec,
         site: &Site,
     ) -> Result<Option<(K::Live, Proof)>, Problem> {
-        let found = (K::find_for(&site.session, &site.object, &self.status).await)
+        let found = (K::find_for(&site.session, &site.object, &self.status))
+            .or_else(|error| {
+                K::explain_failed_read(&site.session, &site.object, spec, error).map(Err)
+            })
+            .await
             .map_err(|error| faults::problem(Action::Describe, site.subject::<K>(), &error))?;
         Ok(found.map(|live| {
             let proof = Proof::weigh(K::evidence(spec, &live), &self.status.claim, &site.ours);

@@ -11,7 +11,8 @@ use crate::search_attribute::AttributeType;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ActionSpec {
-    /// The workflow to start. A field that is omitted here is removed in Temporal.
+    /// The workflow to start. A field that is omitted here is removed in Temporal, unless it is a
+    /// payload that the operator cannot read.
     pub workflow: WorkflowSpec,
 }
 
@@ -29,16 +30,17 @@ pub struct WorkflowSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1, max = 979))]
     pub workflow_id: Option<String>,
-    /// The arguments, each as JSON text.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub input: Vec<String>,
-    /// Each run's memo; each value is JSON text.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub memo: BTreeMap<String, String>,
+    /// The arguments, each as JSON text. Omitting it keeps encrypted input, which `[]` clears.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<Vec<String>>,
+    /// Each run's memo; each value is JSON text. Omitting a key keeps an encrypted value, which
+    /// `{}` clears.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memo: Option<BTreeMap<String, String>>,
     /// Each run's search attributes. The namespace must have them.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
-    pub search_attributes: Vec<AttributeSpec>,
+    pub search_attributes: Option<Vec<AttributeSpec>>,
     /// Time limits of each run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeouts: Option<TimeoutsSpec>,

@@ -62,9 +62,11 @@ pub struct ScheduleSpec {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PoliciesSpec {
-    /// What to do when a run is due while the last one is still open.
-    #[serde(default)]
-    pub overlap: Overlap,
+    /// What to do when a run is due while the last one is still open. `Skip` when omitted.
+    // The API server prunes a null from a plain enum, and refuses it in a nullable one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Overlap")]
+    pub overlap: Option<Overlap>,
     /// How late a missed run may still start; 10s or more. Unmanaged when omitted.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(transform = rules::duration)]

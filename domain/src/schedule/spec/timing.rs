@@ -33,7 +33,7 @@ pub struct TimingSpec {
     #[schemars(length(min = 1, max = 1000))]
     pub intervals: Vec<IntervalSpec>,
     /// Times to skip. An omitted hour, minute or second means 0 here too, so a whole day needs
-    /// their full ranges.
+    /// their full ranges. One with no time of day that would let a run through is refused.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(min = 1))]
     pub exclude_calendars: Vec<CalendarSpec>,
@@ -78,9 +78,9 @@ pub struct CalendarSpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(schema_with = "rules::ranges::<1, 12>")]
     pub month: Vec<Range>,
-    /// 0 (Sunday) to 6. All when omitted.
+    /// 0 (Sunday) to 6. All when omitted. The status refuses a 7, and gives the spelling that works.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(schema_with = "rules::ranges::<0, 6>")]
+    #[schemars(schema_with = "rules::ranges::<0, 7>")]
     pub day_of_week: Vec<Range>,
     /// 2000 to 2100. All when omitted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -65,17 +65,25 @@ spec:
                 description: What it does.
                 properties:
                   workflow:
-                    description: The workflow to start. A field that is omitted here is removed in Temporal.
+                    description: |-
+                      The workflow to start. A field that is omitted here is removed in Temporal, unless it is a
+                      payload that the operator cannot read.
                     properties:
                       input:
-                        description: The arguments, each as JSON text.
+                        description: >-
+                          The arguments, each as JSON text. Omitting it keeps encrypted input, which `[]`
+                          clears.
                         items:
                           type: string
+                        nullable: true
                         type: array
                       memo:
                         additionalProperties:
                           type: string
-                        description: Each run's memo; each value is JSON text.
+                        description: |-
+                          Each run's memo; each value is JSON text. Omitting a key keeps an encrypted value, which
+                          `{}` clears.
+                        nullable: true
                         type: object
                       priority:
                         description: Each run's place in the task queue.
@@ -136,6 +144,7 @@ spec:
                           - type
                           - value
                           type: object
+                        nullable: true
                         type: array
                         x-kubernetes-list-map-keys:
                         - name
@@ -266,8 +275,9 @@ spec:
                     - message: catchupWindow must be at least 10s
                       rule: "timestamp(self.indexOf('d') < 0 ? 0 : 86400 * int(self.substring(0, self.indexOf('d')))) + duration(self.endsWith('d') ? '0s' : self.substring(self.indexOf('d') + 1)) >= timestamp(0) + duration('10s')"
                   overlap:
-                    default: Skip
-                    description: What to do when a run is due while the last one is still open.
+                    description: >-
+                      What to do when a run is due while the last one is still open. `Skip` when
+                      omitted.
                     enum:
                     - Skip
                     - BufferOne
@@ -324,19 +334,21 @@ spec:
                           minItems: 1
                           type: array
                         dayOfWeek:
-                          description: 0 (Sunday) to 6. All when omitted.
+                          description: >-
+                            0 (Sunday) to 6. All when omitted. The status refuses a 7, and gives the
+                            spelling that works.
                           items:
                             properties:
                               end:
                                 description: The last value. `start` when omitted.
                                 format: int32
-                                maximum: 6.0
+                                maximum: 7.0
                                 minimum: 0.0
                                 type: integer
                               start:
                                 description: The first value.
                                 format: int32
-                                maximum: 6.0
+                                maximum: 7.0
                                 minimum: 0.0
                                 type: integer
                               step:
@@ -524,7 +536,7 @@ spec:
                   excludeCalendars:
                     description: |-
                       Times to skip. An omitted hour, minute or second means 0 here too, so a whole day needs
-                      their full ranges.
+                      their full ranges. One with no time of day that would let a run through is refused.
                     items:
                       properties:
                         comment:
@@ -563,19 +575,21 @@ spec:
                           minItems: 1
                           type: array
                         dayOfWeek:
-                          description: 0 (Sunday) to 6. All when omitted.
+                          description: >-
+                            0 (Sunday) to 6. All when omitted. The status refuses a 7, and gives the
+                            spelling that works.
                           items:
                             properties:
                               end:
                                 description: The last value. `start` when omitted.
                                 format: int32
-                                maximum: 6.0
+                                maximum: 7.0
                                 minimum: 0.0
                                 type: integer
                               start:
                                 description: The first value.
                                 format: int32
-                                maximum: 6.0
+                                maximum: 7.0
                                 minimum: 0.0
                                 type: integer
                               step:
@@ -920,6 +934,14 @@ spec:
                   namespace.
                 nullable: true
                 type: string
+              finished:
+                description: Why the schedule will start nothing more. It is then not made again.
+                enum:
+                - RunLimit
+                - EndAt
+                - null
+                nullable: true
+                type: string
               inheritedMarkers:
                 description: The owner markers of the resources that handed the object over to this one.
                 items:
@@ -974,6 +996,47 @@ spec:
                 description: Whether the schedule is paused in Temporal.
                 nullable: true
                 type: boolean
+              restore:
+                description: What a restore needs beyond the spec, as of the last read. It holds no payload.
+                nullable: true
+                properties:
+                  catchupWindow:
+                    description: Its catch-up window, unless that is Temporal's default.
+                    nullable: true
+                    type: string
+                  countedUntil:
+                    description: The time of the next of those runs, from which the count is out of date.
+                    format: date-time
+                    nullable: true
+                    type: string
+                  lastRun:
+                    description: The time of the last of those runs, once Temporal shows it.
+                    format: date-time
+                    nullable: true
+                    type: string
+                  notes:
+                    description: The note on its state.
+                    nullable: true
+                    type: string
+                  remainingActions:
+                    description: How many runs its limit still allowed. Absent when it has no limit.
+                    format: int64
+                    nullable: true
+                    type: integer
+                  settings:
+                    description: >-
+                      Its retry policy, versioning override and the like, in Temporal's encoding and
+                      base64.
+                    nullable: true
+                    type: string
+                  unsaved:
+                    description: >-
+                      What it had that is not kept here. Unless the spec declares all of it, a
+                      restore is paused.
+                    items:
+                      type: string
+                    type: array
+                type: object
               service:
                 description: The Service that `ownership` holds for.
                 nullable: true

@@ -18,12 +18,22 @@ impl State {
             catchup_window: DEFAULT_CATCHUP_WINDOW,
             memo: desired.memo.clone().unwrap_or_default(),
             marker: desired.marker.clone(),
+            extras: desired.extras.clone(),
             ..Default::default()
         });
         held.live.version = held.serial.to_be_bytes().into();
         overwrite(&mut held.live, desired.clone());
         self.schedules.insert(desired.id.clone(), held);
         Ok(())
+    }
+
+    fn describe_schedule(&self, id: &ObjectId) -> Result<Option<LiveSchedule>> {
+        let live = self.schedules.get(id).map(|held| held.live.clone());
+        let mut used = live.iter().flat_map(|live| live.workflow.attributes.keys());
+        if !used.all(|name| (self.attributes).contains_key(&(id.namespace.clone(), name.clone()))) {
+            return fail(Fault::Refused, "its search attribute has been removed");
+        }
+        Ok(live)
     }
 
     /// Like the dev server, it drops a stale update in silence.
@@ -37,7 +47,7 @@ impl State {
             return fail(Fault::Stale, "no such schedule");
         };
         if live.version == read.version {
-            overwrite(live, desired.clone());
+            overwrite(live, desired.over(read));
         }
         Ok(())
     }
@@ -74,8 +84,8 @@ fn overwrite(live: &mut LiveSchedule, desired: DesiredSchedule) {
 #[async_trait]
 impl Schedules for MemoryTemporal {
     async fn find(&self, id: &ObjectId) -> Result<Option<LiveSchedule>> {
-        let find = |state: &State| state.schedules.get(id).map(|held| held.live.clone());
-        self.read("find schedule", &id.name, find).await
+        let find = |state: &State| state.describe_schedule(id);
+        self.read("find schedule", &id.name, find).await?
     }
 
     async fn list(&self, namespace: &str) -> Result<Vec<String>> {

@@ -86,7 +86,7 @@ async fn an_export_of_a_hundred_namespaces_plans_clean_and_is_adopted_without_a_
     let export = command(&words, &[], "").await.expect(0);
     assert_eq!(export.stderr.lines().count(), 1, "{}", export.stderr);
     assert!(export.stderr.contains(
-        r#"Left out the schedule "sealed" in namespace "Old_One": its workflow's input"#
+        r#""sealed" in namespace "Old_One" omits what is encrypted or not plain JSON in action.workflow.input"#
     ));
     let manifests = documents(&export.stdout);
     let count = |kind: &str| {
@@ -104,7 +104,7 @@ async fn an_export_of_a_hundred_namespaces_plans_clean_and_is_adopted_without_a_
             "Schedule"
         ]
         .map(count),
-        [1, 100, 2, 2, 1]
+        [1, 100, 2, 2, 2]
     );
     assert_eq!(
         command(&words, &[], "").await.stdout,
@@ -117,7 +117,7 @@ async fn an_export_of_a_hundred_namespaces_plans_clean_and_is_adopted_without_a_
         .expect(0)
         .actions();
     assert!(
-        actions.len() == 105 && actions.iter().all(|line| line.ends_with(" adopt")),
+        actions.len() == 106 && actions.iter().all(|line| line.ends_with(" adopt")),
         "{actions:?}"
     );
 
@@ -156,7 +156,7 @@ async fn an_export_of_a_hundred_namespaces_plans_clean_and_is_adopted_without_a_
         .stdout;
     assert!(plan.contains("~ update    Namespace default/team-50: namespace \"team-50\"\n      retention: 3d -> 1d12h\n"), "{plan}");
     assert!(
-        plan.contains("create 0, update 1, adopt 104, unchanged 0, refused 0")
+        plan.contains("create 0, update 1, adopt 105, unchanged 0, refused 0")
             && plan.contains("Ownership is not known"),
         "{plan}"
     );
@@ -168,7 +168,7 @@ async fn an_export_of_a_hundred_namespaces_plans_clean_and_is_adopted_without_a_
             .expect(0)
             .stdout,
     );
-    assert_eq!(chosen.len(), 7, "without the endpoint that leads outside");
+    assert_eq!(chosen.len(), 8, "without the endpoint that leads outside");
     let absent = command(&format!("{words} -n absent"), &[], "")
         .await
         .expect(1);
@@ -219,7 +219,9 @@ async fn credentials_come_from_flags_or_variables_and_are_never_printed() {
         "{}",
         export.stderr
     );
-    let plan = command("plan -f -", &env, &export.stdout).await.expect(0);
+    let plan = command(&format!("plan -f - {reach}"), &env, &export.stdout)
+        .await
+        .expect(0);
     let in_cluster = stream(&[connection("temporal.test:7233"), namespace("new")]);
     let redirected = command(&format!("plan -f - {reach}"), &env, &in_cluster)
         .await

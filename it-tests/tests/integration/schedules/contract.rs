@@ -3,7 +3,7 @@
 use adapters::GrpcConnector;
 use domain::namespace::DesiredNamespace;
 use it_tests::cloud::{StandIn, namespace_id};
-use it_tests::contract::check_schedules;
+use it_tests::contract::{check_schedule_without_its_attribute, check_schedules};
 use it_tests::harness::Temporal;
 use it_tests::memory::temporal::MemoryTemporal;
 use it_tests::memory::{Chaos, Plan, Process};
@@ -33,6 +33,8 @@ async fn both_adapters_on_a_dev_server() {
         )
         .await;
     }
+    let self_hosted = GrpcConnector::default().open(&temporal.settings()).unwrap();
+    check_schedule_without_its_attribute(&*self_hosted, "default").await;
 }
 
 #[tokio::test]
@@ -48,4 +50,5 @@ async fn the_service_in_memory() {
     };
     memory.state.lock().create_namespace(&namespace).unwrap();
     check_schedules(&memory, &namespace.name).await;
+    check_schedule_without_its_attribute(&memory, &namespace.name).await;
 }

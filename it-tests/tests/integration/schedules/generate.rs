@@ -64,6 +64,16 @@ impl Generator {
         parts[..self.0.usize(1..=2)].join(",")
     }
 
+    /// Without the days that Temporal reads as having no Sunday, which we refuse.
+    fn weekdays(&mut self) -> String {
+        let days = self.field(0, 7, &["su", "MON-fri", "Saturday", "wed/2"]);
+        let loses_sunday = |part| ["1-7", "1-7/1", "1/1"].contains(&part);
+        if days.split(',').any(loses_sunday) {
+            return format!("{days},0");
+        }
+        days
+    }
+
     /// Valid, and without a time zone.
     fn cron(&mut self) -> String {
         let fields = [
@@ -72,7 +82,7 @@ impl Generator {
             self.field(0, 23, &[]),
             self.field(1, 31, &[]),
             self.field(1, 12, &["jan", "FEB-apr", "September", "oct/2"]),
-            self.field(0, 7, &["su", "MON-fri", "Saturday", "wed/2"]),
+            self.weekdays(),
             self.field(2000, 2100, &[]),
         ];
         let named = [

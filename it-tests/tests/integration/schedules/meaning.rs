@@ -8,7 +8,7 @@ use std::panic::AssertUnwindSafe;
 use adapters::GrpcConnector;
 use domain::lifecycle::{Managed, ObjectId, Setting};
 use domain::problem::Problem;
-use domain::schedule::{DesiredSchedule, Schedule};
+use domain::schedule::{Calendar, DesiredSchedule, LiveSchedule, Schedule};
 use fastrand::Rng;
 use futures::{FutureExt, StreamExt, stream};
 use it_tests::harness::{Temporal, eventually_ok};
@@ -163,6 +163,13 @@ async fn translates_alike(
         "connectionRef": {}, "namespaceRef": {}, "scheduleId": id, "schedule": timing,
         "action": {"workflow": {"type": "T", "taskQueue": "q"}},
     }));
+    let misread = |problem: &Problem| problem.message.contains("without Sunday");
+    if theirs.is_ok() && ours.as_ref().is_err_and(misread) {
+        let calendars = read(schedules, id).await.timing.calendars;
+        let lacks_sunday = |calendar: &Calendar| calendar.ranges()[5][0].start == 1;
+        assert!(calendars.iter().any(lacks_sunday), "{timing}");
+        return true;
+    }
     assert_eq!(
         ours.is_ok(),
         theirs.is_ok(),
@@ -170,21 +177,23 @@ async fn translates_alike(
         ours.as_ref().err()
     );
     let Ok(desired) = ours else { return false };
-    let id = ObjectId {
-        namespace: NAMESPACE.into(),
-        name: id.into(),
-    };
-    // On a busy machine the first read can time out, while the server starts its scheduler.
-    let live = eventually_ok("a read", async || {
-        schedules.find(&id).await.map_err(|error| error.message)
-    })
-    .await
-    .unwrap();
     assert_eq!(
-        Schedule::compare(&desired, &live).unwrap().0,
+        Schedule::compare(&desired, &read(schedules, id).await)
+            .unwrap()
+            .0,
         [],
         "{timing}"
     );
-    schedules.delete(&id).await.unwrap();
+    schedules.delete(&desired.id).await.unwrap();
     true
+}
+
+async fn read(schedules: &dyn Schedules, id: &str) -> LiveSchedule {
+    let id = ObjectId::of::<Schedule>(id, Some(NAMESPACE));
+    // On a busy machine the first read can time out, while the server starts its scheduler.
+    eventually_ok("a read", async || {
+        schedules.find(&id).await.map_err(|error| error.message)
+    })
+    .await
+    .unwrap()
 }
