@@ -2,7 +2,11 @@
 
 mod contract;
 mod generate;
+mod lost_attribute;
 mod meaning;
+mod overwriting;
+mod raw;
+mod restore;
 
 use it_tests::harness::{
     Gateway, Operator, Process, Scope, Security, Temporal, condition, eventually, eventually_ok,
@@ -10,6 +14,8 @@ use it_tests::harness::{
 };
 use it_tests::manifests::{Manifest, attribute, connection, namespace, schedule, stream};
 use serde_json::{Value, json};
+
+use crate::commands::{Outcome, command};
 
 /// The operator reaches Temporal through a gateway, which counts its calls.
 struct World {
@@ -81,6 +87,26 @@ impl World {
     async fn message(&self, name: &str, reason: &str) -> String {
         let resource = self.scope.wait_reason("tsc", name, reason).await;
         condition(&resource, "Ready")["message"].to_string()
+    }
+
+    /// Plans with no cluster, and prints JSON.
+    async fn plan(&self, manifests: &[Manifest]) -> Outcome {
+        let input = stream(&[connection(self.gateway.address())]) + &stream(manifests);
+        command("plan -f - -o json", &[], &input).await
+    }
+
+    /// Exports until this many schedules are printed, as Temporal's list trails a create.
+    async fn export(&self, schedules: usize) -> Outcome {
+        let words = format!("export --address {}", self.gateway.address());
+        eventually_ok("the schedules are exported", async || {
+            let export = command(&words, &[], "").await;
+            if export.status == 0 && export.stdout.matches("scheduleId:").count() == schedules {
+                Ok(export)
+            } else {
+                Err(format!("{export:?}"))
+            }
+        })
+        .await
     }
 
     async fn resyncs(&self, reads: u64) {

@@ -3,6 +3,7 @@
 
 mod ending;
 mod ledger;
+mod restores;
 mod schedule;
 mod subjects;
 
