@@ -37,6 +37,7 @@ impl Reason {
     pub const OPERATION_PENDING: Self = Reason::new("OperationPending");
     pub const OWNERSHIP_CONFLICT: Self = Reason::new("OwnershipConflict");
     pub const OWNERSHIP_UNVERIFIED: Self = Reason::new("OwnershipUnverified");
+    pub const WAITING_FOR_DEPENDANTS: Self = Reason::new("WaitingForDependants");
     pub const SERVICE_CHANGED: Self = Reason::new("ServiceChanged");
 
     pub const fn new(name: &'static str) -> Self {
@@ -59,6 +60,7 @@ impl Reason {
             crate::workers::pool::WAITING_FOR_PODS,
             crate::workers::template::PARENT_NOT_FOUND,
             Self::RESTORING,
+            Self::WAITING_FOR_DEPENDANTS,
         ]
         .contains(&self)
     }

@@ -43,8 +43,8 @@ pub struct SearchAttributeSpec {
     #[serde(rename = "type")]
     #[schemars(extend("x-kubernetes-validations" = [immutable("type")]))]
     pub kind: AttributeType,
-    /// `Delete` removes an attribute that this resource created when the resource is deleted.
-    /// `Orphan` leaves it.
+    /// What deleting the resource does to an attribute that it created. `Delete` removes it only
+    /// if nothing uses it, `Purge` removes it all the same, and `Orphan` leaves it.
     #[serde(default)]
     pub deletion_policy: DeletionPolicy,
 }

@@ -192,11 +192,12 @@ impl WorkflowService for Handler {
     ) -> Reply<UpdateNamespaceResponse> {
         let (sent, mut state) = (request.into_inner(), self.0.lock());
         state.updates += 1;
-        let (_, config) = state
+        let (info, config) = state
             .namespaces
             .get_mut(&sent.namespace)
             .ok_or(Status::not_found("The namespace is not found."))?;
         configure(config, sent.config.unwrap_or_default())?;
+        info.data.extend(sent.update_info.unwrap_or_default().data);
         Ok(Response::new(Default::default()))
     }
 }

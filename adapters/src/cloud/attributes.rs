@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use domain::search_attribute::{AttributeType, Attributes};
-use ports::temporal::{Fault, Result, SearchAttributes, TemporalError};
+use ports::temporal::{Contents, Result, SearchAttributes};
 use prost::Message;
 use proto::cloud::namespace::v1::NamespaceSpec;
 use proto::cloud::namespace::v1::namespace_spec::SearchAttributeType;
@@ -62,10 +62,7 @@ impl SearchAttributes for Cloud {
     }
 
     async fn remove(&self, _: &str, _: &[String]) -> Result<()> {
-        Err(TemporalError::new(
-            Fault::Unsupported,
-            "Temporal Cloud's API cannot remove a search attribute. Only Temporal's support can.",
-        ))
+        self.check_attributes_removable().await
     }
 }
 

@@ -1,6 +1,7 @@
 //! The Temporal ports, over Temporal Cloud's Ops API.
 
 mod attributes;
+mod contents;
 mod data_plane;
 mod endpoints;
 mod namespace_spec;
@@ -16,7 +17,8 @@ use domain::connection::cloud::Account;
 use domain::connection::{ServiceFacts, ServiceId, Settings};
 use parking_lot::Mutex;
 use ports::temporal::{
-    Fault, Namespaces, NexusEndpoints, Result, Schedules, SearchAttributes, Service, TemporalError,
+    Contents, Fault, Namespaces, NexusEndpoints, Result, Schedules, SearchAttributes, Service,
+    TemporalError,
 };
 use proto::cloud::cloudservice::v1::GetAccountRequest;
 use proto::cloud::cloudservice::v1::cloud_service_client::CloudServiceClient as Ops;
@@ -123,6 +125,10 @@ impl Service for Cloud {
     }
 
     fn schedules(&self) -> &dyn Schedules {
+        self
+    }
+
+    fn contents(&self) -> &dyn Contents {
         self
     }
 

@@ -1,6 +1,7 @@
 //! Namespaces on Temporal Cloud.
 
 use async_trait::async_trait;
+use domain::lifecycle::Marker;
 use domain::namespace::{DesiredNamespace, LiveNamespace};
 use ports::temporal::{Fault, Namespaces, Result, TemporalError};
 use proto::cloud::cloudservice::v1::{
@@ -79,14 +80,20 @@ impl Cloud {
         Err(stale())
     }
 
-    async fn tag(&self, desired: &DesiredNamespace, live: &LiveNamespace) -> Result<()> {
+    /// Writes the tags of one marker, and removes those of another.
+    pub(super) async fn tag(
+        &self,
+        live: &LiveNamespace,
+        set: &Marker,
+        remove: &Marker,
+    ) -> Result<()> {
         let held = self.existing_namespace(&live.name).await?;
         self.require_idle(&revision(&held)).await?;
         require_same(&held, live)?;
         let request = UpdateNamespaceTagsRequest {
             namespace: held.namespace,
-            tags_to_upsert: tags(&desired.marker),
-            tags_to_remove: Vec::new(),
+            tags_to_upsert: tags(set),
+            tags_to_remove: tags(remove).into_keys().collect(),
             async_operation_id: new_id(),
         };
         let reply = call!(self.link, Ops::update_namespace_tags, "", request).await;
@@ -146,7 +153,7 @@ impl Namespaces for Cloud {
     async fn update(&self, desired: &DesiredNamespace, live: &LiveNamespace) -> Result<()> {
         let held = Vec::from_iter(live.marker.entries());
         if desired.marker.entries().any(|entry| !held.contains(&entry)) {
-            self.tag(desired, live).await?;
+            self.tag(live, &desired.marker, &Marker::default()).await?;
         }
         self.rewrite(&live.name, |held| {
             require_same(held, live)?;

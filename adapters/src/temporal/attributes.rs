@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use domain::search_attribute::{AttributeType, Attributes};
-use ports::temporal::{Fault, Result, SearchAttributes, TemporalError};
+use ports::temporal::{Contents, Fault, Result, SearchAttributes};
 use proto::enums::v1::IndexedValueType;
 use proto::operatorservice::v1::operator_service_client::OperatorServiceClient as Operator;
 use proto::operatorservice::v1::{
@@ -79,13 +79,7 @@ impl SearchAttributes for SelfHosted {
     }
 
     async fn remove(&self, namespace: &str, names: &[String]) -> Result<()> {
-        if !self.belong_to_namespace(namespace, names).await? {
-            return Err(TemporalError::new(
-                Fault::Unsupported,
-                "On Elasticsearch a search attribute belongs to the whole Service, so removing it \
-                 would take it from every namespace.",
-            ));
-        }
+        self.check_attributes_removable().await?;
         let request = RemoveSearchAttributesRequest {
             namespace: namespace.into(),
             search_attributes: names.into(),
@@ -113,29 +107,10 @@ impl SelfHosted {
         let address = &self.link.settings().address;
         self.attribute_turns.take(address, cluster_id).await
     }
-
-    async fn belong_to_namespace(&self, namespace: &str, names: &[String]) -> Result<bool> {
-        if let Some(info) = self.cluster_info().await? {
-            return Ok(!info
-                .visibility_store
-                .to_lowercase()
-                .contains("elasticsearch"));
-        }
-        // The credentials may not ask which store it is. On SQL each attribute is an alias in
-        // its namespace; on Elasticsearch none is.
-        let Some(described) = self.describe_namespace(namespace).await? else {
-            return Ok(true);
-        };
-        let aliases = described
-            .config
-            .unwrap_or_default()
-            .custom_search_attribute_aliases;
-        Ok(aliases.values().any(|alias| names.contains(alias)))
-    }
 }
 
 /// Under dual visibility Temporal names both stores, with a comma between them.
-fn is_sql(visibility_store: &str) -> bool {
+pub(super) fn is_sql(visibility_store: &str) -> bool {
     let stores = visibility_store.to_lowercase();
     stores.split(',').all(|store| {
         let plugins = ["sqlite", "mysql", "postgres"];

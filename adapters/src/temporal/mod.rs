@@ -1,6 +1,7 @@
 //! The Temporal ports, over a self-hosted Service's workflow and operator services.
 
 mod attributes;
+mod contents;
 mod endpoints;
 mod namespaces;
 mod schedules;
@@ -16,7 +17,8 @@ use async_trait::async_trait;
 use domain::connection::{ServiceFacts, ServiceId};
 use parking_lot::Mutex;
 use ports::temporal::{
-    Fault, Namespaces, NexusEndpoints, Result, Schedules, SearchAttributes, Service, TemporalError,
+    Contents, Fault, Namespaces, NexusEndpoints, Result, Schedules, SearchAttributes, Service,
+    TemporalError,
 };
 use ports::workers::WorkerDeployments;
 use proto::workflowservice::v1::workflow_service_client::WorkflowServiceClient as Workflow;
@@ -176,6 +178,10 @@ impl Service for SelfHosted {
     }
 
     fn schedules(&self) -> &dyn Schedules {
+        self
+    }
+
+    fn contents(&self) -> &dyn Contents {
         self
     }
 

@@ -10,11 +10,17 @@ use domain::lifecycle::Action;
 use domain::problem::{Problem, Reason, Retry};
 use domain::resource::{Key, Kind, Resource};
 use parking_lot::RwLock;
+use ports::kubernetes::KubernetesError;
 use ports::temporal::{Fault, TemporalError};
 
+use super::deletions::{Seen, retry_while_held};
 use super::queue::{Outcome, Reconciler, Trigger};
 use super::record::{Conclusion, Halt, Record};
 use super::{Context, faults};
+
+/// How long a Connection holds up its CRD after the last of its dependants has changed. Those that
+/// go with their own CRDs need it to clear their markers.
+const UNINSTALL_PATIENCE: Duration = Duration::from_secs(15);
 
 /// Whether any resource of one kind uses the Connection with this key.
 pub type InUse = Box<dyn Fn(&Key) -> bool + Send + Sync>;
@@ -43,6 +49,16 @@ impl Connections {
             .filter(|(_, in_use)| in_use(key))
             .map(|(kind, _)| *kind)
             .collect()
+    }
+
+    /// How much longer a deleted Connection waits for its dependants. It is `None` unless the CRD
+    /// is being deleted, since there is no limit otherwise.
+    async fn patience_left(&self, uid: &str) -> Result<Option<Duration>, KubernetesError> {
+        if !self.context.connections.is_uninstalling().await? {
+            return Ok(None);
+        }
+        let since = self.context.deletions.seen_since(uid, Seen::Uninstalling);
+        Ok(Some(UNINSTALL_PATIENCE.saturating_sub(since.elapsed())))
     }
 
     async fn check(
@@ -82,7 +98,7 @@ impl Reconciler for Connections {
         key.clone()
     }
 
-    async fn reconcile(&self, key: &Key, _: Trigger) -> Outcome {
+    async fn reconcile(&self, key: &Key, trigger: Trigger) -> Outcome {
         let context = &*self.context;
         let connection = context.connections.get(key);
         let held = connection.filter(|found| !found.meta.is_released(FINALIZER));
@@ -99,12 +115,23 @@ impl Reconciler for Connections {
         if connection.meta.deleting && blockers.is_empty() {
             return record.let_go(FINALIZER).await;
         }
+        if connection.meta.deleting {
+            if trigger == Trigger::Changed {
+                context.deletions.forget(&connection.meta.uid);
+            }
+            match self.patience_left(&connection.meta.uid).await {
+                Ok(None) => {}
+                Ok(Some(Duration::ZERO)) => return record.let_go(FINALIZER).await,
+                Ok(Some(left)) => return Outcome::fine(Retry::After(left)),
+                Err(error) => return error.into(),
+            }
+        }
         if let Err(error) = record.hold(FINALIZER).await {
             return error.into();
         }
 
         let mut status = record.stored.status.clone();
-        let (mut finding, retry) = match self
+        let (mut finding, mut retry) = match self
             .check(&connection, &mut status)
             .await
             .or_else(Halt::conclude)
@@ -117,6 +144,7 @@ impl Reconciler for Connections {
                 " It is deleted, and stays until the resources that use it have gone: {}.",
                 blockers.join(", ")
             );
+            retry = retry_while_held(retry, context.cadence.period());
         }
         status.observed_generation = Some(connection.meta.generation);
         status.conditions.set(

@@ -5,6 +5,7 @@ mod batch;
 pub mod cadence;
 mod children;
 pub mod connection;
+pub mod deletions;
 pub mod drivers;
 pub mod faults;
 pub mod lifecycle;
@@ -27,6 +28,7 @@ use ports::kubernetes::{Events, Store};
 use ports::{Clock, Telemetry};
 
 use self::cadence::Cadence;
+use self::deletions::Deletions;
 use self::sessions::Sessions;
 
 /// What every use case shares.
@@ -38,4 +40,5 @@ pub struct Context {
     pub namespaces: Arc<dyn Store<Namespace>>,
     pub sessions: Sessions,
     pub cadence: Cadence,
+    pub deletions: Deletions,
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use domain::condition::Verdict;
 use domain::connection::Connection;
+use domain::namespace::Namespace;
 use domain::nexus_endpoint::NexusEndpoint;
 use domain::resource::{Key, Kind, Lookup, Resource};
 use domain::schedule::Schedule;
@@ -12,6 +13,7 @@ use ports::kubernetes::Store;
 use tokio_util::sync::CancellationToken;
 
 use super::connection::{Connections, InUse};
+use super::deletions::ManagedDependants;
 use super::lifecycle::{Driver, Lifecycle};
 use super::queue::{Queue, Reconciler, Trigger, Waker};
 use super::{Context, wakes};
@@ -22,6 +24,7 @@ pub struct Operator {
     queues: Vec<Queue>,
     connections: Arc<Connections>,
     served_connections: Served<Connection>,
+    pub(super) served_namespaces: Served<Namespace>,
 }
 
 /// The resources of one kind, and the means to ask for a pass over them.
@@ -59,16 +62,24 @@ impl Operator {
         let on_secret = move |secret: &Key| served.wake(&Lookup::secret(secret.clone()), |_| true);
         context.sessions.secrets.listen(Box::new(on_secret));
 
+        let lifecycle = Lifecycle::new(context.clone(), context.namespaces.clone());
+        let (namespace_queue, namespaces) =
+            enqueue(Arc::new(lifecycle), context.namespaces.clone());
+        context
+            .deletions
+            .schedules
+            .get_or_init(|| schedules.clone());
         let mut operator = Self {
             context,
-            queues: vec![queue],
+            queues: vec![queue, namespace_queue],
             connections,
             served_connections,
+            served_namespaces: namespaces.clone(),
         };
-        let namespaces = operator.manage(operator.context.namespaces.clone());
-        wakes::refused_schedules(&*attributes, operator.manage(schedules));
-        operator.manage(attributes);
-        wakes::unblocked_namespaces(&*endpoints, namespaces);
+        operator.install_wakes(&namespaces);
+        wakes::refused_schedules(&*attributes, operator.manage(schedules.clone()));
+        wakes::unused_attributes(&*schedules, operator.manage(attributes));
+        wakes::retargeted_endpoints(&*endpoints, namespaces);
         operator.manage(endpoints);
         operator
     }
@@ -84,19 +95,27 @@ impl Operator {
         served
     }
 
-    /// Serves a kind by the common lifecycle.
+    /// Serves a kind that depends on a Namespace, by the common lifecycle.
     fn manage<K: Driver>(&mut self, store: Arc<dyn Store<K>>) -> Served<K> {
         let served = self.serve(
             Arc::new(Lifecycle::new(self.context.clone(), store.clone())),
             store.clone(),
         );
+        wakes::departed_dependants(&*store, self.served_namespaces.clone());
+        let deletions = &self.context.deletions;
+        deletions.add_dependants(ManagedDependants(store));
+        self.install_wakes(&served);
+        served
+    }
+
+    fn install_wakes<K: Driver>(&self, served: &Served<K>) {
+        let store = served.store.clone();
         let in_use = move |key: &Key| store.has(&Lookup::refers_to::<Connection>(key.clone()));
-        self.depend_on_connections(&served, Box::new(in_use));
+        self.depend_on_connections(served, Box::new(in_use));
         wakes::on_verdict(&*self.context.namespaces, served.clone());
         wakes::successors(served.clone());
         wakes::heirs(served.clone());
         wakes::lost_standing(served.clone());
-        served
     }
 
     /// For a kind whose lookups include the Connection that it names: the Connection wakes it,

@@ -169,26 +169,45 @@ pub fn refused_schedules(attributes: &dyn Store<SearchAttribute>, schedules: Ser
     }));
 }
 
-/// Temporal refuses to delete a namespace that an endpoint targets, so a deleted Namespace tries
-/// again when such an endpoint has gone or has been retargeted.
-pub fn unblocked_namespaces(endpoints: &dyn Store<NexusEndpoint>, namespaces: Served<Namespace>) {
+/// A deleted Namespace may be waiting for a resource on it to go.
+pub fn departed_dependants<K: Managed>(dependants: &dyn Store<K>, namespaces: Served<Namespace>) {
+    dependants.listen(Box::new(move |old, new| {
+        if let Some(old) = old
+            && new.is_none_or(|new| new.meta.is_released(K::FINALIZER))
+            && let Some(name) = old.status.claim.temporal_namespace.clone()
+        {
+            namespaces.wake(&Lookup::Names(name), |namespace| namespace.meta.deleting);
+        }
+    }));
+}
+
+/// A deleted SearchAttribute may be waiting for a Schedule to go, or to stop using it.
+pub fn unused_attributes(schedules: &dyn Store<Schedule>, attributes: Served<SearchAttribute>) {
+    schedules.listen(Box::new(move |old, new| {
+        if let Some(old) = old
+            && new
+                .is_none_or(|new| new.status.observed_generation != old.status.observed_generation)
+            && let Ok(spec) = &old.spec
+        {
+            let namespace = old.meta.key.sibling(&spec.namespace_ref.name);
+            attributes.wake(&Lookup::refers_to::<Namespace>(namespace), |attribute| {
+                attribute.meta.deleting
+            });
+        }
+    }));
+}
+
+/// Temporal refuses to delete a namespace that an endpoint targets. The old target left the status
+/// before the update was sent, so every deleted Namespace tries again.
+pub fn retargeted_endpoints(endpoints: &dyn Store<NexusEndpoint>, namespaces: Served<Namespace>) {
     endpoints.listen(Box::new(move |old, new| {
-        let target =
-            |endpoint: &Resource<NexusEndpoint>| endpoint.status.claim.temporal_namespace.clone();
-        match (old, new) {
-            (Some(old), None) => {
-                let blocked = target(old).map(Lookup::Names);
-                blocked
-                    .iter()
-                    .for_each(|name| namespaces.wake(name, |namespace| namespace.meta.deleting));
-            }
-            // The old target left the status before the update was sent, so it is not known here.
-            (Some(old), Some(new)) if is_updated(new) && old.status != new.status => {
-                let all = namespaces.store.all();
-                let deleted = all.iter().filter(|namespace| namespace.meta.deleting);
-                deleted.for_each(|namespace| namespaces.waker.wake(&namespace.meta.key));
-            }
-            _ => {}
+        if let (Some(old), Some(new)) = (old, new)
+            && is_updated(new)
+            && old.status != new.status
+        {
+            let all = namespaces.store.all();
+            let deleted = all.iter().filter(|namespace| namespace.meta.deleting);
+            deleted.for_each(|namespace| namespaces.waker.wake(&namespace.meta.key));
         }
     }));
 }

@@ -20,6 +20,11 @@ pub struct Options {
     #[arg(long, default_value = "10s", value_parser = period, value_name = "DURATION")]
     pub worker_poll_period: Duration,
 
+    /// How far apart the two reads are that must find a namespace or a search attribute empty
+    /// before it is deleted; raise it if the visibility store lags by more
+    #[arg(long, default_value = "5s", value_parser = period, value_name = "DURATION")]
+    pub between_empty_reads: Duration,
+
     /// Whether to serve the kinds of temporal.io; turn it off beside Temporal's worker controller
     #[arg(long, default_value_t = true, action = clap::ArgAction::Set, value_name = "BOOL")]
     pub workers: bool,

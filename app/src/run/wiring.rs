@@ -13,6 +13,7 @@ use ports::kubernetes::Store;
 
 use super::Options;
 use crate::reconcile::cadence::Cadence;
+use crate::reconcile::deletions::Deletions;
 use crate::reconcile::operator::Operator;
 use crate::reconcile::sessions::Sessions;
 use crate::reconcile::workers::{self, WorkerPorts};
@@ -45,6 +46,7 @@ impl Wiring {
                 KubeSecrets::watch(&self.cluster, &mut self.watches),
             ),
             cadence: Cadence::new(options.resync_period),
+            deletions: Deletions::new(options.between_empty_reads),
         };
         let (attributes, endpoints, schedules) = (self.store(), self.store(), self.store());
         let worker_ports = options.workers.then(|| (self.worker_ports(), self.store()));

@@ -151,7 +151,10 @@ pub fn release_unseen(policy: DeletionPolicy, claim: &Claim) -> Option<&'static 
         (_, None) => Some("this resource never held it"),
         (_, Some(Ownership::Adopted)) => Some("it was adopted"),
         (DeletionPolicy::Orphan, _) => Some("deletionPolicy is Orphan"),
-        (DeletionPolicy::Delete, Some(Ownership::Creating | Ownership::Created)) => None,
+        (
+            DeletionPolicy::Delete | DeletionPolicy::Purge,
+            Some(Ownership::Creating | Ownership::Created),
+        ) => None,
     }
 }
 

@@ -90,7 +90,10 @@ pub fn bequeath<K: Managed>(
         status.operation = leaving.status.operation.clone();
         status.details = leaving.status.details.clone();
         // Whoever set `Orphan` wanted the object kept, so another policy must not undo that.
-        if orphans(leaving) && !orphans(heir) {
+        let was_orphaned = orphans(leaving) && !orphans(heir);
+        // An object that had to stay is never deleted later, and may have lost its marker.
+        let had_to_stay = leaving.status.left_in_place.is_some();
+        if was_orphaned || had_to_stay {
             status.claim.ownership = Some(Ownership::Adopted);
             status.claim.intent = None;
             status.claim.created_id = None;

@@ -2,11 +2,13 @@
 
 mod address;
 mod change;
+mod contents;
 mod creation;
 mod decision;
 mod handover;
 mod marker;
 mod payloads;
+pub mod remedy;
 mod rivalry;
 mod status;
 
@@ -16,6 +18,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::change::{Change, Changes};
+pub use self::contents::{
+    Content, Countable, Occupancy, Survey, wait_for_departures, wait_for_users,
+};
 pub use self::creation::{Creation, Missing};
 pub use self::decision::{
     Decision, Evidence, Proof, Removal, decide, decide_removal, release_unseen,
@@ -202,6 +207,7 @@ pub enum DeletionPolicy {
     #[default]
     Delete,
     Orphan,
+    Purge,
 }
 
 /// `Kind::lookups` for a managed kind.

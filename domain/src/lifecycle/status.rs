@@ -22,6 +22,9 @@ pub struct ObjectStatus<Details> {
     /// The write that the Service is still carrying out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub operation: Option<Operation>,
+    /// Why the object stays, once the deletion of this resource has decided that it does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_in_place: Option<String>,
     #[serde(flatten)]
     pub details: Details,
 }
@@ -78,6 +81,14 @@ impl Claim {
 
     pub fn has_intent(&self) -> bool {
         self.ownership == Some(Ownership::Creating) || self.intent.is_some()
+    }
+
+    /// Whether the resource holds an object that lives in, or targets, this Temporal namespace.
+    pub fn is_in(&self, service: &ServiceId, namespace: &str) -> bool {
+        let won_on = self.service.as_ref();
+        self.ownership.is_some()
+            && self.temporal_namespace.as_deref() == Some(namespace)
+            && won_on.is_none_or(|won_on| won_on.is_same_as(service))
     }
 
     /// Whether the claim was made on the object that `setting` leads to. A status that does not
@@ -286,6 +297,17 @@ mod tests {
             let adopted = claim.is_adopted_in::<SearchAttribute>(&setting(Some(service), "a"));
             assert_eq!(adopted, expected, "{ownership:?} on {service}");
         }
+    }
+
+    #[test]
+    fn a_claim_is_in_a_namespace_only_on_its_own_service() {
+        let service = |id| setting(Some(id), "a").service.id;
+        let mut claim = placed(Adopted, &setting(Some("s1"), "a"));
+        assert!(claim.is_in(&service("s1"), "a"));
+        assert!(!claim.is_in(&service("s1"), "b"));
+        assert!(!claim.is_in(&service("s2"), "a"));
+        claim.ownership = None;
+        assert!(!claim.is_in(&service("s1"), "a"), "it holds nothing");
     }
 
     #[test]

@@ -57,8 +57,8 @@ pub struct NamespaceSpec {
     /// Settings that only Temporal Cloud has. What is omitted is unmanaged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cloud: Option<CloudNamespaceSpec>,
-    /// `Delete` removes a namespace that this resource created, with its history, when the
-    /// resource is deleted. `Orphan` leaves it.
+    /// What deleting the resource does to a namespace that it created. `Delete` removes it only if
+    /// it is empty, `Purge` removes it with its history, and `Orphan` leaves it.
     #[serde(default)]
     pub deletion_policy: DeletionPolicy,
 }

@@ -46,8 +46,8 @@ pub struct NexusEndpointSpec {
     #[schemars(length(max = 1000), inner(length(min = 1)))]
     #[schemars(extend("x-kubernetes-list-type" = "set"))]
     pub allowed_caller_namespaces: Option<Vec<String>>,
-    /// `Delete` removes an endpoint that this resource created when the resource is deleted.
-    /// `Orphan` leaves it.
+    /// `Delete` and `Purge` remove an endpoint that this resource created when the resource is
+    /// deleted. `Orphan` leaves it.
     #[serde(default)]
     pub deletion_policy: DeletionPolicy,
 }

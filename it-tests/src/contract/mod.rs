@@ -3,6 +3,7 @@
 //! It touches only objects that it makes, all named `contract-…`, and deletes them if it passes.
 
 mod attributes;
+mod contents;
 mod endpoints;
 mod namespaces;
 mod schedules;
@@ -43,6 +44,7 @@ pub async fn check_temporal(service: &dyn Service, region: &str) {
     let namespace = namespaces::create_and_update(&subject).await;
     attributes::check(&subject, &namespace).await;
     endpoints::check(&subject, &namespace).await;
+    contents::check(&subject, &namespace).await;
     namespaces::delete(&subject, &namespace).await;
 }
 

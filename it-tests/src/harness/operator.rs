@@ -37,11 +37,15 @@ impl Operator {
     pub async fn start_as(home: &Scope, service_account: &str, args: &[&str]) -> Self {
         let cluster = home.cluster().clone();
         let kubeconfig: PathBuf = cluster.kubeconfig_for(home.name(), service_account).await;
-        let ports_off = ["--metrics-bind-address=0", "--health-probe-bind-address=0"];
+        let defaults = [
+            "--metrics-bind-address=0",
+            "--health-probe-bind-address=0",
+            "--between-empty-reads=1s",
+        ];
         let mut command = Command::new(operator_binary());
         command
             .arg("run")
-            .args(with_defaults(args, &ports_off))
+            .args(with_defaults(args, &defaults))
             .env("KUBECONFIG", &kubeconfig);
         Self {
             process: Process::spawn("the operator", &mut command),

@@ -1,9 +1,11 @@
 //! What every scenario has: the kinds that the operator always serves, and a Service.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use app::reconcile::Context;
 use app::reconcile::cadence::Cadence;
+use app::reconcile::deletions::Deletions;
 use app::reconcile::operator::Operator;
 use app::reconcile::sessions::Sessions;
 use domain::connection::Connection;
@@ -16,6 +18,8 @@ use it_tests::memory::{Chaos, MemorySecrets, Process, Table};
 use parking_lot::Mutex;
 
 use crate::engine::RESYNC;
+
+pub const BETWEEN_READS: Duration = Duration::from_secs(5);
 
 pub struct Base {
     pub connections: Arc<Table<Connection>>,
@@ -51,6 +55,7 @@ impl Base {
             namespaces: self.namespaces.store(process),
             sessions: Sessions::new(Arc::new(temporal), Arc::new(MemorySecrets::default())),
             cadence: Cadence::new(RESYNC),
+            deletions: Deletions::new(BETWEEN_READS),
         };
         Operator::new(
             context,

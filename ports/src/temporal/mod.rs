@@ -5,6 +5,7 @@
 //!
 //! Any write may answer `Pending`. If that names no operation, the write has not started.
 
+mod contents;
 mod error;
 mod schedules;
 
@@ -17,6 +18,7 @@ use domain::namespace::{DesiredNamespace, LiveNamespace};
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint};
 use domain::search_attribute::{AttributeType, Attributes};
 
+pub use self::contents::Contents;
 pub use self::error::{Fault, TemporalError};
 pub use self::schedules::Schedules;
 
@@ -50,6 +52,7 @@ pub trait Service: Send + Sync {
     fn attributes(&self) -> &dyn SearchAttributes;
     fn endpoints(&self) -> &dyn NexusEndpoints;
     fn schedules(&self) -> &dyn Schedules;
+    fn contents(&self) -> &dyn Contents;
 
     /// `None` for a Service that workers cannot poll.
     fn workers(&self) -> Option<&dyn crate::workers::WorkerDeployments> {
@@ -90,8 +93,7 @@ pub trait SearchAttributes: Send + Sync {
         attributes: &BTreeMap<String, AttributeType>,
     ) -> Result<()>;
 
-    /// Passes over absent names. `Unsupported` where an attribute cannot be removed from this
-    /// namespace alone.
+    /// Passes over absent names. It fails as `Contents::check_attributes_removable` does.
     async fn remove(&self, namespace: &str, names: &[String]) -> Result<()>;
 }
 

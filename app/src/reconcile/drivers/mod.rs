@@ -2,6 +2,7 @@
 
 mod namespace;
 mod nexus_endpoint;
+mod removal;
 mod schedule;
 mod search_attribute;
 

@@ -9,11 +9,13 @@ mod handover;
 mod pass;
 mod refusals;
 mod rivals;
+mod uninstall;
+mod vacancy;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use domain::lifecycle::{Managed, Marker, ObjectId};
+use domain::lifecycle::{Marker, ObjectId};
 use domain::problem::Retry;
 use domain::resource::Key;
 use ports::kubernetes::Store;
@@ -23,6 +25,7 @@ use self::handover::HeirWaits;
 use self::pass::Pass;
 use self::refusals::Refusals;
 use self::rivals::ClaimLocks;
+pub use self::vacancy::{Removable, Whereabouts};
 use super::Context;
 use super::cadence::Round;
 use super::queue::{Outcome, Reconciler, Trigger};
@@ -31,7 +34,7 @@ use super::shared::Listed;
 
 /// The I/O that a kind adds to its rules.
 #[async_trait]
-pub trait Driver: Managed {
+pub trait Driver: Removable {
     /// A read that starts after this call does.
     async fn find(session: &Session, object: &ObjectId) -> Result<Option<Self::Live>>;
 

@@ -9,9 +9,12 @@ use domain::lifecycle::{Action, Marker, ObjectId, Operation, Ownership, Proof, S
 use domain::problem::{Problem, Reason, Retry};
 use domain::resource::Resource;
 use futures::{FutureExt, TryFutureExt};
+use ports::kubernetes::KubernetesError;
 use ports::temporal::{Fault, TemporalError};
 
+use super::finalize::Ending;
 use super::{Driver, Lifecycle};
+use crate::reconcile::deletions::retry_while_held;
 use crate::reconcile::faults;
 use crate::reconcile::queue::{Outcome, Trigger};
 use crate::reconcile::record::{Conclusion, Halt, Record};
@@ -21,6 +24,9 @@ const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 const WAY_OUT: &str =
     "To let the resource go and leave the object, set spec.deletionPolicy to Orphan.";
+
+const NOTHING_NEW: &str =
+    "In a Kubernetes namespace that is being deleted, nothing can be created.";
 
 pub(super) struct Pass<'a, K: Driver> {
     pub lifecycle: &'a Lifecycle<K>,
@@ -64,36 +70,74 @@ impl<'a, K: Driver> Pass<'a, K> {
         if let Some(wait) = self.heir_wait() {
             return Outcome::fine(Retry::After(wait));
         }
-        let stopwatch = self.record.stopwatch.clone();
-        let work = async {
-            if !self.resource.meta.deleting {
-                return self.converge(trigger).await.map(Some);
-            }
-            if !self.hand_over().await? {
-                self.finalize().await?;
-            }
-            Ok(None)
-        };
-        let result = stopwatch
-            .within(TIME_LIMIT, Reason::CONNECTION_FAILED, work)
-            .await;
-        let outcome = match result.or_else(|halt| halt.conclude().map(Some)) {
-            Ok(Some(conclusion)) => self.report(conclusion).await,
-            Ok(None) => match self.record.release(K::FINALIZER).await {
-                Ok(()) => Outcome::DONE,
+        let outcome = if self.resource.meta.deleting {
+            match self.run_deletion().await {
+                Ok(outcome) => outcome,
+                // The next pass announces what this one would have.
                 Err(error) => return error.into(),
-            },
-            Err(outcome) => outcome,
+            }
+        } else {
+            self.run_convergence(trigger).await
         };
         self.announce().await;
         outcome
     }
 
-    async fn report(&mut self, (mut finding, retry): Conclusion) -> Outcome {
-        let meta = &self.resource.meta;
-        if meta.deleting && finding.reason != Reason::OPERATION_PENDING {
+    async fn run_convergence(&mut self, trigger: Trigger) -> Outcome {
+        let stopwatch = self.record.stopwatch.clone();
+        let work = self.converge(trigger);
+        let result = stopwatch.within(TIME_LIMIT, Reason::CONNECTION_FAILED, work);
+        match result.await.or_else(Halt::conclude) {
+            Ok(conclusion) => self.report(conclusion).await,
+            Err(outcome) => outcome,
+        }
+    }
+
+    /// Fails only if the finalizer could not be removed.
+    async fn run_deletion(&mut self) -> Result<Outcome, KubernetesError> {
+        let stopwatch = self.record.stopwatch.clone();
+        let work = async {
+            if self.hand_over().await? {
+                return Ok(Ending::Release);
+            }
+            self.finalize().await
+        };
+        let result = stopwatch.within(TIME_LIMIT, Reason::CONNECTION_FAILED, work);
+        Ok(match result.await.map_err(Halt::conclude) {
+            Ok(Ending::Release) => {
+                self.record.release(K::FINALIZER).await?;
+                Outcome::DONE
+            }
+            Ok(Ending::LookAgain(wait)) => Outcome::fine(Retry::After(wait)),
+            Err(Ok(conclusion)) => self.report_held(conclusion).await,
+            Err(Err(outcome)) => outcome,
+        })
+    }
+
+    /// Says what holds the deletion, and how to end it.
+    async fn report_held(&mut self, (mut finding, retry): Conclusion) -> Outcome {
+        let asks_to_create = [Reason::CONNECTION_NOT_FOUND, Reason::INVALID_CONFIGURATION];
+        if asks_to_create.contains(&finding.reason) {
+            finding.message = format!("{} {NOTHING_NEW}", finding.message);
+        }
+        if finding.reason != Reason::OPERATION_PENDING {
             finding.message = format!("{} {WAY_OUT}", finding.message);
         }
+        // A new failure is logged with its Event. A wait has none, and nor has a failure that
+        // began before the deletion.
+        let before = &self.record.stored.status;
+        let has_event = Event::for_new_failure(&before.conditions, &finding).is_some();
+        let is_repeat = before.conditions.has_ready_reason(finding.reason)
+            && before.observed_generation == Some(self.resource.meta.generation);
+        if !has_event && !is_repeat {
+            tracing::info!(reason = %finding.reason, "{}", finding.message);
+        }
+        let resync_period = self.lifecycle.context.cadence.period();
+        self.report((finding, retry_while_held(retry, resync_period)))
+            .await
+    }
+
+    async fn report(&mut self, (finding, retry): Conclusion) -> Outcome {
         self.mark(&finding);
         self.record.report(&self.status, (finding, retry)).await
     }
@@ -157,12 +201,21 @@ impl<'a, K: Driver> Pass<'a, K> {
         spec: &K::Spec,
         site: &Site,
     ) -> Result<Option<(K::Live, Proof)>, Problem> {
+        let found = self.read(spec, site).await;
+        found.map_err(|error| faults::problem(Action::Describe, site.subject::<K>(), &error))
+    }
+
+    /// As `observe`, for a caller that tells one fault from another.
+    pub async fn read(
+        &self,
+        spec: &K::Spec,
+        site: &Site,
+    ) -> Result<Option<(K::Live, Proof)>, TemporalError> {
         let found = (K::find_for(&site.session, &site.object, &self.status))
             .or_else(|error| {
                 K::explain_failed_read(&site.session, &site.object, spec, error).map(Err)
             })
-            .await
-            .map_err(|error| faults::problem(Action::Describe, site.subject::<K>(), &error))?;
+            .await?;
         Ok(found.map(|live| {
             let proof = Proof::weigh(K::evidence(spec, &live), &self.status.claim, &site.ours);
             (live, proof)

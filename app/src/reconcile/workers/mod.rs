@@ -2,6 +2,7 @@
 
 mod act;
 mod connections;
+mod departures;
 mod gates;
 pub mod imports;
 pub mod links;
@@ -82,6 +83,7 @@ fn serve_kind<K: WorkerKind>(
     };
     let served = operator.serve(Arc::new(workers), store.clone());
     shared.links.add_dependants(operator, &served, K::LINKS);
+    departures::hold_namespaces(operator, &shared.links, store);
 
     let woken = served.clone();
     let wake = move |key: &Key| {

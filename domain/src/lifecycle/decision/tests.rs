@@ -238,12 +238,13 @@ fn a_rival_is_beaten_only_by_a_stronger_claim_or_by_proof() {
 fn only_what_we_may_have_made_is_looked_up_for_deletion() {
     for ownership in [None, Some(Creating), Some(Created), Some(Adopted)] {
         assert!(release_unseen(DeletionPolicy::Orphan, &claim(ownership)).is_some());
-        let looked_up = release_unseen(DeletionPolicy::Delete, &claim(ownership)).is_none();
-        assert_eq!(
-            looked_up,
-            matches!(ownership, Some(Creating | Created)),
-            "{ownership:?}"
-        );
+        for policy in [DeletionPolicy::Delete, DeletionPolicy::Purge] {
+            assert_eq!(
+                release_unseen(policy, &claim(ownership)).is_none(),
+                matches!(ownership, Some(Creating | Created)),
+                "{policy:?} {ownership:?}"
+            );
+        }
     }
 }
 

@@ -213,6 +213,15 @@ fn an_heir_never_gains_a_right_to_delete() {
 }
 
 #[test]
+fn an_heir_only_adopts_what_had_to_stay() {
+    let (mut old, new) = (leaving(Created), attribute("new"));
+    old.status.left_in_place = Some("It has 1 workflow.".into());
+    let status = bequeath(&old, &Marker::of(&old.meta, None), &new);
+    assert_eq!(status.claim.ownership, Some(Adopted));
+    assert_eq!(status.left_in_place, None);
+}
+
+#[test]
 fn a_marker_that_cannot_change_serves_every_later_heir() {
     let first = leaving(Created);
     let marker = Marker::of(&first.meta, Some("prod"));

@@ -53,8 +53,8 @@ pub struct ScheduleSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
     pub search_attributes: Option<Vec<AttributeSpec>>,
-    /// `Delete` removes a schedule that this resource created when the resource is deleted.
-    /// `Orphan` leaves it. Workflows that it started run on either way.
+    /// `Delete` and `Purge` remove a schedule that this resource created when the resource is
+    /// deleted. `Orphan` leaves it. Workflows that it started run on either way.
     #[serde(default)]
     pub deletion_policy: DeletionPolicy,
 }

@@ -167,11 +167,12 @@ spec:
               deletionPolicy:
                 default: Delete
                 description: |-
-                  `Delete` removes a namespace that this resource created, with its history, when the
-                  resource is deleted. `Orphan` leaves it.
+                  What deleting the resource does to a namespace that it created. `Delete` removes it only if
+                  it is empty, `Purge` removes it with its history, and `Orphan` leaves it.
                 enum:
                 - Delete
                 - Orphan
+                - Purge
                 type: string
               description:
                 description: Unmanaged when omitted. Temporal cannot clear it.
@@ -281,6 +282,12 @@ spec:
                 description: >-
                   A digest of the create that is under way, for an object that can carry no
                   marker.
+                nullable: true
+                type: string
+              leftInPlace:
+                description: >-
+                  Why the object stays, once the deletion of this resource has decided that it
+                  does.
                 nullable: true
                 type: string
               namespaceId:

@@ -73,11 +73,12 @@ spec:
               deletionPolicy:
                 default: Delete
                 description: |-
-                  `Delete` removes an endpoint that this resource created when the resource is deleted.
-                  `Orphan` leaves it.
+                  `Delete` and `Purge` remove an endpoint that this resource created when the resource is
+                  deleted. `Orphan` leaves it.
                 enum:
                 - Delete
                 - Orphan
+                - Purge
                 type: string
               description:
                 description: Markdown. Unmanaged when omitted; an empty string removes it.
@@ -193,6 +194,12 @@ spec:
                 description: >-
                   A digest of the create that is under way, for an object that can carry no
                   marker.
+                nullable: true
+                type: string
+              leftInPlace:
+                description: >-
+                  Why the object stays, once the deletion of this resource has decided that it
+                  does.
                 nullable: true
                 type: string
               observedGeneration:

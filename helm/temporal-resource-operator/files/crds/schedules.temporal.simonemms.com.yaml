@@ -232,11 +232,12 @@ spec:
               deletionPolicy:
                 default: Delete
                 description: |-
-                  `Delete` removes a schedule that this resource created when the resource is deleted.
-                  `Orphan` leaves it. Workflows that it started run on either way.
+                  `Delete` and `Purge` remove a schedule that this resource created when the resource is
+                  deleted. `Orphan` leaves it. Workflows that it started run on either way.
                 enum:
                 - Delete
                 - Orphan
+                - Purge
                 type: string
               memo:
                 additionalProperties:
@@ -951,6 +952,12 @@ spec:
                 description: >-
                   A digest of the create that is under way, for an object that can carry no
                   marker.
+                nullable: true
+                type: string
+              leftInPlace:
+                description: >-
+                  Why the object stays, once the deletion of this resource has decided that it
+                  does.
                 nullable: true
                 type: string
               nextRun:

@@ -62,11 +62,12 @@ spec:
               deletionPolicy:
                 default: Delete
                 description: |-
-                  `Delete` removes an attribute that this resource created when the resource is deleted.
-                  `Orphan` leaves it.
+                  What deleting the resource does to an attribute that it created. `Delete` removes it only
+                  if nothing uses it, `Purge` removes it all the same, and `Orphan` leaves it.
                 enum:
                 - Delete
                 - Orphan
+                - Purge
                 type: string
               name:
                 description: The name in Temporal, case-sensitive. Immutable.
@@ -174,6 +175,12 @@ spec:
                 description: >-
                   A digest of the create that is under way, for an object that can carry no
                   marker.
+                nullable: true
+                type: string
+              leftInPlace:
+                description: >-
+                  Why the object stays, once the deletion of this resource has decided that it
+                  does.
                 nullable: true
                 type: string
               observedGeneration:

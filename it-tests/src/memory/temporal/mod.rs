@@ -1,6 +1,7 @@
 //! The Temporal ports, over a Service in memory.
 
 pub mod cloud;
+mod contents;
 mod schedules;
 mod state;
 
@@ -13,10 +14,13 @@ use domain::namespace::{DesiredNamespace, LiveNamespace};
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint};
 use domain::search_attribute::{AttributeType, Attributes};
 use parking_lot::Mutex;
-use ports::temporal::{Connector, Namespaces, NexusEndpoints, Result, SearchAttributes, Service};
+use ports::temporal::{
+    Connector, Contents, Namespaces, NexusEndpoints, Result, SearchAttributes, Service,
+};
 
 use ports::workers::WorkerDeployments;
 
+pub use self::contents::{VISIBILITY_LAG, Work, Workload};
 pub use self::state::{Held, State, fail};
 use super::{Effect, Process};
 
@@ -84,6 +88,10 @@ impl Service for MemoryTemporal {
     }
 
     fn schedules(&self) -> &dyn ports::temporal::Schedules {
+        self
+    }
+
+    fn contents(&self) -> &dyn Contents {
         self
     }
 

@@ -26,6 +26,7 @@ pub struct State {
     pub endpoints: BTreeMap<String, Held<LiveEndpoint>>,
     pub schedules: BTreeMap<ObjectId, Held<LiveSchedule>>,
     pub workers: Versioning,
+    pub workload: super::Workload,
     /// Set this to make the Service Temporal Cloud.
     pub cloud: Option<super::cloud::Operations>,
     serial: u64,

@@ -8,11 +8,12 @@ use std::collections::BTreeMap;
 use async_trait::async_trait;
 use domain::connection::ServiceFacts;
 use domain::connection::cloud::{Account, Phase};
+use domain::lifecycle::Countable;
 use domain::namespace::{DesiredNamespace, LiveNamespace};
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint};
 use domain::search_attribute::{AttributeType, Attributes};
 use ports::temporal::{
-    Fault, Namespaces, NexusEndpoints, Result, Schedules, SearchAttributes, Service,
+    Contents, Fault, Namespaces, NexusEndpoints, Result, Schedules, SearchAttributes, Service,
 };
 
 pub use self::operations::FAILURE;
@@ -80,6 +81,10 @@ impl Service for MemoryCloud {
     }
 
     fn attributes(&self) -> &dyn SearchAttributes {
+        self
+    }
+
+    fn contents(&self) -> &dyn Contents {
         self
     }
 
@@ -229,7 +234,24 @@ impl SearchAttributes for MemoryCloud {
     }
 
     async fn remove(&self, _: &str, _: &[String]) -> Result<()> {
+        self.check_attributes_removable().await
+    }
+}
+
+#[async_trait]
+impl Contents for MemoryCloud {
+    async fn count(&self, namespace: &str, what: &Countable) -> Result<u64> {
+        self.0.count(namespace, what).await
+    }
+
+    async fn check_attributes_removable(&self) -> Result<()> {
         fail(Fault::Unsupported, "Cloud removes no attribute")
+    }
+
+    async fn clear_marker(&self, live: &LiveNamespace) -> Result<()> {
+        let clear = |state: &mut State| state.clear_marker(&live.name);
+        self.start(Object::Namespace(live.name.clone()), Phase::Updating, clear)
+            .await
     }
 }
 
