@@ -134,7 +134,11 @@ async fn a_protected_namespace_goes_once_its_protection_is_declared_off() {
     let settings =
         json!({"regions": [REGION], "deleteProtection": true, "mtls": {"acceptedClientCA": ca}});
     world
-        .declare("Namespace", "orders", json!({"cloud": settings}))
+        .declare(
+            "Namespace",
+            "orders",
+            json!({"cloud": settings, "deletionPolicy": "Purge"}),
+        )
         .await;
     assert_eq!(
         scope.wait_ready("tns", "orders").await["status"]["grpcAddress"],

@@ -2,6 +2,7 @@
 
 mod adapter;
 mod batches;
+mod deletion;
 mod limits;
 mod quick_start;
 

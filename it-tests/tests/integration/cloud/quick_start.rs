@@ -1,4 +1,4 @@
-use it_tests::harness::{eventually, example};
+use it_tests::harness::{Temporal, eventually, example};
 use proto::cloud::namespace::v1::NamespaceSpec;
 use proto::cloud::nexus::v1::EndpointSpec;
 use serde_json::json;
@@ -99,6 +99,11 @@ async fn converges_rests_repairs_drift_and_deletes() {
         .await;
     assert_eq!(left["type"], "Warning");
 
+    // Only the namespace's own address can tell that it is empty.
+    let data_plane = Temporal::start().await;
+    let register = "operator namespace create -n orders.a1b2c";
+    data_plane.try_line(register).await.unwrap();
+    cloud.advertise(data_plane.address());
     let rest = RESOURCES
         .into_iter()
         .filter(|(_, name)| *name != "customer-id");

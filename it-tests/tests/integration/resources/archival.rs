@@ -79,4 +79,11 @@ async fn archival_uris_are_set_once_and_elasticsearch_attributes_stay() {
         "Warning"
     );
     assert!(service.state().attributes.contains_key("Everywhere"));
+
+    settle(json!({"archival": {"history": {"enabled": true}}})).await;
+    remove(&scope, "tns", "orders").await;
+    scope
+        .wait_event("orders", "LeftInPlace", "archival turned on")
+        .await;
+    assert_eq!(service.state().namespaces["orders"].0.data[MARKER], "");
 }

@@ -252,11 +252,10 @@ async fn a_key_is_proved_by_a_call_that_needs_it_and_rotates_at_once() {
         .await;
     scope.wait_ready("tsa", "scoped").await;
     remove(&scope, "tsa", "scoped").await;
-    assert_eq!(
-        gateway.calls("RemoveSearchAttributes"),
-        1,
-        "its alias shows that the store is SQL"
-    );
+    scope
+        .wait_event("scoped", "LeftInPlace", "visibility store is unknown")
+        .await;
+    assert_eq!(gateway.calls("RemoveSearchAttributes"), 0);
     assert_eq!(
         gateway.connections(),
         channels,

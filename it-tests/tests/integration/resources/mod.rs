@@ -5,6 +5,7 @@ mod archival;
 mod attribute_turns;
 mod attributes;
 mod connections;
+mod contents;
 mod deletion;
 mod endpoints;
 mod faults;
@@ -14,6 +15,7 @@ mod renames;
 mod rest;
 mod schema;
 mod standing;
+mod uninstall;
 
 use it_tests::harness::{Operator, Scope, Temporal, eventually};
 use it_tests::manifests::{Manifest, attribute, connection, endpoint, namespace, secret, stream};

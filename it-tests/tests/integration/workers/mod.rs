@@ -7,6 +7,7 @@ mod credentials;
 mod deletion;
 mod incidents;
 mod manifests;
+mod namespace_deletion;
 mod pinned;
 mod rebuild;
 mod rollout;

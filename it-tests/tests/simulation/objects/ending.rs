@@ -43,16 +43,8 @@ fn allowed_reasons<K: Subject>(
         &resource.meta.key,
     );
     let object = K::objects(state).remove(&id);
-    if resource.meta.deleting {
-        let unmarked = object.is_some_and(|object| object.marker.is_none());
-        let reasons = [
-            (unmarked, "OwnershipUnverified"),
-            (K::is_protected(spec, &id, state), "DeleteFailed"),
-        ];
-        return reasons
-            .into_iter()
-            .filter_map(|(holds, reason)| holds.then_some(reason))
-            .collect();
+    if resource.meta.paused() {
+        return vec!["Paused"];
     }
     let common = K::common(spec);
     if base
@@ -61,6 +53,18 @@ fn allowed_reasons<K: Subject>(
         .is_none()
     {
         return vec!["ConnectionNotFound"];
+    }
+    if resource.meta.deleting {
+        let unmarked = object.is_some_and(|object| object.marker.is_none());
+        let reasons = [
+            (unmarked, "OwnershipUnverified"),
+            (K::is_protected(spec, &id, state), "DeleteFailed"),
+            (K::is_needed(&id, base), "WaitingForDependants"),
+        ];
+        return reasons
+            .into_iter()
+            .filter_map(|(holds, reason)| holds.then_some(reason))
+            .collect();
     }
     match common
         .namespace

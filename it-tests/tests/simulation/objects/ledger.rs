@@ -33,7 +33,7 @@ struct Entry {
 
 fn wants_deletion<K: Subject>(resource: &Resource<K>) -> bool {
     resource.meta.deleting
-        && K::common(resource.spec.as_ref().unwrap()).deletion_policy == DeletionPolicy::Delete
+        && K::common(resource.spec.as_ref().unwrap()).deletion_policy != DeletionPolicy::Orphan
         && matches!(
             resource.status.claim.ownership,
             Some(Ownership::Creating | Ownership::Created)
@@ -61,7 +61,10 @@ impl<K: Subject> Ledger<K> {
                 .remove(&id)
                 .filter(|entry| entry.object.serial == object.serial)
             {
-                Some(entry) if actor == Actor::Operator && entry.object != object => {
+                Some(entry)
+                    if actor == Actor::Operator
+                        && !self.may_become(&id, &entry.object, &object) =>
+                {
                     return Err(format!("4: what no spec declares of {id} was changed"));
                 }
                 Some(entry) => Entry { object, ..entry },
@@ -91,6 +94,21 @@ impl<K: Subject> Ledger<K> {
         self.resources
             .iter()
             .filter(move |resource| object_of(resource) == *id)
+    }
+
+    /// Whether the resource is going, and leaves its object though its policy says to delete it.
+    fn leaves_object(&self, resource: &Resource<K>) -> bool {
+        resource.meta.deleting
+            && (resource.status.left_in_place.is_some() || self.table.is_uninstalling())
+    }
+
+    /// Of what no spec declares, the operator changes only a leaving resource's own marker.
+    fn may_become(&self, id: &ObjectId, before: &Object, after: &Object) -> bool {
+        let is_leaving_maker = |named: &Stored<K>| {
+            before.marker.as_ref() == Some(&named.meta.uid) && self.leaves_object(named)
+        };
+        let is_disowned = after.marker.is_none() && self.naming(id).any(is_leaving_maker);
+        before.unmanaged == after.unmanaged && (before.marker == after.marker || is_disowned)
     }
 
     fn appeared(&mut self, actor: Actor, id: &ObjectId, object: Object) -> Result<Entry, String> {
@@ -150,7 +168,8 @@ impl<K: Subject> Ledger<K> {
             .get(&id)
             .is_some_and(|entry| entry.maker.as_ref() == Some(uid));
         let Some(after) = after else {
-            let leaked = made_it && wants_deletion(before) && !disturbed && K::is_removable(state);
+            let should_go = wants_deletion(before) && !self.leaves_object(before);
+            let leaked = made_it && should_go && !disturbed;
             return if leaked {
                 Err(format!("{key} has gone and left {id} behind"))
             } else {

@@ -1,8 +1,10 @@
 //! The kinds on the common lifecycle. Two teams declare the same few objects, and strangers
 //! change them in Temporal.
 
+mod deletions;
 mod ending;
 mod ledger;
+mod losses;
 mod restores;
 mod schedule;
 mod subjects;

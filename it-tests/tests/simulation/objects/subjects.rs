@@ -10,8 +10,11 @@ use domain::nexus_endpoint::{DesiredEndpoint, NexusEndpoint, Target};
 use domain::resource::Resource;
 use domain::search_attribute::{AttributeType, SearchAttribute};
 use fastrand::Rng;
+use it_tests::memory::Table;
 use it_tests::memory::temporal::State;
 use serde_json::{Value, json};
+
+use crate::base::Base;
 
 pub const NAMESPACES: [&str; 2] = ["one", "two"];
 
@@ -48,6 +51,11 @@ pub trait Subject: Managed {
         false
     }
 
+    /// Whether another resource may hold up its deletion.
+    fn is_needed(_: &ObjectId, _: &Base) -> bool {
+        false
+    }
+
     /// Whether the Service can delete such an object at all.
     fn is_removable(_: &State) -> bool {
         true
@@ -66,6 +74,13 @@ pub fn object_of<K: Subject>(resource: &Resource<K>) -> ObjectId {
         K::object_name(&resource.meta, spec),
         K::common(spec).namespace,
     )
+}
+
+fn has_departing<K: Managed>(table: &Table<K>, namespace: &str) -> bool {
+    table.all().iter().any(|resource| {
+        let recorded = resource.status.claim.temporal_namespace.as_deref();
+        resource.meta.deleting && recorded == Some(namespace)
+    })
 }
 
 impl Subject for Namespace {
@@ -111,6 +126,12 @@ impl Subject for Namespace {
             .as_ref()
             .and_then(|cloud| cloud.delete_protection);
         state.is_targeted(&object.name) || declared.unwrap_or(state.is_protected(&object.name))
+    }
+
+    fn is_needed(object: &ObjectId, base: &Base) -> bool {
+        has_departing(&base.attributes, &object.name)
+            || has_departing(&base.endpoints, &object.name)
+            || has_departing(&base.schedules, &object.name)
     }
 
     fn meddle(object: &ObjectId, state: &mut State, random: &mut Rng) {
@@ -162,6 +183,14 @@ impl Subject for SearchAttribute {
 
     fn is_removable(state: &State) -> bool {
         state.cloud.is_none()
+    }
+
+    fn is_needed(object: &ObjectId, base: &Base) -> bool {
+        let schedules = base.schedules.all();
+        let specs = schedules.iter().map(|held| held.spec.as_ref().unwrap());
+        let mut used =
+            specs.flat_map(|spec| spec.action.workflow.search_attributes.iter().flatten());
+        used.any(|used| used.name == object.name)
     }
 
     fn is_incompatible(spec: &Self::Spec, object: &ObjectId, state: &State) -> bool {
