@@ -84,7 +84,7 @@ deploy: install ## Put the CRDs and the operator, running IMAGE, on the current 
 undeploy: ## Take the operator off the current cluster; resources and Temporal stay as they are
 	$(call with,demo) helm uninstall temporal-resource-operator --namespace $(NAMESPACE) --ignore-not-found
 
-# Deleting a CRD deletes its resources, and with them what they made in Temporal.
+# Only a running operator can release the finalizers of the resources that a CRD takes along.
 uninstall: ## Take the CRDs off the current cluster, if no resource is left
 	@$(call with,demo) crds=$$(helm template $(RELEASE) --show-only templates/crds.yaml | \
 		kubectl get --ignore-not-found --filename - --output=name | cut -d/ -f2 | paste -sd,); \

@@ -11,7 +11,7 @@ data:
           ConnectionNotFound = true, ConnectionNotReady = true, NamespaceNotFound = true,
           NamespaceNotReady = true, OperationPending = true, WaitingForPollers = true,
           Ramping = true, Deleting = true, WaitingForPods = true,
-          WorkerDeploymentNotFound = true, Restoring = true,
+          WorkerDeploymentNotFound = true, Restoring = true, WaitingForDependants = true,
         }
         local suspended = { Paused = true, WaitingForPromotion = true }
         for _, ready in ipairs((obj.status or {}).conditions or {}) do

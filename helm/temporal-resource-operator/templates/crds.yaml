@@ -5,7 +5,7 @@
 {{- $served := or $.Values.workers.enabled (ne $crd.spec.group "temporal.io") }}
 {{- $wanted := or $.Values.crds.workerConnection (ne $crd.metadata.name "connections.temporal.io") }}
 {{- if and $served $wanted }}
-{{- /* Deleting a CRD deletes its resources, and with them what they made in Temporal. */}}
+{{- /* Deleting a CRD deletes its resources, and a new install could only adopt what they made. */}}
 {{- $keep := dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Prune=false,Delete=false" "kustomize.toolkit.fluxcd.io/prune" "disabled" }}
 {{- $labels := include "operator.labels" (list $) | fromYaml }}
 ---
