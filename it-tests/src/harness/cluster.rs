@@ -167,6 +167,14 @@ impl Cluster {
         AuditedRequest::read_all(&self.0.state.join("logs/audit.log"), mentions)
     }
 
+    /// Puts an object into etcd, as a snapshot would. The API server would give it a new UID.
+    pub async fn put_in_etcd(&self, key: &str, object: &Value) {
+        let mut etcdctl = tool("etcdctl");
+        etcdctl.current_dir(self.0.state.join("control-plane"));
+        etcdctl.args(["--endpoints=unix://client:0", "--command-timeout=60s"]);
+        run(etcdctl.args(["put", key, &object.to_string()])).await;
+    }
+
     /// Kills the API server, and starts it with its old address and data. Not for the shared cluster.
     pub async fn restart_api_server(&self) {
         run(&mut self.control_plane("stop-api")).await;

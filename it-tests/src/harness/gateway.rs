@@ -2,7 +2,7 @@
 //!
 //! Methods go by their bare name, such as `RegisterNamespace`. The health check is `Check`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::convert::Infallible;
 use std::sync::Arc;
 
@@ -23,7 +23,7 @@ use tokio_rustls::TlsAcceptor;
 use tonic::body::Body;
 use tonic::{Code, Status};
 
-use super::{Identity, Pki, eventually};
+use super::{Identity, Pki, eventually, eventually_ok};
 
 /// What Temporal's default authorizer lets anyone call.
 const OPEN_METHODS: [&str; 2] = ["Check", "GetSystemInfo"];
@@ -49,6 +49,8 @@ struct State {
     faults: BTreeMap<String, Status>,
     calls: BTreeMap<String, Vec<Timestamp>>,
     connections: u64,
+    to_withhold: BTreeSet<String>,
+    withheld: BTreeSet<String>,
     overlaps: BTreeMap<String, Overlap>,
 }
 
@@ -61,7 +63,16 @@ struct Overlap {
 impl Gateway {
     /// Listens on 127.0.0.1 and forwards to the plain gRPC server at `upstream`.
     pub async fn start(upstream: &str, security: Security<'_>) -> Self {
-        let socket = TcpListener::bind("127.0.0.1:0").await.expect("a free port");
+        Self::start_at("127.0.0.1:0", upstream, security).await
+    }
+
+    /// Like `start`, at a given address. It waits while another test run holds that.
+    pub async fn start_at(address: &str, upstream: &str, security: Security<'_>) -> Self {
+        let socket = eventually_ok(&format!("{address} is free"), async || {
+            let bound = TcpListener::bind(address).await;
+            bound.map_err(|error| error.to_string())
+        })
+        .await;
         let address = socket.local_addr().expect("a bound socket").to_string();
         let state = Arc::<Mutex<State>>::default();
         let proxy = Proxy {
@@ -97,6 +108,16 @@ impl Gateway {
 
     pub fn heal(&self, method: &str) {
         self.state.lock().faults.remove(method);
+    }
+
+    /// From now on, forwards `method` and never passes the server's answer back.
+    pub fn withhold(&self, method: &str) {
+        self.state.lock().to_withhold.insert(method.to_owned());
+    }
+
+    /// Whether the server has answered a call of `method` that its caller still waits for.
+    pub fn has_withheld(&self, method: &str) -> bool {
+        self.state.lock().withheld.contains(method)
     }
 
     /// The calls of `method` so far, refused ones too.
@@ -188,6 +209,10 @@ impl Proxy {
         self.count_overlap(method, 1);
         let answer = self.client.request(request).await;
         self.count_overlap(method, -1);
+        if self.state.lock().to_withhold.contains(method) {
+            self.state.lock().withheld.insert(method.to_owned());
+            std::future::pending::<()>().await;
+        }
         match answer {
             Ok(response) => Ok(response.map(Body::new)),
             Err(error) => Err(Status::unavailable(format!("upstream: {error}"))),

@@ -12,4 +12,5 @@ mod repository;
 mod resources;
 mod schedules;
 mod store_contract;
+mod upgrade;
 mod workers;
