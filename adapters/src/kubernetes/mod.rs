@@ -8,6 +8,7 @@ pub mod crds;
 pub mod decode;
 mod events;
 pub mod leader;
+mod list_owners;
 mod object;
 mod secrets;
 mod snapshot;

@@ -60,6 +60,9 @@ pub async fn run(options: Options) -> anyhow::Result<ExitCode> {
     });
     let work = async {
         wiring.metrics.started_leading();
+        if options.workers {
+            tokio::spawn(wiring.cluster.clone().migrate_list_owners());
+        }
         work(operator(), &stop).await
     };
     let result = tokio::select! {

@@ -9,6 +9,7 @@ mod fixtures;
 pub mod gate_record;
 pub mod link;
 pub mod live;
+pub mod merge_keys;
 pub mod naming;
 pub mod plan;
 pub mod pod;

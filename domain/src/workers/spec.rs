@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::schema::rule;
+use crate::workers::merge_keys::merge_by_key;
 
 pub(super) const ONE_TEMPLATE: &str =
     "give the pod template at exactly one of template and deployment.template";
@@ -47,7 +48,7 @@ pub struct WorkerDeploymentSpec {
     pub replicas: Option<i32>,
     /// The pod template. A change makes a new build.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(transform = undescribed)]
+    #[schemars(transform = undescribed, transform = merge_by_key)]
     pub template: Option<Box<PodTemplateSpec>>,
     /// How long a pod must be ready to count as available.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,7 +76,7 @@ pub struct DeploymentOptions {
     pub replicas: Option<i32>,
     /// In place of `spec.template`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(transform = undescribed)]
+    #[schemars(transform = undescribed, transform = merge_by_key)]
     pub template: Option<Box<PodTemplateSpec>>,
     /// Overrides `spec.minReadySeconds`.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -111,6 +111,15 @@ impl Scope {
         Ok(())
     }
 
+    /// Creates the object with a plain POST, as `kubectl create` and backup tools do, and gives it.
+    pub async fn create(&self, object: &Value) -> Value {
+        let text = |field: &str| object[field].as_str().expect("an object with a type");
+        let discovery = self.cluster.discovery();
+        let resource = discovery.by_type(&self.client, text("apiVersion"), text("kind"));
+        let path = resource.await.path(&self.name) + "?fieldManager=test-create";
+        self.must(Method::POST, &path, JSON, Some(object)).await
+    }
+
     pub async fn get(&self, resource: &str, name: &str) -> Option<Value> {
         self.try_get(resource, name)
             .await

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::schema::rule;
+use crate::workers::merge_keys::merge_by_key;
 use crate::workers::spec::{NameRef, undescribed};
 
 /// A Service's name starts with a letter, and a pod's revision label adds 11 characters to its set's.
@@ -29,7 +30,7 @@ pub struct WorkerPoolSpec {
     pub replicas: i32,
     pub worker_options: PoolOptions,
     /// The pod template. A change rolls the pods in place.
-    #[schemars(transform = undescribed)]
+    #[schemars(transform = undescribed, transform = merge_by_key)]
     pub template: Box<PodTemplateSpec>,
     /// The disks of each pod. They cannot be changed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

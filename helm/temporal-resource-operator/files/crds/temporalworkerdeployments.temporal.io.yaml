@@ -1227,6 +1227,9 @@ spec:
                                     - name
                                     type: object
                                   type: array
+                                  x-kubernetes-list-map-keys:
+                                  - devicePath
+                                  x-kubernetes-list-type: map
                                 volumeMounts:
                                   items:
                                     properties:
@@ -1253,12 +1256,18 @@ spec:
                                     - name
                                     type: object
                                   type: array
+                                  x-kubernetes-list-map-keys:
+                                  - mountPath
+                                  x-kubernetes-list-type: map
                                 workingDir:
                                   type: string
                               required:
                               - name
                               type: object
                             type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
                           dnsConfig:
                             properties:
                               nameservers:
@@ -1910,6 +1919,9 @@ spec:
                                     - name
                                     type: object
                                   type: array
+                                  x-kubernetes-list-map-keys:
+                                  - devicePath
+                                  x-kubernetes-list-type: map
                                 volumeMounts:
                                   items:
                                     properties:
@@ -1936,12 +1948,18 @@ spec:
                                     - name
                                     type: object
                                   type: array
+                                  x-kubernetes-list-map-keys:
+                                  - mountPath
+                                  x-kubernetes-list-type: map
                                 workingDir:
                                   type: string
                               required:
                               - name
                               type: object
                             type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
                           evictionResponders:
                             items:
                               properties:
@@ -2614,6 +2632,9 @@ spec:
                                     - name
                                     type: object
                                   type: array
+                                  x-kubernetes-list-map-keys:
+                                  - devicePath
+                                  x-kubernetes-list-type: map
                                 volumeMounts:
                                   items:
                                     properties:
@@ -2640,12 +2661,18 @@ spec:
                                     - name
                                     type: object
                                   type: array
+                                  x-kubernetes-list-map-keys:
+                                  - mountPath
+                                  x-kubernetes-list-type: map
                                 workingDir:
                                   type: string
                               required:
                               - name
                               type: object
                             type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
                           nodeName:
                             type: string
                           nodeSelector:
@@ -2692,6 +2719,9 @@ spec:
                               - name
                               type: object
                             type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
                           resources:
                             properties:
                               claims:
@@ -2729,6 +2759,9 @@ spec:
                               - name
                               type: object
                             type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
                           schedulingGroup:
                             properties:
                               podGroupName:
@@ -2890,6 +2923,10 @@ spec:
                               - whenUnsatisfiable
                               type: object
                             type: array
+                            x-kubernetes-list-map-keys:
+                            - topologyKey
+                            - whenUnsatisfiable
+                            x-kubernetes-list-type: map
                           volumes:
                             items:
                               properties:
@@ -3766,6 +3803,9 @@ spec:
                               - name
                               type: object
                             type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
                         required:
                         - containers
                         type: object
@@ -3809,7 +3849,9 @@ spec:
                         description: "Its one argument: any JSON. Excludes `inputFrom`."
                         x-kubernetes-preserve-unknown-fields: true
                       inputFrom:
-                        description: A key that holds its one argument, as JSON.
+                        description: |-
+                          A key that holds its one argument, as JSON. A run whose input came from a Secret is deleted
+                          once it has ended, or its build is replaced.
                         nullable: true
                         properties:
                           configMapKeyRef:
@@ -5021,6 +5063,9 @@ spec:
                                 - name
                                 type: object
                               type: array
+                              x-kubernetes-list-map-keys:
+                              - devicePath
+                              x-kubernetes-list-type: map
                             volumeMounts:
                               items:
                                 properties:
@@ -5047,12 +5092,18 @@ spec:
                                 - name
                                 type: object
                               type: array
+                              x-kubernetes-list-map-keys:
+                              - mountPath
+                              x-kubernetes-list-type: map
                             workingDir:
                               type: string
                           required:
                           - name
                           type: object
                         type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                       dnsConfig:
                         properties:
                           nameservers:
@@ -5704,6 +5755,9 @@ spec:
                                 - name
                                 type: object
                               type: array
+                              x-kubernetes-list-map-keys:
+                              - devicePath
+                              x-kubernetes-list-type: map
                             volumeMounts:
                               items:
                                 properties:
@@ -5730,12 +5784,18 @@ spec:
                                 - name
                                 type: object
                               type: array
+                              x-kubernetes-list-map-keys:
+                              - mountPath
+                              x-kubernetes-list-type: map
                             workingDir:
                               type: string
                           required:
                           - name
                           type: object
                         type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                       evictionResponders:
                         items:
                           properties:
@@ -6408,6 +6468,9 @@ spec:
                                 - name
                                 type: object
                               type: array
+                              x-kubernetes-list-map-keys:
+                              - devicePath
+                              x-kubernetes-list-type: map
                             volumeMounts:
                               items:
                                 properties:
@@ -6434,12 +6497,18 @@ spec:
                                 - name
                                 type: object
                               type: array
+                              x-kubernetes-list-map-keys:
+                              - mountPath
+                              x-kubernetes-list-type: map
                             workingDir:
                               type: string
                           required:
                           - name
                           type: object
                         type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                       nodeName:
                         type: string
                       nodeSelector:
@@ -6486,6 +6555,9 @@ spec:
                           - name
                           type: object
                         type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                       resources:
                         properties:
                           claims:
@@ -6523,6 +6595,9 @@ spec:
                           - name
                           type: object
                         type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                       schedulingGroup:
                         properties:
                           podGroupName:
@@ -6684,6 +6759,10 @@ spec:
                           - whenUnsatisfiable
                           type: object
                         type: array
+                        x-kubernetes-list-map-keys:
+                        - topologyKey
+                        - whenUnsatisfiable
+                        x-kubernetes-list-type: map
                       volumes:
                         items:
                           properties:
@@ -7560,6 +7639,9 @@ spec:
                           - name
                           type: object
                         type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                     required:
                     - containers
                     type: object
@@ -7697,8 +7779,15 @@ spec:
                     nullable: true
                     type: string
                   eligibleForDeletion:
-                    description: It has drained and has no pods. Only for a deprecated version.
+                    description: >-
+                      It has drained, has no pods, and no workflow is known to be pinned to it. Only
+                      for a deprecated version.
                     nullable: true
+                    type: boolean
+                  gateRunToDelete:
+                    description: >-
+                      Temporal may hold a gate run of this build whose input came from a Secret. The
+                      operator deletes it.
                     type: boolean
                   healthySince:
                     description: Since when its Deployment is available.
@@ -7819,8 +7908,15 @@ spec:
                       nullable: true
                       type: string
                     eligibleForDeletion:
-                      description: It has drained and has no pods. Only for a deprecated version.
+                      description: >-
+                        It has drained, has no pods, and no workflow is known to be pinned to it. Only
+                        for a deprecated version.
                       nullable: true
+                      type: boolean
+                    gateRunToDelete:
+                      description: >-
+                        Temporal may hold a gate run of this build whose input came from a Secret. The
+                        operator deletes it.
                       type: boolean
                     healthySince:
                       description: Since when its Deployment is available.
@@ -7957,8 +8053,15 @@ spec:
                     nullable: true
                     type: string
                   eligibleForDeletion:
-                    description: It has drained and has no pods. Only for a deprecated version.
+                    description: >-
+                      It has drained, has no pods, and no workflow is known to be pinned to it. Only
+                      for a deprecated version.
                     nullable: true
+                    type: boolean
+                  gateRunToDelete:
+                    description: >-
+                      Temporal may hold a gate run of this build whose input came from a Secret. The
+                      operator deletes it.
                     type: boolean
                   healthySince:
                     description: Since when its Deployment is available.

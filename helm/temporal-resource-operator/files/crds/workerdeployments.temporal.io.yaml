@@ -1226,6 +1226,9 @@ spec:
                                     - name
                                     type: object
                                   type: array
+                                  x-kubernetes-list-map-keys:
+                                  - devicePath
+                                  x-kubernetes-list-type: map
                                 volumeMounts:
                                   items:
                                     properties:
@@ -1252,12 +1255,18 @@ spec:
                                     - name
                                     type: object
                                   type: array
+                                  x-kubernetes-list-map-keys:
+                                  - mountPath
+                                  x-kubernetes-list-type: map
                                 workingDir:
                                   type: string
                               required:
                               - name
                               type: object
                             type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
                           dnsConfig:
                             properties:
                               nameservers:
@@ -1909,6 +1918,9 @@ spec:
                                     - name
                                     type: object
                                   type: array
+                                  x-kubernetes-list-map-keys:
+                                  - devicePath
+                                  x-kubernetes-list-type: map
                                 volumeMounts:
                                   items:
                                     properties:
@@ -1935,12 +1947,18 @@ spec:
                                     - name
                                     type: object
                                   type: array
+                                  x-kubernetes-list-map-keys:
+                                  - mountPath
+                                  x-kubernetes-list-type: map
                                 workingDir:
                                   type: string
                               required:
                               - name
                               type: object
                             type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
                           evictionResponders:
                             items:
                               properties:
@@ -2613,6 +2631,9 @@ spec:
                                     - name
                                     type: object
                                   type: array
+                                  x-kubernetes-list-map-keys:
+                                  - devicePath
+                                  x-kubernetes-list-type: map
                                 volumeMounts:
                                   items:
                                     properties:
@@ -2639,12 +2660,18 @@ spec:
                                     - name
                                     type: object
                                   type: array
+                                  x-kubernetes-list-map-keys:
+                                  - mountPath
+                                  x-kubernetes-list-type: map
                                 workingDir:
                                   type: string
                               required:
                               - name
                               type: object
                             type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
                           nodeName:
                             type: string
                           nodeSelector:
@@ -2691,6 +2718,9 @@ spec:
                               - name
                               type: object
                             type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
                           resources:
                             properties:
                               claims:
@@ -2728,6 +2758,9 @@ spec:
                               - name
                               type: object
                             type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
                           schedulingGroup:
                             properties:
                               podGroupName:
@@ -2889,6 +2922,10 @@ spec:
                               - whenUnsatisfiable
                               type: object
                             type: array
+                            x-kubernetes-list-map-keys:
+                            - topologyKey
+                            - whenUnsatisfiable
+                            x-kubernetes-list-type: map
                           volumes:
                             items:
                               properties:
@@ -3765,6 +3802,9 @@ spec:
                               - name
                               type: object
                             type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
                         required:
                         - containers
                         type: object
@@ -3808,7 +3848,9 @@ spec:
                         description: "Its one argument: any JSON. Excludes `inputFrom`."
                         x-kubernetes-preserve-unknown-fields: true
                       inputFrom:
-                        description: A key that holds its one argument, as JSON.
+                        description: |-
+                          A key that holds its one argument, as JSON. A run whose input came from a Secret is deleted
+                          once it has ended, or its build is replaced.
                         nullable: true
                         properties:
                           configMapKeyRef:
@@ -5020,6 +5062,9 @@ spec:
                                 - name
                                 type: object
                               type: array
+                              x-kubernetes-list-map-keys:
+                              - devicePath
+                              x-kubernetes-list-type: map
                             volumeMounts:
                               items:
                                 properties:
@@ -5046,12 +5091,18 @@ spec:
                                 - name
                                 type: object
                               type: array
+                              x-kubernetes-list-map-keys:
+                              - mountPath
+                              x-kubernetes-list-type: map
                             workingDir:
                               type: string
                           required:
                           - name
                           type: object
                         type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                       dnsConfig:
                         properties:
                           nameservers:
@@ -5703,6 +5754,9 @@ spec:
                                 - name
                                 type: object
                               type: array
+                              x-kubernetes-list-map-keys:
+                              - devicePath
+                              x-kubernetes-list-type: map
                             volumeMounts:
                               items:
                                 properties:
@@ -5729,12 +5783,18 @@ spec:
                                 - name
                                 type: object
                               type: array
+                              x-kubernetes-list-map-keys:
+                              - mountPath
+                              x-kubernetes-list-type: map
                             workingDir:
                               type: string
                           required:
                           - name
                           type: object
                         type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                       evictionResponders:
                         items:
                           properties:
@@ -6407,6 +6467,9 @@ spec:
                                 - name
                                 type: object
                               type: array
+                              x-kubernetes-list-map-keys:
+                              - devicePath
+                              x-kubernetes-list-type: map
                             volumeMounts:
                               items:
                                 properties:
@@ -6433,12 +6496,18 @@ spec:
                                 - name
                                 type: object
                               type: array
+                              x-kubernetes-list-map-keys:
+                              - mountPath
+                              x-kubernetes-list-type: map
                             workingDir:
                               type: string
                           required:
                           - name
                           type: object
                         type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                       nodeName:
                         type: string
                       nodeSelector:
@@ -6485,6 +6554,9 @@ spec:
                           - name
                           type: object
                         type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                       resources:
                         properties:
                           claims:
@@ -6522,6 +6594,9 @@ spec:
                           - name
                           type: object
                         type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                       schedulingGroup:
                         properties:
                           podGroupName:
@@ -6683,6 +6758,10 @@ spec:
                           - whenUnsatisfiable
                           type: object
                         type: array
+                        x-kubernetes-list-map-keys:
+                        - topologyKey
+                        - whenUnsatisfiable
+                        x-kubernetes-list-type: map
                       volumes:
                         items:
                           properties:
@@ -7559,6 +7638,9 @@ spec:
                           - name
                           type: object
                         type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
                     required:
                     - containers
                     type: object
@@ -7696,8 +7778,15 @@ spec:
                     nullable: true
                     type: string
                   eligibleForDeletion:
-                    description: It has drained and has no pods. Only for a deprecated version.
+                    description: >-
+                      It has drained, has no pods, and no workflow is known to be pinned to it. Only
+                      for a deprecated version.
                     nullable: true
+                    type: boolean
+                  gateRunToDelete:
+                    description: >-
+                      Temporal may hold a gate run of this build whose input came from a Secret. The
+                      operator deletes it.
                     type: boolean
                   healthySince:
                     description: Since when its Deployment is available.
@@ -7818,8 +7907,15 @@ spec:
                       nullable: true
                       type: string
                     eligibleForDeletion:
-                      description: It has drained and has no pods. Only for a deprecated version.
+                      description: >-
+                        It has drained, has no pods, and no workflow is known to be pinned to it. Only
+                        for a deprecated version.
                       nullable: true
+                      type: boolean
+                    gateRunToDelete:
+                      description: >-
+                        Temporal may hold a gate run of this build whose input came from a Secret. The
+                        operator deletes it.
                       type: boolean
                     healthySince:
                       description: Since when its Deployment is available.
@@ -7956,8 +8052,15 @@ spec:
                     nullable: true
                     type: string
                   eligibleForDeletion:
-                    description: It has drained and has no pods. Only for a deprecated version.
+                    description: >-
+                      It has drained, has no pods, and no workflow is known to be pinned to it. Only
+                      for a deprecated version.
                     nullable: true
+                    type: boolean
+                  gateRunToDelete:
+                    description: >-
+                      Temporal may hold a gate run of this build whose input came from a Secret. The
+                      operator deletes it.
                     type: boolean
                   healthySince:
                     description: Since when its Deployment is available.

@@ -3,6 +3,7 @@
 mod capture;
 mod compatibility;
 mod fixtures;
+mod merge_keys;
 mod narrowing;
 mod site;
 mod stored_state;

@@ -1,0 +1,161 @@
+//! Carries the owners of pod lists over from the schema in which those lists were atomic.
+//!
+//! Under that schema `managedFields` names only the list. Kubernetes reads such an entry as owning
+//! none of the items, so a sidecar or a limit that its owner's next apply drops would stay for ever.
+
+use std::time::Duration;
+
+use domain::workers::merge_keys::merge_keys;
+use domain::workers::pool::WorkerPool;
+use domain::workers::{TemporalWorkerDeployment, WorkerDeployment};
+use kube::api::{ApiResource, ListParams, Patch};
+use kube::core::{ListMeta, Request};
+use ports::kubernetes::KubernetesError;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value, json};
+
+use super::client::patch_params;
+use super::{Cluster, resource_of};
+
+const PAGE_SIZE: u32 = 100;
+const RETRY: Duration = Duration::from_secs(2);
+
+/// The items are unparsed, so that one which is nested too deeply spoils no other.
+#[derive(Deserialize)]
+struct Page {
+    metadata: ListMeta,
+    items: Vec<Box<RawValue>>,
+}
+
+impl Cluster {
+    /// Returns once it has seen every resource with a pod template. It writes only to those that
+    /// need it, and changes no spec.
+    pub async fn migrate_list_owners(self) {
+        let kinds = [
+            resource_of::<WorkerDeployment>(),
+            resource_of::<TemporalWorkerDeployment>(),
+            resource_of::<WorkerPool>(),
+        ];
+        for kind in &kinds {
+            for scope in self.scopes() {
+                while let Err(error) = self.migrate_all(kind, scope.as_deref()).await {
+                    tracing::debug!(kind = kind.kind, %error, "cannot update managedFields yet");
+                    tokio::time::sleep(RETRY).await;
+                }
+            }
+        }
+    }
+
+    async fn migrate_all(
+        &self,
+        kind: &ApiResource,
+        scope: Option<&str>,
+    ) -> Result<(), KubernetesError> {
+        let (client, mut outcome) = (self.client(), Ok(()));
+        let requests = Request::new(self.api(kind, scope).resource_url());
+        let mut params = ListParams::default().limit(PAGE_SIZE);
+        loop {
+            let list = async {
+                let request = requests.list(&params).map_err(kube::Error::BuildRequest)?;
+                client.request::<Page>(request).await
+            };
+            let page = match self.send(list).await {
+                // The kind's CRD is not installed.
+                Err(KubernetesError::Stale) => return Ok(()),
+                page => page?,
+            };
+            for item in page.items {
+                if let Ok(object) = serde_json::from_str(item.get()) {
+                    outcome = outcome.and(self.migrate_one(kind, &object).await);
+                }
+            }
+            params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
+            if params.continue_token.is_none() {
+                return outcome;
+            }
+        }
+    }
+
+    async fn migrate_one(&self, kind: &ApiResource, object: &Value) -> Result<(), KubernetesError> {
+        let Some(managers) = migrated_managers(object) else {
+            return Ok(());
+        };
+        let meta = &object["metadata"];
+        let name = meta["name"].as_str().unwrap_or_default();
+        let (api, params) = (self.api(kind, meta["namespace"].as_str()), patch_params());
+        let patch = Patch::Merge(json!({
+            "metadata": {"resourceVersion": meta["resourceVersion"], "managedFields": managers},
+        }));
+        match self.send(api.patch(name, &params, &patch)).await {
+            Err(KubernetesError::Refused(why)) => {
+                tracing::warn!(
+                    kind = kind.kind,
+                    name,
+                    why,
+                    "cannot update managedFields; apply the resource unchanged before you remove \
+                     anything from its pod template"
+                );
+                Ok(())
+            }
+            written => written.map(drop),
+        }
+    }
+}
+
+/// Gives `None` if nothing needs to change. Only an apply removes fields, so only appliers matter.
+fn migrated_managers(object: &Value) -> Option<Vec<Value>> {
+    let stored = object["metadata"]["managedFields"].as_array()?;
+    let mut managers = stored.clone();
+    for entry in &mut managers {
+        if entry["operation"] != "Apply" {
+            continue;
+        }
+        for (owned, pod) in [
+            ("/f:template", &object["spec"]["template"]["spec"]),
+            (
+                "/f:deployment/f:template",
+                &object["spec"]["deployment"]["template"]["spec"],
+            ),
+        ] {
+            if let Some(owned) = entry.pointer_mut(&format!("/fieldsV1/f:spec{owned}/f:spec")) {
+                own_items(owned, pod);
+            }
+        }
+    }
+    (managers != *stored).then_some(managers)
+}
+
+/// Gives the owner of a whole list of `pod` each of that list's items.
+fn own_items(owned: &mut Value, pod: &Value) {
+    for (name, list) in pod.as_object().into_iter().flatten() {
+        let entry = owned.get_mut(format!("f:{name}"));
+        if let Some(entry) = entry.filter(|entry| **entry == json!({}) && list.is_array()) {
+            *entry = field_set(name, list).into();
+        }
+    }
+}
+
+/// All that is in the field of this name, in the notation of `managedFields`. An image is left
+/// without an owner: no apply has to remove one, and a pipeline can then set it with no conflict.
+fn field_set(name: &str, value: &Value) -> Map<String, Value> {
+    match (value, merge_keys(name)) {
+        (Value::Object(fields), _) => fields
+            .iter()
+            .filter(|(name, value)| *name != "image" || !value.is_string())
+            .map(|(name, value)| (format!("f:{name}"), field_set(name, value).into()))
+            .collect(),
+        (Value::Array(items), Some(keys)) => items
+            .iter()
+            .map(|item| {
+                let key = keys
+                    .iter()
+                    .map(|key| ((*key).to_owned(), item[key].clone()));
+                let mut fields = field_set("", item);
+                fields.insert(".".into(), json!({}));
+                (format!("k:{}", Value::Object(key.collect())), fields.into())
+            })
+            .collect(),
+        _ => Map::new(),
+    }
+}
