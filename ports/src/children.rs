@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use async_trait::async_trait;
 use domain::resource::Key;
 use domain::workers::child::{ApiKind, Child, Keeper};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde_json::Value;
 
 use crate::kubernetes::KubernetesError;
@@ -39,9 +40,15 @@ pub trait Children: Send + Sync {
         object: &Value,
     ) -> Result<Child>;
 
-    /// Gives the worker controller's copy the owner that `object` names, and makes its fields
-    /// ours, so that an apply can remove them. `Stale` unless it has this UID.
-    async fn inherit(&self, kind: &ApiKind, key: &Key, uid: &str, object: &Value) -> Result<()>;
+    /// Makes `owner` the object's controller. The fields that the worker controller or a backup
+    /// tool wrote become ours, so that an apply can remove them. `Stale` unless it has this UID.
+    async fn inherit(
+        &self,
+        kind: &ApiKind,
+        key: &Key,
+        uid: &str,
+        owner: &OwnerReference,
+    ) -> Result<()>;
 
     /// A merge patch. It fails unless the object has this UID.
     async fn amend(&self, kind: &ApiKind, key: &Key, uid: &str, patch: Value) -> Result<Child>;

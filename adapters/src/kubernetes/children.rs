@@ -6,6 +6,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use domain::resource::Key;
 use domain::workers::child::{ApiKind, CHILD_LABEL, Child, Keeper};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, ListParams, Patch, PatchParams};
 use parking_lot::{Mutex, RwLock};
@@ -15,14 +16,14 @@ use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::Cluster;
 use super::client::{DEADLINE, labelled, patch_params};
+use super::field_managers::take_over;
 use super::summaries::Summaries;
 use super::watch::{Watches, key_of};
-use super::{Cluster, FIELD_MANAGER};
 
 type Result<T> = std::result::Result<T, KubernetesError>;
 
-const WORKER_CONTROLLER: &str = "temporal-worker-controller";
 /// No object has it, and a creation ignores it. So an apply that names it can only create.
 const NO_VERSION: &str = "1";
 
@@ -212,7 +213,13 @@ impl Children for KubeChildren {
         self.patch(kind, key, Patch::Apply(object)).await
     }
 
-    async fn inherit(&self, kind: &ApiKind, key: &Key, uid: &str, object: &Value) -> Result<()> {
+    async fn inherit(
+        &self,
+        kind: &ApiKind,
+        key: &Key,
+        uid: &str,
+        owner: &OwnerReference,
+    ) -> Result<()> {
         let live = self
             .cluster
             .send(self.api(kind, key).get(&key.name))
@@ -221,19 +228,13 @@ impl Children for KubeChildren {
         if live.uid.as_deref() != Some(uid) {
             return Err(KubernetesError::Stale);
         }
-        let mut managers = live.managed_fields.unwrap_or_default();
-        managers.retain(|entry| entry.manager.as_deref() != Some(FIELD_MANAGER));
-        for entry in managers
-            .iter_mut()
-            .filter(|entry| entry.manager.as_deref() == Some(WORKER_CONTROLLER))
-        {
-            entry.manager = Some(FIELD_MANAGER.into());
-        }
-        let wanted = &object["metadata"];
+        let mut owners = live.owner_references.unwrap_or_default();
+        owners.retain(|other| other.controller != Some(true) && other.uid != owner.uid);
+        owners.push(owner.clone());
         let metadata = json!({
             "resourceVersion": live.resource_version,
-            "managedFields": managers,
-            "ownerReferences": wanted["ownerReferences"],
+            "managedFields": take_over(live.managed_fields.unwrap_or_default()),
+            "ownerReferences": owners,
         });
         self.patch(kind, key, Patch::Merge(json!({"metadata": metadata})))
             .await

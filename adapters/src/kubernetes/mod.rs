@@ -7,6 +7,7 @@ mod client;
 pub mod crds;
 pub mod decode;
 mod events;
+mod field_managers;
 pub mod leader;
 mod list_owners;
 mod object;

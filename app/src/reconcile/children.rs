@@ -75,8 +75,10 @@ impl Slot<'_> {
                 (Claim::Foreign, _) => return Err(Obstacle::Taken),
                 _ if child.deleting => return Err(Obstacle::Terminating),
                 (Claim::Inherited, _) => {
+                    let owner = &wanted["metadata"]["ownerReferences"][0];
+                    let owner = serde_json::from_value(owner.clone()).unwrap_or_default();
                     self.children
-                        .inherit(self.kind, &self.key, &child.uid, wanted)
+                        .inherit(self.kind, &self.key, &child.uid, &owner)
                         .await?
                 }
                 (Claim::Ours, _) => {}

@@ -89,6 +89,11 @@ impl<'a, K: Kind> Record<'a, K> {
         Ok(())
     }
 
+    /// Whether the resource is being deleted while its CRD is. Its children must then stay.
+    pub async fn is_uninstalled(&self) -> Result<bool, KubernetesError> {
+        Ok(self.stored.meta.deleting && self.store.is_uninstalling().await?)
+    }
+
     /// Ends the last pass over a deleted resource.
     pub async fn let_go(&mut self, finalizer: &str) -> Outcome {
         let released = self.release(finalizer).await;

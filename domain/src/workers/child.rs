@@ -10,6 +10,7 @@ use serde_json::{Map, Value, json};
 use super::naming::BUILD_LABEL;
 use crate::digest::fingerprint;
 use crate::names::cut;
+use crate::problem::{Problem, Reason};
 use crate::resource::{Key, Kind};
 
 /// Children are watched by this label.
@@ -93,7 +94,7 @@ impl Keeper {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Claim {
     Ours,
-    /// The worker controller made it for the same resource.
+    /// It was made for the same resource, but by the worker controller, or before a restore.
     Inherited,
     Foreign,
 }
@@ -156,6 +157,14 @@ impl Child {
         serde_json::from_str(&self.content).unwrap_or_default()
     }
 
+    /// The merge patch that removes one owner, if the object has that owner.
+    pub fn without_owner(&self, uid: &str) -> Option<Value> {
+        let content = self.content();
+        let owners = content["metadata"]["ownerReferences"].as_array()?;
+        let kept = Vec::from_iter(owners.iter().filter(|owner| owner["uid"] != uid));
+        (kept.len() < owners.len()).then(|| json!({"metadata": {"ownerReferences": kept}}))
+    }
+
     /// Covers what we send and what the server made of those fields. Taken from the reply to an
     /// apply, it holds until either changes, so a default or a normalised value is never drift.
     pub fn receipt(&self, wanted: &Value) -> String {
@@ -165,6 +174,15 @@ impl Child {
         )
         .into()
     }
+}
+
+/// Why a resource outstays its CRD's deletion.
+pub fn still_owns_children(cause: impl Display) -> Problem {
+    let message = format!(
+        "The CRD is being deleted. This resource stays until its children have lost their owner \
+         references, or they would go with it: {cause}"
+    );
+    Problem::passing(Reason::DELETE_FAILED, message)
 }
 
 /// The parts of `live` that `wanted` names. A list counts whole.
@@ -221,6 +239,22 @@ mod tests {
         }
         let changed = json!({"spec": {"size": "2Gi", "items": [{"a": 1}]}});
         assert_ne!(receipt(&live, &changed), receipt(&live, &wanted));
+    }
+
+    #[test]
+    fn only_the_named_owner_is_removed() {
+        let owner = |uid: &str| OwnerReference {
+            uid: uid.into(),
+            ..OwnerReference::default()
+        };
+        let meta = ObjectMeta {
+            owner_references: Some(vec![owner("ours"), owner("theirs")]),
+            ..ObjectMeta::default()
+        };
+        let child = Child::of(&meta, &json!({}));
+        let patch = json!({"metadata": {"ownerReferences": [owner("theirs")]}});
+        assert_eq!(child.without_owner("ours"), Some(patch));
+        assert_eq!(child.without_owner("absent"), None);
     }
 
     #[test]

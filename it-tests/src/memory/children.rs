@@ -8,6 +8,7 @@ use adapters::kubernetes::watch::Sink;
 use async_trait::async_trait;
 use domain::resource::Key;
 use domain::workers::child::{ApiKind, CHILD_LABEL, Child, Keeper};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::api::DynamicObject;
 use parking_lot::Mutex;
 use ports::children::{ChildListener, Children};
@@ -134,6 +135,17 @@ impl Objects {
 
     pub fn delete(&self, kind: &str, key: &Key) {
         self.0.lock().remove(kind, key);
+    }
+
+    /// Puts the object back as a backup tool does: with a new UID, no status and no owner.
+    pub fn restore(&self, kind: &str, key: &Key) {
+        if let Some(mut object) = self.get(kind, key) {
+            self.delete(kind, key);
+            object["metadata"]["uid"].take();
+            object["metadata"]["ownerReferences"] = json!([]);
+            object["status"].take();
+            self.patch(kind, key, object);
+        }
     }
 
     /// Plays the garbage collector. An owner lives if it is here or among `living`.
@@ -296,8 +308,14 @@ impl Children for View {
         self.write("apply", kind, key, uid, object).await
     }
 
-    async fn inherit(&self, kind: &ApiKind, key: &Key, uid: &str, object: &Value) -> Result<()> {
-        let patch = json!({"metadata": {"ownerReferences": object["metadata"]["ownerReferences"]}});
+    async fn inherit(
+        &self,
+        kind: &ApiKind,
+        key: &Key,
+        uid: &str,
+        owner: &OwnerReference,
+    ) -> Result<()> {
+        let patch = json!({"metadata": {"ownerReferences": [owner]}});
         self.write("inherit", kind, key, Some(uid), &patch)
             .await
             .map(drop)

@@ -100,6 +100,15 @@ impl<K: Kind> Table<K> {
         });
     }
 
+    /// Puts the resource back as a backup tool does: with a new UID, no status and no owner.
+    pub fn restore(&self, key: &Key) {
+        self.change(key, |resource| {
+            resource.meta.uid.push_str("-restored");
+            resource.meta.owners.clear();
+            resource.status = K::Status::default();
+        });
+    }
+
     /// Deletes the CRD, and so every resource.
     pub fn uninstall(&self) {
         self.rows.lock().uninstalling = true;

@@ -3,6 +3,7 @@
 pub mod admission;
 pub mod certificate;
 mod pass;
+mod uninstall;
 
 use std::sync::Arc;
 

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use domain::condition::Finding;
+use domain::event::Event;
 use domain::problem::{Problem, Reason, Retry};
 use domain::resource::{Key, Kind, Resource};
-use domain::workers::child::{ApiKind, Child};
+use domain::workers::child::{ApiKind, Child, still_owns_children};
 use domain::workers::template::copies::{self, Copies, Parent, Step};
 use domain::workers::template::spec::WorkerResourceTemplateSpec;
 use domain::workers::template::status::{CopyReport, WorkerResourceTemplateStatus};
@@ -28,18 +29,25 @@ struct Pass<'a> {
     rejected: bool,
     /// Something is unfinished that no watch may tell us of.
     unfinished: bool,
+    /// The template is being deleted along with its CRD, which not even a pause holds up.
+    uninstalled: bool,
 }
 
 pub(super) async fn run(templates: &Templates, template: Arc<Template>) -> Outcome {
     let record = Record::new(&templates.context, &*templates.store, template.clone());
+    let uninstalled = match record.is_uninstalled().await {
+        Ok(uninstalled) => uninstalled,
+        Err(error) => return error.into(),
+    };
     let mut pass = Pass {
         templates,
         record,
         status: template.status.clone(),
         rejected: false,
         unfinished: false,
+        uninstalled,
     };
-    let result = match template.meta.paused() {
+    let result = match template.meta.paused() && !uninstalled {
         true => Ok((
             Finding::paused(&template.meta, &template.status.conditions),
             Retry::OnChange,
@@ -111,6 +119,15 @@ impl Pass<'_> {
             strip_prefix,
         };
         match self.kind(spec).await? {
+            Ok(kind) if self.uninstalled => {
+                let left = templates.leave_copies(&copies, &kind).await;
+                left.map_err(still_owns_children)?;
+                self.status.versions.clear();
+                let message = "The CRD is being deleted, so the copies stay with their Deployments. \
+                               A new template of this name takes them back.";
+                let event = Event::warning(Reason::LEFT_IN_PLACE, message);
+                self.record.announce(event).await;
+            }
             Ok(kind) => self.carry_out(&copies, &kind, allowed.is_ok()).await?,
             Err(problem) => {
                 // The copies went with their CRD.

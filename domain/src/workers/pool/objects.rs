@@ -31,7 +31,22 @@ pub fn selector(pool: &str) -> BTreeMap<String, String> {
     BTreeMap::from([(POOL_LABEL.into(), pool.into())])
 }
 
-/// Only what this very pool controls is its own: not what an earlier one of its name left.
+/// The kinds of a pool's two children.
+pub fn kinds() -> [ApiKind; 2] {
+    [services(), stateful_sets()]
+}
+
+/// Whether the object was made for a pool of this name and has no controller, as after a restore or
+/// an uninstall. One that an earlier pool still controls is about to go with that pool.
+pub fn is_orphan_of(pool: &Key, child: &Child) -> bool {
+    let is_marked = child.keeper.as_deref() == Some(&*Keeper::of::<WorkerPool>(pool).0.name);
+    let selected = &child.content()["spec"]["selector"];
+    let selects_our_pods =
+        *selected.get("matchLabels").unwrap_or(selected) == json!(selector(&pool.name));
+    is_marked && selects_our_pods && child.controller.is_none() && !child.deleting
+}
+
+/// Only what this very pool controls is its own. An orphan must be taken back first.
 pub fn claim(pool: &Resource<WorkerPool>, child: &Child) -> Claim {
     if child.controller.as_ref() == Some(&pool.meta.uid) {
         Claim::Ours

@@ -3,7 +3,8 @@ use serde_json::{Value, from_value, json};
 use super::objects::{self, LiveSet};
 use super::*;
 use crate::resource::{Key, Meta};
-use crate::workers::child::{Child, Claim};
+use crate::workers::child::{Child, Claim, KEEPER};
+use crate::workers::controlled_by;
 use crate::workers::fixtures::template;
 use crate::workers::pod::{Imports, PodConnection, SecretKey};
 
@@ -161,6 +162,48 @@ fn only_what_this_very_pool_controls_is_its_own() {
         let mut child = Child::of(&Default::default(), &json!({}));
         child.controller = controller.map(Into::into);
         assert_eq!(objects::claim(&pool(), &child), expected, "{controller:?}");
+    }
+}
+
+#[test]
+fn only_an_ownerless_object_with_the_pools_mark_and_selector_is_taken_back() {
+    type Edit = fn(&mut Value);
+    let cases: [(&str, Edit, bool); 6] = [
+        ("as restored", |_| {}, true),
+        (
+            "labels alone",
+            |o| o["metadata"]["annotations"] = json!({}),
+            false,
+        ),
+        (
+            "another pool's",
+            |o| o["metadata"]["annotations"][KEEPER] = json!("WorkerPool/other"),
+            false,
+        ),
+        (
+            "other pods",
+            |o| o["spec"]["selector"] = json!({"app": "web"}),
+            false,
+        ),
+        (
+            "controlled",
+            |o| o["metadata"]["ownerReferences"] = json!([controlled_by(&pool().reference())]),
+            false,
+        ),
+        (
+            "being deleted",
+            |o| o["metadata"]["deletionTimestamp"] = json!("2030-01-01T00:00:00Z"),
+            false,
+        ),
+    ];
+    for (rule, edit, expected) in cases {
+        for mut object in [stateful_set(&spec(Value::Null)), objects::service(&pool())] {
+            object["metadata"]["ownerReferences"] = json!([]);
+            edit(&mut object);
+            let child = Child::of(&from_value(object["metadata"].clone()).unwrap(), &object);
+            let found = objects::is_orphan_of(&pool().meta.key, &child);
+            assert_eq!(found, expected, "{rule}");
+        }
     }
 }
 

@@ -122,6 +122,16 @@ impl Copies<'_> {
         Keeper::of::<WorkerResourceTemplate>(&self.template.meta.key)
     }
 
+    /// A copy belongs to its version's Deployment.
+    pub fn owner(&self, version: &Workload) -> OwnerReference {
+        controlled_by(&ObjectRef {
+            api_version: "apps/v1".into(),
+            kind: "Deployment",
+            key: self.worker.sibling(&version.name),
+            uid: version.uid.clone(),
+        })
+    }
+
     fn version(&self, build_id: &str) -> Option<&Workload> {
         self.versions
             .iter()
@@ -131,7 +141,10 @@ impl Copies<'_> {
     pub fn claim(&self, child: &Child, build_id: &str) -> Claim {
         let controller = child.controller.as_ref();
         match &child.keeper {
-            Some(keeper) if **keeper == *self.keeper().0.name => Claim::Ours,
+            Some(keeper) if **keeper != *self.keeper().0.name => Claim::Foreign,
+            // A restore from a backup drops the owner.
+            Some(_) if controller.is_none() => Claim::Inherited,
+            Some(_) => Claim::Ours,
             None if controller == Some(&self.template.meta.uid) => Claim::Inherited,
             None if self
                 .version(build_id)
@@ -139,7 +152,7 @@ impl Copies<'_> {
             {
                 Claim::Ours
             }
-            _ => Claim::Foreign,
+            None => Claim::Foreign,
         }
     }
 
@@ -211,15 +224,9 @@ impl Copies<'_> {
         meta.labels
             .get_or_insert_default()
             .extend(naming::selector(facts.worker, facts.build_id));
-        let deployment = ObjectRef {
-            api_version: "apps/v1".into(),
-            kind: "Deployment",
-            key: self.worker.sibling(&version.name),
-            uid: version.uid.clone(),
-        };
         let meta = self
             .keeper()
-            .mark(meta, &self.name(facts.build_id), controlled_by(&deployment));
+            .mark(meta, &self.name(facts.build_id), self.owner(version));
         if let Some(fields) = copy.as_object_mut() {
             fields.remove("status");
             fields.insert("metadata".into(), json!(meta));

@@ -509,6 +509,23 @@ fn only_our_own_and_the_worker_controllers_copies_are_claimed() {
 }
 
 #[test]
+fn an_ownerless_copy_is_taken_back_only_by_the_template_that_it_names() {
+    let cases = [
+        (Some("WorkerResourceTemplate/hpa"), Claim::Inherited),
+        (Some("WorkerResourceTemplate/other"), Claim::Foreign),
+        (None, Claim::Foreign),
+    ];
+    for (keeper, expected) in cases {
+        let mut child = Child::of(&Default::default(), &json!({}));
+        child.keeper = keeper.map(Into::into);
+        let claim = with_copies(&template(hpa()), version("v1"), |copies| {
+            copies.claim(&child, "v1")
+        });
+        assert_eq!(claim, expected, "{keeper:?}");
+    }
+}
+
+#[test]
 fn an_autoscaler_counts_from_the_intent_until_its_copy_has_gone() {
     type Edit = fn(&mut Template);
     let pause: Edit = |t| {

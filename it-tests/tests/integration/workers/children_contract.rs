@@ -119,7 +119,7 @@ async fn check(children: &dyn Children, namespace: &str, owner: OwnerReference) 
 
     let key = &Key::new(namespace, "budget");
     let keeper = Keeper::of::<WorkerResourceTemplate>(key);
-    let meta = keeper.mark(Default::default(), &key.name, owner);
+    let meta = keeper.mark(Default::default(), &key.name, owner.clone());
     let budget = |size: u8| json!({"apiVersion": kind.api_version, "kind": kind.kind, "metadata": meta, "spec": {"maxUnavailable": size}});
     let heard = Arc::new(AtomicBool::new(false));
     let (hearing, expected) = (heard.clone(), keeper.clone());
@@ -147,17 +147,25 @@ async fn check(children: &dyn Children, namespace: &str, owner: OwnerReference) 
             .is_err()
     );
     assert!(children.amend(kind, key, "other", budget(2)).await.is_err());
-    assert!(
-        children
-            .inherit(kind, key, "other", &budget(2))
-            .await
-            .is_err()
-    );
+    assert!(children.inherit(kind, key, "other", &owner).await.is_err());
     children.delete(kind, key, "other").await.unwrap();
     assert_eq!(
         children.get(kind, key).await,
         Ok(Some(made.clone())),
         "none of those did anything"
+    );
+
+    let disown = made.without_owner(&owner.uid).unwrap();
+    let orphan = children.amend(kind, key, &made.uid, disown).await.unwrap();
+    assert_eq!(orphan.without_owner(&owner.uid), None);
+    children
+        .inherit(kind, key, &made.uid, &owner)
+        .await
+        .unwrap();
+    let owned = children.get(kind, key).await.unwrap().unwrap();
+    assert_eq!(
+        owned.content()["metadata"]["ownerReferences"],
+        json!([owner])
     );
 
     let changed = children

@@ -1,4 +1,7 @@
 //! One pool, whose size and retention policy change while its connection comes and goes.
+//! It is also restored from a backup, and its CRD is deleted.
+
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use app::reconcile::pools;
 use domain::condition::Verdict;
@@ -33,6 +36,14 @@ struct Pools {
     declared: Arc<Mutex<Vec<Value>>>,
     /// The UID of the StatefulSet and of its pool, and whether that pool last said Retain.
     seen: Arc<Mutex<Option<(Value, String, bool)>>>,
+    /// The UID of the pool that only its CRD's deletion deleted.
+    uninstalled: Arc<Mutex<Option<String>>>,
+    /// Whether children have been ownerless for a good reason, and so may outlast every pool.
+    orphaned: Arc<AtomicBool>,
+}
+
+fn owner(object: &Value) -> Option<&str> {
+    object["metadata"]["ownerReferences"][0]["uid"].as_str()
 }
 
 fn sizing(set: &Value) -> Value {
@@ -50,6 +61,8 @@ impl Pools {
             objects: Arc::default(),
             declared: Arc::default(),
             seen: Arc::default(),
+            uninstalled: Arc::default(),
+            orphaned: Arc::default(),
         }
     }
 
@@ -67,6 +80,7 @@ impl Pools {
             "template": {"spec": {"containers": [{"name": "worker", "image": "files"}]}},
         });
         self.declared.lock().push(sizing(&spec));
+        self.pools.reinstall();
         self.pools
             .apply(&key("files"), from_value(spec.clone()).unwrap());
         format!("declare {} on {connection}", sizing(&spec))
@@ -75,6 +89,40 @@ impl Pools {
     fn delete(&self) -> String {
         self.pools.delete(&key("files"));
         "delete the pool".into()
+    }
+
+    fn living_pool(&self) -> Option<String> {
+        let pool = self.pools.get(&key("files"))?;
+        (!pool.meta.deleting).then(|| pool.meta.uid.clone())
+    }
+
+    fn children(&self) -> Vec<Value> {
+        let found = [SET, "Service"].map(|kind| self.objects.get(kind, &key("files")));
+        found.into_iter().flatten().collect()
+    }
+
+    fn uninstall(&self) -> String {
+        if let Some(uid) = self.living_pool() {
+            *self.uninstalled.lock() = Some(uid);
+        }
+        self.orphaned.store(true, Ordering::Relaxed);
+        self.pools.uninstall();
+        "delete the CRD".into()
+    }
+
+    fn restore(&self) -> String {
+        if self.living_pool().is_none() {
+            return "nothing".into();
+        }
+        *self.seen.lock() = None;
+        self.orphaned.store(true, Ordering::Relaxed);
+        for kind in [CLAIM, SET, "Service"] {
+            for (key, _) in self.objects.all(kind) {
+                self.objects.restore(kind, &key);
+            }
+        }
+        self.pools.restore(&key("files"));
+        "restore all from a backup".into()
     }
 
     /// Plays the garbage collector, and the StatefulSet controller, which sets a claim's owner only
@@ -133,7 +181,11 @@ impl Scenario for Pools {
         Some(match number {
             0 => self.declare(3, "Delete", "Delete", "temporal"),
             1 => self.declare(2, "Retain", "Delete", "temporal"),
-            2 => format!(
+            2 => self.restore(),
+            3 => self.uninstall(),
+            4 => self.declare(1, "Retain", "Retain", "absent"),
+            5 => self.declare(2, "Retain", "Delete", "temporal"),
+            6 => format!(
                 "{}; {}",
                 self.declare(1, "Retain", "Retain", "absent"),
                 self.delete()
@@ -145,7 +197,7 @@ impl Scenario for Pools {
     fn random_step(&self, _: usize, random: &mut Rng) -> String {
         let [when_scaled, when_deleted] =
             [(); 2].map(|()| if random.bool() { "Retain" } else { "Delete" });
-        match (random.u8(..8), self.objects.get(SET, &key("files"))) {
+        match (random.u8(..10), self.objects.get(SET, &key("files"))) {
             (0, _) => self.delete(),
             (1, Some(_)) => {
                 self.objects.delete("Service", &key("files"));
@@ -157,6 +209,8 @@ impl Scenario for Pools {
                 "delete the Service, and edit the StatefulSet".into()
             }
             (2, _) => self.declare(random.u8(..4), when_scaled, when_deleted, "absent"),
+            (3, _) => self.uninstall(),
+            (4, _) => self.restore(),
             _ => self.declare(random.u8(..4), when_scaled, when_deleted, "temporal"),
         }
     }
@@ -168,6 +222,15 @@ impl Scenario for Pools {
         );
         if !set.is_null() && !self.declared.lock().contains(&sizing(&set["spec"])) {
             return Err(format!("nobody declared {}", sizing(&set["spec"])));
+        }
+        if let Some(uid) = self.uninstalled.lock().as_deref()
+            && pool.as_ref().is_none_or(|pool| pool.meta.uid != uid)
+            && self
+                .children()
+                .iter()
+                .any(|child| owner(child) == Some(uid))
+        {
+            return Err("1: the pool went with its CRD, and its children go with it".into());
         }
         let (mut seen, uid) = (self.seen.lock(), &set["metadata"]["uid"]);
         if let Some((set_uid, pool_uid, retains)) = seen.take() {
@@ -198,9 +261,10 @@ impl Scenario for Pools {
             self.objects.get("Service", &key("files")),
         );
         let Some(pool) = self.pools.get(&key("files")) else {
-            return set
-                .or(service)
-                .map_or(Ok(()), |left| Err(format!("a deletion left {left}")));
+            let may_be_orphans = self.orphaned.load(Ordering::Relaxed);
+            let is_litter = |child: &Value| owner(child).is_some() || !may_be_orphans;
+            let left = self.children().into_iter().find(is_litter);
+            return left.map_or(Ok(()), |left| Err(format!("a deletion left {left}")));
         };
         let spec = pool.spec.as_ref().unwrap();
         let connected = spec.worker_options.connection_ref.name == "temporal";
@@ -216,7 +280,9 @@ impl Scenario for Pools {
         } else {
             Verdict::NotReady
         };
+        let is_owned = |child: &Value| owner(child) == Some(&pool.meta.uid);
         let is_done = !pool.meta.deleting
+            && self.children().iter().all(is_owned)
             && pool.verdict() == verdict
             && set.as_ref().map_or(!connected, is_right);
         is_done

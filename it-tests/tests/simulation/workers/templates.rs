@@ -1,12 +1,15 @@
 //! The worker of the parent module, with an HPA template that people edit, delete and get in the way of.
+//! It is also restored from a backup, and its CRD is deleted.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use app::reconcile::templates;
 use domain::condition::Verdict;
 use domain::resource::Key;
-use domain::workers::template::WorkerResourceTemplate;
+use domain::workers::child::KEEPER;
 use domain::workers::template::copies::copy_name;
+use domain::workers::template::{FINALIZER, WorkerResourceTemplate};
 use it_tests::memory::Objects;
 use parking_lot::Mutex;
 use serde_json::{Value, from_value};
@@ -32,6 +35,11 @@ struct Templates {
     objects: Arc<Objects>,
     /// Others' objects that have a copy's name, as they were made.
     strangers: Arc<Mutex<Vec<(Key, Value)>>>,
+    /// While only the CRD's deletion has deleted the template: the UIDs of the Deployments whose
+    /// copies must stay.
+    spared: Arc<Mutex<Vec<String>>>,
+    /// Whether the CRD was ever deleted, after which copies may outlast every template.
+    uninstalled: Arc<AtomicBool>,
 }
 
 fn copy_key(build_id: &str) -> Key {
@@ -44,6 +52,8 @@ impl Templates {
             workers: Arc::new(Workers::new(chaos)),
             objects: Arc::default(),
             strangers: Arc::default(),
+            spared: Arc::default(),
+            uninstalled: Arc::default(),
         }
     }
 
@@ -54,8 +64,61 @@ impl Templates {
     fn declare(&self, least: u8) -> String {
         let template = json!({"apiVersion": "autoscaling/v2", "kind": HPA, "spec": {"scaleTargetRef": {}, "minReplicas": least}});
         let spec = json!({"workerDeploymentRef": {"name": "orders"}, "template": template});
+        if self.table().reinstall() {
+            self.spared.lock().clear();
+        }
         self.table().apply(&key("hpa"), from_value(spec).unwrap());
         format!("declare an HPA of {least}")
+    }
+
+    fn uninstall(&self) -> String {
+        let template = self.table().get(&key("hpa"));
+        if let Some(held) = template.filter(|t| !t.meta.deleting && t.meta.has_finalizer(FINALIZER))
+        {
+            let versions = self.workers.0.deployments.all().into_iter();
+            let served = versions.filter(|version| {
+                let copy = self.objects.get(HPA, &copy_key(&version.build_id));
+                let owner = &copy.unwrap_or_default()["metadata"]["ownerReferences"][0]["uid"];
+                *owner == version.uid || *owner == held.meta.uid
+            });
+            *self.spared.lock() = served.map(|version| version.uid).collect();
+        }
+        self.uninstalled.store(true, Ordering::Relaxed);
+        self.table().uninstall();
+        "delete the template's CRD".into()
+    }
+
+    fn restore(&self) -> String {
+        if self
+            .table()
+            .get(&key("hpa"))
+            .is_none_or(|t| t.meta.deleting)
+        {
+            return "nothing".into();
+        }
+        for (key, copy) in self.objects.all(HPA) {
+            if copy["metadata"]["annotations"][KEEPER].is_string() {
+                self.objects.restore(HPA, &key);
+            }
+        }
+        self.table().restore(&key("hpa"));
+        "restore the template and its copies from a backup".into()
+    }
+
+    /// A version that is retired may lose its copy to a pass that began earlier, and a person may
+    /// delete one.
+    fn audit_spared(&self, actor: Actor) -> Result<(), String> {
+        let mut spared = self.spared.lock();
+        for version in self.workers.0.deployments.all() {
+            let place = copy_key(&version.build_id);
+            let is_lost = self.objects.get(HPA, &place).is_none();
+            if !version.stage.takes_autoscaler() || (is_lost && actor == Actor::Outside) {
+                spared.retain(|uid| *uid != version.uid);
+            } else if is_lost && spared.contains(&version.uid) {
+                return Err(format!("1: {place} went with the template's CRD"));
+            }
+        }
+        Ok(())
     }
 
     fn is_strangers(&self, key: &Key) -> bool {
@@ -147,7 +210,14 @@ impl Scenario for Templates {
         Some(match number {
             0 => format!("{}; {}", self.declare(3), release("v1")),
             1 => release("v2"),
-            2 => {
+            2 => self.restore(),
+            3 => {
+                let place = &self.objects.all(HPA)[0].0;
+                format!("{}; {}", self.replace_copy(place, true), self.uninstall())
+            }
+            4 => self.declare(4),
+            5 => {
+                self.uninstalled.store(false, Ordering::Relaxed);
                 self.table().delete(&key("hpa"));
                 "delete the template".into()
             }
@@ -158,7 +228,7 @@ impl Scenario for Templates {
     fn random_step(&self, number: usize, random: &mut Rng) -> String {
         let copies = self.objects.all(HPA).into_iter().map(|(key, _)| key);
         let copy = random.choice(Vec::from_iter(copies.filter(|key| !self.is_strangers(key))));
-        match (random.u8(..12), copy) {
+        match (random.u8(..14), copy) {
             (0..=2, _) => self.declare(random.u8(2..6)),
             (3, _) => {
                 self.table().delete(&key("hpa"));
@@ -174,6 +244,8 @@ impl Scenario for Templates {
                 format!("edit {copy}")
             }
             (6, Some(copy)) => self.replace_copy(&copy, random.bool()),
+            (7, _) => self.uninstall(),
+            (8, _) => self.restore(),
             _ => self.workers.random_step(number, random),
         }
     }
@@ -184,12 +256,25 @@ impl Scenario for Templates {
                 return Err(format!("1: {key} is not ours, and was changed or deleted"));
             }
         }
+        self.audit_spared(actor)?;
         self.workers.audit(actor)
     }
 
     fn converged(&self) -> Result<(), String> {
         self.workers.converged()?;
         let (world, template) = (&self.workers.0, self.table().get(&key("hpa")));
+        if template.is_none() && self.uninstalled.load(Ordering::Relaxed) {
+            return Ok(());
+        }
+        for version in world.deployments.all() {
+            let place = copy_key(&version.build_id);
+            if let Some(copy) = self.objects.get(HPA, &place)
+                && !self.is_strangers(&place)
+                && copy["metadata"]["ownerReferences"][0]["uid"] != version.uid
+            {
+                return Err(format!("{place} does not belong to its Deployment"));
+            }
+        }
         let least = template.as_ref().map(|template| {
             template.spec.as_ref().unwrap().template["spec"]["minReplicas"].to_string()
         });

@@ -1,5 +1,7 @@
 //! WorkerPools: a StatefulSet and its Service, and disks that follow the declared policy.
 
+mod ownership;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -103,7 +105,16 @@ impl Reconciler for Pools {
         };
         let mut record = Record::new(&self.context, &*self.store, pool.clone());
         let mut status = pool.status.clone();
-        let result = if pool.meta.paused() {
+        let uninstalled = match record.is_uninstalled().await {
+            Ok(uninstalled) => uninstalled,
+            Err(error) => return error.into(),
+        };
+        let result = if uninstalled {
+            match self.leave_running(&pool).await {
+                Ok(()) => return record.let_go(FINALIZER).await,
+                Err(problem) => Err(problem.into()),
+            }
+        } else if pool.meta.paused() {
             Ok((
                 Finding::paused(&pool.meta, &status.conditions),
                 Retry::OnChange,
@@ -143,7 +154,7 @@ impl Pools {
             status.owns_disks = true;
             record.save(status).await?;
         }
-        let (child, halt) = match self.apply(pool, spec, status).await {
+        let (child, halt) = match self.apply(record, spec, status).await {
             Ok(child) => (Some(child), None),
             Err(halt) => (self.keep_essentials(pool, spec).await?, Some(halt)),
         };
@@ -176,10 +187,12 @@ impl Pools {
     /// Gives the StatefulSet.
     async fn apply(
         &self,
-        pool: &Pool,
+        record: &mut Record<'_, WorkerPool>,
         spec: &WorkerPoolSpec,
         status: &mut WorkerPoolStatus,
     ) -> Result<Child, Halt> {
+        self.take_back(record, status).await?;
+        let pool = &*record.stored;
         let connection = pool
             .meta
             .key

@@ -1,0 +1,51 @@
+//! Makes the fields of an inherited child ours, since an apply removes only what no one else owns.
+
+use domain::workers::child::KEEPER;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{FieldsV1, ManagedFieldsEntry};
+use serde_json::Value;
+
+use super::FIELD_MANAGER;
+
+const WORKER_CONTROLLER: &str = "temporal-worker-controller";
+
+/// Gives us what the worker controller wrote, or what a backup tool wrote back.
+pub(super) fn take_over(mut managers: Vec<ManagedFieldsEntry>) -> Vec<ManagedFieldsEntry> {
+    let mut taken = Vec::from_iter(managers.extract_if(.., |entry| is(entry, WORKER_CONTROLLER)));
+    if let Some(index) = managers.iter().position(is_restorer) {
+        taken = vec![as_our_apply(managers.remove(index))];
+    }
+    if !taken.is_empty() {
+        managers.retain(|entry| !is(entry, FIELD_MANAGER));
+    }
+    managers.extend(taken.into_iter().map(|entry| ManagedFieldsEntry {
+        manager: Some(FIELD_MANAGER.into()),
+        ..entry
+    }));
+    managers
+}
+
+fn is(entry: &ManagedFieldsEntry, manager: &str) -> bool {
+    entry.manager.as_deref() == Some(manager)
+}
+
+/// Whoever else wrote our own annotation wrote the whole object back.
+fn is_restorer(entry: &ManagedFieldsEntry) -> bool {
+    let has_our_mark = |FieldsV1(fields): &FieldsV1| {
+        fields["f:metadata"]["f:annotations"][format!("f:{KEEPER}")].is_object()
+    };
+    !is(entry, FIELD_MANAGER) && entry.fields_v1.as_ref().is_some_and(has_our_mark)
+}
+
+/// Labels, annotations and finalizers may have been anyone's, so they are left with no owner. Our
+/// next apply then claims those that we set, and removes none.
+fn as_our_apply(mut entry: ManagedFieldsEntry) -> ManagedFieldsEntry {
+    if let Some(FieldsV1(fields)) = &mut entry.fields_v1 {
+        for path in ["", "/f:spec/f:template"] {
+            if let Some(Value::Object(part)) = fields.pointer_mut(path) {
+                part.remove("f:metadata");
+            }
+        }
+    }
+    entry.operation = Some("Apply".into());
+    entry
+}
