@@ -7,6 +7,7 @@ pub mod digest;
 pub mod duration;
 pub mod event;
 pub mod export;
+mod kinds;
 pub mod lifecycle;
 pub mod names;
 pub mod namespace;

@@ -10,11 +10,13 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::condition::{Conditions, Verdict};
+use crate::condition::{Conditions, Finding, Verdict};
 use crate::problem::{Problem, Reason};
 
 /// Set to `"true"`, it stops the operator from acting on one resource.
 pub const PAUSE_ANNOTATION: &str = "temporal.simonemms.com/paused";
+
+const CONNECTION: &str = "Connection";
 
 /// One of our custom resource kinds.
 pub trait Kind: Clone + Debug + Sized + Send + Sync + 'static {
@@ -23,13 +25,27 @@ pub trait Kind: Clone + Debug + Sized + Send + Sync + 'static {
     const KIND: &'static str;
     const PLURAL: &'static str;
 
-    type Spec: Data;
-    type Status: Data + Default;
+    /// The kinds of connection that its `connectionRef` can name, in the order of lookup.
+    const CONNECTION_ORDER: &'static [ConnectionKind] = &[ConnectionKind::Shared];
 
-    fn conditions(status: &Self::Status) -> &Conditions;
+    type Spec: Data;
+    type Status: Status;
+
+    fn conditions(status: &Self::Status) -> &Conditions {
+        status.conditions()
+    }
 
     /// The lookups under which a cache files this resource.
     fn lookups(resource: &Resource<Self>) -> Vec<Lookup>;
+}
+
+/// What the statuses of all kinds have in common.
+pub trait Status: Data + Default {
+    fn conditions(&self) -> &Conditions;
+
+    /// Records the result of a pass over this generation: `Ready`, and whichever of the kind's
+    /// conditions follow from it.
+    fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp);
 }
 
 /// Plain data that is stored in Kubernetes.
@@ -152,6 +168,38 @@ impl Display for Key {
     }
 }
 
+/// The kinds that a `connectionRef` can name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ConnectionKind {
+    /// `connections.temporal.io`
+    Worker,
+    /// `temporalconnections.temporal.io`
+    Temporal,
+    /// `connections.temporal.simonemms.com`
+    Shared,
+}
+
+impl ConnectionKind {
+    pub const NEWER_FIRST: &[Self] = &[Self::Worker, Self::Temporal, Self::Shared];
+    pub const OLDER_FIRST: &[Self] = &[Self::Temporal, Self::Worker, Self::Shared];
+}
+
+/// Identifies a connection, and so its session and its lane in the queue.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConnectionId {
+    pub kind: ConnectionKind,
+    /// The connection's name, in the Kubernetes namespace that its Secrets are read from. Users
+    /// in different namespaces therefore never share a session.
+    pub key: Key,
+}
+
+impl ConnectionId {
+    pub fn shared(key: Key) -> Self {
+        let kind = ConnectionKind::Shared;
+        Self { kind, key }
+    }
+}
+
 /// What an Event or an owner reference points at.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ObjectRef {
@@ -176,6 +224,19 @@ pub enum Lookup {
 impl Lookup {
     pub fn refers_to<K: Kind>(key: Key) -> Self {
         Self::Refers(K::KIND, key)
+    }
+
+    /// Finds the resources whose `connectionRef` has this name, whichever kind answers to it.
+    pub fn connection(key: Key) -> Self {
+        Self::Refers(CONNECTION, key)
+    }
+
+    /// Returns the key that `Lookup::connection` was given, if it made this lookup.
+    pub fn into_connection(self) -> Option<Key> {
+        match self {
+            Self::Refers(CONNECTION, key) => Some(key),
+            _ => None,
+        }
     }
 
     pub fn secret(key: Key) -> Self {

@@ -6,7 +6,6 @@ use std::fmt::{self, Display};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::condition::Conditions;
 use crate::lifecycle::{
     self, Changes, Common, DeletionPolicy, Evidence, Managed, NoDetails, ObjectId, ObjectStatus,
     Setting,
@@ -102,10 +101,6 @@ impl Kind for SearchAttribute {
     const PLURAL: &'static str = "searchattributes";
     type Spec = SearchAttributeSpec;
     type Status = SearchAttributeStatus;
-
-    fn conditions(status: &Self::Status) -> &Conditions {
-        &status.conditions
-    }
 
     fn lookups(resource: &Resource<Self>) -> Vec<Lookup> {
         lifecycle::lookups(resource)

@@ -9,6 +9,7 @@ pub mod wire;
 use std::sync::Arc;
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBuilder};
 use domain::connection::Settings;
 use ports::temporal::{Fault, Result, TemporalError};
 use tonic::transport::Endpoint;
@@ -22,10 +23,13 @@ const CONNECT_DEADLINE: Duration = Duration::from_secs(5);
 /// For a call with all of its retries.
 const DEADLINE: Duration = Duration::from_secs(20);
 
-/// The first wait after a rate limit, which doubles up to the last.
-const FIRST_WAIT: Duration = Duration::from_millis(50);
-const FIRST_WAIT_ON_CLOUD: Duration = Duration::from_millis(500);
-const LONGEST_WAIT: Duration = Duration::from_secs(2);
+/// The waits after a rate limit. Jitter can double each.
+const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(35))
+    .with_max_delay(Duration::from_millis(1_400))
+    .with_jitter()
+    .without_max_times();
+const BACKOFF_ON_CLOUD: ExponentialBuilder = BACKOFF.with_min_delay(Duration::from_millis(350));
 const RETRY_FOR: Duration = Duration::from_secs(10);
 
 /// A page of a thousand endpoints with long descriptions is past tonic's 4 MiB.
@@ -105,11 +109,12 @@ impl Link {
         Sent: Future<Output = std::result::Result<Response<Reply>, Status>>,
     {
         let started = tokio::time::Instant::now();
-        let mut wait = if self.settings.cloud {
-            FIRST_WAIT_ON_CLOUD
+        let backoff = if self.settings.cloud {
+            BACKOFF_ON_CLOUD
         } else {
-            FIRST_WAIT
+            BACKOFF
         };
+        let mut waits = backoff.build();
         loop {
             let mut request = Request::new(message.clone());
             if let Some(name) = namespace.parse().ok().filter(|_| !namespace.is_empty()) {
@@ -130,8 +135,7 @@ impl Link {
             {
                 return Err(diagnosis::diagnose(&status, &self.settings));
             }
-            tokio::time::sleep(wait.mul_f64(0.5 + fastrand::f64())).await;
-            wait = LONGEST_WAIT.min(wait * 2);
+            tokio::time::sleep(waits.next().unwrap_or_default()).await;
         }
     }
 }

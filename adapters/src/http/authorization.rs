@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use http::{HeaderMap, StatusCode, header};
 use parking_lot::Mutex;
 use ports::kubernetes::KubernetesError;
 use serde_json::json;
@@ -12,7 +13,7 @@ use crate::kubernetes::Cluster;
 /// How long an allowed token is not reviewed again. It bounds how late a revocation shows.
 const REMEMBERED_FOR: Duration = Duration::from_secs(60);
 
-pub(super) enum Access {
+enum Access {
     Allowed,
     UnknownCaller,
     Denied,
@@ -33,7 +34,34 @@ impl Authorizer {
         }
     }
 
-    pub(super) async fn check(&self, token: &str) -> Result<Access, KubernetesError> {
+    /// The error is the response for a caller who may not read.
+    pub(super) async fn check(
+        &self,
+        headers: &HeaderMap,
+    ) -> Result<(), (StatusCode, &'static str)> {
+        let access = match bearer_token(headers) {
+            Some(token) => self.review(token).await,
+            None => Ok(Access::UnknownCaller),
+        };
+        Err(match access {
+            Ok(Access::Allowed) => return Ok(()),
+            Ok(Access::UnknownCaller) => (
+                StatusCode::UNAUTHORIZED,
+                "send a bearer token that Kubernetes knows\n",
+            ),
+            Ok(Access::Denied) => (
+                StatusCode::FORBIDDEN,
+                "the caller needs a ClusterRole that allows get on the non-resource URL /metrics\n",
+            ),
+            Err(error) => {
+                tracing::warn!(%error, "cannot review a caller of /metrics");
+                let why = "the caller cannot be reviewed; the operator's log says why\n";
+                (StatusCode::SERVICE_UNAVAILABLE, why)
+            }
+        })
+    }
+
+    async fn review(&self, token: &str) -> Result<Access, KubernetesError> {
         if self.remembers(token) {
             return Ok(Access::Allowed);
         }
@@ -61,4 +89,10 @@ impl Authorizer {
         allowed.retain(|_, since| since.elapsed() < REMEMBERED_FOR);
         allowed.contains_key(token)
     }
+}
+
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let value = headers.get(header::AUTHORIZATION)?.to_str().ok()?;
+    let (scheme, token) = value.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token)
 }

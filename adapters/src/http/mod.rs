@@ -1,4 +1,4 @@
-//! The operator's own HTTP endpoints, over hyper.
+//! The operator's own HTTP endpoints, over axum.
 
 mod authorization;
 mod endpoints;
@@ -7,6 +7,6 @@ pub mod tls;
 mod webhook;
 
 pub use self::authorization::Authorizer;
-pub use self::endpoints::{MetricsEndpoint, Probes};
-pub use self::server::{BindAddress, Handler, Server, plain_text};
-pub use self::webhook::{IssuedCertificate, Webhook};
+pub use self::endpoints::{metrics, probes};
+pub use self::server::{BindAddress, serve};
+pub use self::webhook::webhook;

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use domain::certificate::Certificate;
+use parking_lot::{Mutex, RwLock};
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -76,4 +77,29 @@ fn read_pair(folder: &Path) -> Result<Arc<CertifiedKey>, TlsError> {
         key,
         &crypto_provider(),
     )?))
+}
+
+/// The certificate that the operator issued for itself. Until one is set, every handshake fails.
+#[derive(Debug, Default)]
+pub(crate) struct Issued(RwLock<Option<Arc<CertifiedKey>>>);
+
+impl Issued {
+    pub(crate) fn set(&self, issued: &Certificate) -> Result<(), rustls::Error> {
+        let unreadable = |_| rustls::Error::General("it is not PEM; delete its Secret".into());
+        let (certificate, key) = (
+            issued.certificate.as_bytes(),
+            issued.key.expose().as_bytes(),
+        );
+        let certificate = CertificateDer::from_pem_slice(certificate).map_err(unreadable)?;
+        let key = PrivateKeyDer::from_pem_slice(key).map_err(unreadable)?;
+        let pair = CertifiedKey::from_der(vec![certificate], key, &crypto_provider())?;
+        *self.0.write() = Some(Arc::new(pair));
+        Ok(())
+    }
+}
+
+impl ResolvesServerCert for Issued {
+    fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
+        self.0.read().clone()
+    }
 }

@@ -1,29 +1,65 @@
-//! The resources of one kind, with an index and listeners.
+//! The one watch cache: entries by key, with an index and listeners. Our own writes pass through
+//! it, so that a pass never reads a state older than the one that it wrote.
 
 use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
 use std::sync::Arc;
 
 use domain::resource::{Key, Kind, Lookup, Resource};
 use parking_lot::RwLock;
-use ports::kubernetes::Listener;
 
-use super::watch::order_of;
+/// What a cache keeps of one object.
+pub trait Entry: Send + Sync + 'static {
+    type Index: Eq + Hash + Send + Sync;
 
-pub struct Cache<K: Kind> {
-    contents: RwLock<Contents<K>>,
-    listeners: RwLock<Vec<Listener<K>>>,
+    fn key(&self) -> &Key;
+
+    fn resource_version(&self) -> &str;
+
+    /// The indexes under which `Cache::find` returns it.
+    fn indexes(&self) -> Vec<Self::Index>;
+
+    /// Whether a list that shows `other` brings no news.
+    fn is_same(&self, other: &Self) -> bool;
 }
 
-struct Contents<K: Kind> {
-    resources: BTreeMap<Key, Arc<Resource<K>>>,
+impl<K: Kind> Entry for Resource<K> {
+    type Index = Lookup;
+
+    fn key(&self) -> &Key {
+        &self.meta.key
+    }
+
+    fn resource_version(&self) -> &str {
+        &self.meta.resource_version
+    }
+
+    fn indexes(&self) -> Vec<Lookup> {
+        K::lookups(self)
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        self.meta == other.meta
+    }
+}
+
+type Listener<E> = Box<dyn Fn(Option<&E>, Option<&E>) + Send + Sync>;
+
+pub struct Cache<E: Entry> {
+    contents: RwLock<Contents<E>>,
+    listeners: RwLock<Vec<Listener<E>>>,
+}
+
+struct Contents<E: Entry> {
+    entries: BTreeMap<Key, Arc<E>>,
     /// Each list is sorted. Most hold one key, which a set would store in ten times the room.
-    index: HashMap<Lookup, Vec<Key>>,
+    index: HashMap<E::Index, Vec<Key>>,
 }
 
-impl<K: Kind> Default for Cache<K> {
+impl<E: Entry> Default for Cache<E> {
     fn default() -> Self {
         let contents = Contents {
-            resources: BTreeMap::new(),
+            entries: BTreeMap::new(),
             index: HashMap::new(),
         };
         Self {
@@ -33,49 +69,51 @@ impl<K: Kind> Default for Cache<K> {
     }
 }
 
-impl<K: Kind> Cache<K> {
-    pub fn get(&self, key: &Key) -> Option<Arc<Resource<K>>> {
-        self.contents.read().resources.get(key).cloned()
+impl<E: Entry> Cache<E> {
+    pub fn get(&self, key: &Key) -> Option<Arc<E>> {
+        self.contents.read().entries.get(key).cloned()
     }
 
-    pub fn find(&self, lookup: &Lookup) -> Vec<Arc<Resource<K>>> {
+    /// Returns the entries in the order of their keys.
+    pub fn find(&self, index: &E::Index) -> Vec<Arc<E>> {
         let contents = self.contents.read();
-        let keys = contents.index.get(lookup).into_iter().flatten();
-        keys.filter_map(|key| contents.resources.get(key).cloned())
+        let keys = contents.index.get(index).into_iter().flatten();
+        keys.filter_map(|key| contents.entries.get(key).cloned())
             .collect()
     }
 
-    pub fn has(&self, lookup: &Lookup) -> bool {
-        self.contents.read().index.contains_key(lookup)
+    pub fn has(&self, index: &E::Index) -> bool {
+        self.contents.read().index.contains_key(index)
     }
 
-    pub fn all(&self) -> Vec<Arc<Resource<K>>> {
-        self.contents.read().resources.values().cloned().collect()
+    pub fn all(&self) -> Vec<Arc<E>> {
+        self.contents.read().entries.values().cloned().collect()
     }
 
-    pub fn listen(&self, listener: Listener<K>) {
+    /// The listener gets the entry before and after each change, and may read any cache.
+    pub fn listen(&self, listener: Listener<E>) {
         self.listeners.write().push(listener);
     }
 
-    /// Takes what a list said.
-    pub fn put_listed(&self, resource: Arc<Resource<K>>) {
-        let unchanged = |held: &Resource<K>| held.meta == resource.meta;
-        self.replace(&resource.meta.key, Some(&resource), |held| {
-            !held.is_some_and(unchanged)
+    /// Takes what a list said. It is right even where the cache looks newer, as after a restore
+    /// of etcd.
+    pub fn put_listed(&self, entry: Arc<E>) {
+        self.replace(entry.key(), Some(&entry), |held| {
+            held.is_none_or(|held| !held.is_same(&entry))
         });
     }
 
-    /// Takes what a watch said, unless one of our own writes has overtaken it.
-    pub fn put_watched(&self, resource: Arc<Resource<K>>) {
-        self.replace(&resource.meta.key, Some(&resource), |held| {
-            held.is_none_or(|held| version(held) < version(&resource))
+    /// Takes what a watch or a read said, unless one of our own writes has overtaken it.
+    pub fn put_watched(&self, entry: Arc<E>) {
+        self.replace(entry.key(), Some(&entry), |held| {
+            held.is_none_or(|held| order(held) < order(&*entry))
         });
     }
 
-    /// Takes the reply to one of our own writes, unless the watch has overtaken it.
-    pub fn put_written(&self, resource: Arc<Resource<K>>) {
-        self.replace(&resource.meta.key, Some(&resource), |held| {
-            held.is_some_and(|held| version(held) <= version(&resource))
+    /// Takes the reply to one of our own updates, unless the watch has overtaken it.
+    pub fn put_written(&self, entry: Arc<E>) {
+        self.replace(entry.key(), Some(&entry), |held| {
+            held.is_some_and(|held| order(held) <= order(&*entry))
         });
     }
 
@@ -83,51 +121,49 @@ impl<K: Kind> Cache<K> {
         self.replace(key, None, |held| held.is_some());
     }
 
-    fn replace(
-        &self,
-        key: &Key,
-        new: Option<&Arc<Resource<K>>>,
-        wanted: impl Fn(Option<&Resource<K>>) -> bool,
-    ) {
+    pub(super) fn sweep(&self, gone: &dyn Fn(&Key) -> bool) {
+        for entry in self.all().iter().filter(|entry| gone(entry.key())) {
+            self.remove(entry.key());
+        }
+    }
+
+    fn replace(&self, key: &Key, new: Option<&Arc<E>>, wanted: impl Fn(Option<&E>) -> bool) {
         let mut contents = self.contents.write();
-        if !wanted(contents.resources.get(key).map(Arc::as_ref)) {
+        if !wanted(contents.entries.get(key).map(Arc::as_ref)) {
             return;
         }
-        let old = contents.resources.remove(key);
-        contents
-            .resources
-            .extend(new.map(|new| (key.clone(), new.clone())));
+        let old = match new {
+            Some(new) => contents.entries.insert(key.clone(), new.clone()),
+            None => contents.entries.remove(key),
+        };
         let (old, new) = (old.as_deref(), new.map(Arc::as_ref));
-        let (before, after) = (old.map(K::lookups), new.map(K::lookups));
+        let (before, after) = (old.map(E::indexes), new.map(E::indexes));
         if before != after {
             contents.reindex(key, before.unwrap_or_default(), after.unwrap_or_default());
         }
         drop(contents);
-        self.listeners
-            .read_recursive()
-            .iter()
-            .for_each(|listener| listener(old, new));
+        for listener in self.listeners.read_recursive().iter() {
+            listener(old, new);
+        }
     }
 }
 
-impl<K: Kind> Contents<K> {
-    fn reindex(&mut self, key: &Key, before: Vec<Lookup>, after: Vec<Lookup>) {
-        for lookup in before {
-            let Some(keys) = self.index.get_mut(&lookup) else {
+impl<E: Entry> Contents<E> {
+    fn reindex(&mut self, key: &Key, before: Vec<E::Index>, after: Vec<E::Index>) {
+        for index in before {
+            let Some(keys) = self.index.get_mut(&index) else {
                 continue;
             };
             if let Ok(position) = keys.binary_search(key) {
                 keys.remove(position);
             }
             if keys.is_empty() {
-                self.index.remove(&lookup);
+                self.index.remove(&index);
             }
         }
-        for lookup in after {
-            let keys = self
-                .index
-                .entry(lookup)
-                .or_insert_with(|| Vec::with_capacity(1));
+        for index in after {
+            let keys = self.index.entry(index);
+            let keys = keys.or_insert_with(|| Vec::with_capacity(1));
             if let Err(position) = keys.binary_search(key) {
                 keys.insert(position, key.clone());
             }
@@ -135,8 +171,10 @@ impl<K: Kind> Contents<K> {
     }
 }
 
-fn version<K: Kind>(resource: &Resource<K>) -> (usize, &str) {
-    order_of(&resource.meta.resource_version)
+/// The versions of one resource type are decimal numbers that only grow.
+fn order(entry: &impl Entry) -> (usize, &str) {
+    let version = entry.resource_version();
+    (version.len(), version)
 }
 
 #[cfg(test)]
@@ -167,7 +205,7 @@ mod tests {
 
     #[test]
     fn only_a_list_moves_it_back_in_time() {
-        let cache = Cache::default();
+        let cache = Cache::<Resource<Namespace>>::default();
         let held = || {
             cache
                 .get(&key())
@@ -186,7 +224,7 @@ mod tests {
 
     #[test]
     fn the_index_follows_the_resource() {
-        let cache = Cache::default();
+        let cache = Cache::<Resource<Namespace>>::default();
         let found = |name: &str| cache.find(&Lookup::Names(name.into())).len();
         cache.put_watched(at(1, "a"));
         cache.put_watched(at(2, "b"));

@@ -1,7 +1,8 @@
 //! The Kubernetes ports, over kube.
 
-mod admission;
+mod access;
 pub mod cache;
+mod certificates;
 mod children;
 mod client;
 pub mod crds;
@@ -19,7 +20,8 @@ mod uninstall;
 pub mod watch;
 mod workloads;
 
-pub use self::admission::{KubeAccess, KubeAuthority};
+pub use self::access::KubeAccess;
+pub use self::certificates::keep_certificate_issued;
 pub use self::children::KubeChildren;
 pub use self::client::{Cluster, resource_of};
 pub use self::events::KubeEvents;

@@ -18,22 +18,24 @@ use super::{Cluster, decode, resource_of};
 
 pub struct KubeStore<K: Kind> {
     remote: Remote,
-    cache: Cache<K>,
+    cache: Cache<Resource<K>>,
 }
 
 impl<K: Kind> KubeStore<K> {
-    pub fn watch(cluster: &Cluster, watches: &mut Watches) -> Arc<Self> {
-        let resource = resource_of::<K>();
+    /// Returns a store that watches nothing, and so stays empty.
+    pub fn new(cluster: &Cluster) -> Arc<Self> {
         let remote = Remote {
             cluster: cluster.clone(),
-            resource: resource.clone(),
+            resource: resource_of::<K>(),
         };
-        let store = Arc::new(Self {
-            remote,
-            cache: Cache::default(),
-        });
+        let cache = Cache::default();
+        Arc::new(Self { remote, cache })
+    }
+
+    pub fn watch(cluster: &Cluster, watches: &mut Watches) -> Arc<Self> {
+        let store = Self::new(cluster);
         for scope in cluster.scopes() {
-            let api = cluster.api_of(&resource, scope.as_deref());
+            let api = cluster.api_of(&store.remote.resource, scope.as_deref());
             watches.add_api(api, None, store.clone());
         }
         store
@@ -167,13 +169,6 @@ impl<K: Kind> Sink<Object> for KubeStore<K> {
     }
 
     fn sweep(&self, gone: &dyn Fn(&Key) -> bool) {
-        for resource in self
-            .cache
-            .all()
-            .iter()
-            .filter(|resource| gone(&resource.meta.key))
-        {
-            self.cache.remove(&resource.meta.key);
-        }
+        self.cache.sweep(gone);
     }
 }

@@ -1,164 +1,142 @@
-//! A watch cache of Kubernetes' own kinds that keeps only a summary of each object.
+//! Feeds a cache with a summary of each object, for Kubernetes' own kinds, of which we read little.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use domain::resource::Key;
 use kube::Resource;
-use parking_lot::RwLock;
 
-use super::watch::{Sink, key_of, order_of};
+use super::cache::{Cache, Entry};
+use super::watch::{Sink, key_of};
 
-/// Gives an object's summary, with the name under which `find` returns it.
+/// Returns an object's summary and the name of its group, or `None` if it is of no interest.
 type Summarise<T, S> = fn(&T) -> Option<(String, S)>;
-type Listener = Box<dyn Fn(&Key) + Send + Sync>;
 
-pub struct Summaries<T, S> {
+pub struct Summaries<T, S: Summary> {
     summarise: Summarise<T, S>,
-    contents: RwLock<Contents<S>>,
-    listeners: RwLock<Vec<Listener>>,
+    cache: Cache<Summarised<S>>,
 }
 
-struct Contents<S> {
-    entries: BTreeMap<Key, Entry<S>>,
-    /// Pairs of a group and an object in it.
-    index: BTreeSet<(Key, Key)>,
-}
+pub trait Summary: Clone + PartialEq + Send + Sync + 'static {}
 
-struct Entry<S> {
+impl<S: Clone + PartialEq + Send + Sync + 'static> Summary for S {}
+
+#[derive(Clone, PartialEq)]
+struct Summarised<S> {
+    key: Key,
     resource_version: String,
     group: Key,
     summary: S,
 }
 
-impl<T: Resource, S: Clone + PartialEq> Summaries<T, S> {
+impl<S: Summary> Entry for Summarised<S> {
+    type Index = Key;
+
+    fn key(&self) -> &Key {
+        &self.key
+    }
+
+    fn resource_version(&self) -> &str {
+        &self.resource_version
+    }
+
+    fn indexes(&self) -> Vec<Key> {
+        vec![self.group.clone()]
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        self == other
+    }
+}
+
+impl<T: Resource, S: Summary> Summaries<T, S> {
     pub fn new(summarise: Summarise<T, S>) -> Self {
-        let contents = Contents {
-            entries: BTreeMap::new(),
-            index: BTreeSet::new(),
-        };
-        Self {
-            summarise,
-            contents: RwLock::new(contents),
-            listeners: RwLock::default(),
-        }
+        let cache = Cache::default();
+        Self { summarise, cache }
     }
 
     pub fn get(&self, key: &Key) -> Option<S> {
-        self.contents
-            .read()
-            .entries
-            .get(key)
-            .map(|entry| entry.summary.clone())
+        self.cache.get(key).map(|entry| entry.summary.clone())
     }
 
-    /// In the order of the objects' names.
+    /// Returns the summaries of one group, in the order of the objects' names.
     pub fn find(&self, group: &Key) -> Vec<S> {
-        let contents = self.contents.read();
-        let members = contents.index.range((group.clone(), Key::default())..);
-        let members = members.take_while(|(other, _)| other == group);
-        members
-            .filter_map(|(_, key)| Some(contents.entries.get(key)?.summary.clone()))
-            .collect()
+        let found = self.cache.find(group).into_iter();
+        found.map(|entry| entry.summary.clone()).collect()
     }
 
     /// The listener hears of each group in which a summary changed.
-    pub fn listen(&self, listener: Listener) {
-        self.listeners.write().push(listener);
+    pub fn listen(&self, listener: Box<dyn Fn(&Key) + Send + Sync>) {
+        self.cache
+            .listen(Box::new(move |old, new| match (old, new) {
+                (Some(old), Some(new)) if old.group == new.group => {
+                    if old.summary != new.summary {
+                        listener(&new.group);
+                    }
+                }
+                _ => old
+                    .iter()
+                    .chain(&new)
+                    .for_each(|entry| listener(&entry.group)),
+            }));
     }
 
-    /// Takes a watch's event or the reply to a write, unless the other has overtaken it.
-    pub fn put(&self, object: &T, even_if_older: bool) {
-        let key = key_of(object.meta());
-        let version = object.meta().resource_version.clone().unwrap_or_default();
-        let entry = (self.summarise)(object).map(|(group, summary)| Entry {
-            resource_version: version.clone(),
-            group: key.sibling(&group),
-            summary,
-        });
-        self.replace(&key, entry, |held| {
-            even_if_older || order_of(held) < order_of(&version)
-        });
+    /// Takes what a list or a watch said, or the reply to a create.
+    pub fn put(&self, object: &T, listed: bool) {
+        let put = if listed {
+            Cache::put_listed
+        } else {
+            Cache::put_watched
+        };
+        self.put_by(object, put);
     }
 
     /// Takes the outcome of a read, which is at least as new as anything that the watch has said.
     pub fn put_read(&self, key: &Key, found: Option<&T>) {
         match found {
             Some(object) => self.put(object, false),
-            None => self.replace(key, None, |_| true),
+            None => self.cache.remove(key),
         }
     }
 
     /// Takes the reply to an update, unless the object has gone meanwhile.
     pub fn put_updated(&self, object: &T) {
-        if self.get(&key_of(object.meta())).is_some() {
-            self.put(object, false);
-        }
+        self.put_by(object, Cache::put_written);
     }
 
     /// Changes a summary ahead of the watch, for a write whose reply holds no object.
     pub fn amend(&self, key: &Key, change: impl FnOnce(&mut S)) {
-        if let Some(entry) = self.contents.write().entries.get_mut(key) {
+        if let Some(mut entry) = self.cache.get(key).map(Arc::unwrap_or_clone) {
             change(&mut entry.summary);
+            self.cache.put_written(Arc::new(entry));
         }
     }
 
-    fn replace(&self, key: &Key, new: Option<Entry<S>>, supersedes: impl Fn(&str) -> bool) {
-        let mut contents = self.contents.write();
-        if contents
-            .entries
-            .get(key)
-            .is_some_and(|held| !supersedes(&held.resource_version))
-        {
-            return;
-        }
-        let old = contents.entries.remove(key);
-        let same = old
-            .as_ref()
-            .zip(new.as_ref())
-            .is_some_and(|(a, b)| (&a.group, &a.summary) == (&b.group, &b.summary));
-        let groups: BTreeSet<Key> = old
-            .iter()
-            .chain(&new)
-            .map(|entry| entry.group.clone())
-            .collect();
-        if let Some(old) = old {
-            contents.index.remove(&(old.group, key.clone()));
-        }
-        if let Some(new) = new {
-            contents.index.insert((new.group.clone(), key.clone()));
-            contents.entries.insert(key.clone(), new);
-        }
-        drop(contents);
-        for group in groups.iter().filter(|_| !same) {
-            self.listeners
-                .read_recursive()
-                .iter()
-                .for_each(|listener| listener(group));
-        }
+    fn put_by(&self, object: &T, put: impl Fn(&Cache<Summarised<S>>, Arc<Summarised<S>>)) {
+        let key = key_of(object.meta());
+        let Some((group, summary)) = (self.summarise)(object) else {
+            return self.cache.remove(&key);
+        };
+        let entry = Summarised {
+            resource_version: object.meta().resource_version.clone().unwrap_or_default(),
+            group: key.sibling(&group),
+            key,
+            summary,
+        };
+        put(&self.cache, Arc::new(entry));
     }
 }
 
-impl<T: Resource + 'static, S: Clone + PartialEq + Send + Sync + 'static> Sink<T>
-    for Summaries<T, S>
-{
+impl<T: Resource + 'static, S: Summary> Sink<T> for Summaries<T, S> {
     fn apply(&self, object: T, listed: bool) {
         self.put(&object, listed);
     }
 
     fn delete(&self, key: &Key) {
-        self.replace(key, None, |_| true);
+        self.cache.remove(key);
     }
 
     fn sweep(&self, gone: &dyn Fn(&Key) -> bool) {
-        let keys: Vec<Key> = self
-            .contents
-            .read()
-            .entries
-            .keys()
-            .filter(|key| gone(key))
-            .cloned()
-            .collect();
-        keys.iter().for_each(|key| self.delete(key));
+        self.cache.sweep(gone);
     }
 }
 

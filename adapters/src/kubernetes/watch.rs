@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBuilder};
 use domain::resource::Key;
 use futures::StreamExt;
 use kube::api::{ApiResource, DynamicObject, ObjectMeta};
@@ -22,9 +23,12 @@ const PAGE_SIZE: u32 = 100;
 /// kube gives a running watch a deadline, and a list none.
 const LONGEST_SILENCE_IN_LIST: Duration = Duration::from_secs(90);
 
-/// After a failure, which includes a CRD that is not installed.
-const FIRST_WAIT: Duration = Duration::from_millis(250);
-const LONGEST_WAIT: Duration = Duration::from_secs(15);
+/// The waits after a failure, which includes a CRD that is not installed. Jitter can double each.
+const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(125))
+    .with_max_delay(Duration::from_millis(7_500))
+    .with_jitter()
+    .without_max_times();
 
 /// What a watch feeds.
 pub trait Sink<T>: Send + Sync + 'static {
@@ -107,7 +111,7 @@ async fn follow<T>(
     let mut seen = HashSet::new();
     let mut events = watcher::watcher(api.clone(), config.clone()).boxed();
     // kube's own backoff starts over with each list, so one that always fails is never spaced out.
-    let mut wait = FIRST_WAIT;
+    let mut waits = BACKOFF.build();
     let mut silence = LONGEST_SILENCE_IN_LIST;
     loop {
         let Ok(event) = tokio::time::timeout(silence, events.next()).await else {
@@ -119,7 +123,7 @@ async fn follow<T>(
         match &event {
             Ok(Event::Init) => silence = LONGEST_SILENCE_IN_LIST,
             Ok(Event::InitApply(_)) | Err(_) => {}
-            Ok(_) => (wait, silence) = (FIRST_WAIT, Duration::MAX),
+            Ok(_) => (waits, silence) = (BACKOFF.build(), Duration::MAX),
         }
         let failed = event.is_err();
         match event {
@@ -148,8 +152,7 @@ async fn follow<T>(
             },
         }
         if failed {
-            tokio::time::sleep(wait.mul_f64(0.5 + fastrand::f64() / 2.0)).await;
-            wait = LONGEST_WAIT.min(wait * 2);
+            tokio::time::sleep(waits.next().unwrap_or_default()).await;
         }
     }
 }
@@ -168,9 +171,4 @@ pub fn key_of(meta: &ObjectMeta) -> Key {
         meta.namespace.as_deref().unwrap_or_default(),
         meta.name.as_deref().unwrap_or_default(),
     )
-}
-
-/// Versions of one resource type are decimal numbers that only grow.
-pub fn order_of(version: &str) -> (usize, &str) {
-    (version.len(), version)
 }

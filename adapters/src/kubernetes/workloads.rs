@@ -33,25 +33,23 @@ pub struct KubeWorkloads {
 }
 
 impl KubeWorkloads {
-    pub fn watch(cluster: &Cluster, watches: &mut Watches) -> Arc<Self> {
-        let deployments = Arc::new(Summaries::new(Workload::by_worker));
-        let labels = format!("{NAME_LABEL},{BUILD_LABEL}");
-        for api in cluster.scoped_apis() {
-            watches.add_api(api, Some(&labels), deployments.clone());
-        }
-        let autoscalers = Arc::new(Summaries::new(autoscaler));
-        let kind = GroupVersionKind::gvk("autoscaling", "v2", "HorizontalPodAutoscaler");
-        watches.add(
-            cluster,
-            &ApiResource::from_gvk(&kind),
-            None,
-            autoscalers.clone(),
-        );
+    /// Its caches stay empty until `watch` is called.
+    pub fn new(cluster: &Cluster) -> Arc<Self> {
         Arc::new(Self {
             cluster: cluster.clone(),
-            deployments,
-            autoscalers,
+            deployments: Arc::new(Summaries::new(Workload::by_worker)),
+            autoscalers: Arc::new(Summaries::new(autoscaler)),
         })
+    }
+
+    pub fn watch(&self, watches: &mut Watches) {
+        let labels = format!("{NAME_LABEL},{BUILD_LABEL}");
+        for api in self.cluster.scoped_apis() {
+            watches.add_api(api, Some(&labels), self.deployments.clone());
+        }
+        let kind = GroupVersionKind::gvk("autoscaling", "v2", "HorizontalPodAutoscaler");
+        let resource = ApiResource::from_gvk(&kind);
+        watches.add(&self.cluster, &resource, None, self.autoscalers.clone());
     }
 
     fn api<T: Resource<Scope = NamespaceResourceScope, DynamicType = ()>>(

@@ -4,7 +4,6 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
-use domain::resource::Key;
 use tokio::time::Instant;
 
 /// One resync of one Connection.
@@ -29,20 +28,20 @@ impl Cadence {
         self.period
     }
 
-    pub fn round(&self, connection: &Key) -> Round {
-        Round(self.position(connection) / self.period.as_nanos())
+    pub fn round(&self, lane: &impl Hash) -> Round {
+        Round(self.position(lane) / self.period.as_nanos())
     }
 
-    pub fn until_next_round(&self, connection: &Key) -> Duration {
-        let into_round = self.position(connection) % self.period.as_nanos();
+    pub fn until_next_round(&self, lane: &impl Hash) -> Duration {
+        let into_round = self.position(lane) % self.period.as_nanos();
         self.period.saturating_sub(Duration::from_nanos(
             into_round.try_into().unwrap_or(u64::MAX),
         ))
     }
 
-    fn position(&self, connection: &Key) -> u128 {
+    fn position(&self, lane: &impl Hash) -> u128 {
         let mut hasher = DefaultHasher::new();
-        connection.hash(&mut hasher);
+        lane.hash(&mut hasher);
         self.origin.elapsed().as_nanos() + u128::from(hasher.finish()) % self.period.as_nanos()
     }
 }
@@ -53,10 +52,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_round_lasts_until_the_announced_moment() {
-        let (cadence, key) = (
-            Cadence::new(Duration::from_secs(300)),
-            Key::new("team", "temporal"),
-        );
+        let (cadence, key) = (Cadence::new(Duration::from_secs(300)), "a lane");
         let (round, wait) = (cadence.round(&key), cadence.until_next_round(&key));
         tokio::time::advance(wait - Duration::from_millis(1)).await;
         assert_eq!(cadence.round(&key), round);

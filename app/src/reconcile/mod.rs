@@ -4,7 +4,8 @@
 mod batch;
 pub mod cadence;
 mod children;
-pub mod connection;
+pub mod connections;
+mod context;
 pub mod deletions;
 pub mod drivers;
 pub mod faults;
@@ -13,32 +14,12 @@ pub mod operator;
 pub mod pools;
 pub mod queue;
 pub mod record;
+pub mod runtime;
 pub mod sessions;
 pub mod shared;
-pub mod stopwatch;
+pub mod stores;
 pub mod templates;
 mod wakes;
 pub mod workers;
 
-use std::sync::Arc;
-
-use domain::connection::Connection;
-use domain::namespace::Namespace;
-use ports::kubernetes::{Events, Store};
-use ports::{Clock, Telemetry};
-
-use self::cadence::Cadence;
-use self::deletions::Deletions;
-use self::sessions::Sessions;
-
-/// What every use case shares.
-pub struct Context {
-    pub clock: Arc<dyn Clock>,
-    pub events: Arc<dyn Events>,
-    pub telemetry: Arc<dyn Telemetry>,
-    pub connections: Arc<dyn Store<Connection>>,
-    pub namespaces: Arc<dyn Store<Namespace>>,
-    pub sessions: Sessions,
-    pub cadence: Cadence,
-    pub deletions: Deletions,
-}
+pub use self::context::{Context, Options, Ports};

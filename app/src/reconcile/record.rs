@@ -4,37 +4,14 @@ use std::sync::Arc;
 
 use domain::condition::Finding;
 use domain::event::Event;
-use domain::problem::{Problem, Retry};
+use domain::problem::Retry;
 use domain::resource::{Kind, Resource};
 use ports::kubernetes::{KubernetesError, Store};
 
 use super::Context;
 use super::queue::Outcome;
-use super::stopwatch::Stopwatch;
-
-/// Why a pass stops early.
-#[derive(Debug)]
-pub enum Halt {
-    /// The status will say so.
-    Problem(Problem),
-    /// There is no point in trying to write a status.
-    Kubernetes(KubernetesError),
-    /// A dependency is being looked at now, and its verdict will wake us. Saying so would cost a
-    /// write that is out of date in a moment.
-    Awaiting,
-}
-
-impl From<Problem> for Halt {
-    fn from(problem: Problem) -> Self {
-        Self::Problem(problem)
-    }
-}
-
-impl From<KubernetesError> for Halt {
-    fn from(error: KubernetesError) -> Self {
-        Self::Kubernetes(error)
-    }
-}
+pub use super::runtime::Halt;
+use super::runtime::stopwatch::Stopwatch;
 
 /// What a pass has to report, and when the next one is due.
 pub type Conclusion = (Finding, Retry);

@@ -1,9 +1,6 @@
 //! Which change wakes which other resource. Each function installs one rule.
 
-use std::sync::Arc;
-
 use domain::condition::Verdict;
-use domain::connection::{ACCEPT_ADDRESS, Connection};
 use domain::lifecycle::{Managed, contends};
 use domain::namespace::Namespace;
 use domain::nexus_endpoint::NexusEndpoint;
@@ -11,16 +8,16 @@ use domain::problem::Reason;
 use domain::resource::{Kind, Lookup, Resource};
 use domain::schedule::Schedule;
 use domain::search_attribute::SearchAttribute;
-use ports::kubernetes::{Secrets, Store};
+use ports::kubernetes::Store;
 
-use super::operator::Served;
+use super::runtime::KindHandle;
 
 fn referring_to<D: Kind>(dependency: &Resource<D>) -> Lookup {
     Lookup::refers_to::<D>(dependency.meta.key.clone())
 }
 
 /// Wakes the dependants of a `D` when it gets a verdict, or goes.
-pub fn on_verdict<D: Kind, K: Kind>(dependencies: &dyn Store<D>, dependants: Served<K>) {
+pub fn on_verdict<D: Kind, K: Kind>(dependencies: &dyn Store<D>, dependants: KindHandle<K>) {
     let state = |dependency: &Resource<D>| (dependency.verdict(), dependency.meta.deleting);
     dependencies.listen(Box::new(move |old, new| {
         let (before, now) = (old.map(state), new.map(state));
@@ -31,66 +28,9 @@ pub fn on_verdict<D: Kind, K: Kind>(dependencies: &dyn Store<D>, dependants: Ser
     }));
 }
 
-/// Another Service can come to answer at the same address, with no change of verdict.
-pub fn on_new_service<K: Kind>(connections: &dyn Store<Connection>, dependants: Served<K>) {
-    let id = |connection: &Resource<Connection>| connection.status.service.clone()?.id;
-    connections.listen(Box::new(move |old, new| {
-        if let Some(new) =
-            new.filter(|new| old.and_then(id).is_some_and(|was| Some(was) != id(new)))
-        {
-            dependants.wake(&referring_to(new), |_| true);
-        }
-    }));
-}
-
-/// The annotation that accepts an edited address releases the dependants that the edit holds.
-pub fn on_accepted_address<K: Kind>(connections: &dyn Store<Connection>, dependants: Served<K>) {
-    let accepted = |connection: &Resource<Connection>| {
-        connection.meta.annotations.get(ACCEPT_ADDRESS).cloned()
-    };
-    connections.listen(Box::new(move |old, new| {
-        if let Some(new) = new.filter(|new| old.and_then(accepted) != accepted(new)) {
-            dependants.wake(&referring_to(new), |_| true);
-        }
-    }));
-}
-
-/// New credentials may pass where the old were denied, with no change to the Connection.
-pub fn on_new_credentials<K: Kind>(
-    secrets: &dyn Secrets,
-    connections: Arc<dyn Store<Connection>>,
-    dependants: Served<K>,
-) {
-    secrets.listen(Box::new(move |secret| {
-        for connection in connections.find(&Lookup::secret(secret.clone())) {
-            dependants.wake(&referring_to(&connection), |dependant| {
-                dependant.verdict() != Verdict::Ready
-            });
-        }
-    }));
-}
-
-/// A deleted Connection looks again whenever a dependant may have let go of it.
-pub fn deleted_connections<K: Kind>(dependants: &dyn Store<K>, connections: Served<Connection>) {
-    dependants.listen(Box::new(move |old, new| {
-        let changed =
-            old.filter(|old| new.is_none_or(|new| new.meta.generation != old.meta.generation));
-        for lookup in changed.into_iter().flat_map(K::lookups) {
-            if let Lookup::Refers(Connection::KIND, key) = lookup
-                && connections
-                    .store
-                    .get(&key)
-                    .is_some_and(|held| held.meta.deleting)
-            {
-                connections.waker.wake(&key);
-            }
-        }
-    }));
-}
-
 /// A resource that goes, or moves to another Service or namespace, may free its name for a rival
 /// or its place under a limit for a sibling.
-pub fn successors<K: Managed>(served: Served<K>) {
+pub fn successors<K: Managed>(served: KindHandle<K>) {
     served.store.clone().listen(Box::new(move |old, new| {
         let Some(left) =
             old.filter(|old| new.is_none_or(|new| new.status.claim.has_left(&old.status.claim)))
@@ -122,7 +62,7 @@ fn namesakes<K: Managed>(resource: &Resource<K>) -> Option<Lookup> {
 
 /// A new resource may be the heir that a deleted one waits for, and an heir has work to do once it
 /// is given the object.
-pub fn heirs<K: Managed>(served: Served<K>) {
+pub fn heirs<K: Managed>(served: KindHandle<K>) {
     served.store.clone().listen(Box::new(move |old, new| {
         let Some(new) = new else { return };
         let (key, inherited) = (&new.meta.key, &new.status.claim.inherited_markers);
@@ -139,7 +79,7 @@ pub fn heirs<K: Managed>(served: Served<K>) {
 }
 
 /// A resource that loses its standing no longer blocks those that had lost to it.
-pub fn lost_standing<K: Managed>(served: Served<K>) {
+pub fn lost_standing<K: Managed>(served: KindHandle<K>) {
     served.store.clone().listen(Box::new(move |old, new| {
         if let (Some(old), Some(new)) = (old, new)
             && contends(old)
@@ -154,7 +94,7 @@ pub fn lost_standing<K: Managed>(served: Served<K>) {
 }
 
 /// Temporal refuses a schedule that uses a search attribute which its namespace lacks.
-pub fn refused_schedules(attributes: &dyn Store<SearchAttribute>, schedules: Served<Schedule>) {
+pub fn refused_schedules(attributes: &dyn Store<SearchAttribute>, schedules: KindHandle<Schedule>) {
     let is_ready = |attribute: &&Resource<SearchAttribute>| attribute.verdict() == Verdict::Ready;
     attributes.listen(Box::new(move |old, new| {
         if let (None, Some(new)) = (old.filter(is_ready), new.filter(is_ready))
@@ -170,7 +110,10 @@ pub fn refused_schedules(attributes: &dyn Store<SearchAttribute>, schedules: Ser
 }
 
 /// A deleted Namespace may be waiting for a resource on it to go.
-pub fn departed_dependants<K: Managed>(dependants: &dyn Store<K>, namespaces: Served<Namespace>) {
+pub fn departed_dependants<K: Managed>(
+    dependants: &dyn Store<K>,
+    namespaces: KindHandle<Namespace>,
+) {
     dependants.listen(Box::new(move |old, new| {
         if let Some(old) = old
             && new.is_none_or(|new| new.meta.is_released(K::FINALIZER))
@@ -182,7 +125,7 @@ pub fn departed_dependants<K: Managed>(dependants: &dyn Store<K>, namespaces: Se
 }
 
 /// A deleted SearchAttribute may be waiting for a Schedule to go, or to stop using it.
-pub fn unused_attributes(schedules: &dyn Store<Schedule>, attributes: Served<SearchAttribute>) {
+pub fn unused_attributes(schedules: &dyn Store<Schedule>, attributes: KindHandle<SearchAttribute>) {
     schedules.listen(Box::new(move |old, new| {
         if let Some(old) = old
             && new
@@ -199,7 +142,10 @@ pub fn unused_attributes(schedules: &dyn Store<Schedule>, attributes: Served<Sea
 
 /// Temporal refuses to delete a namespace that an endpoint targets. The old target left the status
 /// before the update was sent, so every deleted Namespace tries again.
-pub fn retargeted_endpoints(endpoints: &dyn Store<NexusEndpoint>, namespaces: Served<Namespace>) {
+pub fn retargeted_endpoints(
+    endpoints: &dyn Store<NexusEndpoint>,
+    namespaces: KindHandle<Namespace>,
+) {
     endpoints.listen(Box::new(move |old, new| {
         if let (Some(old), Some(new)) = (old, new)
             && is_updated(new)

@@ -8,6 +8,7 @@ mod webhook;
 mod wiring;
 
 use std::process::ExitCode;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use adapters::kubernetes::Cluster;
@@ -32,9 +33,10 @@ pub async fn run(options: Options) -> anyhow::Result<ExitCode> {
         cluster,
         metrics: Default::default(),
         watches: Default::default(),
+        serves_workers: options.workers,
     };
-    let probes = endpoints::start(&options, &wiring).await?;
-    let operator = wiring.prepare(&options);
+    let ready = endpoints::start(&options, &wiring).await?;
+    let ports = wiring.ports();
     let started = async {
         wiring.watches.synced().await;
         webhook::start(&options, &wiring.cluster).await
@@ -48,7 +50,7 @@ pub async fn run(options: Options) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     // A standby is ready too, or a rolling update would wait for ever.
-    probes.set_ready();
+    ready.store(true, Ordering::Relaxed);
 
     let mut election = options.leader_elect.then(|| {
         Election::new(
@@ -63,7 +65,7 @@ pub async fn run(options: Options) -> anyhow::Result<ExitCode> {
         if options.workers {
             tokio::spawn(wiring.cluster.clone().migrate_list_owners());
         }
-        work(operator(), &stop).await
+        work(Operator::new(ports, options.for_controllers()), &stop).await
     };
     let result = tokio::select! {
         result = while_leading(election.as_mut(), &stop, work) => result,

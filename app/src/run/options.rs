@@ -9,6 +9,7 @@ use tracing::level_filters::LevelFilter;
 
 use super::templates::TemplateOptions;
 use super::webhook::WebhookOptions;
+use crate::reconcile;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -82,6 +83,17 @@ pub struct Options {
 
     #[command(flatten)]
     pub webhook: WebhookOptions,
+}
+
+impl Options {
+    pub(super) fn for_controllers(&self) -> reconcile::Options {
+        reconcile::Options {
+            resync_period: self.resync_period,
+            worker_poll_period: self.worker_poll_period,
+            between_empty_reads: self.between_empty_reads,
+            template_policy: self.templates.policy(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

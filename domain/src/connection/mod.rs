@@ -4,6 +4,7 @@ pub mod cloud;
 mod service;
 mod settings;
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -12,8 +13,8 @@ pub use self::settings::{
     API_KEY_KEYS, CA_KEYS, CERTIFICATE_KEYS, ClientIdentity, PRIVATE_KEY_KEYS, SecretData,
     Sensitive, Settings, Tls, tidy_pem,
 };
-use crate::condition::Conditions;
-use crate::resource::{Kind, LocalRef, Lookup, Meta, Resource};
+use crate::condition::{Conditions, Finding, READY};
+use crate::resource::{Kind, LocalRef, Lookup, Meta, Resource, Status};
 use crate::schema::{name_required, rule};
 
 /// Keeps a deleted Connection, still working, until its last dependant has gone.
@@ -38,10 +39,6 @@ impl Kind for Connection {
     const PLURAL: &'static str = "connections";
     type Spec = ConnectionSpec;
     type Status = ConnectionStatus;
-
-    fn conditions(status: &ConnectionStatus) -> &Conditions {
-        &status.conditions
-    }
 
     fn lookups(resource: &Resource<Self>) -> Vec<Lookup> {
         let secret = resource
@@ -118,6 +115,17 @@ pub struct ConnectionStatus {
     /// The Service that last answered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub service: Option<ServiceId>,
+}
+
+impl Status for ConnectionStatus {
+    fn conditions(&self) -> &Conditions {
+        &self.conditions
+    }
+
+    fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp) {
+        self.observed_generation = Some(generation);
+        self.conditions.set(READY, ready, generation, now);
+    }
 }
 
 #[cfg(test)]

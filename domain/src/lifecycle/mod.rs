@@ -31,7 +31,7 @@ pub use self::payloads::{PAYLOAD_UNREADABLE, incomparable};
 pub use self::rivalry::{Standing, contends, is_untried, taken};
 pub use self::status::{Action, Claim, NoDetails, ObjectStatus, Operation, Ownership};
 use crate::condition::Finding;
-use crate::connection::{Connection, ServiceFacts};
+use crate::connection::ServiceFacts;
 use crate::event::Event;
 use crate::namespace::Namespace;
 use crate::problem::{Problem, Reason};
@@ -219,7 +219,7 @@ pub fn lookups<K: Managed>(resource: &Resource<K>) -> Vec<Lookup> {
     let name = K::object_name(&resource.meta, spec);
     let mut lookups = vec![
         Lookup::Names(name.into()),
-        Lookup::refers_to::<Connection>(key.sibling(common.connection)),
+        Lookup::connection(key.sibling(common.connection)),
     ];
     if K::LIVES_IN_NAMESPACE {
         let recorded = resource.status.claim.temporal_namespace.clone();

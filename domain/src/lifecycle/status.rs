@@ -1,12 +1,14 @@
 //! The status of a managed resource. It is the only record of ownership for some kinds.
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Managed, Setting};
-use crate::condition::Conditions;
+use crate::condition::{Conditions, Finding, READY};
 use crate::connection::ServiceId;
 use crate::problem::Reason;
+use crate::resource::{Data, Status};
 
 /// What the operator last saw and did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -27,6 +29,17 @@ pub struct ObjectStatus<Details> {
     pub left_in_place: Option<String>,
     #[serde(flatten)]
     pub details: Details,
+}
+
+impl<Details: Data + Default> Status for ObjectStatus<Details> {
+    fn conditions(&self) -> &Conditions {
+        &self.conditions
+    }
+
+    fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp) {
+        self.observed_generation = Some(generation);
+        self.conditions.set(READY, ready, generation, now);
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -16,7 +16,6 @@ pub use self::cloud::{
 };
 pub use self::global::GLOBAL_NAMESPACE_MISSING;
 pub use self::spec::{NamespaceSpec, RESERVED_PREFIX};
-use crate::condition::Conditions;
 use crate::connection::cloud::cloud_only;
 use crate::duration;
 use crate::event::Event;
@@ -98,10 +97,6 @@ impl Kind for Namespace {
     const PLURAL: &'static str = "namespaces";
     type Spec = NamespaceSpec;
     type Status = NamespaceStatus;
-
-    fn conditions(status: &Self::Status) -> &Conditions {
-        &status.conditions
-    }
 
     fn lookups(resource: &Resource<Self>) -> Vec<Lookup> {
         lifecycle::lookups(resource)

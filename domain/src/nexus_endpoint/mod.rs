@@ -5,7 +5,6 @@ mod spec;
 use std::collections::BTreeSet;
 
 pub use self::spec::{EndpointDetails, NexusEndpointSpec};
-use crate::condition::Conditions;
 use crate::connection::cloud::{Phase, SELF_HOSTED_ONLY, cloud_only};
 use crate::digest;
 use crate::lifecycle::{
@@ -77,10 +76,6 @@ impl Kind for NexusEndpoint {
     const PLURAL: &'static str = "nexusendpoints";
     type Spec = NexusEndpointSpec;
     type Status = NexusEndpointStatus;
-
-    fn conditions(status: &Self::Status) -> &Conditions {
-        &status.conditions
-    }
 
     fn lookups(resource: &Resource<Self>) -> Vec<Lookup> {
         lifecycle::lookups(resource)

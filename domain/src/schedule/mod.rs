@@ -34,7 +34,7 @@ pub use self::spec::{Overlap, ScheduleSpec};
 pub use self::status::{Ending, FINISHED, ScheduleDetails};
 pub use self::timing::{Interval, Timing};
 pub use self::workflow::Workflow;
-use crate::condition::{Conditions, Finding};
+use crate::condition::Finding;
 use crate::duration::{self, DAY};
 use crate::lifecycle::{
     self, Changes, Common, Creation, Evidence, Managed, Marker, Missing, ObjectId, ObjectStatus,
@@ -232,10 +232,6 @@ impl Kind for Schedule {
     const PLURAL: &'static str = "schedules";
     type Spec = ScheduleSpec;
     type Status = ScheduleStatus;
-
-    fn conditions(status: &Self::Status) -> &Conditions {
-        &status.conditions
-    }
 
     fn lookups(resource: &Resource<Self>) -> Vec<Lookup> {
         lifecycle::lookups(resource)

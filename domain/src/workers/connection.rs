@@ -1,22 +1,17 @@
 //! The worker controller's two names for a connection.
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::link::LinkKind;
+use super::link::{ConnectionResource, LinkSpec};
 use super::spec::{KeyRef, NameRef};
-use crate::condition::Conditions;
-use crate::resource::{Kind, Lookup, Resource};
+use crate::condition::{Conditions, Finding, READY};
+use crate::resource::{ConnectionKind, Kind, Lookup, Resource, Status};
 use crate::schema::rule;
 
 pub(super) const ONE_CREDENTIAL: &str =
     "only one of mutualTLSSecretRef and apiKeySecretRef may be set";
-
-pub trait WorkerConnectionKind:
-    Kind<Spec = WorkerConnectionSpec, Status = WorkerConnectionStatus>
-{
-    const LINK: LinkKind;
-}
 
 /// `connections.temporal.io`, whose CRD is opt-in.
 #[derive(Clone, Debug)]
@@ -26,9 +21,14 @@ pub struct WorkerConnection;
 pub struct TemporalConnection;
 
 macro_rules! connection_kind {
-    ($kind:ty, $name:literal, $plural:literal, $link:ident) => {
-        impl WorkerConnectionKind for $kind {
-            const LINK: LinkKind = LinkKind::$link;
+    ($kind:ty, $name:literal, $plural:literal, $variant:ident) => {
+        impl ConnectionResource for $kind {
+            const CONNECTION_KIND: ConnectionKind = ConnectionKind::$variant;
+            const FINALIZER: &'static str = super::FINALIZER;
+
+            fn any_spec(spec: &WorkerConnectionSpec) -> LinkSpec {
+                LinkSpec::Worker(spec.clone())
+            }
         }
 
         impl Kind for $kind {
@@ -38,10 +38,6 @@ macro_rules! connection_kind {
             const PLURAL: &'static str = $plural;
             type Spec = WorkerConnectionSpec;
             type Status = WorkerConnectionStatus;
-
-            fn conditions(status: &WorkerConnectionStatus) -> &Conditions {
-                &status.conditions
-            }
 
             fn lookups(resource: &Resource<Self>) -> Vec<Lookup> {
                 let names = resource
@@ -116,6 +112,17 @@ pub struct WorkerConnectionStatus {
     pub observed_generation: Option<i64>,
     #[serde(default, skip_serializing_if = "Conditions::is_empty")]
     pub conditions: Conditions,
+}
+
+impl Status for WorkerConnectionStatus {
+    fn conditions(&self) -> &Conditions {
+        &self.conditions
+    }
+
+    fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp) {
+        self.observed_generation = Some(generation);
+        self.conditions.set(READY, ready, generation, now);
+    }
 }
 
 impl WorkerConnectionSpec {

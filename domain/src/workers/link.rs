@@ -8,30 +8,33 @@ use super::pod::{ClientCertificate, PodConnection, SecretKey};
 use super::reason::{AUTH_SECRET_INVALID, CLIENT_CREATION_FAILED};
 use crate::connection::{
     API_KEY_KEYS, CA_KEYS, CERTIFICATE_KEYS, Connection, ConnectionSpec, Credentials,
-    PRIVATE_KEY_KEYS, SecretData, Sensitive, Settings,
+    PRIVATE_KEY_KEYS, SecretData, Sensitive, ServiceId, Settings,
 };
 use crate::problem::{Problem, Reason};
-use crate::resource::{Key, Lookup};
+use crate::resource::{ConnectionKind, Kind};
 
-/// The kinds that a `connectionRef` can name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum LinkKind {
-    /// `connections.temporal.io`
-    Worker,
-    /// `temporalconnections.temporal.io`
-    Temporal,
-    /// `connections.temporal.simonemms.com`
-    Shared,
+/// What the three kinds of connection have in common.
+pub trait ConnectionResource: Kind {
+    const CONNECTION_KIND: ConnectionKind;
+    const FINALIZER: &'static str;
+
+    fn any_spec(spec: &Self::Spec) -> LinkSpec;
+
+    /// Records which Service answered, in a status that has a field for it.
+    fn set_service(_status: &mut Self::Status, _service: ServiceId) {}
 }
 
-impl LinkKind {
-    pub const ORDER: [Self; 3] = [Self::Worker, Self::Temporal, Self::Shared];
-    pub const OLDER_FIRST: [Self; 3] = [Self::Temporal, Self::Worker, Self::Shared];
-}
+impl ConnectionResource for Connection {
+    const CONNECTION_KIND: ConnectionKind = ConnectionKind::Shared;
+    const FINALIZER: &'static str = crate::connection::FINALIZER;
 
-/// Finds the workers whose `connectionRef` has this name, whichever kind answers to it.
-pub fn lookup(connection: Key) -> Lookup {
-    Lookup::refers_to::<Connection>(connection)
+    fn any_spec(spec: &ConnectionSpec) -> LinkSpec {
+        LinkSpec::Shared(spec.clone())
+    }
+
+    fn set_service(status: &mut Self::Status, service: ServiceId) {
+        status.service = Some(service);
+    }
 }
 
 pub fn not_found(name: &str) -> Problem {
@@ -65,6 +68,14 @@ impl LinkSpec {
                 .iter()
                 .map(|s| s.name.as_str())
                 .collect(),
+        }
+    }
+
+    /// Only a Connection of `temporal.simonemms.com` can have an owner scope.
+    pub fn owner_scope(&self) -> Option<&str> {
+        match self {
+            Self::Worker(_) => None,
+            Self::Shared(spec) => spec.owner_scope.as_deref(),
         }
     }
 

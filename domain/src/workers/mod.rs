@@ -25,11 +25,9 @@ pub mod wanted;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
 
-use self::link::LinkKind;
 use self::spec::WorkerDeploymentSpec;
 use self::status::WorkerDeploymentStatus;
-use crate::condition::Conditions;
-use crate::resource::{Kind, Lookup, ObjectRef, Resource};
+use crate::resource::{ConnectionKind, Kind, Lookup, ObjectRef, Resource};
 
 pub const GROUP: &str = "temporal.io";
 pub const VERSION: &str = "v1alpha1";
@@ -45,8 +43,6 @@ pub const SKIP_DRAIN: &str = "temporal.io/skip-drain";
 pub trait WorkerKind: Kind<Spec = WorkerDeploymentSpec, Status = WorkerDeploymentStatus> {
     /// A resource of this kind and the same name maps to the same Worker Deployment.
     type Twin: WorkerKind;
-    /// Where `connectionRef` is looked for, in order.
-    const LINKS: [LinkKind; 3];
 }
 
 #[derive(Clone, Debug)]
@@ -56,18 +52,15 @@ pub struct WorkerDeployment;
 pub struct TemporalWorkerDeployment;
 
 macro_rules! worker_kind {
-    ($kind:ident, $plural:literal, twin: $twin:ty, links: $links:expr) => {
+    ($kind:ident, $plural:literal, twin: $twin:ty, connections: $order:ident) => {
         impl Kind for $kind {
             const GROUP: &'static str = GROUP;
             const VERSION: &'static str = VERSION;
             const KIND: &'static str = stringify!($kind);
             const PLURAL: &'static str = $plural;
+            const CONNECTION_ORDER: &'static [ConnectionKind] = ConnectionKind::$order;
             type Spec = WorkerDeploymentSpec;
             type Status = WorkerDeploymentStatus;
-
-            fn conditions(status: &WorkerDeploymentStatus) -> &Conditions {
-                &status.conditions
-            }
 
             fn lookups(resource: &Resource<Self>) -> Vec<Lookup> {
                 let names = resource
@@ -75,24 +68,23 @@ macro_rules! worker_kind {
                     .iter()
                     .map(|spec| &spec.worker_options.connection_ref.name);
                 names
-                    .map(|name| link::lookup(resource.meta.key.sibling(name)))
+                    .map(|name| Lookup::connection(resource.meta.key.sibling(name)))
                     .collect()
             }
         }
 
         impl WorkerKind for $kind {
             type Twin = $twin;
-            const LINKS: [LinkKind; 3] = $links;
         }
     };
 }
 
-worker_kind!(WorkerDeployment, "workerdeployments", twin: TemporalWorkerDeployment, links: LinkKind::ORDER);
+worker_kind!(WorkerDeployment, "workerdeployments", twin: TemporalWorkerDeployment, connections: NEWER_FIRST);
 worker_kind!(
     TemporalWorkerDeployment,
     "temporalworkerdeployments",
     twin: WorkerDeployment,
-    links: LinkKind::OLDER_FIRST
+    connections: OLDER_FIRST
 );
 
 /// The UID of a child's controller.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::reason;
 use crate::condition::{Conditions, Finding};
 use crate::problem::{Problem, Reason};
+use crate::resource::Status;
 
 pub const PROGRESSING: &str = "Progressing";
 pub const CONNECTION_HEALTHY: &str = "ConnectionHealthy";
@@ -234,6 +235,16 @@ impl WorkerDeploymentStatus {
             ..ready.clone()
         };
         self.conditions.set(PROGRESSING, &progress, generation, now);
+    }
+}
+
+impl Status for WorkerDeploymentStatus {
+    fn conditions(&self) -> &Conditions {
+        &self.conditions
+    }
+
+    fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp) {
+        self.conclude(ready, false, generation, now);
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::env;
 use std::fs::File;
+use std::io::{self, Write};
 
 use testcontainers::bollard::models::PortBinding;
 use testcontainers::core::IntoContainerPort;
@@ -61,19 +62,31 @@ fn on_loopback(port: u16) -> (String, Option<Vec<PortBinding>>) {
 /// The image to run, or `None` where Temporal is to be a child process.
 pub(super) async fn image() -> Option<&'static str> {
     static IMAGE: OnceCell<Option<String>> = OnceCell::const_new();
-    IMAGE.get_or_init(choose_image).await.as_deref()
+    let announced = async || {
+        let image = choose_image().await;
+        let how = match &image {
+            Ok(image) => format!("in testcontainers, from the image {image}"),
+            Err(why) => format!("as a child process, because {why}"),
+        };
+        // The test runner would swallow what `eprintln!` writes.
+        let _closed = writeln!(io::stderr(), "Temporal runs {how}.");
+        image.ok()
+    };
+    IMAGE.get_or_init(announced).await.as_deref()
 }
 
-async fn choose_image() -> Option<String> {
+/// The error says why Temporal is to be a child process.
+async fn choose_image() -> Result<String, &'static str> {
     let is_set = |name| env::var(name).ok().filter(|value| !value.is_empty());
     if is_set("TEST_TEMPORAL_PROCESS").is_some() {
-        return None;
+        return Err("TEST_TEMPORAL_PROCESS is set");
     }
     if let Some(image) = is_set("TEST_TEMPORAL_IMAGE") {
-        return Some(image);
+        return Ok(image);
     }
-    docker(&["info"]).await.ok()?;
-    Some(pinned_image().await)
+    let info = docker(&["info"]).await;
+    info.map_err(|_| "Docker does not answer")?;
+    Ok(pinned_image().await)
 }
 
 /// Packs the pinned binary, unless an earlier run has.

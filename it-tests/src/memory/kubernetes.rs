@@ -187,11 +187,11 @@ struct View<K: Kind> {
     table: Arc<Table<K>>,
     process: Process,
     /// Listeners hold their store, so a strong reference would never be freed.
-    cache: Weak<Cache<K>>,
+    cache: Weak<Cache<Resource<K>>>,
 }
 
 impl<K: Kind> View<K> {
-    fn cache(&self) -> Arc<Cache<K>> {
+    fn cache(&self) -> Arc<Cache<Resource<K>>> {
         self.cache.upgrade().unwrap_or_default()
     }
 

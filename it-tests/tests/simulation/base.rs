@@ -1,25 +1,29 @@
-//! What every scenario has: the kinds that the operator always serves, and a Service.
+//! What every scenario has: a cluster with all of our kinds, and a Service.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use app::reconcile::Context;
-use app::reconcile::cadence::Cadence;
-use app::reconcile::deletions::Deletions;
 use app::reconcile::operator::Operator;
-use app::reconcile::sessions::Sessions;
+use app::reconcile::stores::Stores;
+use app::reconcile::{Options, Ports};
 use domain::connection::Connection;
 use domain::namespace::Namespace;
 use domain::nexus_endpoint::NexusEndpoint;
 use domain::schedule::Schedule;
 use domain::search_attribute::SearchAttribute;
+use domain::workers::connection::{TemporalConnection, WorkerConnection};
+use domain::workers::pool::WorkerPool;
+use domain::workers::template::WorkerResourceTemplate;
+use domain::workers::{TemporalWorkerDeployment, WorkerDeployment};
 use it_tests::memory::temporal::{MemoryTemporal, State};
-use it_tests::memory::{Chaos, MemorySecrets, Process, Table};
+use it_tests::memory::workers::Deployments;
+use it_tests::memory::{Chaos, MemorySecrets, Objects, Process, Table};
 use parking_lot::Mutex;
 
 use crate::engine::RESYNC;
 
 pub const BETWEEN_READS: Duration = Duration::from_secs(5);
+const POLL: Duration = Duration::from_secs(10);
 
 pub struct Base {
     pub connections: Arc<Table<Connection>>,
@@ -27,6 +31,14 @@ pub struct Base {
     pub attributes: Arc<Table<SearchAttribute>>,
     pub endpoints: Arc<Table<NexusEndpoint>>,
     pub schedules: Arc<Table<Schedule>>,
+    pub worker_connections: Arc<Table<WorkerConnection>>,
+    pub temporal_connections: Arc<Table<TemporalConnection>>,
+    pub workers: Arc<Table<WorkerDeployment>>,
+    pub temporal_workers: Arc<Table<TemporalWorkerDeployment>>,
+    pub templates: Arc<Table<WorkerResourceTemplate>>,
+    pub pools: Arc<Table<WorkerPool>>,
+    pub deployments: Arc<Deployments>,
+    pub objects: Arc<Objects>,
     pub temporal: Arc<Mutex<State>>,
 }
 
@@ -38,6 +50,14 @@ impl Base {
             attributes: Table::new(chaos),
             endpoints: Table::new(chaos),
             schedules: Table::new(chaos),
+            worker_connections: Table::new(chaos),
+            temporal_connections: Table::new(chaos),
+            workers: Table::new(chaos),
+            temporal_workers: Table::new(chaos),
+            templates: Table::new(chaos),
+            pools: Table::new(chaos),
+            deployments: Arc::default(),
+            objects: Arc::default(),
             temporal: Arc::default(),
         }
     }
@@ -47,21 +67,35 @@ impl Base {
             state: self.temporal.clone(),
             process: process.clone(),
         };
-        let context = Context {
+        let stores = Stores {
+            connections: self.connections.store(process),
+            namespaces: self.namespaces.store(process),
+            attributes: self.attributes.store(process),
+            endpoints: self.endpoints.store(process),
+            schedules: self.schedules.store(process),
+            worker_connections: self.worker_connections.store(process),
+            temporal_connections: self.temporal_connections.store(process),
+            workers: self.workers.store(process),
+            temporal_workers: self.temporal_workers.store(process),
+            templates: self.templates.store(process),
+            pools: self.pools.store(process),
+        };
+        let ports = Ports {
             clock: process.chaos.clone(),
             events: Arc::new(process.clone()),
             telemetry: Arc::new(process.clone()),
-            connections: self.connections.store(process),
-            namespaces: self.namespaces.store(process),
-            sessions: Sessions::new(Arc::new(temporal), Arc::new(MemorySecrets::default())),
-            cadence: Cadence::new(RESYNC),
-            deletions: Deletions::new(BETWEEN_READS),
+            stores,
+            secrets: Arc::new(MemorySecrets::default()),
+            workloads: self.deployments.view(process),
+            children: self.objects.view(process),
+            connector: Arc::new(temporal),
         };
-        Operator::new(
-            context,
-            self.attributes.store(process),
-            self.endpoints.store(process),
-            self.schedules.store(process),
-        )
+        let options = Options {
+            resync_period: RESYNC,
+            worker_poll_period: POLL,
+            between_empty_reads: BETWEEN_READS,
+            template_policy: Default::default(),
+        };
+        Operator::new(ports, options)
     }
 }

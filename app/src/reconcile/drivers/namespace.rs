@@ -1,17 +1,35 @@
 use std::collections::HashMap;
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
+use domain::for_each_kind;
 use domain::lifecycle::{Marker, ObjectId};
 use domain::namespace::{DesiredNamespace, LiveNamespace, Namespace};
+use domain::resource::Kind;
 use ports::temporal::{Result, TemporalError};
 
 use crate::reconcile::cadence::Round;
+use crate::reconcile::deletions::ManagedDependants;
 use crate::reconcile::lifecycle::Driver;
+use crate::reconcile::runtime::KindHandle;
 use crate::reconcile::sessions::Session;
 use crate::reconcile::shared::{Finder, Listed, Listing};
+use crate::reconcile::workers::departures::hold_namespaces;
+use crate::reconcile::{Context, wakes};
 
 #[async_trait]
 impl Driver for Namespace {
+    fn triggers(context: &Arc<Context>, handle: &KindHandle<Self>) {
+        wakes::retargeted_endpoints(&*context.stores.endpoints, handle.clone());
+        for_each_kind!(K in objects => if K::KIND != Self::KIND {
+            let store = context.stores.of::<K>();
+            wakes::departed_dependants(&**store, handle.clone());
+            context.deletions.add_dependants(ManagedDependants(store.clone()));
+        });
+        for_each_kind!(K in workers => hold_namespaces::<K>(context, handle.clone()));
+    }
+
     async fn find(session: &Session, object: &ObjectId) -> Result<Option<LiveNamespace>> {
         session.service.namespaces().find(&object.name).await
     }

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use domain::lifecycle::ObjectId;
 use domain::schedule::{DesiredSchedule, LiveSchedule, Schedule, ScheduleSpec};
@@ -5,11 +7,17 @@ use ports::temporal::{Fault, Result, TemporalError};
 
 use super::attributes_digest;
 use crate::reconcile::lifecycle::Driver;
+use crate::reconcile::runtime::KindHandle;
 use crate::reconcile::sessions::Session;
+use crate::reconcile::{Context, wakes};
 
 /// Temporal's list of schedules lacks their input and policies, so each is read by itself.
 #[async_trait]
 impl Driver for Schedule {
+    fn triggers(context: &Arc<Context>, handle: &KindHandle<Self>) {
+        wakes::refused_schedules(&*context.stores.attributes, handle.clone());
+    }
+
     async fn find(session: &Session, object: &ObjectId) -> Result<Option<LiveSchedule>> {
         session.service.schedules().find(object).await
     }

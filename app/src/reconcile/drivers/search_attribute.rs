@@ -14,8 +14,10 @@ use tokio::sync::Mutex;
 use crate::reconcile::batch::Batch;
 use crate::reconcile::cadence::Round;
 use crate::reconcile::lifecycle::Driver;
+use crate::reconcile::runtime::KindHandle;
 use crate::reconcile::sessions::Session;
 use crate::reconcile::shared::{Listed, Listing, PerNamespace, Reader};
+use crate::reconcile::{Context, wakes};
 
 /// What the attributes of one namespace share.
 #[derive(Default)]
@@ -56,6 +58,15 @@ pub async fn attributes_digest(session: &Session, namespace: &str) -> Option<Str
 
 #[async_trait]
 impl Driver for SearchAttribute {
+    fn triggers(context: &Arc<Context>, handle: &KindHandle<Self>) {
+        let schedules = &context.stores.schedules;
+        context
+            .deletions
+            .schedules
+            .get_or_init(|| schedules.clone());
+        wakes::unused_attributes(&**schedules, handle.clone());
+    }
+
     async fn find(session: &Session, object: &ObjectId) -> Result<Option<LiveAttribute>> {
         let ObjectId { namespace, name } = object;
         let siblings = siblings(session, namespace);

@@ -54,15 +54,15 @@ impl<K: Driver> Pass<'_, K> {
         } else {
             claim.temporal_namespace.as_deref()
         };
-        let store = &self.lifecycle.context.namespaces;
+        let store = &self.lifecycle.context.stores.namespaces;
         let witnesses = match (own, common.namespace) {
             (Some(name), _) if is_edited(claim) => return vec![(name.into(), claim.clone())],
             // The Namespace of a new resource may not have noticed the edit yet.
             (_, Some(parent)) => Vec::from_iter(store.get(&meta.key.sibling(parent))),
             // An endpoint that leads to a URL has no namespace, so it goes by the Connection's.
-            (None, None) if is_edited(claim) => store.find(&Lookup::refers_to::<Connection>(
-                meta.key.sibling(common.connection),
-            )),
+            (None, None) if is_edited(claim) => {
+                store.find(&Lookup::connection(meta.key.sibling(common.connection)))
+            }
             _ => Vec::new(),
         };
         let known = witnesses.iter().filter_map(|namespace| {
@@ -92,7 +92,7 @@ impl<K: Driver> Pass<'_, K> {
         else {
             return Ok(None);
         };
-        let store = &self.lifecycle.context.namespaces;
+        let store = &self.lifecycle.context.stores.namespaces;
         if let Some(parent) = store.get(&self.resource.meta.key.sibling(parent)) {
             let claim = &parent.status.claim;
             let service = claim.service.as_ref();

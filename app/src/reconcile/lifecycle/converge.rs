@@ -8,13 +8,14 @@ use domain::lifecycle::{
     Action, Changes, Claim, Creation, Decision, Missing, Ownership, Proof, decide,
 };
 use domain::problem::{Problem, Reason, Retry};
+use domain::resource::ConnectionId;
 use ports::kubernetes::KubernetesError;
 use ports::temporal::Fault;
 
 use super::Driver;
 use super::dependencies::Dependencies;
 use super::pass::{Pass, Site};
-use crate::reconcile::queue::Trigger;
+use crate::reconcile::queue::{Lane, Trigger};
 use crate::reconcile::record::{Conclusion, Halt};
 
 /// A write can land in a namespace that has just been deleted and is still cached. So whatever
@@ -94,7 +95,8 @@ impl<K: Driver> Pass<'_, K> {
         else {
             return false;
         };
-        let round = cadence.round(&dependencies.connection.meta.key);
+        let connection = ConnectionId::shared(dependencies.connection.meta.key.clone());
+        let round = cadence.round(&Lane::Connection(connection));
         let (Ok(desired), Some(listed)) = (
             K::desire(spec, &site.setting),
             K::listed(&site.session, &site.object, round).await,

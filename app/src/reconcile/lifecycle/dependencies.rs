@@ -37,10 +37,15 @@ impl<K: Driver> Pass<'_, K> {
             connection.verdict(),
             Reason::CONNECTION_NOT_READY,
         )?;
-        let session = context.sessions.of(&connection).await?;
+        let session = context.connections.session(&connection).await?;
         self.check_address(spec, &connection, &session).await?;
         if let Some(name) = common.namespace {
-            let namespace = existing(&*context.namespaces, key, name, Reason::NAMESPACE_NOT_FOUND)?;
+            let namespace = existing(
+                &*context.stores.namespaces,
+                key,
+                name,
+                Reason::NAMESPACE_NOT_FOUND,
+            )?;
             let verdict = if namespace.meta.deleting {
                 Verdict::NotReady
             } else {
@@ -62,7 +67,7 @@ impl<K: Driver> Pass<'_, K> {
     pub async fn dependencies_for_deletion(&self, spec: &K::Spec) -> Result<Dependencies, Halt> {
         let context = &self.lifecycle.context;
         let connection = self.connection(spec)?;
-        let session = context.sessions.of_or_last(&connection).await?;
+        let session = context.connections.session_or_last(&connection).await?;
         self.check_address(spec, &connection, &session).await?;
         let temporal_namespace = recorded_namespace(context, &self.resource, spec);
         Ok(Dependencies {
@@ -74,7 +79,7 @@ impl<K: Driver> Pass<'_, K> {
 
     fn connection(&self, spec: &K::Spec) -> Result<Arc<Resource<Connection>>, Problem> {
         let (store, key) = (
-            &*self.lifecycle.context.connections,
+            &*self.lifecycle.context.stores.connections,
             &self.resource.meta.key,
         );
         existing(
@@ -148,7 +153,7 @@ fn temporal_name(context: &Context, beside: &Key, name: &str) -> String {
 
 /// The Temporal name that a Namespace resource declares, if it exists and can be read.
 pub(super) fn declared_name(context: &Context, beside: &Key, name: &str) -> Option<String> {
-    let namespace = context.namespaces.get(&beside.sibling(name))?;
+    let namespace = context.stores.namespaces.get(&beside.sibling(name))?;
     let spec = namespace.spec.as_ref().ok()?;
     Some(Namespace::object_name(&namespace.meta, spec).to_owned())
 }

@@ -76,7 +76,8 @@ impl<K: Driver> Pass<'_, K> {
             return Ok(false);
         };
         let (context, meta) = (&self.lifecycle.context, &self.resource.meta);
-        let connection = (context.connections).get(&meta.key.sibling(K::common(spec).connection));
+        let connection =
+            (context.stores.connections).get(&meta.key.sibling(K::common(spec).connection));
         let scope = connection.and_then(|found| found.spec.as_ref().ok()?.owner_scope.clone());
         let status = bequeath(&self.resource, &Marker::of(meta, scope.as_deref()), &heir);
 
@@ -144,7 +145,10 @@ impl<K: Driver> Pass<'_, K> {
             return Location::default();
         };
         let common = K::common(spec);
-        let connection = context.connections.get(&key.sibling(common.connection));
+        let connection = context
+            .stores
+            .connections
+            .get(&key.sibling(common.connection));
         let referred = Location {
             service: connection.and_then(|found| found.status.service.clone()),
             temporal_namespace: (common.namespace)

@@ -26,15 +26,22 @@ use self::pass::Pass;
 use self::refusals::Refusals;
 use self::rivals::ClaimLocks;
 pub use self::vacancy::{Removable, Whereabouts};
-use super::Context;
 use super::cadence::Round;
-use super::queue::{Outcome, Reconciler, Trigger};
+use super::connections::triggers::on_checked_connection;
+use super::operator::Operator;
+use super::queue::{Lane, Outcome, Reconciler, Trigger};
+use super::runtime::KindHandle;
 use super::sessions::Session;
 use super::shared::Listed;
+use super::stores::Stored;
+use super::{Context, wakes};
 
 /// The I/O that a kind adds to its rules.
 #[async_trait]
-pub trait Driver: Removable {
+pub trait Driver: Removable + Stored {
+    /// Installs the triggers that only this kind has.
+    fn triggers(_: &Arc<Context>, _: &KindHandle<Self>) {}
+
     /// A read that starts after this call does.
     async fn find(session: &Session, object: &ObjectId) -> Result<Option<Self::Live>>;
 
@@ -81,6 +88,19 @@ pub trait Driver: Removable {
     }
 }
 
+pub fn serve<K: Driver>(operator: &mut Operator) {
+    let context = operator.context.clone();
+    let store = context.stores.of::<K>().clone();
+    let lifecycle = Lifecycle::new(context.clone(), store.clone());
+    let served = operator.serve(Arc::new(lifecycle), store);
+    on_checked_connection(&context, &served);
+    wakes::on_verdict(&*context.stores.namespaces, served.clone());
+    wakes::successors(served.clone());
+    wakes::heirs(served.clone());
+    wakes::lost_standing(served.clone());
+    K::triggers(&context, &served);
+}
+
 pub struct Lifecycle<K: Driver> {
     context: Arc<Context>,
     store: Arc<dyn Store<K>>,
@@ -107,12 +127,13 @@ impl<K: Driver> Reconciler for Lifecycle<K> {
         K::KIND
     }
 
-    fn lane(&self, key: &Key) -> Key {
+    fn lane(&self, key: &Key) -> Lane {
         let resource = self.store.get(key);
         let spec = resource
             .as_ref()
             .and_then(|resource| resource.spec.as_ref().ok());
-        key.sibling(spec.map_or("", |spec| K::common(spec).connection))
+        let connection = key.sibling(spec.map_or("", |spec| K::common(spec).connection));
+        self.context.connections.lane::<K>(&connection)
     }
 
     fn is_urgent(&self, key: &Key) -> bool {

@@ -86,7 +86,7 @@ impl<'a, K: Driver> Pass<'a, K> {
     async fn run_convergence(&mut self, trigger: Trigger) -> Outcome {
         let stopwatch = self.record.stopwatch.clone();
         let work = self.converge(trigger);
-        let result = stopwatch.within(TIME_LIMIT, Reason::CONNECTION_FAILED, work);
+        let result = stopwatch.within(Some((TIME_LIMIT, Reason::CONNECTION_FAILED)), work);
         match result.await.or_else(Halt::conclude) {
             Ok(conclusion) => self.report(conclusion).await,
             Err(outcome) => outcome,
@@ -102,7 +102,7 @@ impl<'a, K: Driver> Pass<'a, K> {
             }
             self.finalize().await
         };
-        let result = stopwatch.within(TIME_LIMIT, Reason::CONNECTION_FAILED, work);
+        let result = stopwatch.within(Some((TIME_LIMIT, Reason::CONNECTION_FAILED)), work);
         Ok(match result.await.map_err(Halt::conclude) {
             Ok(Ending::Release) => {
                 self.record.release(K::FINALIZER).await?;

@@ -88,6 +88,7 @@ impl<K: Driver> Pass<'_, K> {
             Some(won_on) => is_ours(won_on),
             None => {
                 let connection = context
+                    .stores
                     .connections
                     .get(&other.meta.key.sibling(K::common(spec).connection));
                 connection.is_some_and(|found| found.status.service.as_ref().is_some_and(is_ours))

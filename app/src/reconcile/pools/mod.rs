@@ -10,7 +10,6 @@ use domain::condition::Finding;
 use domain::problem::{Problem, Retry};
 use domain::resource::{Key, Kind, Resource};
 use domain::workers::child::{ApiKind, Child, Keeper};
-use domain::workers::link::LinkKind;
 use domain::workers::pod::PodConnection;
 use domain::workers::pool::objects::{self, LiveSet};
 use domain::workers::pool::spec::WorkerPoolSpec;
@@ -26,48 +25,37 @@ use serde_json::Value;
 
 use super::Context;
 use super::children::{Obstacle, Slot};
+use super::connections::triggers::on_any_connection;
 use super::operator::Operator;
-use super::queue::{Outcome, Reconciler, Trigger};
+use super::queue::{Lane, Outcome, Reconciler, Trigger};
 use super::record::{Conclusion, Halt, Record};
-use super::workers::ServedWorkers;
 use super::workers::imports::read_imports;
-use super::workers::links::Links;
 
 /// Pods are not watched, so a pool that is not Ready looks at them this often.
 const LOOK_AT_PODS: Duration = Duration::from_secs(10);
 
 type Pool = Resource<WorkerPool>;
 
-pub fn serve(
-    operator: &mut Operator,
-    workers: &ServedWorkers,
-    store: Arc<dyn Store<WorkerPool>>,
-    children: Arc<dyn Children>,
-) {
+pub fn serve(operator: &mut Operator) {
+    let context = operator.context.clone();
+    let children = context.children.clone();
     let pools = Pools {
-        context: operator.context.clone(),
-        store: store.clone(),
-        links: workers.links.clone(),
-        workloads: workers.workloads.clone(),
+        context: context.clone(),
+        store: context.stores.pools.clone(),
+        workloads: context.workloads.clone(),
         children: children.clone(),
     };
-    let served = operator.serve(Arc::new(pools), store);
-    workers
-        .links
-        .add_dependants(operator, &served, LinkKind::ORDER);
+    let served = operator.serve(Arc::new(pools), context.stores.pools.clone());
+    on_any_connection(&context, &served);
     // A pool polls nothing, and its connection's verdict need not change with a Secret.
     let woken = served.clone();
-    operator
-        .context
-        .sessions
-        .secrets
-        .listen(Box::new(move |secret| {
-            let pools = woken.store.all();
-            let nearby = pools
-                .iter()
-                .filter(|pool| pool.meta.key.namespace == secret.namespace);
-            nearby.for_each(|pool| woken.waker.wake(&pool.meta.key));
-        }));
+    context.secrets.listen(Box::new(move |secret| {
+        let pools = woken.store.all();
+        let nearby = pools
+            .iter()
+            .filter(|pool| pool.meta.key.namespace == secret.namespace);
+        nearby.for_each(|pool| woken.waker.wake(&pool.meta.key));
+    }));
     children.listen(Box::new(move |keeper| {
         keeper
             .key::<WorkerPool>()
@@ -79,7 +67,6 @@ pub fn serve(
 struct Pools {
     context: Arc<Context>,
     store: Arc<dyn Store<WorkerPool>>,
-    links: Arc<Links>,
     workloads: Arc<dyn Workloads>,
     children: Arc<dyn Children>,
 }
@@ -91,8 +78,8 @@ impl Reconciler for Pools {
     }
 
     /// A pool makes no call to Temporal, so those of one Kubernetes namespace share a bound.
-    fn lane(&self, key: &Key) -> Key {
-        key.sibling("")
+    fn lane(&self, key: &Key) -> Lane {
+        Lane::Namespace(key.namespace.clone())
     }
 
     async fn reconcile(&self, key: &Key, _: Trigger) -> Outcome {
@@ -197,7 +184,9 @@ impl Pools {
             .meta
             .key
             .sibling(&spec.worker_options.connection_ref.name);
-        let (_, link) = self.links.resolve(&connection, &LinkKind::ORDER).await?;
+        let connections = &self.context.connections;
+        let found = connections.find::<WorkerPool>(&connection)?;
+        let link = connections.resolve(&found).await?;
         self.keep(
             pool,
             &objects::services(),
@@ -226,7 +215,7 @@ impl Pools {
         spec: &WorkerPoolSpec,
         connection: &PodConnection,
     ) -> Result<PodTemplateSpec, Problem> {
-        let (key, secrets) = (&pool.meta.key, &*self.context.sessions.secrets);
+        let (key, secrets) = (&pool.meta.key, &*self.context.secrets);
         let failed = |why: String| {
             Problem::passing(
                 APPLY_FAILED,

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBuilder};
 use domain::problem::Retry;
 use domain::resource::Key;
 use tokio::time::Instant;
 
-use super::Trigger;
+use super::{Lane, Trigger};
 use crate::reconcile::cadence::Cadence;
 
 /// For each kind and Connection. The more run together, the more share each read and batch.
@@ -24,21 +25,21 @@ pub(super) struct Agenda {
     cadence: Cadence,
     entries: HashMap<Key, Entry>,
     timers: BTreeSet<(Instant, Key)>,
-    lanes: BTreeMap<Key, Lane>,
+    lanes: BTreeMap<Lane, LaneState>,
 }
 
 #[derive(Default)]
 struct Entry {
-    failures: u32,
+    failures: usize,
     due: Option<Instant>,
     /// The pass that has been asked for, and the lane that it waits in.
-    wanted: Option<(Trigger, Key)>,
-    running_in: Option<Key>,
+    wanted: Option<(Trigger, Lane)>,
+    running_in: Option<Lane>,
 }
 
 /// A key may stand in a line that it has since left; `Entry::wanted` decides.
 #[derive(Default)]
-struct Lane {
+struct LaneState {
     running: usize,
     changed: VecDeque<Key>,
     due: VecDeque<Key>,
@@ -54,7 +55,7 @@ impl Agenda {
         }
     }
 
-    pub fn wake(&mut self, key: &Key, lane: Key, trigger: Trigger) {
+    pub fn wake(&mut self, key: &Key, lane: Lane, trigger: Trigger) {
         let entry = self.entries.entry(key.clone()).or_default();
         if let Some(due) = entry.due.take() {
             self.timers.remove(&(due, key.clone()));
@@ -97,7 +98,7 @@ impl Agenda {
     }
 
     /// `lane` is the one that the resource belongs in now.
-    pub fn finish(&mut self, key: &Key, lane: Key, retry: Retry) {
+    pub fn finish(&mut self, key: &Key, lane: Lane, retry: Retry) {
         let Some(entry) = self.entries.get_mut(key) else {
             return;
         };
@@ -136,7 +137,7 @@ impl Agenda {
     }
 }
 
-impl Lane {
+impl LaneState {
     fn next(&mut self) -> Option<Key> {
         let changed = (self.running < PASSES_AT_ONCE)
             .then(|| self.changed.pop_front())
@@ -149,12 +150,14 @@ impl Lane {
     }
 }
 
-fn backoff(failures: u32, resync: Duration) -> Duration {
-    let doubled = FIRST_BACKOFF.saturating_mul(1 << failures.saturating_sub(1).min(16));
-    doubled
-        .min(LONGEST_BACKOFF)
-        .min(resync)
-        .mul_f64(0.5 + fastrand::f64() / 2.0)
+/// Jitter can double a wait, so the bounds are halved.
+fn backoff(failures: usize, resync: Duration) -> Duration {
+    let waits = ExponentialBuilder::new()
+        .with_min_delay(FIRST_BACKOFF / 2)
+        .with_max_delay(LONGEST_BACKOFF.min(resync) / 2)
+        .with_max_times(failures.min(16))
+        .with_jitter();
+    waits.build().last().unwrap_or(FIRST_BACKOFF)
 }
 
 #[cfg(test)]
@@ -163,6 +166,10 @@ mod tests {
 
     fn key(name: impl ToString) -> Key {
         Key::new("team", &name.to_string())
+    }
+
+    fn lane(name: &str) -> Lane {
+        Lane::Namespace(name.into())
     }
 
     fn agenda() -> Agenda {
@@ -178,10 +185,10 @@ mod tests {
     #[test]
     fn a_full_lane_delays_no_other() {
         let mut agenda = agenda();
-        (0..100).for_each(|n| agenda.wake(&key(n), key("dead"), Trigger::Changed));
+        (0..100).for_each(|n| agenda.wake(&key(n), lane("dead"), Trigger::Changed));
         assert_eq!(started(&mut agenda).len(), PASSES_AT_ONCE);
-        agenda.wake(&key("other"), key("healthy"), Trigger::Changed);
-        agenda.wake(&key(99), key("healthy"), Trigger::Changed);
+        agenda.wake(&key("other"), lane("healthy"), Trigger::Changed);
+        agenda.wake(&key(99), lane("healthy"), Trigger::Changed);
         assert_eq!(
             started(&mut agenda),
             [key("other"), key(99)],
@@ -192,9 +199,9 @@ mod tests {
     #[test]
     fn a_change_overtakes_a_resync() {
         let mut agenda = agenda();
-        (0..100).for_each(|n| agenda.wake(&key(n), key("lane"), Trigger::Due));
+        (0..100).for_each(|n| agenda.wake(&key(n), lane("lane"), Trigger::Due));
         assert_eq!(started(&mut agenda).len(), DUE_PASSES_AT_ONCE);
-        agenda.wake(&key(99), key("lane"), Trigger::Changed);
+        agenda.wake(&key(99), lane("lane"), Trigger::Changed);
         assert_eq!(agenda.start_next(), Some((key(99), Trigger::Changed)));
     }
 
@@ -202,12 +209,12 @@ mod tests {
     fn changes_during_a_pass_earn_exactly_one_more() {
         let mut agenda = agenda();
         for _ in 0..3 {
-            agenda.wake(&key("a"), key("lane"), Trigger::Changed);
+            agenda.wake(&key("a"), lane("lane"), Trigger::Changed);
             started(&mut agenda);
         }
-        agenda.finish(&key("a"), key("lane"), Retry::OnChange);
+        agenda.finish(&key("a"), lane("lane"), Retry::OnChange);
         assert_eq!(started(&mut agenda), [key("a")]);
-        agenda.finish(&key("a"), key("lane"), Retry::OnChange);
+        agenda.finish(&key("a"), lane("lane"), Retry::OnChange);
         assert_eq!(started(&mut agenda), []);
         assert!(
             agenda.entries.is_empty() && agenda.lanes.is_empty(),
@@ -219,7 +226,7 @@ mod tests {
     fn backoff_grows_to_its_ceiling() {
         let hour = Duration::from_secs(3_600);
         assert!(backoff(1, hour) <= FIRST_BACKOFF);
-        assert!((LONGEST_BACKOFF / 2..=LONGEST_BACKOFF).contains(&backoff(u32::MAX, hour)));
-        assert!(backoff(u32::MAX, FIRST_BACKOFF) <= FIRST_BACKOFF);
+        assert!((LONGEST_BACKOFF / 2..=LONGEST_BACKOFF).contains(&backoff(usize::MAX, hour)));
+        assert!(backoff(usize::MAX, FIRST_BACKOFF) <= FIRST_BACKOFF);
     }
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use domain::problem::{Reason, Retry};
-use domain::resource::Key;
+use domain::resource::{ConnectionId, Key};
 use ports::kubernetes::KubernetesError;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -22,12 +22,19 @@ use super::Context;
 
 const KUBERNETES_FAILED: Reason = Reason::new("KubernetesFailed");
 
+/// Resources in one lane share a bound on running passes, and resync together.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Lane {
+    Connection(ConnectionId),
+    /// The resources of one Kubernetes namespace that make no call to Temporal.
+    Namespace(Arc<str>),
+}
+
 #[async_trait]
 pub trait Reconciler: Send + Sync {
     fn kind(&self) -> &'static str;
 
-    /// The Connection whose bound the resource counts against, and whose resyncs it joins.
-    fn lane(&self, key: &Key) -> Key;
+    fn lane(&self, key: &Key) -> Lane;
 
     /// Whether the pass that is due now carries on with a change, and so goes before resyncs.
     fn is_urgent(&self, _key: &Key) -> bool {

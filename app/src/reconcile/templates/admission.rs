@@ -9,7 +9,6 @@ use futures::future::try_join_all;
 use ports::admission::{Access, Reviewer};
 use ports::children::Children;
 use ports::kubernetes::KubernetesError;
-use serde_json::Value;
 
 pub struct Admission {
     pub policy: Policy,
@@ -21,14 +20,7 @@ pub struct Admission {
 
 #[async_trait]
 impl Reviewer for Admission {
-    async fn review(&self, body: &[u8]) -> Result<Value, String> {
-        let request = Request::parse(body)?;
-        Ok(request.answer(self.judge(&request).await))
-    }
-}
-
-impl Admission {
-    async fn judge(&self, request: &Request) -> Result<Vec<String>, String> {
+    async fn review(&self, request: &Request) -> Result<Vec<String>, String> {
         let Some(spec) = request.new_spec()? else {
             return Ok(Vec::new());
         };

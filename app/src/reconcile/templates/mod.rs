@@ -1,7 +1,6 @@
 //! WorkerResourceTemplates: their copies, and what wakes a template or its worker.
 
 pub mod admission;
-pub mod certificate;
 mod pass;
 mod uninstall;
 
@@ -17,28 +16,25 @@ use ports::kubernetes::Store;
 use ports::workers::Workloads;
 
 use super::Context;
-use super::operator::{Operator, Served};
-use super::queue::{Outcome, Reconciler, Trigger};
-use super::workers::ServedWorkers;
+use super::operator::Operator;
+use super::queue::{Lane, Outcome, Reconciler, Trigger};
+use super::runtime::KindHandle;
 
-pub fn serve(
-    operator: &mut Operator,
-    workers: &ServedWorkers,
-    children: Arc<dyn Children>,
-    policy: Policy,
-) {
+pub fn serve(operator: &mut Operator) {
+    let context = operator.context.clone();
+    let (stores, children) = (&context.stores, &context.children);
     let templates = Templates {
-        context: operator.context.clone(),
-        store: workers.templates.clone(),
-        workers: workers.workers.store.clone(),
-        older_workers: workers.older_workers.store.clone(),
-        workloads: workers.workloads.clone(),
+        context: context.clone(),
+        store: stores.templates.clone(),
+        workers: stores.workers.clone(),
+        older_workers: stores.temporal_workers.clone(),
+        workloads: context.workloads.clone(),
         children: children.clone(),
-        policy,
+        policy: context.options.template_policy.clone(),
     };
-    let served = operator.serve(Arc::new(templates), workers.templates.clone());
-    wake_each_other(&served, &workers.workers);
-    wake_each_other(&served, &workers.older_workers);
+    let served = operator.serve(Arc::new(templates), stores.templates.clone());
+    on_new_versions(&served, &*stores.workers);
+    on_new_versions(&served, &*stores.temporal_workers);
 
     let waker = served.waker.clone();
     children.listen(Box::new(move |keeper| {
@@ -47,15 +43,18 @@ pub fn serve(
             .iter()
             .for_each(|key| waker.wake(key));
     }));
-    workers.workloads.listen(Box::new(move |worker| {
+    context.workloads.listen(Box::new(move |worker| {
         served.wake(&template::lookup(worker.clone()), |_| true)
     }));
 }
 
-/// A template follows its worker's versions, and the worker learns of its autoscalers from the template.
-fn wake_each_other<K: WorkerKind>(templates: &Served<WorkerResourceTemplate>, workers: &Served<K>) {
+/// A template follows its worker's versions.
+fn on_new_versions<K: WorkerKind>(
+    templates: &KindHandle<WorkerResourceTemplate>,
+    workers: &dyn Store<K>,
+) {
     let woken = templates.clone();
-    workers.store.listen(Box::new(move |old, new| {
+    workers.listen(Box::new(move |old, new| {
         let state = |worker: &Resource<K>| {
             let versions = worker
                 .status
@@ -69,16 +68,6 @@ fn wake_each_other<K: WorkerKind>(templates: &Served<WorkerResourceTemplate>, wo
         };
         if let Some(worker) = new.or(old).filter(|_| old.map(state) != new.map(state)) {
             woken.wake(&template::lookup(worker.meta.key.clone()), |_| true);
-        }
-    }));
-    let woken = workers.clone();
-    templates.store.listen(Box::new(move |old, new| {
-        if let Some(key) = new
-            .or(old)
-            .and_then(template::parent_of)
-            .filter(|key| woken.store.get(key).is_some())
-        {
-            woken.waker.wake(&key);
         }
     }));
 }
@@ -100,8 +89,8 @@ impl Reconciler for Templates {
     }
 
     /// A template needs no Connection, so those of one Kubernetes namespace share a bound.
-    fn lane(&self, key: &Key) -> Key {
-        key.sibling("")
+    fn lane(&self, key: &Key) -> Lane {
+        Lane::Namespace(key.namespace.clone())
     }
 
     async fn reconcile(&self, key: &Key, _: Trigger) -> Outcome {

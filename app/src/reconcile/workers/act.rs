@@ -236,7 +236,7 @@ impl Site<'_> {
         template: &PodTemplateSpec,
         connection: &PodConnection,
     ) -> Result<Imports, Failure> {
-        let secrets = &*self.shared.context.sessions.secrets;
+        let secrets = &*self.shared.context.secrets;
         let imports = read_imports(secrets, &self.meta.key, template, connection);
         imports.await.map_err(Failure::Other)
     }
@@ -317,7 +317,6 @@ impl Site<'_> {
                 let secret = self
                     .shared
                     .context
-                    .sessions
                     .secrets
                     .get(&key.sibling(&from.name))
                     .await?;

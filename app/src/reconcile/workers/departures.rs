@@ -6,30 +6,27 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use domain::connection::ServiceId;
-use domain::namespace::LiveNamespace;
+use domain::namespace::{LiveNamespace, Namespace};
 use domain::resource::{Key, Lookup};
 use domain::workers::{FINALIZER, WorkerKind};
 use ports::kubernetes::Store;
 
-use super::links::Links;
+use crate::reconcile::Context;
 use crate::reconcile::deletions::Dependants;
-use crate::reconcile::operator::Operator;
+use crate::reconcile::runtime::KindHandle;
+use crate::reconcile::stores::Stored;
 
 /// A worker's dead connection must not use up the pass of a Namespace.
 const IDENTIFY_WITHIN: Duration = Duration::from_secs(1);
 const IDENTITY_LASTS: Duration = Duration::from_secs(60);
 
 /// Makes the deletion of a Namespace wait for the workers on it that are being deleted.
-pub(super) fn hold_namespaces<K: WorkerKind>(
-    operator: &Operator,
-    links: &Arc<Links>,
-    store: &Arc<dyn Store<K>>,
-) {
-    operator.context.deletions.add_dependants(Departures {
-        links: Arc::downgrade(links),
+pub fn hold_namespaces<K: WorkerKind + Stored>(context: &Arc<Context>, namespaces: KindHandle<Namespace>) {
+    let store = context.stores.of::<K>();
+    context.deletions.add_dependants(Departures {
+        context: Arc::downgrade(context),
         store: store.clone(),
     });
-    let namespaces = operator.served_namespaces.clone();
     store.listen(Box::new(move |old, new| {
         let gone = new.is_none_or(|new| new.meta.is_released(FINALIZER));
         let Some(Ok(spec)) = old.filter(|_| gone).map(|old| &old.spec) else {
@@ -45,8 +42,8 @@ pub(super) fn hold_namespaces<K: WorkerKind>(
 }
 
 struct Departures<K: WorkerKind> {
-    /// The links hold the context, which holds this.
-    links: Weak<Links>,
+    /// The context holds this, so a strong reference would never be freed.
+    context: Weak<Context>,
     store: Arc<dyn Store<K>>,
 }
 
@@ -54,7 +51,9 @@ impl<K: WorkerKind> Departures<K> {
     /// One Service can have many addresses, so only another cluster ID proves that it is another.
     async fn leads_elsewhere(&self, connection: &Key, service: &ServiceId) -> bool {
         let cluster_id = async {
-            let session = self.links.upgrade()?.last_session(connection, K::LINKS)?;
+            let context = self.context.upgrade()?;
+ let found = context.connections.find::<K>(connection).ok()?;
+ let session = context.connections.last_session(&found.id)?;
             session.facts(IDENTITY_LASTS).await.ok()?.id.id
         };
         let theirs = tokio::time::timeout(IDENTIFY_WITHIN, cluster_id).await;

@@ -1,11 +1,9 @@
 //! Versioned workers: observe both systems, plan in `domain`, carry the plan out, report.
 
 mod act;
-mod connections;
-mod departures;
+pub(super) mod departures;
 mod gates;
 pub mod imports;
-pub mod links;
 mod observe;
 mod ownership;
 mod parked;
@@ -13,97 +11,60 @@ mod pass;
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use async_trait::async_trait;
 use domain::resource::Key;
-use domain::workers::connection::{TemporalConnection, WorkerConnection};
-use domain::workers::template::WorkerResourceTemplate;
-use domain::workers::{TemporalWorkerDeployment, WorkerDeployment, WorkerKind};
+use domain::workers::WorkerKind;
+use domain::workers::template::{self, WorkerResourceTemplate};
 use parking_lot::Mutex;
 use ports::kubernetes::Store;
 use ports::workers::Workloads;
 
 use self::act::Refusal;
-use self::links::Links;
 use self::pass::Pass;
 use super::Context;
 use super::cadence::Cadence;
-use super::operator::{Operator, Served};
-use super::queue::{Outcome, Reconciler, Trigger};
+use super::connections::triggers::on_any_connection;
+use super::operator::Operator;
+use super::queue::{Lane, Outcome, Reconciler, Trigger};
+use super::stores::Stored;
 
-pub struct WorkerPorts {
-    pub workers: Arc<dyn Store<WorkerDeployment>>,
-    pub older_workers: Arc<dyn Store<TemporalWorkerDeployment>>,
-    pub connections: Arc<dyn Store<WorkerConnection>>,
-    pub older_connections: Arc<dyn Store<TemporalConnection>>,
-    pub templates: Arc<dyn Store<WorkerResourceTemplate>>,
-    pub workloads: Arc<dyn Workloads>,
-}
-
-/// What other kinds of `temporal.io` build on.
-pub struct ServedWorkers {
-    pub links: Arc<Links>,
-    pub templates: Arc<dyn Store<WorkerResourceTemplate>>,
-    pub workloads: Arc<dyn Workloads>,
-    pub workers: Served<WorkerDeployment>,
-    pub older_workers: Served<TemporalWorkerDeployment>,
-}
-
-/// Temporal has no watch, so each worker is described once in every `poll_period`.
-pub fn serve(operator: &mut Operator, ports: WorkerPorts, poll_period: Duration) -> ServedWorkers {
-    let links = Links::serve(operator, ports.connections, ports.older_connections);
-    let shared = Arc::new(Shared {
-        context: operator.context.clone(),
-        links: links.clone(),
-        templates: ports.templates.clone(),
-        workloads: ports.workloads.clone(),
-        polls: Cadence::new(poll_period),
-    });
-    ServedWorkers {
-        links,
-        templates: ports.templates,
-        workloads: ports.workloads,
-        workers: serve_kind(operator, &shared, &ports.workers, &ports.older_workers),
-        older_workers: serve_kind(operator, &shared, &ports.older_workers, &ports.workers),
-    }
-}
-
-fn serve_kind<K: WorkerKind>(
-    operator: &mut Operator,
-    shared: &Arc<Shared>,
-    store: &Arc<dyn Store<K>>,
-    twins: &Arc<dyn Store<K::Twin>>,
-) -> Served<K> {
+pub fn serve<K: WorkerKind<Twin: Stored> + Stored>(operator: &mut Operator) {
+    let context = operator.context.clone();
+    let (store, twins) = (context.stores.of::<K>(), context.stores.of::<K::Twin>());
     let workers = Workers {
-        shared: shared.clone(),
+        shared: Arc::new(Shared {
+            context: context.clone(),
+            templates: context.stores.templates.clone(),
+            workloads: context.workloads.clone(),
+            polls: Cadence::new(context.options.worker_poll_period),
+        }),
         store: store.clone(),
         twins: twins.clone(),
         memory: Mutex::default(),
     };
     let served = operator.serve(Arc::new(workers), store.clone());
-    shared.links.add_dependants(operator, &served, K::LINKS);
-    departures::hold_namespaces(operator, &shared.links, store);
+    on_any_connection(&context, &served);
 
-    let woken = served.clone();
-    let wake = move |key: &Key| {
-        if woken.store.get(key).is_some() {
-            woken.waker.wake(key);
+    let wake = move |key: &Key| served.wake_key(key);
+    context.workloads.listen(Box::new(wake.clone()));
+    // A worker learns of its autoscalers from its templates.
+    let wake_parent = wake.clone();
+    context.stores.templates.listen(Box::new(move |old, new| {
+        if let Some(key) = new.or(old).and_then(template::parent_of) {
+            wake_parent(&key);
         }
-    };
-    shared.workloads.listen(Box::new(wake.clone()));
+    }));
     twins.listen(Box::new(move |old, new| {
         if let (Some(alone), None) | (None, Some(alone)) = (old, new) {
             wake(&alone.meta.key);
         }
     }));
-    served
 }
 
 /// The same for both kinds.
 struct Shared {
     context: Arc<Context>,
-    links: Arc<Links>,
     templates: Arc<dyn Store<WorkerResourceTemplate>>,
     workloads: Arc<dyn Workloads>,
     polls: Cadence,
@@ -130,12 +91,16 @@ impl<K: WorkerKind> Reconciler for Workers<K> {
         K::KIND
     }
 
-    fn lane(&self, key: &Key) -> Key {
+    fn lane(&self, key: &Key) -> Lane {
         let resource = self.store.get(key);
         let spec = resource
             .as_ref()
             .and_then(|resource| resource.spec.as_ref().ok());
-        key.sibling(spec.map_or("", |spec| &spec.worker_options.connection_ref.name))
+        let name = spec.map_or("", |spec| &spec.worker_options.connection_ref.name);
+        self.shared
+            .context
+            .connections
+            .lane::<K>(&key.sibling(name))
     }
 
     async fn reconcile(&self, key: &Key, _: Trigger) -> Outcome {

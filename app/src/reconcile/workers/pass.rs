@@ -68,7 +68,9 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
                 (_, false) => self.converge().await,
             }
         };
-        let result = stopwatch.within(TIME_LIMIT, STATE_FETCH_FAILED, work).await;
+        let result = stopwatch
+            .within(Some((TIME_LIMIT, STATE_FETCH_FAILED)), work)
+            .await;
         match result {
             Ok(outcome) => outcome,
             Err(Halt::Problem(problem)) => self.fail(problem).await,
@@ -153,7 +155,11 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
         self.check_no_rival()?;
         self.record.hold(FINALIZER).await?;
         let connection = key.sibling(&spec.worker_options.connection_ref.name);
-        let (session, pods) = self.shared.links.open(&connection, &K::LINKS).await?;
+        let connections = &self.shared.context.connections;
+        let open = connections
+            .open(connections.find::<K>(&connection)?)
+            .await?;
+        let (session, pods) = (open.session, open.pods.unwrap_or_default());
         let owner = controlled_by(&resource.reference());
         let blueprint = Blueprint {
             namespace: &key.namespace,
@@ -180,14 +186,11 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
         }
         let resource = self.resource.clone();
         let (key, spec) = (&resource.meta.key, resource.usable_spec()?);
-        let (links, connection) = (
-            &self.shared.links,
-            key.sibling(&spec.worker_options.connection_ref.name),
-        );
-        let (session, pods) = match links.open(&connection, &K::LINKS).await {
-            Ok((session, pods)) => (session, Some(pods)),
-            Err(halt) => (links.last_session(&connection, K::LINKS).ok_or(halt)?, None),
-        };
+        let connections = &self.shared.context.connections;
+        let found =
+            connections.find::<K>(&key.sibling(&spec.worker_options.connection_ref.name))?;
+        let open = connections.open_or_last(found).await?;
+        let (session, pods) = (open.session, open.pods);
         let (owner, wanted) = (
             controlled_by(&resource.reference()),
             Wanted::of(&key.name, spec).ok(),
@@ -218,9 +221,10 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
             None => self.shared.workloads.namespace_uid(&key.namespace).await?,
         };
         let uid = self.memory.namespace_uid.insert(uid);
-        let links = &self.shared.links;
-        let scope = links.owner_scope(&key.sibling(connection), K::LINKS);
-        Ok(plan::identity(&key.namespace, uid, scope.as_deref()))
+        let connections = &self.shared.context.connections;
+        let found = connections.find::<K>(&key.sibling(connection)).ok();
+        let scope = found.as_ref().and_then(|found| found.owner_scope());
+        Ok(plan::identity(&key.namespace, uid, scope))
     }
 
     async fn drive(

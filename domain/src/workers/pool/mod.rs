@@ -8,10 +8,8 @@ mod tests;
 
 use self::spec::WorkerPoolSpec;
 use self::status::WorkerPoolStatus;
-use super::link;
-use crate::condition::Conditions;
 use crate::problem::Reason;
-use crate::resource::{Kind, Lookup, Resource};
+use crate::resource::{ConnectionKind, Kind, Lookup, Resource};
 
 /// Holds a deleted pool until its disks are sure to follow its last retention policy.
 pub const FINALIZER: &str = "temporal.io/retention-policy";
@@ -28,12 +26,9 @@ impl Kind for WorkerPool {
     const VERSION: &'static str = super::VERSION;
     const KIND: &'static str = "WorkerPool";
     const PLURAL: &'static str = "workerpools";
+    const CONNECTION_ORDER: &'static [ConnectionKind] = ConnectionKind::NEWER_FIRST;
     type Spec = WorkerPoolSpec;
     type Status = WorkerPoolStatus;
-
-    fn conditions(status: &WorkerPoolStatus) -> &Conditions {
-        &status.conditions
-    }
 
     fn lookups(resource: &Resource<Self>) -> Vec<Lookup> {
         let connection = resource
@@ -41,7 +36,7 @@ impl Kind for WorkerPool {
             .iter()
             .map(|spec| &spec.worker_options.connection_ref.name);
         connection
-            .map(|name| link::lookup(resource.meta.key.sibling(name)))
+            .map(|name| Lookup::connection(resource.meta.key.sibling(name)))
             .collect()
     }
 }

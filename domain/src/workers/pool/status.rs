@@ -1,11 +1,13 @@
 //! The status of WorkerPool.
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::objects::{LiveSet, POOL_LABEL};
 use super::{PODS_READY, WAITING_FOR_PODS};
 use crate::condition::{Conditions, Finding};
+use crate::resource::Status;
 use crate::workers::trouble::PodTrouble;
 
 /// What the operator last saw.
@@ -79,4 +81,15 @@ pub fn finding(pool: &str, set: &LiveSet, trouble: Option<&PodTrouble>) -> Findi
         None => format!("Of {replicas} pods, {ready} are ready and {updated} run the present template."),
     };
     Finding::failure(WAITING_FOR_PODS, message)
+}
+
+impl Status for WorkerPoolStatus {
+    fn conditions(&self) -> &Conditions {
+        &self.conditions
+    }
+
+    fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp) {
+        self.observed_generation = Some(generation);
+        self.conditions.set_readiness(ready, false, generation, now);
+    }
 }

@@ -245,6 +245,6 @@ fn the_status_counts_the_pods_that_exist() {
 fn a_pool_is_filed_under_its_connection() {
     assert_eq!(
         WorkerPool::lookups(&pool()),
-        [link::lookup(Key::new("ns", "temporal"))]
+        [Lookup::connection(Key::new("ns", "temporal"))]
     );
 }

@@ -1,8 +1,7 @@
 //! What the webhook adds to the rules: a template must not widen its author's rights.
 
 use k8s_openapi::api::authentication::v1::UserInfo;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::spec::WorkerResourceTemplateSpec;
 use crate::workers::child::ApiKind;
@@ -10,55 +9,27 @@ use crate::workers::child::ApiKind;
 /// What the operator does to copies in the author's name.
 const WRITES: [&str; 3] = ["create", "patch", "delete"];
 
-/// The part of an AdmissionReview that matters here.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
+/// A write to a template, as the API server asks the webhook about it.
+#[derive(Clone, Debug, Default)]
 pub struct Request {
-    uid: String,
-    #[serde(default)]
     pub namespace: String,
     pub user_info: UserInfo,
-    #[serde(default)]
-    object: Value,
-    #[serde(default)]
-    old_object: Value,
+    /// This is `None` for a deletion.
+    pub spec: Option<Value>,
+    /// This is `None` for a create.
+    pub old_spec: Option<Value>,
 }
 
 impl Request {
-    pub fn parse(body: &[u8]) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Review {
-            request: Request,
-        }
-        let review = serde_json::from_slice::<Review>(body);
-        review
-            .map(|review| review.request)
-            .map_err(|error| format!("This is no AdmissionReview: {error}."))
-    }
-
-    /// `None` for a deletion and for a write that keeps the spec, as all of the operator's do.
-    /// Neither is ever refused.
+    /// Returns `None` for a deletion and for a write that keeps the spec, as all of the operator's
+    /// writes do. Neither is ever refused.
     pub fn new_spec(&self) -> Result<Option<WorkerResourceTemplateSpec>, String> {
-        let spec = &self.object["spec"];
-        if self.object.is_null() || (!self.old_object.is_null() && *spec == self.old_object["spec"])
-        {
-            return Ok(None);
+        match &self.spec {
+            Some(spec) if self.spec != self.old_spec => serde_path_to_error::deserialize(spec)
+                .map(Some)
+                .map_err(|error| format!("The spec cannot be read: {error}.")),
+            _ => Ok(None),
         }
-        let decoded = serde_path_to_error::deserialize(spec);
-        decoded
-            .map(Some)
-            .map_err(|error| format!("The spec cannot be read: {error}."))
-    }
-
-    /// The AdmissionReview that admits with these warnings, or refuses with this message.
-    pub fn answer(&self, verdict: Result<Vec<String>, String>) -> Value {
-        let response = match verdict {
-            Ok(warnings) => json!({"uid": self.uid, "allowed": true, "warnings": warnings}),
-            Err(message) => {
-                json!({"uid": self.uid, "allowed": false, "status": {"code": 403, "message": message}})
-            }
-        };
-        json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response})
     }
 }
 

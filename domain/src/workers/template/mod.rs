@@ -13,7 +13,6 @@ mod tokens;
 use self::spec::WorkerResourceTemplateSpec;
 use self::status::WorkerResourceTemplateStatus;
 use super::WorkerDeployment;
-use crate::condition::Conditions;
 use crate::problem::Reason;
 use crate::resource::{Key, Kind, Lookup, Resource};
 
@@ -35,10 +34,6 @@ impl Kind for WorkerResourceTemplate {
     const PLURAL: &'static str = "workerresourcetemplates";
     type Spec = WorkerResourceTemplateSpec;
     type Status = WorkerResourceTemplateStatus;
-
-    fn conditions(status: &Self::Status) -> &Conditions {
-        &status.conditions
-    }
 
     fn lookups(resource: &Resource<Self>) -> Vec<Lookup> {
         parent_of(resource).map(lookup).into_iter().collect()

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{ALL_APPLIED, APPLY_FAILED};
 use crate::condition::{Conditions, Finding, to_second};
 use crate::names::cut;
+use crate::resource::Status;
 
 const LONGEST_ERROR: usize = 1024;
 
@@ -92,5 +93,16 @@ impl WorkerResourceTemplateStatus {
                 format!("{first} See status.versions for the other builds."),
             ),
         }
+    }
+}
+
+impl Status for WorkerResourceTemplateStatus {
+    fn conditions(&self) -> &Conditions {
+        &self.conditions
+    }
+
+    fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp) {
+        self.observed_generation = Some(generation);
+        self.conditions.set_readiness(ready, false, generation, now);
     }
 }

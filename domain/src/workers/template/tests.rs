@@ -671,9 +671,12 @@ fn a_template_is_owned_by_each_living_parent_and_has_one_controller() {
 }
 
 fn request(object: Value, old: Value) -> Request {
-    let request =
-        json!({"uid": "1", "userInfo": {"username": "ann"}, "object": object, "oldObject": old});
-    Request::parse(json!({"request": request}).to_string().as_bytes()).unwrap()
+    let spec_of = |object: Value| (!object.is_null()).then(|| object["spec"].clone());
+    Request {
+        spec: spec_of(object),
+        old_spec: spec_of(old),
+        ..Request::default()
+    }
 }
 
 #[test]
@@ -765,16 +768,9 @@ proptest! {
     }
 
     #[test]
-    fn any_request_gets_an_answer_or_an_error(object in any_json(), old in any_json(), cut in 0..400usize, byte in any::<u8>()) {
-        let review = json!({"request": {"uid": "1", "userInfo": {}, "object": object, "oldObject": old}});
-        let mut body = review.to_string().into_bytes();
-        let damaged = body.get_mut(cut).map(|place| *place = byte).is_some();
-        match Request::parse(&body) {
-            Ok(request) => {
-                let verdict = request.new_spec().map(|_| Vec::new());
-                prop_assert_eq!(&request.answer(verdict.clone())["response"]["allowed"], &json!(verdict.is_ok()));
-            }
-            Err(message) => prop_assert!(damaged, "{message}"),
-        }
+    fn a_spec_of_any_shape_is_passed_over_only_if_it_is_unchanged(object in any_json(), old in any_json()) {
+        let request = request(object, old);
+        let is_judged = request.spec.is_some() && request.spec != request.old_spec;
+        prop_assert_eq!(request.new_spec() != Ok(None), is_judged);
     }
 }

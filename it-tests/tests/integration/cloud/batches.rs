@@ -1,33 +1,25 @@
 //! Attributes share an operation, and so its fate.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use adapters::GrpcConnector;
 use app::reconcile::lifecycle::Driver;
-use app::reconcile::sessions::{Session, Sessions};
-use domain::connection::{Connection, Settings};
+use app::reconcile::sessions::Session;
+use domain::connection::Settings;
 use domain::lifecycle::ObjectId;
 use domain::namespace::DesiredNamespace;
-use domain::resource::Key;
 use domain::search_attribute::{AttributeType, DesiredAttribute, SearchAttribute};
 use it_tests::cloud::StandIn;
 use it_tests::harness::eventually;
 use it_tests::memory::temporal::MemoryTemporal;
-use it_tests::memory::{Chaos, MemorySecrets, Mishap, Plan, Process};
+use it_tests::memory::{Chaos, Mishap, Plan, Process};
 use ports::temporal::Fault;
 
 #[tokio::test]
 async fn attributes_go_together_and_after_a_failed_operation_alone() {
     let cloud = StandIn::start().await;
     cloud.account().add_namespace("orders");
-    let sessions = Sessions::new(
-        Arc::new(GrpcConnector::default()),
-        Arc::new(MemorySecrets::default()),
-    );
-    let session = sessions
-        .open::<Connection>(&Key::new("team", "cloud"), cloud.settings())
-        .unwrap();
+    let session = Session::open(&GrpcConnector::default(), cloud.settings()).unwrap();
     let operation_of = async |name: &str| {
         let id = ObjectId::of::<SearchAttribute>(name, Some("orders"));
         let desired = DesiredAttribute {

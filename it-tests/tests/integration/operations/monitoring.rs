@@ -1,36 +1,27 @@
 //! The alert rules and the dashboard in a real Prometheus, and Argo CD's check in Lua.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use adapters::http::{BindAddress, Handler, Server, plain_text};
-use bytes::Bytes;
-use http::{Request, Response, StatusCode};
+use adapters::http::serve;
+use axum::Router;
 use it_tests::harness::{
     Chart, Process, documents, eventually_ok, example, free_port, http_get, run, tool,
 };
 use serde_json::{Value, json};
 
-struct TroubledOperator;
-
-#[async_trait::async_trait]
-impl Handler for TroubledOperator {
-    async fn handle(&self, _: Request<Bytes>) -> Response<String> {
-        let samples = r#"temporal_operator_leader 0
+/// The metrics of an operator in trouble.
+const SAMPLES: &str = r#"temporal_operator_leader 0
 temporal_operator_resources{kind="Connection",ready="false",reason="ConnectionFailed",deleting="false"} 1
 temporal_operator_resources{kind="Namespace",ready="false",reason="DeleteFailed",deleting="true"} 1
 temporal_operator_resources{kind="Schedule",ready="true",reason="Reconciled",deleting="false"} 1
-temporal_operator_resources{kind="WorkerDeployment",ready="false",reason="Ramping",deleting="false"} 1"#;
-        plain_text(StatusCode::OK, samples)
-    }
-}
+temporal_operator_resources{kind="WorkerDeployment",ready="false",reason="Ramping",deleting="false"} 1
+"#;
 
 #[tokio::test]
 async fn prometheus_raises_the_alerts_and_answers_the_dashboard() {
     let target = format!("127.0.0.1:{}", free_port());
-    let server = Server::new(Arc::new(TroubledOperator), None);
-    server
-        .start(target.parse::<BindAddress>().unwrap())
+    let operator = Router::new().fallback(SAMPLES);
+    serve(target.parse().unwrap(), operator, None)
         .await
         .unwrap();
 

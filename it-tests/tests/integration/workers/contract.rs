@@ -324,10 +324,8 @@ async fn check_kubernetes(port: &dyn Workloads, namespace: &str) {
 async fn the_real_adapters_keep_it() {
     let (scope, temporal) = tokio::join!(Scope::new(), Temporal::with_config(&QUICK_DELETION));
     let mut watches = Watches::default();
-    let workloads = KubeWorkloads::watch(
-        &Cluster::new(scope.client(), &[scope.name().into()]),
-        &mut watches,
-    );
+    let workloads = KubeWorkloads::new(&Cluster::new(scope.client(), &[scope.name().into()]));
+    workloads.watch(&mut watches);
     watches.synced().await;
     check_kubernetes(&*workloads, scope.name()).await;
 

@@ -10,15 +10,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use app::reconcile::operator::Operator;
-use app::reconcile::workers::{ServedWorkers, WorkerPorts, serve};
 use fastrand::Rng;
 use it_tests::memory::{Chaos, Process, Table};
 use serde_json::json;
 
 use self::world::World;
 use crate::engine::{Actor, Scenario, every_seed, every_single_fault};
-
-const POLL: Duration = Duration::from_secs(10);
 
 #[test]
 fn survive_every_single_fault() {
@@ -36,32 +33,19 @@ impl Workers {
     fn new(chaos: &Arc<Chaos>) -> Self {
         Self(Arc::new(World::new(chaos)))
     }
+}
 
-    fn serve(&self, process: &Process) -> (Operator, ServedWorkers) {
-        let (world, chaos) = (self.0.clone(), &process.chaos);
-        let mut operator = world.base.operator(process);
-        let ports = WorkerPorts {
-            workers: world.workers.store(process),
-            older_workers: Table::new(chaos).store(process),
-            connections: Table::new(chaos).store(process),
-            older_connections: world.connections.store(process),
-            templates: world.templates.store(process),
-            workloads: world.deployments.view(process),
-        };
-        let served = serve(&mut operator, ports, POLL);
+impl Scenario for Workers {
+    fn operator(&self, process: &Process) -> Operator {
+        let world = self.0.clone();
+        let operator = world.base.operator(process);
         process.spawn(async move {
             loop {
                 world.tick();
                 tokio::time::sleep(Duration::from_secs(1)).await;
             }
         });
-        (operator, served)
-    }
-}
-
-impl Scenario for Workers {
-    fn operator(&self, process: &Process) -> Operator {
-        self.serve(process).0
+        operator
     }
 
     fn scripted_step(&self, number: usize) -> Option<String> {

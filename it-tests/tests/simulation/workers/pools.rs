@@ -3,7 +3,6 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use app::reconcile::pools;
 use domain::condition::Verdict;
 use domain::workers::pool::WorkerPool;
 use domain::workers::pool::objects::selector;
@@ -52,13 +51,14 @@ fn sizing(set: &Value) -> Value {
 
 impl Pools {
     fn new(chaos: &Arc<Chaos>) -> Self {
-        let (workers, pools) = (Arc::new(Workers::new(chaos)), Table::new(chaos));
+        let workers = Arc::new(Workers::new(chaos));
+        let pools = workers.0.base.pools.clone();
         let spec = from_value(json!({"hostPort": "memory:7233"})).unwrap();
         workers.0.connections.apply(&key("temporal"), spec);
         Self {
+            objects: workers.0.base.objects.clone(),
             workers,
             pools,
-            objects: Arc::default(),
             declared: Arc::default(),
             seen: Arc::default(),
             uninstalled: Arc::default(),
@@ -160,13 +160,7 @@ impl Pools {
 
 impl Scenario for Pools {
     fn operator(&self, process: &Process) -> Operator {
-        let (mut operator, served) = self.workers.serve(process);
-        pools::serve(
-            &mut operator,
-            &served,
-            self.pools.store(process),
-            self.objects.view(process),
-        );
+        let operator = self.workers.operator(process);
         let scenario = self.clone();
         process.spawn(async move {
             loop {

@@ -4,7 +4,6 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use app::reconcile::templates;
 use domain::condition::Verdict;
 use domain::resource::Key;
 use domain::workers::child::KEEPER;
@@ -48,9 +47,10 @@ fn copy_key(build_id: &str) -> Key {
 
 impl Templates {
     fn new(chaos: &Arc<Chaos>) -> Self {
+        let workers = Arc::new(Workers::new(chaos));
         Self {
-            workers: Arc::new(Workers::new(chaos)),
-            objects: Arc::default(),
+            objects: workers.0.base.objects.clone(),
+            workers,
             strangers: Arc::default(),
             spared: Arc::default(),
             uninstalled: Arc::default(),
@@ -184,13 +184,7 @@ impl Templates {
 
 impl Scenario for Templates {
     fn operator(&self, process: &Process) -> Operator {
-        let (mut operator, served) = self.workers.serve(process);
-        templates::serve(
-            &mut operator,
-            &served,
-            self.objects.view(process),
-            Default::default(),
-        );
+        let operator = self.workers.operator(process);
         let scenario = self.clone();
         process.spawn(async move {
             loop {

@@ -56,11 +56,11 @@ impl World {
         drop(state);
         Self {
             chaos: chaos.clone(),
+            workers: base.workers.clone(),
+            connections: base.temporal_connections.clone(),
+            templates: base.templates.clone(),
+            deployments: base.deployments.clone(),
             base,
-            workers: Table::new(chaos),
-            connections: Table::new(chaos),
-            templates: Table::new(chaos),
-            deployments: Arc::default(),
             notes: Mutex::default(),
         }
     }

@@ -1,23 +1,25 @@
-//! The webhook's ports: access reviews, and certificates that the replicas share in a Secret.
+//! Keeps the webhook's own certificate issued and trusted. The replicas share it in a Secret, and
+//! each of them renews it, with no leader.
 
-use async_trait::async_trait;
+use std::sync::Arc;
+use std::time::Duration;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use domain::certificate::{Certificate, Certificates, LIFETIME};
 use domain::connection::Sensitive;
-use domain::workers::template::admission::Right;
 use jiff::{SignedDuration, Timestamp};
-use k8s_openapi::api::authentication::v1::UserInfo;
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch};
-use ports::admission::{Access, Authority, Registration};
 use ports::kubernetes::KubernetesError;
+use rustls::server::ResolvesServerCert;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::sync::OnceCell;
+use tokio::time::sleep;
 
 use super::client::{patch_params, post_params};
 use super::{Cluster, FIELD_MANAGER};
+use crate::http::tls::Issued;
 
 type Result<T> = std::result::Result<T, KubernetesError>;
 
@@ -30,7 +32,11 @@ const SECRET_KEY: &str = "certificates.json";
 /// An API server's clock may be behind ours.
 const BACKDATE: SignedDuration = SignedDuration::from_hours(1);
 
-/// Of version `v1`. Untyped, as each typed client adds to the binary.
+/// This bounds how long templates are refused after a deployment tool has emptied the CA bundle.
+const CHECK_EVERY: Duration = Duration::from_secs(10);
+const RETRY_FIRST_AFTER: Duration = Duration::from_secs(1);
+
+/// A kind of version `v1`. It is read untyped, because each typed client adds to the binary.
 type GroupKind = (&'static str, &'static str);
 
 fn resource((group, kind): GroupKind) -> ApiResource {
@@ -41,61 +47,83 @@ fn failed(error: impl ToString) -> KubernetesError {
     KubernetesError::Failed(error.to_string())
 }
 
-pub struct KubeAccess {
-    cluster: Cluster,
-    operator: OnceCell<UserInfo>,
-}
-
-impl KubeAccess {
-    pub fn new(cluster: &Cluster) -> Self {
-        Self {
-            cluster: cluster.clone(),
-            operator: OnceCell::new(),
+/// Returns once a certificate is trusted, and renews it in the background from then on.
+pub async fn keep_certificate_issued(
+    cluster: &Cluster,
+    configuration: &str,
+) -> Arc<dyn ResolvesServerCert> {
+    let authority = Authority {
+        cluster: cluster.clone(),
+        name: configuration.into(),
+        namespace: cluster.client().default_namespace().into(),
+    };
+    let served = Arc::new(Issued::default());
+    while !authority.refresh(&served).await {
+        sleep(RETRY_FIRST_AFTER).await;
+    }
+    let renewed = served.clone();
+    tokio::spawn(async move {
+        loop {
+            sleep(CHECK_EVERY).await;
+            authority.refresh(&renewed).await;
         }
-    }
+    });
+    served
 }
 
-#[async_trait]
-impl Access for KubeAccess {
-    async fn operator(&self) -> Result<UserInfo> {
-        let ask = async || {
-            let review = self
-                .cluster
-                .review("authentication.k8s.io", "SelfSubjectReview", Value::Null)
-                .await?;
-            UserInfo::deserialize(&review["userInfo"]).map_err(failed)
-        };
-        self.operator.get_or_try_init(ask).await.cloned()
-    }
-
-    async fn allows(&self, user: &UserInfo, right: &Right<'_>) -> Result<bool> {
-        let Right {
-            verb,
-            kind,
-            namespace,
-            ..
-        } = right;
-        let attributes = json!({"verb": verb, "group": kind.group(), "resource": kind.plural, "namespace": namespace});
-        let question = json!({"resourceAttributes": attributes});
-        self.cluster.allows(&json!(user), question).await
-    }
+/// The webhook's entry in its ValidatingWebhookConfiguration.
+struct Registration {
+    /// The name that the API server expects in the certificate.
+    host: String,
+    /// The certificates that the API server trusts, as PEM.
+    bundle: Vec<u8>,
+    uid: String,
+    version: String,
 }
 
 /// The Secret has the configuration's name, and stands in the operator's own namespace.
-pub struct KubeAuthority {
+struct Authority {
     cluster: Cluster,
     name: String,
     namespace: String,
 }
 
-impl KubeAuthority {
-    pub fn new(cluster: &Cluster, configuration: &str) -> Self {
-        let namespace = cluster.client().default_namespace().into();
-        Self {
-            cluster: cluster.clone(),
-            name: configuration.into(),
-            namespace,
+impl Authority {
+    /// Returns whether `served` now holds the right certificate.
+    async fn refresh(&self, served: &Issued) -> bool {
+        let refreshed = match self.renew(Timestamp::now()).await {
+            Ok(issued) => served.set(&issued).map_err(|error| error.to_string()),
+            // Another replica was quicker, and the next try reads what it wrote.
+            Err(KubernetesError::Stale) => return false,
+            Err(error) => Err(error.to_string()),
+        };
+        if let Err(error) = &refreshed {
+            tracing::warn!(
+                error,
+                "cannot renew the webhook's certificate; trying again"
+            );
         }
+        refreshed.is_ok()
+    }
+
+    /// Returns the certificate to serve. Each write is guarded by the version that was read.
+    async fn renew(&self, now: Timestamp) -> Result<Certificate> {
+        // This read comes first, so that an older list's bundle cannot replace a newer list's.
+        let registration = self.registration().await?;
+        let (stored, version) = self.load().await?;
+        let mut certificates = stored.clone();
+        if certificates.prune(&registration.host, now) {
+            certificates.0.push(self.issue(&registration.host, now)?);
+        }
+        if certificates != stored {
+            self.save(&registration, &certificates, version).await?;
+        }
+        let bundle = certificates.bundle();
+        if bundle.as_bytes() != registration.bundle {
+            self.publish(&registration, &bundle).await?;
+        }
+        let serving = certificates.serving(now).cloned();
+        serving.ok_or_else(|| failed("no certificate was issued"))
     }
 
     fn configurations(&self) -> Api<DynamicObject> {
@@ -120,34 +148,7 @@ impl KubeAuthority {
             .await?;
         found.ok_or_else(|| failed(format!("no {} is named {:?}", CONFIGURATION.1, self.name)))
     }
-}
 
-fn bytes(base64: &Value) -> Vec<u8> {
-    BASE64
-        .decode(base64.as_str().unwrap_or_default())
-        .unwrap_or_default()
-}
-
-fn host(client: &Value) -> Option<String> {
-    if let Some(url) = client["url"].as_str() {
-        return Some(
-            url.parse::<http::Uri>()
-                .ok()?
-                .host()?
-                .trim_matches(['[', ']'])
-                .into(),
-        );
-    }
-    let service = &client["service"];
-    Some(format!(
-        "{}.{}.svc",
-        service["name"].as_str()?,
-        service["namespace"].as_str()?
-    ))
-}
-
-#[async_trait]
-impl Authority for KubeAuthority {
     async fn registration(&self) -> Result<Registration> {
         let configuration = self.configuration().await?;
         let client = &configuration.data["webhooks"][0]["clientConfig"];
@@ -175,6 +176,7 @@ impl Authority for KubeAuthority {
         self.patch(self.configurations(), patch).await
     }
 
+    /// Also returns the Secret's version, if it exists. What cannot be read counts as no certificate.
     async fn load(&self) -> Result<(Certificates, Option<String>)> {
         let Some(secret) = self
             .cluster
@@ -188,6 +190,7 @@ impl Authority for KubeAuthority {
         Ok((certificates, secret.metadata.resource_version))
     }
 
+    /// The Secret is owned by the configuration, and so goes with it.
     async fn save(
         &self,
         registration: &Registration,
@@ -229,4 +232,28 @@ impl Authority for KubeAuthority {
             key: Sensitive::new(key.serialize_pem()),
         })
     }
+}
+
+fn bytes(base64: &Value) -> Vec<u8> {
+    BASE64
+        .decode(base64.as_str().unwrap_or_default())
+        .unwrap_or_default()
+}
+
+fn host(client: &Value) -> Option<String> {
+    if let Some(url) = client["url"].as_str() {
+        return Some(
+            url.parse::<http::Uri>()
+                .ok()?
+                .host()?
+                .trim_matches(['[', ']'])
+                .into(),
+        );
+    }
+    let service = &client["service"];
+    Some(format!(
+        "{}.{}.svc",
+        service["name"].as_str()?,
+        service["namespace"].as_str()?
+    ))
 }

@@ -31,10 +31,12 @@ impl Stopwatch {
     /// Abandons `work` when its time is up, which is as safe as a crash.
     pub async fn within<T, E: From<Problem>>(
         &self,
-        limit: Duration,
-        reason: Reason,
+        limit: Option<(Duration, Reason)>,
         work: impl Future<Output = Result<T, E>>,
     ) -> Result<T, E> {
+        let Some((limit, reason)) = limit else {
+            return work.await;
+        };
         let mut work = pin!(work);
         while self.elapsed() < limit {
             let left = limit.saturating_sub(self.elapsed());
@@ -83,7 +85,7 @@ mod tests {
                 sleep(seconds(after)).await;
                 Ok::<(), Problem>(())
             };
-            let limited = watch.within(seconds(30), Reason::CONNECTION_FAILED, work);
+            let limited = watch.within(Some((seconds(30), Reason::CONNECTION_FAILED)), work);
             limited.await.is_ok()
         };
         assert!(finishes(14, 100, 15).await);

@@ -1,0 +1,214 @@
+//! Checks a connection of any kind, and keeps a deleted one until its last dependant has gone.
+
+use std::collections::HashMap;
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use domain::condition::Finding;
+use domain::connection::ConnectionSpec;
+use domain::for_each_kind;
+use domain::lifecycle::Action;
+use domain::problem::{Problem, Reason, Retry};
+use domain::resource::{ConnectionId, ConnectionKind, Key, Kind, Lookup, Resource};
+use domain::workers::MIGRATION_FINALIZER;
+use domain::workers::link::{ConnectionResource, LinkSpec};
+use parking_lot::Mutex;
+use ports::kubernetes::Store;
+use ports::temporal::{Fault, TemporalError};
+use tokio::time::Instant;
+
+use super::FoundConnection;
+use crate::reconcile::queue::Lane;
+use crate::reconcile::runtime::{
+    Cleanup, Controller, FinalizerPolicy, Halt, KindHandle, Report, StatusWriter,
+};
+use crate::reconcile::stores::Stored;
+use crate::reconcile::{Context, faults};
+
+/// An uninstall deletes the CRDs one after another, so a connection's may go first. The connection
+/// waits this long for the deletion of its dependants to begin.
+const UNINSTALL_GRACE: Duration = Duration::from_secs(3);
+
+pub struct ConnectionController<K> {
+    context: Arc<Context>,
+    /// When each connection was first seen being deleted along with its CRD.
+    uninstalling_since: Mutex<HashMap<Key, Instant>>,
+    kind: PhantomData<K>,
+}
+
+#[async_trait]
+impl<K: ConnectionResource + Stored> Controller for ConnectionController<K> {
+    type Kind = K;
+
+    const FINALIZER: &'static str = K::FINALIZER;
+    const INHERITED_FINALIZERS: &'static [&'static str] = &[MIGRATION_FINALIZER];
+    const PAUSE_STOPS_CLEANUP: bool = false;
+
+    fn new(context: Arc<Context>) -> Self {
+        Self {
+            context,
+            uninstalling_since: Mutex::default(),
+            kind: PhantomData,
+        }
+    }
+
+    fn triggers(context: &Arc<Context>, handle: &KindHandle<K>) {
+        let connections = handle.clone();
+        context.secrets.listen(Box::new(move |secret| {
+            connections.wake(&Lookup::secret(secret.clone()), |_| true);
+        }));
+        for_each_kind!(D => on_change_of_use(&**context.stores.of::<D>(), handle.clone()));
+    }
+
+    fn lane(&self, connection: &Resource<K>) -> Lane {
+        Lane::Connection(Self::id(&connection.meta.key))
+    }
+
+    /// The worker controller's kinds have their finalizer only while in use, as they do under it.
+    fn finalizer_policy(&self, connection: &Resource<K>) -> FinalizerPolicy {
+        let is_shared = K::CONNECTION_KIND == ConnectionKind::Shared;
+        if is_shared || !self.dependants(&connection.meta.key).is_empty() {
+            FinalizerPolicy::Add
+        } else {
+            FinalizerPolicy::Remove
+        }
+    }
+
+    async fn apply(&self, writer: &mut StatusWriter<K>) -> Result<Report, Halt> {
+        if K::CONNECTION_KIND == ConnectionKind::Shared {
+            writer.resource.usable_spec()?;
+        }
+        let found = FoundConnection::of(&writer.resource);
+        let message = match &found.spec {
+            Ok(LinkSpec::Shared(spec)) => self.check_credentials(writer, spec).await?,
+            _ => self.check_health(found).await?,
+        };
+        Ok(Report {
+            ready: Finding::success(Reason::CONNECTED, message),
+            retry: Retry::Resync,
+        })
+    }
+
+    /// A deleted connection goes on working, because its dependants need it for their own cleanup.
+    async fn cleanup(&self, writer: &mut StatusWriter<K>) -> Result<Cleanup, Halt> {
+        let dependants = self.dependants(&writer.resource.meta.key);
+        if dependants.is_empty() {
+            return Ok(Cleanup::Done);
+        }
+        let mut report = match writer.paused() {
+            Some(paused) => paused,
+            None => match self.apply(writer).await {
+                Err(Halt::Problem(problem)) => problem.into(),
+                checked => checked?,
+            },
+        };
+        report.ready.message += &format!(
+            " It is deleted, and stays until the resources that use it have gone: {}.",
+            dependants.join(", ")
+        );
+        Ok(Cleanup::Pending(report))
+    }
+
+    /// Dependants that are being deleted need the connection to clear their owner markers. The
+    /// others change nothing once it has gone, so they do not hold up the CRD.
+    async fn orphan(&self, writer: &mut StatusWriter<K>) -> Result<Cleanup, Halt> {
+        let key = &writer.resource.meta.key;
+        let since = *(self.uninstalling_since.lock())
+            .entry(key.clone())
+            .or_insert_with(Instant::now);
+        let connections = &self.context.connections;
+        let is_needed = connections.has_departing_dependants(&Self::id(key))
+            || (since.elapsed() < UNINSTALL_GRACE && !self.dependants(key).is_empty());
+        if is_needed {
+            return Ok(Cleanup::LookAgain(UNINSTALL_GRACE));
+        }
+        Ok(Cleanup::Done)
+    }
+
+    fn forget(&self, key: &Key) {
+        self.uninstalling_since.lock().remove(key);
+        self.context.connections.close(&Self::id(key));
+    }
+}
+
+impl<K: ConnectionResource + Stored> ConnectionController<K> {
+    fn id(key: &Key) -> ConnectionId {
+        let (kind, key) = (K::CONNECTION_KIND, key.clone());
+        ConnectionId { kind, key }
+    }
+
+    fn dependants(&self, key: &Key) -> Vec<&'static str> {
+        self.context.connections.dependants(&Self::id(key))
+    }
+
+    async fn check_credentials(
+        &self,
+        writer: &mut StatusWriter<K>,
+        spec: &ConnectionSpec,
+    ) -> Result<&'static str, Halt> {
+        let key = &writer.resource.meta.key;
+        let session = self.context.connections.session_of(key, spec).await?;
+        // A denial is about the credentials, which the next call judges.
+        if let Err(error) = session.service.check_health().await
+            && error.fault != Fault::PermissionDenied
+        {
+            return Err(unhealthy(error).into());
+        }
+        let facts = session.facts(Duration::ZERO).await.map_err(unhealthy)?;
+        K::set_service(&mut writer.status, facts.id);
+        Ok(if facts.narrow_credentials {
+            "The Service is healthy. It accepts the credentials, though not for Service-wide calls."
+        } else {
+            "The Service is healthy and accepts calls."
+        })
+    }
+
+    /// A worker's credentials may be good for its Temporal namespace alone, so a denial is no
+    /// failure here.
+    async fn check_health(&self, found: FoundConnection) -> Result<&'static str, Halt> {
+        let open = self.context.connections.open(found).await?;
+        if let Err(error) = open.session.service.check_health().await
+            && ![Fault::PermissionDenied, Fault::Unauthenticated].contains(&error.fault)
+        {
+            return Err(Problem::passing(Reason::CONNECTION_FAILED, error.message).into());
+        }
+        Ok("The Service answers. Each worker's status says whether it accepts the credentials.")
+    }
+}
+
+fn unhealthy(error: TemporalError) -> Problem {
+    match faults::problem(Action::Describe, "the Service", &error) {
+        problem if problem.reason != Reason::DESCRIBE_FAILED => problem,
+        _ => Problem::passing(Reason::HEALTH_CHECK_FAILED, error.message),
+    }
+}
+
+/// Wakes a connection whose finalizer may depend on a resource that starts or stops naming it.
+fn on_change_of_use<D: Kind, K: ConnectionResource>(
+    dependants: &dyn Store<D>,
+    connections: KindHandle<K>,
+) {
+    let named = |dependant: Option<&Resource<D>>| -> Vec<Key> {
+        let lookups = dependant.into_iter().flat_map(D::lookups);
+        lookups.filter_map(Lookup::into_connection).collect()
+    };
+    if !D::CONNECTION_ORDER.contains(&K::CONNECTION_KIND) {
+        return;
+    }
+    dependants.listen(Box::new(move |old, new| {
+        let (before, after) = (named(old), named(new));
+        if before == after {
+            return;
+        }
+        for key in before.iter().chain(&after) {
+            let depends_on_use = |connection: Arc<Resource<K>>| {
+                connection.meta.deleting || K::CONNECTION_KIND != ConnectionKind::Shared
+            };
+            if connections.store.get(key).is_some_and(depends_on_use) {
+                connections.waker.wake(key);
+            }
+        }
+    }));
+}

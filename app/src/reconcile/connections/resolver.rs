@@ -1,0 +1,231 @@
+//! Finds the connection that a `connectionRef` names, and keeps one session open for it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use domain::connection::{Connection, ConnectionSpec, SecretData, Settings};
+use domain::for_each_kind;
+use domain::problem::{Problem, Reason};
+use domain::resource::{ConnectionId, ConnectionKind, Key, Kind, Lookup, Meta, Resource};
+use domain::workers::link::{self, ConnectionResource, FoundSecrets, Link, LinkSpec};
+use domain::workers::pod::PodConnection;
+use domain::workers::reason::{AUTH_SECRET_INVALID, CLIENT_CREATION_FAILED};
+use parking_lot::Mutex;
+use ports::kubernetes::{KubernetesError, Secrets};
+use ports::temporal::Connector;
+
+use crate::reconcile::queue::Lane;
+use crate::reconcile::runtime::Halt;
+use crate::reconcile::sessions::Session;
+use crate::reconcile::stores::Stores;
+
+/// A connection of any kind, as the cache holds it.
+#[derive(Clone)]
+pub struct FoundConnection {
+    pub id: ConnectionId,
+    pub meta: Meta,
+    /// The error says why the stored spec cannot be decoded.
+    pub spec: Result<LinkSpec, String>,
+}
+
+impl FoundConnection {
+    pub fn of<K: ConnectionResource>(resource: &Resource<K>) -> Self {
+        let (kind, key) = (K::CONNECTION_KIND, resource.meta.key.clone());
+        Self {
+            id: ConnectionId { kind, key },
+            meta: resource.meta.clone(),
+            spec: resource
+                .spec
+                .as_ref()
+                .map(K::any_spec)
+                .map_err(String::clone),
+        }
+    }
+
+    pub fn owner_scope(&self) -> Option<&str> {
+        self.spec.as_ref().ok()?.owner_scope()
+    }
+}
+
+/// A worker's connection, ready for calls.
+pub struct OpenConnection {
+    pub found: FoundConnection,
+    pub session: Arc<Session>,
+    /// What pods get of it. It is `None` if the connection no longer resolves, and the session is
+    /// the last one that could be opened.
+    pub pods: Option<PodConnection>,
+}
+
+pub struct ConnectionResolver {
+    stores: Stores,
+    secrets: Arc<dyn Secrets>,
+    connector: Arc<dyn Connector>,
+    sessions: Mutex<HashMap<ConnectionId, Arc<Session>>>,
+}
+
+impl ConnectionResolver {
+    pub fn new(stores: Stores, secrets: Arc<dyn Secrets>, connector: Arc<dyn Connector>) -> Self {
+        Self {
+            stores,
+            secrets,
+            connector,
+            sessions: Mutex::default(),
+        }
+    }
+
+    /// Returns the connection that a resource of kind `D` means by this name.
+    pub fn find<D: Kind>(&self, key: &Key) -> Result<FoundConnection, Problem> {
+        let mut candidates = D::CONNECTION_ORDER.iter();
+        let found = candidates.find_map(|kind| self.get(*kind, key));
+        found.ok_or_else(|| link::not_found(&key.name))
+    }
+
+    fn get(&self, kind: ConnectionKind, key: &Key) -> Option<FoundConnection> {
+        for_each_kind!(K in connections => if K::CONNECTION_KIND == kind {
+            return self.stores.of::<K>().get(key).as_deref().map(FoundConnection::of);
+        });
+        None
+    }
+
+    /// Returns the lane of a resource of kind `D` whose `connectionRef` has this name.
+    pub fn lane<D: Kind>(&self, key: &Key) -> Lane {
+        match self.find::<D>(key) {
+            Ok(found) => Lane::Connection(found.id),
+            Err(_) => Lane::Namespace(key.namespace.clone()),
+        }
+    }
+
+    /// Returns the kinds of the resources that use this connection.
+    pub fn dependants(&self, id: &ConnectionId) -> Vec<&'static str> {
+        let lookup = Lookup::connection(id.key.clone());
+        let mut kinds = Vec::new();
+        for_each_kind!(D => if self.stores.of::<D>().has(&lookup) && self.means::<D>(id) {
+            kinds.push(D::KIND);
+        });
+        kinds
+    }
+
+    /// Whether a resource that uses this connection is being deleted.
+    pub fn has_departing_dependants(&self, id: &ConnectionId) -> bool {
+        let lookup = Lookup::connection(id.key.clone());
+        for_each_kind!(D => {
+            let naming_it = self.stores.of::<D>().find(&lookup);
+            if self.means::<D>(id) && naming_it.iter().any(|dependant| dependant.meta.deleting) {
+                return true;
+            }
+        });
+        false
+    }
+
+    /// Whether a resource of kind `D` that names this connection gets it, and not a namesake.
+    fn means<D: Kind>(&self, id: &ConnectionId) -> bool {
+        self.find::<D>(&id.key).is_ok_and(|found| found.id == *id)
+    }
+
+    /// Opens a Connection for the operator's own calls. Unlike pods, those can use inline
+    /// credentials and Cloud's Ops API.
+    pub async fn session(&self, connection: &Resource<Connection>) -> Result<Arc<Session>, Halt> {
+        self.session_of(&connection.meta.key, connection.usable_spec()?)
+            .await
+    }
+
+    pub(super) async fn session_of(
+        &self,
+        key: &Key,
+        spec: &ConnectionSpec,
+    ) -> Result<Arc<Session>, Halt> {
+        let secret = match &spec.credentials_secret_ref {
+            Some(secret) => {
+                let key = key.sibling(&secret.name);
+                self.secret(&key, Reason::INVALID_CONFIGURATION).await?
+            }
+            None => None,
+        };
+        let settings = Settings::resolve(spec, secret.as_deref())?;
+        Ok(self.session_with(&ConnectionId::shared(key.clone()), settings)?)
+    }
+
+    /// Falls back on the last session, since a deletion must finish though the Secret went first.
+    pub async fn session_or_last(
+        &self,
+        connection: &Resource<Connection>,
+    ) -> Result<Arc<Session>, Halt> {
+        let id = ConnectionId::shared(connection.meta.key.clone());
+        let opened = self.session(connection).await;
+        opened.or_else(|halt| self.last_session(&id).ok_or(halt))
+    }
+
+    /// Reads the connection's Secrets for pods. It makes no call to Temporal.
+    pub async fn resolve(&self, found: &FoundConnection) -> Result<Link, Halt> {
+        let spec = found.spec.as_ref().map_err(|cause| {
+            let message = format!("The connection cannot be read: {cause}.");
+            Problem::lasting(CLIENT_CREATION_FAILED, message)
+        })?;
+        let mut secrets = FoundSecrets::new();
+        for name in spec.secret_names() {
+            let key = found.id.key.sibling(name);
+            let secret = self.secret(&key, AUTH_SECRET_INVALID).await?;
+            secrets.extend(secret.map(|data| (name.to_owned(), data)));
+        }
+        Ok(spec.resolve(&secrets)?)
+    }
+
+    /// Opens a connection that both the operator and pods will use.
+    pub async fn open(&self, found: FoundConnection) -> Result<OpenConnection, Halt> {
+        let Link { settings, pods } = self.resolve(&found).await?;
+        let session = self.session_with(&found.id, settings);
+        let session = session.map_err(|problem| Problem {
+            reason: CLIENT_CREATION_FAILED,
+            ..problem
+        })?;
+        Ok(OpenConnection {
+            found,
+            session,
+            pods: Some(pods),
+        })
+    }
+
+    /// Falls back on the last session, since a drain must finish though the Secret went first.
+    pub async fn open_or_last(&self, found: FoundConnection) -> Result<OpenConnection, Halt> {
+        let last = self.last_session(&found.id);
+        match (self.open(found.clone()).await, last) {
+            (Err(_), Some(session)) => Ok(OpenConnection {
+                found,
+                session,
+                pods: None,
+            }),
+            (opened, _) => opened,
+        }
+    }
+
+    /// Returns the last session that could be opened, whatever the connection says now.
+    pub fn last_session(&self, id: &ConnectionId) -> Option<Arc<Session>> {
+        self.sessions.lock().get(id).cloned()
+    }
+
+    pub(super) fn close(&self, id: &ConnectionId) {
+        self.sessions.lock().remove(id);
+    }
+
+    /// A session is replaced only when its settings change, so that its channel stays open.
+    fn session_with(&self, id: &ConnectionId, settings: Settings) -> Result<Arc<Session>, Problem> {
+        let mut sessions = self.sessions.lock();
+        if let Some(session) = sessions.get(id).filter(|open| open.settings == settings) {
+            return Ok(session.clone());
+        }
+        let session = Arc::new(Session::open(&*self.connector, settings)?);
+        sessions.insert(id.clone(), session.clone());
+        Ok(session)
+    }
+
+    /// Reports a Secret that the operator may not read as a problem with this `reason`.
+    pub async fn secret(&self, key: &Key, reason: Reason) -> Result<Option<Arc<SecretData>>, Halt> {
+        self.secrets.get(key).await.map_err(|error| match error {
+            KubernetesError::Refused(why) => {
+                let message = format!("Let the operator read Secret {:?}: {why}", key.name);
+                Problem::passing(reason, message).into()
+            }
+            other => other.into(),
+        })
+    }
+}

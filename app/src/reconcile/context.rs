@@ -1,0 +1,70 @@
+//! What every controller shares.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use domain::workers::template::rules::Policy;
+use ports::children::Children;
+use ports::kubernetes::{Events, Secrets};
+use ports::temporal::Connector;
+use ports::workers::Workloads;
+use ports::{Clock, Telemetry};
+
+use super::cadence::Cadence;
+use super::connections::ConnectionResolver;
+use super::deletions::Deletions;
+use super::stores::Stores;
+
+/// Everything outside the process. `run` gives the real adapters, and the simulation gives fakes.
+pub struct Ports {
+    pub clock: Arc<dyn Clock>,
+    pub events: Arc<dyn Events>,
+    pub telemetry: Arc<dyn Telemetry>,
+    pub stores: Stores,
+    pub secrets: Arc<dyn Secrets>,
+    pub workloads: Arc<dyn Workloads>,
+    pub children: Arc<dyn Children>,
+    pub connector: Arc<dyn Connector>,
+}
+
+pub struct Options {
+    pub resync_period: Duration,
+    /// Temporal has no watch, so each worker is described once in this period.
+    pub worker_poll_period: Duration,
+    /// How far apart the two reads are that find an object empty.
+    pub between_empty_reads: Duration,
+    pub template_policy: Policy,
+}
+
+pub struct Context {
+    pub clock: Arc<dyn Clock>,
+    pub events: Arc<dyn Events>,
+    pub telemetry: Arc<dyn Telemetry>,
+    pub stores: Stores,
+    pub secrets: Arc<dyn Secrets>,
+    pub workloads: Arc<dyn Workloads>,
+    pub children: Arc<dyn Children>,
+    pub connections: ConnectionResolver,
+    pub cadence: Cadence,
+    pub deletions: Deletions,
+    pub options: Options,
+}
+
+impl Context {
+    pub(super) fn new(ports: Ports, options: Options) -> Self {
+        let (stores, secrets) = (ports.stores, ports.secrets);
+        Self {
+            clock: ports.clock,
+            events: ports.events,
+            telemetry: ports.telemetry,
+            connections: ConnectionResolver::new(stores.clone(), secrets.clone(), ports.connector),
+            stores,
+            secrets,
+            workloads: ports.workloads,
+            children: ports.children,
+            cadence: Cadence::new(options.resync_period),
+            deletions: Deletions::new(options.between_empty_reads),
+            options,
+        }
+    }
+}

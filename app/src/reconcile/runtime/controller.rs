@@ -1,0 +1,86 @@
+//! What a kind must provide to be reconciled.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use domain::event::Event;
+use domain::problem::{Reason, Retry};
+use domain::resource::{Key, Resource};
+
+use super::{Cleanup, Halt, KindHandle, Report, StatusWriter};
+use crate::reconcile::Context;
+use crate::reconcile::queue::Lane;
+use crate::reconcile::stores::Stored;
+
+/// Whether a resource that is not being deleted should have its finalizer.
+pub enum FinalizerPolicy {
+    Add,
+    Remove,
+    /// `apply` calls `StatusWriter::add_finalizer` before it makes anything. Until then, the
+    /// resource can be deleted even while the operator is down.
+    BeforeFirstWrite,
+}
+
+#[async_trait]
+pub trait Controller: Send + Sync + 'static {
+    type Kind: Stored;
+
+    const FINALIZER: &'static str;
+
+    /// The finalizers of an operator that we replace. They are removed along with ours.
+    const INHERITED_FINALIZERS: &'static [&'static str] = &[];
+
+    /// How long a pass may take, and the reason that it reports if it takes longer.
+    const TIME_LIMIT: Option<(Duration, Reason)> = None;
+
+    /// If this is false, `cleanup` also runs for a paused resource, and must change nothing.
+    const PAUSE_STOPS_CLEANUP: bool = true;
+
+    /// Tells the user how to let a resource go whose cleanup has failed.
+    const WAY_OUT: Option<&'static str> = None;
+
+    fn new(context: Arc<Context>) -> Self;
+
+    /// Installs the listeners by which other objects trigger a pass. A change to the resource
+    /// itself always does.
+    fn triggers(context: &Arc<Context>, handle: &KindHandle<Self::Kind>);
+
+    /// The lane whose bound the resource counts against, and whose resyncs it joins.
+    fn lane(&self, resource: &Resource<Self::Kind>) -> Lane {
+        Lane::Namespace(resource.meta.key.namespace.clone())
+    }
+
+    fn finalizer_policy(&self, _: &Resource<Self::Kind>) -> FinalizerPolicy {
+        FinalizerPolicy::BeforeFirstWrite
+    }
+
+    /// Brings what the resource stands for in line with its spec.
+    async fn apply(&self, writer: &mut StatusWriter<Self::Kind>) -> Result<Report, Halt>;
+
+    /// Removes what a deleted resource takes with it.
+    async fn cleanup(&self, writer: &mut StatusWriter<Self::Kind>) -> Result<Cleanup, Halt>;
+
+    /// Runs instead of `cleanup` when the resource is deleted along with its CRD, even if it is
+    /// paused. Whatever the resource made must outlive it.
+    async fn orphan(&self, writer: &mut StatusWriter<Self::Kind>) -> Result<Cleanup, Halt>;
+
+    /// Returns the Events that a stored change of status calls for. Only the pass that stored the
+    /// change announces it, so each is announced once.
+    fn events(_before: &Resource<Self::Kind>, _after: &Resource<Self::Kind>) -> Vec<Event> {
+        Vec::new()
+    }
+
+    /// Adjusts when the next pass is due, after a pass that halted.
+    fn retry_after_halt(&self, _: &Key, retry: Retry) -> Retry {
+        retry
+    }
+
+    /// Whether the pass that is now due carries on with a change, and so goes before resyncs.
+    fn is_urgent(&self, _: &Key) -> bool {
+        false
+    }
+
+    /// Drops whatever the controller remembers of a resource that has gone.
+    fn forget(&self, _: &Key) {}
+}

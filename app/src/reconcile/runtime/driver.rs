@@ -1,0 +1,187 @@
+//! The one skeleton of a pass: the finalizer, the pause, the time limit, the status and the retry.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use domain::condition::Finding;
+use domain::event::Event;
+use domain::problem::{Reason, Retry};
+use domain::resource::{Key, Kind, Meta, Status};
+use ports::kubernetes::{KubernetesError, Store};
+
+use super::{Cleanup, Controller, FinalizerPolicy, Halt, Report, StatusWriter};
+use crate::reconcile::Context;
+use crate::reconcile::queue::{Lane, Outcome, Reconciler, Trigger};
+
+/// The deletion of a CRD changes nothing on a resource that is already being deleted, so no watch
+/// reports it. A deletion that is held up therefore looks again at least this often.
+const LONGEST_REST_WHILE_DELETED: Duration = Duration::from_secs(30);
+
+pub struct ControllerDriver<C: Controller> {
+    controller: C,
+    context: Arc<Context>,
+    store: Arc<dyn Store<C::Kind>>,
+}
+
+impl<C: Controller> ControllerDriver<C> {
+    pub fn new(context: &Arc<Context>) -> Self {
+        Self {
+            controller: C::new(context.clone()),
+            context: context.clone(),
+            store: context.stores.of::<C::Kind>().clone(),
+        }
+    }
+
+    /// Whether the resource is deleted, and waits for none of our finalizers.
+    fn is_released(meta: &Meta) -> bool {
+        let mut finalizers = C::INHERITED_FINALIZERS.iter().chain([&C::FINALIZER]);
+        finalizers.all(|finalizer| meta.is_released(finalizer))
+    }
+
+    async fn pass(&self, writer: &mut StatusWriter<C::Kind>) -> Result<Outcome, KubernetesError> {
+        if !writer.resource.meta.deleting {
+            let stopwatch = writer.stopwatch.clone();
+            return match stopwatch.within(C::TIME_LIMIT, self.apply(writer)).await {
+                Ok(report) => self.report(writer, report).await,
+                Err(halt) => self.halt(writer, halt, None).await,
+            };
+        }
+        let uninstalling = self.store.is_uninstalling();
+        let uninstalling = writer.stopwatch.stopped_for(uninstalling).await?;
+        let stopwatch = writer.stopwatch.clone();
+        let cleanup = self.cleanup(writer, uninstalling);
+        match stopwatch.within(C::TIME_LIMIT, cleanup).await {
+            Ok(Cleanup::Done) => self.release(writer).await,
+            Ok(Cleanup::LeftInPlace(message)) => {
+                writer.set_ready(&Finding::failure(Reason::LEFT_IN_PLACE, &message));
+                writer.save().await?;
+                let warning = Event::warning(Reason::LEFT_IN_PLACE, message);
+                writer.events.insert(0, warning);
+                self.release(writer).await
+            }
+            Ok(Cleanup::Pending(report)) => self.report(writer, report).await,
+            Ok(Cleanup::LookAgain(wait)) => Ok(Outcome::fine(Retry::After(wait))),
+            Err(halt) if uninstalling => self.halt(writer, halt, None).await,
+            Err(halt) => self.halt(writer, halt, C::WAY_OUT).await,
+        }
+    }
+
+    async fn apply(&self, writer: &mut StatusWriter<C::Kind>) -> Result<Report, Halt> {
+        match self.controller.finalizer_policy(&writer.resource) {
+            FinalizerPolicy::Add => writer.add_finalizer().await?,
+            FinalizerPolicy::Remove => writer.remove_finalizers(C::INHERITED_FINALIZERS).await?,
+            FinalizerPolicy::BeforeFirstWrite => {}
+        }
+        match writer.paused() {
+            Some(paused) => Ok(paused),
+            None => self.controller.apply(writer).await,
+        }
+    }
+
+    async fn cleanup(
+        &self,
+        writer: &mut StatusWriter<C::Kind>,
+        uninstalling: bool,
+    ) -> Result<Cleanup, Halt> {
+        if uninstalling {
+            return self.controller.orphan(writer).await;
+        }
+        match writer.paused() {
+            Some(paused) if C::PAUSE_STOPS_CLEANUP => Ok(Cleanup::Pending(paused)),
+            _ => self.controller.cleanup(writer).await,
+        }
+    }
+
+    async fn release(
+        &self,
+        writer: &mut StatusWriter<C::Kind>,
+    ) -> Result<Outcome, KubernetesError> {
+        let events = std::mem::take(&mut writer.events);
+        writer.remove_finalizers(C::INHERITED_FINALIZERS).await?;
+        writer.events = events;
+        Ok(Outcome::DONE)
+    }
+
+    async fn halt(
+        &self,
+        writer: &mut StatusWriter<C::Kind>,
+        halt: Halt,
+        way_out: Option<&str>,
+    ) -> Result<Outcome, KubernetesError> {
+        let key = &writer.resource.meta.key;
+        let mut problem = match halt {
+            Halt::Problem(problem) => problem,
+            Halt::Kubernetes(error) => return Err(error),
+            Halt::Awaiting => {
+                let retry = self.controller.retry_after_halt(key, Retry::Resync);
+                return Ok(Outcome::fine(retry));
+            }
+        };
+        problem.retry = self.controller.retry_after_halt(key, problem.retry);
+        if let Some(way_out) = way_out
+            && problem.reason != Reason::OPERATION_PENDING
+        {
+            problem.message = format!("{} {way_out}", problem.message);
+        }
+        self.report(writer, problem.into()).await
+    }
+
+    /// Saves the status, and warns of a failure that the status did not show before.
+    async fn report(
+        &self,
+        writer: &mut StatusWriter<C::Kind>,
+        Report { ready, retry }: Report,
+    ) -> Result<Outcome, KubernetesError> {
+        let warning = Event::for_new_failure(writer.stored().status.conditions(), &ready);
+        writer.set_ready(&ready);
+        writer.save().await?;
+        writer.events.extend(warning);
+        let failure = ready.is_failure().then_some(ready.reason);
+        Ok(Outcome { retry, failure })
+    }
+}
+
+#[async_trait]
+impl<C: Controller> Reconciler for ControllerDriver<C> {
+    fn kind(&self) -> &'static str {
+        C::Kind::KIND
+    }
+
+    fn lane(&self, key: &Key) -> Lane {
+        match self.store.get(key) {
+            Some(resource) => self.controller.lane(&resource),
+            None => Lane::Namespace(key.namespace.clone()),
+        }
+    }
+
+    fn is_urgent(&self, key: &Key) -> bool {
+        self.controller.is_urgent(key)
+    }
+
+    async fn reconcile(&self, key: &Key, trigger: Trigger) -> Outcome {
+        let resource = self.store.get(key);
+        let Some(resource) = resource.filter(|found| !Self::is_released(&found.meta)) else {
+            self.controller.forget(key);
+            return Outcome::DONE;
+        };
+        let (context, store) = (self.context.clone(), self.store.clone());
+        let mut writer = StatusWriter::new(context, store, resource, C::FINALIZER, trigger);
+        let mut outcome = self.pass(&mut writer).await.unwrap_or_else(Outcome::from);
+
+        let changes = C::events(&writer.resource, writer.stored());
+        for event in changes
+            .into_iter()
+            .chain(std::mem::take(&mut writer.events))
+        {
+            writer.announce(event).await;
+        }
+        let meta = &writer.stored().meta;
+        let is_held_up = meta.deleting && !Self::is_released(meta);
+        if is_held_up && matches!(outcome.retry, Retry::Resync | Retry::OnChange) {
+            let rest = LONGEST_REST_WHILE_DELETED.min(self.context.cadence.period());
+            outcome.retry = Retry::After(rest);
+        }
+        outcome
+    }
+}

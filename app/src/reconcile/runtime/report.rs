@@ -1,0 +1,61 @@
+//! How a pass ends.
+
+use std::time::Duration;
+
+use domain::condition::Finding;
+use domain::problem::{Problem, Retry};
+use ports::kubernetes::KubernetesError;
+
+/// What the `Ready` condition should say, and when the next pass is due.
+#[derive(Debug)]
+pub struct Report {
+    pub ready: Finding,
+    pub retry: Retry,
+}
+
+impl From<Problem> for Report {
+    fn from(problem: Problem) -> Self {
+        Self {
+            ready: problem.finding(),
+            retry: problem.retry,
+        }
+    }
+}
+
+/// How far the cleanup of a deleted resource has come.
+#[derive(Debug)]
+pub enum Cleanup {
+    /// The resource may go.
+    Done,
+    /// The resource may go, and this message says what stays behind. It becomes a Warning and also
+    /// the last status, because a Kubernetes namespace that is being deleted refuses Events.
+    LeftInPlace(String),
+    /// The resource stays, and its status says why.
+    Pending(Report),
+    /// The resource stays for a wait that is too short to be worth a status write.
+    LookAgain(Duration),
+}
+
+/// Why a pass stops early.
+#[derive(Debug)]
+pub enum Halt {
+    /// The status will report this problem.
+    Problem(Problem),
+    /// A request to Kubernetes failed, so no status is written and the pass is repeated.
+    Kubernetes(KubernetesError),
+    /// A dependency is being checked, and its verdict will trigger the next pass. No status is
+    /// written, because it would be out of date in a moment.
+    Awaiting,
+}
+
+impl From<Problem> for Halt {
+    fn from(problem: Problem) -> Self {
+        Self::Problem(problem)
+    }
+}
+
+impl From<KubernetesError> for Halt {
+    fn from(error: KubernetesError) -> Self {
+        Self::Kubernetes(error)
+    }
+}
