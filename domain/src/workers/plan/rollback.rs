@@ -34,5 +34,9 @@ pub(super) fn is_rollback(live: &LiveDeployment, target: &str, now: Timestamp) -
     let has_ramped_since = successors
         .iter()
         .any(|other| other.last_current_at < Some(stopped));
-    !successors.is_empty() && !was_rolled_back_from && !has_ramped_since
+    // Once the build that replaced it is deleted, nothing says whether that one was older.
+    let replacement_is_known = successors
+        .iter()
+        .any(|other| other.first_active_at <= Some(stopped));
+    replacement_is_known && !was_rolled_back_from && !has_ramped_since
 }

@@ -89,6 +89,17 @@ fn only_a_build_that_was_lately_left_for_newer_ones_skips_gate_and_steps() {
 }
 
 #[test]
+fn a_build_that_was_rolled_back_from_stays_so_when_the_older_build_is_deleted() {
+    let mut scene = after_changes(&[("a", 500), ("new", 40), ("a", 30), ("b", 20)]);
+    scene.lose("a");
+    scene
+        .live
+        .versions
+        .retain(|version| version.build_id != "a");
+    assert_eq!(scene.idle(), Some(WaitingFor::Gate));
+}
+
+#[test]
 fn a_rollback_scales_up_first() {
     let mut scene = after_changes(&[("new", 500), ("a", 5)]);
     scene.park("new");
