@@ -25,17 +25,27 @@ async fn a_paused_workflow_is_open() {
     let v1 = stage.target("v1").await;
     stage.becomes_current(&v1).await;
     stage.open_order("first", &v1).await;
-    let workflow = async |verb: &str, id: &str| {
-        stage.temporal.cli(&["workflow", verb, "-w", id]).await;
+    let workflow =
+        async |verb: &str, id: &str| stage.temporal.cli(&["workflow", verb, "-w", id]).await;
+    // The server can lose a pause that meets a workflow task in flight.
+    let pause = async |id: &str| {
+        eventually("the workflow is idle", async || {
+            let described = workflow("describe", id).await;
+            described["pendingWorkflowTask"].is_null().then_some(())
+        })
+        .await;
+        workflow("pause", id).await;
+        let status = &workflow("describe", id).await["workflowExecutionInfo"]["status"];
+        assert_eq!(status, "WORKFLOW_EXECUTION_STATUS_PAUSED");
     };
-    workflow("pause", "first").await;
+    pause("first").await;
 
     let gate = json!({"gate": {"workflowType": "Order"}});
     stage.edit(json!({"rollout": gate})).await;
     let v2 = stage.release("v2").await;
     let gate = format!("test-{}:{v2}-orders", stage.temporal_name());
     stage.wait_pinned(&gate, &v2).await;
-    workflow("pause", &gate).await;
+    pause(&gate).await;
     polls(&gateway, 4).await;
     assert_eq!(stage.wait(|_| true).await["waitingFor"], "Gate");
     workflow("unpause", &gate).await;
