@@ -40,6 +40,7 @@ pub struct Base {
     pub deployments: Arc<Deployments>,
     pub objects: Arc<Objects>,
     pub temporal: Arc<Mutex<State>>,
+    pub secrets: MemorySecrets,
 }
 
 impl Base {
@@ -59,6 +60,7 @@ impl Base {
             deployments: Arc::default(),
             objects: Arc::default(),
             temporal: Arc::default(),
+            secrets: MemorySecrets::default(),
         }
     }
 
@@ -85,7 +87,7 @@ impl Base {
             events: Arc::new(process.clone()),
             telemetry: Arc::new(process.clone()),
             stores,
-            secrets: Arc::new(MemorySecrets::default()),
+            secrets: Arc::new(self.secrets.clone()),
             workloads: self.deployments.view(process),
             children: self.objects.view(process),
             connector: Arc::new(temporal),

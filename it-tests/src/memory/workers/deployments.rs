@@ -26,6 +26,7 @@ pub struct Write {
     pub before: Workload,
     pub after: Option<Workload>,
     pub restarts_pods: bool,
+    /// It had an autoscaler, and the operator's cache showed that.
     pub autoscaled: bool,
 }
 
@@ -38,6 +39,8 @@ struct Rows {
     objects: BTreeMap<Key, Deployment>,
     autoscaled: Vec<Key>,
     version: u64,
+    /// What the operator's cache of autoscalers holds while it lags.
+    stale_autoscaled: Option<Vec<Key>>,
     watch: Option<mpsc::UnboundedSender<(Key, Option<Deployment>)>>,
     writes: Vec<Write>,
 }
@@ -60,6 +63,11 @@ impl Rows {
         object
     }
 
+    fn seems_autoscaled(&self, key: &Key) -> bool {
+        let cached = self.stale_autoscaled.as_ref();
+        cached.unwrap_or(&self.autoscaled).contains(key)
+    }
+
     fn remove(&mut self, key: &Key) {
         self.objects.remove(key);
         self.autoscaled.retain(|other| other != key);
@@ -69,18 +77,32 @@ impl Rows {
 
     fn record(&mut self, key: &Key, after: Option<&Deployment>) {
         let before = &self.objects[key];
+        let autoscaled = self.autoscaled.contains(key) && self.seems_autoscaled(key);
         self.writes
             .extend(Workload::of(before).map(|workload| Write {
                 before: workload,
                 after: after.and_then(Workload::of),
                 restarts_pods:
                     after.is_some_and(|after| after.spec.template != before.spec.template),
-                autoscaled: self.autoscaled.contains(key),
+                autoscaled,
             }));
     }
 }
 
 impl Deployments {
+    pub fn object(&self, key: &Key) -> Option<Deployment> {
+        self.0.lock().objects.get(key).cloned()
+    }
+
+    /// Creates the Deployment, or replaces it.
+    pub fn put(&self, object: Deployment) {
+        self.0.lock().put(object);
+    }
+
+    pub fn remove(&self, key: &Key) {
+        self.0.lock().remove(key);
+    }
+
     pub fn all(&self) -> Vec<Workload> {
         self.0
             .lock()
@@ -109,6 +131,12 @@ impl Deployments {
         let mut rows = self.0.lock();
         rows.autoscaled.retain(|other| other != key);
         rows.autoscaled.extend(autoscaled.then(|| key.clone()));
+    }
+
+    /// While the operator's cache lags, it sees no autoscaler come or go.
+    pub fn set_autoscaler_lag(&self, lags: bool) {
+        let mut rows = self.0.lock();
+        rows.stale_autoscaled = lags.then(|| rows.autoscaled.clone());
     }
 
     /// Plays the Deployment controller and a kubelet: every pod that is asked for is ready.
@@ -201,7 +229,8 @@ impl Workloads for View {
 
     fn autoscalers(&self, key: &Key) -> Vec<Autoscaler> {
         let name = "HorizontalPodAutoscaler/hpa".into();
-        Vec::from_iter(self.table.is_autoscaled(key).then_some(Autoscaler {
+        let is_autoscaled = self.table.0.lock().seems_autoscaled(key);
+        Vec::from_iter(is_autoscaled.then_some(Autoscaler {
             name,
             from_template: false,
         }))

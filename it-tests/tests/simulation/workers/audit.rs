@@ -6,20 +6,24 @@ use domain::condition::Verdict;
 use domain::workers::FINALIZER;
 use domain::workers::deployment::{Stage, Workload};
 use domain::workers::live::LiveDeployment;
-use domain::workers::status::RunStatus;
+use domain::workers::spec::Strategy;
+use domain::workers::status::{RunStatus, WaitingFor};
+use domain::workers::takeover::is_worker_controller;
 use domain::workers::wanted::Wanted;
+use it_tests::memory::Plan;
 use it_tests::memory::workers::{Versioning, Write};
 use jiff::SignedDuration;
 use ports::Clock;
 
-use super::world::{ON_CALL, World, key};
+use super::CUSTOM_BUILD;
+use super::world::{ON_CALL, SECRET_INPUT, World, key};
 use crate::engine::Actor;
 
 /// Nothing can lock both systems, so what people do between a pass's read and its write is not
 /// held against it. The next pass must put it right, which `converged` checks.
 const ONE_PASS: SignedDuration = SignedDuration::from_secs(6);
 
-fn ensure(holds: bool, broken: impl FnOnce() -> String) -> Result<(), String> {
+pub fn ensure(holds: bool, broken: impl FnOnce() -> String) -> Result<(), String> {
     if holds { Ok(()) } else { Err(broken()) }
 }
 
@@ -28,33 +32,68 @@ impl World {
         let workers = &self.base.temporal.lock().workers;
         let live = workers.live.clone().unwrap_or_default();
         let before = std::mem::replace(&mut self.notes.lock().audited, live.clone());
-        let deleting = self
-            .workers
-            .get(&key("orders"))
-            .is_some_and(|worker| worker.meta.deleting);
+        let resources = self.resources();
+        let deleting = resources.iter().any(|worker| worker.meta.deleting);
         self.notes.lock().records_left |= deleting && live.manager == ON_CALL;
-        if actor == Actor::Outside {
-            return Ok(());
+        let checked = match actor {
+            Actor::Operator => self.audit_write(&before, &live, workers),
+            Actor::Outside => Ok(()),
+        };
+        self.notes.lock().history.record(&before, &live);
+        checked
+    }
+
+    fn audit_write(
+        &self,
+        before: &LiveDeployment,
+        live: &LiveDeployment,
+        workers: &Versioning,
+    ) -> Result<(), String> {
+        let (writes, resources) = (self.deployments.take_writes(), self.resources());
+        let pause = self.notes.lock().pause;
+        let rests = pause.is_some_and(|(since, _)| since + 3 * ONE_PASS < self.chaos.now());
+        let has_written = !writes.is_empty() || before.conflict_token != live.conflict_token;
+        ensure(!(rests && has_written), || {
+            "the operator acted for a paused resource".into()
+        })?;
+        for write in &writes {
+            self.audit_deployment(write, workers)?;
         }
-        self.deployments
-            .take_writes()
-            .iter()
-            .try_for_each(|write| self.audit_deployment(write, workers))?;
-        self.audit_temporal(&before, &live, workers)?;
-        let owner = self
-            .workers
-            .get(&key("orders"))
-            .map(|worker| worker.meta.uid.clone());
-        ensure(
-            self.deployments
-                .all()
-                .iter()
-                .all(|workload| workload.owner == owner),
-            || {
-                "8: the resource went before its Deployments, which the garbage collector now takes"
-                    .into()
-            },
-        )
+        self.audit_temporal(before, live, workers)?;
+        self.audit_routing(before, live, workers)?;
+        let has_owner = |workload: &Workload| {
+            let mut uids = resources.iter().map(|worker| &worker.meta.uid);
+            uids.any(|uid| workload.owner.as_ref() == Some(uid)) || self.is_hurried(workload)
+        };
+        ensure(self.deployments.all().iter().all(has_owner), || {
+            "8: the resource went before its Deployments, which the garbage collector now takes"
+                .into()
+        })
+    }
+
+    fn is_hurried(&self, workload: &Workload) -> bool {
+        let owner = workload.owner.as_ref();
+        owner.is_some_and(|owner| self.notes.lock().hurried.contains(owner))
+    }
+
+    /// Faults and a pause may hold the operator up, so only the time after them counts.
+    pub fn watch_pinned_work(&self) {
+        let workers = &self.base.temporal.lock().workers;
+        let (mut notes, now) = (self.notes.lock(), self.chaos.now());
+        let is_hindered =
+            notes.pause.is_some() || matches!(self.chaos.state().plan, Plan::OneIn(_));
+        let earlier = std::mem::take(&mut notes.unserved);
+        for workload in self.deployments.all() {
+            let build_id = workload.build_id;
+            if is_hindered || workload.replicas > 0 || !workers.is_pinned(&build_id) {
+                continue;
+            }
+            let since = earlier.get(&build_id).copied().unwrap_or(now);
+            if since + SignedDuration::from_mins(1) < now {
+                notes.violation = Some(format!("8: pinned work on {build_id} had no pod for 1m"));
+            }
+            notes.unserved.insert(build_id, since);
+        }
     }
 
     fn is_racing(&self, build_id: &str) -> bool {
@@ -68,11 +107,15 @@ impl World {
     fn audit_deployment(&self, write: &Write, workers: &Versioning) -> Result<(), String> {
         let Write { before, after, .. } = write;
         let (build_id, status) = (&before.build_id, workers.status_of(&before.build_id));
-        ensure(!write.restarts_pods, || {
+        let has_new_template = build_id == CUSTOM_BUILD
+            && after.as_ref().map(|after| &after.applied.template)
+                != Some(&before.applied.template);
+        ensure(!write.restarts_pods || has_new_template, || {
             format!("7: the pods of {build_id} were restarted")
         })?;
         let replicas = after.as_ref().map_or(0, |after| after.replicas);
-        if self.is_racing(build_id) || (after.is_some() && replicas == before.replicas) {
+        let keeps_size = after.is_some() && replicas == before.replicas;
+        if keeps_size || self.is_racing(build_id) || self.is_hurried(before) {
             return Ok(());
         }
         if replicas == 0 {
@@ -90,13 +133,9 @@ impl World {
         ensure(!write.autoscaled || before.replicas == 0, || {
             format!("7: the autoscaler of {build_id} was overruled")
         })?;
-        // The spec that the pass confirmed, which an edit may have replaced since.
-        let confirmed = self
-            .workers
-            .confirmed()
-            .pop()
-            .and_then(|worker| worker.spec.as_ref().ok()?.replicas);
-        ensure(undoes_our_own || confirmed == Some(replicas), || {
+        let specs = self.confirmed_specs();
+        let is_declared = specs.iter().any(|spec| spec.replicas == Some(replicas));
+        ensure(undoes_our_own || is_declared, || {
             format!("7: {build_id} was scaled to {replicas}, which nobody declared")
         })
     }
@@ -111,6 +150,7 @@ impl World {
             before.manager != ON_CALL || live.manager == ON_CALL || workers.live.is_none(),
             || "the routing was taken from a person".into(),
         )?;
+        let may_strand = !self.notes.lock().hurried.is_empty();
         for build_id in before
             .versions
             .iter()
@@ -119,7 +159,7 @@ impl World {
         {
             let (was, is) = (before.status_of(build_id), live.status_of(build_id));
             ensure(
-                live.version(build_id).is_some() || !workers.is_pinned(build_id),
+                live.version(build_id).is_some() || !workers.is_pinned(build_id) || may_strand,
                 || format!("8: {build_id} was deleted with a workflow pinned to it"),
             )?;
             ensure(
@@ -132,6 +172,10 @@ impl World {
 
     pub fn converged(&self) -> Result<(), String> {
         let workers = &self.base.temporal.lock().workers;
+        if let Some(violation) = self.notes.lock().violation.clone() {
+            return Err(violation);
+        }
+        ensure(!self.has_incident(), || "an incident never ends".into())?;
         let open = workers
             .workflows
             .iter()
@@ -141,8 +185,21 @@ impl World {
             || format!("{open:?} never ends"),
         )?;
         let workloads = self.deployments.all();
-        let records_left = self.notes.lock().records_left;
-        let Some(worker) = self.workers.get(&key("orders")) else {
+        let status_lost = self.notes.lock().status_lost;
+        let records_left = self.notes.lock().records_left || status_lost;
+        // With the status lost, only a build that has a Deployment is known to be ours.
+        let is_known =
+            |build_id: &String| !status_lost || workloads.iter().any(|w| w.build_id == *build_id);
+        let leak = workers
+            .workflows
+            .iter()
+            .find(|(_, run)| run.input == SECRET_INPUT && is_known(&run.build_id));
+        ensure(leak.is_none(), || {
+            format!("10: {leak:?} keeps a Secret's value in Temporal")
+        })?;
+        let mut resources = self.resources();
+        ensure(resources.len() < 2, || format!("{resources:?} both stay"))?;
+        let Some(worker) = resources.pop() else {
             let held = self
                 .connections
                 .all()
@@ -172,10 +229,17 @@ impl World {
         })?;
 
         let wanted = Wanted::of("orders", worker.spec.as_ref().unwrap()).unwrap();
-        let (target, live) = (wanted.target([]), workers.live.clone().unwrap_or_default());
+        let target = wanted.target(&workloads);
+        let live = workers.live.clone().unwrap_or_default();
+        // The worker controller's claim stays until our first change of the routing.
+        let records_left = records_left || is_worker_controller(&live.manager);
         let is_current = live.current.as_ref() == Some(&target);
-        let blocked =
-            target.starts_with("mute") || (target.starts_with("broken") && wanted.gate.is_some());
+        let awaits_a_person = wanted.strategy == Strategy::Manual
+            && worker.status.waiting_for == Some(WaitingFor::Promotion)
+            && live.manager.is_empty();
+        let blocked = awaits_a_person
+            || target.starts_with("mute")
+            || (target.starts_with("broken") && wanted.gate.is_some());
         ensure(is_current || blocked, || {
             format!("{target} is never promoted: {:?}", worker.status)
         })?;

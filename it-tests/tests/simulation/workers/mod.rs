@@ -2,7 +2,9 @@
 //! to its builds, autoscalers come and go, and someone on call takes the routing.
 
 mod audit;
+mod incidents;
 mod pools;
+mod routing_audit;
 mod templates;
 mod world;
 
@@ -14,8 +16,10 @@ use fastrand::Rng;
 use it_tests::memory::{Chaos, Process, Table};
 use serde_json::json;
 
-use self::world::World;
+use self::world::{World, spec};
 use crate::engine::{Actor, Scenario, every_seed, every_single_fault};
+
+const CUSTOM_BUILD: &str = "custom";
 
 #[test]
 fn survive_every_single_fault() {
@@ -53,7 +57,7 @@ impl Scenario for Workers {
         Some(match number {
             0 => world.release("v1", json!({"strategy": "AllAtOnce"}), Some(2)),
             1 => {
-                let pinned = world.pin(&world.deployments.all()[0], 25);
+                let pinned = world.pin(&world.deployments.all()[0], 25, false);
                 format!("{pinned}; {}", world.release("v2", progressive(), None))
             }
             2 => world.delete(),
@@ -69,14 +73,22 @@ impl Scenario for Workers {
                 let tag = random
                     .choice(["v1", "v1", "v2", "v2", "v3", "broken", "mute"])
                     .unwrap();
-                let rollout = if random.bool() {
-                    progressive()
-                } else {
-                    json!({"strategy": "AllAtOnce"})
+                let rollout = match random.u8(..7) {
+                    0..=2 => json!({"strategy": "AllAtOnce"}),
+                    3 | 4 => progressive(),
+                    5 => with_secret_gate(),
+                    _ => json!({"strategy": "Manual"}),
                 };
-                world.release(tag, rollout, random.bool().then(|| random.i32(1..4)))
+                let mut spec = spec(tag, rollout, random.bool().then(|| random.i32(1..4)));
+                if tag.starts_with('v') && random.u8(..5) == 0 {
+                    spec["workerOptions"]["unsafeCustomBuildID"] = CUSTOM_BUILD.into();
+                }
+                if random.u8(..4) == 0 {
+                    spec["sunset"]["deleteDelay"] = "90s".into();
+                }
+                world.declare(spec)
             }
-            (4..=6, Some(version)) => world.pin(&version, random.i64(0..40)),
+            (4..=6, Some(version)) => world.pin(&version, random.i64(0..40), random.u8(..3) == 0),
             (7, Some(version)) => world.toggle_autoscaler(&version, random.i32(1..9)),
             (8, Some(version)) => world.scale_to_zero(&version),
             (9 | 10, Some(version)) => world.intervene(&version, random.i64(1..30)),
@@ -91,6 +103,12 @@ impl Scenario for Workers {
     fn converged(&self) -> Result<(), String> {
         self.0.converged()
     }
+}
+
+fn with_secret_gate() -> serde_json::Value {
+    let mut rollout = progressive();
+    rollout["gate"]["inputFrom"] = json!({"secretKeyRef": {"name": "gate", "key": "input"}});
+    rollout
 }
 
 fn progressive() -> serde_json::Value {
