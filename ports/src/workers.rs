@@ -10,8 +10,10 @@ use domain::workers::gate_record::{GateFailure, GateRecord};
 use domain::workers::live::{
     GateRun, LiveDeployment, Poller, Route, TaskQueue, VersionDetails, VersionId,
 };
-use k8s_openapi::api::apps::v1::Deployment;
+use domain::workers::stored::StoredDeployment;
+use k8s_openapi::api::apps::v1::ControllerRevision;
 use k8s_openapi::api::core::v1::Pod;
+use serde_json::Value;
 
 use crate::kubernetes::KubernetesError;
 use crate::temporal;
@@ -124,13 +126,24 @@ pub trait Workloads: Send + Sync {
 
     fn listen(&self, listener: WorkloadListener);
 
-    async fn get(&self, deployment: &Key) -> Result<Option<Deployment>, KubernetesError>;
+    async fn get(&self, deployment: &Key) -> Result<Option<StoredDeployment>, KubernetesError>;
 
-    /// `false` if the name is taken.
-    async fn create(&self, deployment: &Deployment) -> Result<bool, KubernetesError>;
+    /// `false` if the name is taken. It takes JSON, which can hold fields that our types lack.
+    async fn create(&self, deployment: &Value) -> Result<bool, KubernetesError>;
 
-    /// `Stale` unless nothing has changed since `get`, so no other writer's field is undone.
-    async fn replace(&self, deployment: &Deployment) -> Result<(), KubernetesError>;
+    /// A JSON merge patch. `Stale` unless the Deployment has the `metadata.uid` and any
+    /// `metadata.resourceVersion` that it names.
+    async fn patch(&self, deployment: &Key, patch: &Value) -> Result<(), KubernetesError>;
+
+    /// Goes through `/scale`, which admission rules about pods do not see. `Stale` unless the
+    /// Deployment has this UID, and this resource version if one is given.
+    async fn scale(
+        &self,
+        deployment: &Key,
+        uid: &str,
+        resource_version: Option<&str>,
+        replicas: i32,
+    ) -> Result<(), KubernetesError>;
 
     /// Never deletes a later Deployment of the same name. One that has gone is no error.
     async fn delete(&self, deployment: &Key, uid: &str) -> Result<(), KubernetesError>;
@@ -150,4 +163,15 @@ pub trait Workloads: Send + Sync {
     ) -> Result<Option<Vec<u8>>, KubernetesError>;
 
     async fn namespace_uid(&self, namespace: &str) -> Result<String, KubernetesError>;
+
+    async fn is_namespace_deleting(&self, namespace: &str) -> Result<bool, KubernetesError>;
+
+    /// The revisions that are labelled as backups of this worker. This is a real request.
+    async fn backups(&self, worker: &Key) -> Result<Vec<ControllerRevision>, KubernetesError>;
+
+    /// One whose name is taken is no error, as a name stands for its content.
+    async fn create_backup(&self, backup: &ControllerRevision) -> Result<(), KubernetesError>;
+
+    /// Never deletes a later one of the same name. One that has gone is no error.
+    async fn delete_backup(&self, backup: &Key, uid: &str) -> Result<(), KubernetesError>;
 }

@@ -6,18 +6,22 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use domain::resource::Key;
 use domain::workers::autoscaler::Autoscaler;
+use domain::workers::backup;
 use domain::workers::deployment::Workload;
 use domain::workers::naming::{BUILD_LABEL, NAME_LABEL};
+use domain::workers::stored::StoredDeployment;
 use k8s_openapi::NamespaceResourceScope;
-use k8s_openapi::api::apps::v1::Deployment;
+use k8s_openapi::api::apps::v1::{ControllerRevision, Deployment};
 use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Pod};
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
+use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ObjectMeta, Patch};
 use kube::{Api, Resource};
 use ports::kubernetes::KubernetesError;
 use ports::workers::{WorkloadListener, Workloads};
+use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::Cluster;
-use super::client::{labelled, post_params};
+use super::client::{labelled, patch_params, post_params};
 use super::summaries::Summaries;
 use super::watch::{Watches, key_of};
 
@@ -58,6 +62,25 @@ impl KubeWorkloads {
     ) -> Api<T> {
         Api::namespaced(self.cluster.client(), namespace)
     }
+
+    /// Untyped, so that the fields of a newer Kubernetes pass through.
+    fn whole_deployments(&self, namespace: &str) -> Api<DynamicObject> {
+        let resource = ApiResource::erase::<Deployment>(&());
+        self.cluster.api(&resource, Some(namespace))
+    }
+
+    async fn namespace(&self, name: &str) -> Result<ObjectMeta, KubernetesError> {
+        let api = Api::<Namespace>::all(self.cluster.client());
+        Ok(self.cluster.send(api.get_metadata(name)).await?.metadata)
+    }
+}
+
+fn undecodable(error: serde_json::Error) -> KubernetesError {
+    KubernetesError::Failed(format!("the Deployment cannot be decoded: {error}"))
+}
+
+fn stored(object: DynamicObject) -> Result<StoredDeployment, KubernetesError> {
+    StoredDeployment::parse(json!(object)).map_err(undecodable)
 }
 
 fn autoscaler(object: &DynamicObject) -> Option<(String, Autoscaler)> {
@@ -98,37 +121,66 @@ impl Workloads for KubeWorkloads {
         }));
     }
 
-    async fn get(&self, key: &Key) -> Result<Option<Deployment>, KubernetesError> {
-        let found = self
-            .cluster
-            .send(self.api(&key.namespace).get_opt(&key.name))
-            .await?;
-        self.deployments.put_read(key, found.as_ref());
+    async fn get(&self, key: &Key) -> Result<Option<StoredDeployment>, KubernetesError> {
+        let api = self.whole_deployments(&key.namespace);
+        let found = self.cluster.send(api.get_opt(&key.name)).await?;
+        let found = found.map(stored).transpose()?;
+        self.deployments
+            .put_read(key, found.as_ref().map(|found| &found.known));
         Ok(found)
     }
 
-    async fn create(&self, deployment: &Deployment) -> Result<bool, KubernetesError> {
-        let api = self.api(&key_of(&deployment.metadata).namespace);
-        match self
-            .cluster
-            .send(api.create(&post_params(), deployment))
-            .await
-        {
+    async fn create(&self, deployment: &Value) -> Result<bool, KubernetesError> {
+        let object = DynamicObject::deserialize(deployment).map_err(undecodable)?;
+        let api = self.whole_deployments(&key_of(&object.metadata).namespace);
+        match self.cluster.send(api.create(&post_params(), &object)).await {
             Err(KubernetesError::Stale) => Ok(false),
-            other => other
-                .map(|created| self.deployments.put(&created, false))
-                .map(|()| true),
+            created => {
+                self.deployments.put(&stored(created?)?.known, false);
+                Ok(true)
+            }
         }
     }
 
-    async fn replace(&self, deployment: &Deployment) -> Result<(), KubernetesError> {
-        let key = key_of(&deployment.metadata);
-        let api = self.api(&key.namespace);
-        let written = self
+    async fn patch(&self, key: &Key, patch: &Value) -> Result<(), KubernetesError> {
+        let (api, params, patch) = (
+            self.api(&key.namespace),
+            patch_params(),
+            Patch::Merge(patch),
+        );
+        match self
             .cluster
-            .send(api.replace(&key.name, &post_params(), deployment))
+            .send(api.patch(&key.name, &params, &patch))
+            .await
+        {
+            // To the API server, a patch for an earlier object is an attempt to change the UID.
+            Err(KubernetesError::Refused(why)) if why.contains("metadata.uid") => {
+                Err(KubernetesError::Stale)
+            }
+            written => written.map(|written| self.deployments.put_updated(&written)),
+        }
+    }
+
+    async fn scale(
+        &self,
+        key: &Key,
+        uid: &str,
+        resource_version: Option<&str>,
+        replicas: i32,
+    ) -> Result<(), KubernetesError> {
+        let mut scale = json!({"metadata": {"uid": uid}, "spec": {"replicas": replicas}});
+        if let Some(version) = resource_version {
+            scale["metadata"]["resourceVersion"] = version.into();
+        }
+        let api = self.api::<Deployment>(&key.namespace);
+        let (params, patch) = (patch_params(), Patch::Merge(scale));
+        self.cluster
+            .send(api.patch_scale(&key.name, &params, &patch))
             .await?;
-        self.deployments.put_updated(&written);
+        // The reply holds no Deployment, so a read brings the cache up to date, or else the watch.
+        if let Err(error) = self.get(key).await {
+            tracing::debug!(%error, "cannot read a scaled Deployment back");
+        }
         Ok(())
     }
 
@@ -172,13 +224,35 @@ impl Workloads for KubeWorkloads {
     }
 
     async fn namespace_uid(&self, namespace: &str) -> Result<String, KubernetesError> {
-        let api = Api::<Namespace>::all(self.cluster.client());
+        Ok(self.namespace(namespace).await?.uid.unwrap_or_default())
+    }
+
+    async fn is_namespace_deleting(&self, namespace: &str) -> Result<bool, KubernetesError> {
         Ok(self
-            .cluster
-            .send(api.get_metadata(namespace))
+            .namespace(namespace)
             .await?
-            .metadata
-            .uid
-            .unwrap_or_default())
+            .deletion_timestamp
+            .is_some())
+    }
+
+    async fn backups(&self, worker: &Key) -> Result<Vec<ControllerRevision>, KubernetesError> {
+        let (api, params) = (
+            self.api(&worker.namespace),
+            labelled(&backup::selector(&worker.name)),
+        );
+        Ok(self.cluster.send(api.list(&params)).await?.items)
+    }
+
+    async fn create_backup(&self, backup: &ControllerRevision) -> Result<(), KubernetesError> {
+        let api = self.api(&key_of(&backup.metadata).namespace);
+        match self.cluster.send(api.create(&post_params(), backup)).await {
+            Ok(_) | Err(KubernetesError::Stale) => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn delete_backup(&self, key: &Key, uid: &str) -> Result<(), KubernetesError> {
+        let api = self.api::<ControllerRevision>(&key.namespace);
+        self.cluster.delete_exactly(api, &key.name, uid).await
     }
 }

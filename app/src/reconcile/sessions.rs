@@ -32,6 +32,10 @@ impl Session {
         })
     }
 
+    pub fn address(&self) -> &str {
+        &self.settings.address
+    }
+
     /// Who answers on this channel, as asked less than `age` ago.
     pub async fn facts(&self, age: Duration) -> temporal::Result<ServiceFacts> {
         self.facts.no_older_than(age, self.service.identify()).await

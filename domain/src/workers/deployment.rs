@@ -7,8 +7,10 @@ use k8s_openapi::api::apps::v1::{Deployment, DeploymentCondition, DeploymentSpec
 use k8s_openapi::api::core::v1::PodTemplateSpec;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta, OwnerReference};
 
+use super::binding::Binding;
 use super::naming::{self, BUILD_LABEL, NAME_LABEL};
 use super::pod::{Imports, PodConnection, Wiring};
+use super::proof;
 use super::wanted::Wanted;
 use crate::digest::fingerprint;
 
@@ -20,6 +22,7 @@ const APPLIED_CONNECTION: &str = "temporal.io/applied-connection";
 const APPLIED_SETTINGS: &str = "temporal.io/applied-settings";
 const INHERITED: &str = "temporal.io/inherited";
 const STAGE: &str = "temporal.io/stage";
+const TAKEN_OVER: &str = "temporal.io/taken-over";
 
 /// What the operator has done to a version's size, which it undoes when the version is needed again.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -72,6 +75,8 @@ pub struct Workload {
     pub build_id: String,
     /// The UID of the controlling owner.
     pub owner: Option<String>,
+    /// Its selector and its pods show that it runs this build of this worker.
+    pub proven: bool,
     pub deleting: bool,
     pub replicas: i32,
     /// The pods that exist, ready or not.
@@ -83,6 +88,9 @@ pub struct Workload {
     pub stage: Stage,
     /// The worker controller made it.
     pub inherited: bool,
+    /// It is inherited, or it had no owner, as after a restore or a new install.
+    pub taken_over: bool,
+    pub binding: Binding,
     pub applied: Applied,
 }
 
@@ -118,13 +126,16 @@ impl Workload {
             status.observed_generation >= meta.generation && status.available_replicas > Some(0)
         });
         let available = holds("Available").filter(|_| serves);
+        let (worker, build_id) = (labels.get(NAME_LABEL)?, labels.get(BUILD_LABEL)?);
+        let inherited = note(INHERITED).is_some() || note(APPLIED_CONNECTION).is_none();
         Some(Self {
             name: meta.name.clone()?,
             uid: meta.uid.clone().unwrap_or_default(),
             generation: meta.generation.unwrap_or_default(),
-            worker: labels.get(NAME_LABEL)?.clone(),
-            build_id: labels.get(BUILD_LABEL)?.clone(),
+            worker: worker.clone(),
+            build_id: build_id.clone(),
             owner: super::controller_of(meta),
+            proven: proof::runs_build(deployment, worker, build_id),
             deleting: meta.deletion_timestamp.is_some(),
             replicas: deployment.spec.replicas.unwrap_or(1),
             pods: status
@@ -138,7 +149,9 @@ impl Workload {
             }),
             failure: holds("ReplicaFailure").and_then(|c| c.message.clone()),
             stage: Stage::decode(note(STAGE).as_deref()),
-            inherited: note(INHERITED).is_some() || note(APPLIED_CONNECTION).is_none(),
+            inherited,
+            taken_over: inherited || note(TAKEN_OVER).is_some(),
+            binding: Binding::of(deployment, worker, build_id),
             applied: Applied {
                 template: note(APPLIED_TEMPLATE),
                 connection: note(APPLIED_CONNECTION),
@@ -158,6 +171,22 @@ pub struct Edit {
     /// Give the pods the present connection.
     pub connection: bool,
     pub settings: bool,
+}
+
+impl Edit {
+    /// The writes that make this edit to a Deployment at stage `from`. The size has a write of its
+    /// own, and the order lets a crash never leave a zero of ours that is not recorded as such.
+    pub fn steps(&self, from: Stage) -> Vec<Self> {
+        let retires =
+            matches!(self.stage, Some(Stage::Retired(_))) && !matches!(from, Stage::Retired(_));
+        let (mut before, mut size, mut after) = (self.clone(), Self::default(), Self::default());
+        size.replicas = before.replicas.take();
+        if size.replicas.is_some() && !retires {
+            after.stage = before.stage.take();
+        }
+        let steps = [before, size, after].into_iter();
+        steps.filter(|step| *step != Self::default()).collect()
+    }
 }
 
 /// What the Deployments of one resource are made from.
@@ -238,7 +267,7 @@ impl Blueprint<'_> {
             let copied = given
                 .into_iter()
                 .flatten()
-                .filter(|(key, _)| ![STAGE, INHERITED].contains(&key.as_str()));
+                .filter(|(key, _)| ![STAGE, INHERITED, TAKEN_OVER].contains(&key.as_str()));
             notes.extend(copied.map(|(key, value)| (key.clone(), value.clone())));
             notes.insert(APPLIED_TEMPLATE.into(), self.wanted.template_hash.clone());
             spec.template = self.pod_template(build_id);
@@ -280,6 +309,7 @@ impl Blueprint<'_> {
         hand_over(deployment, self.owner);
         let notes = deployment.metadata.annotations.get_or_insert_default();
         if notes.contains_key(APPLIED_CONNECTION) {
+            notes.insert(TAKEN_OVER.into(), "true".into());
             return;
         }
         notes.insert(INHERITED.into(), "true".into());
@@ -309,6 +339,20 @@ pub fn hand_over(deployment: &mut Deployment, owner: &OwnerReference) {
     let owners = deployment.metadata.owner_references.get_or_insert_default();
     owners.retain(|other| other.controller != Some(true) && other.uid != owner.uid);
     owners.push(owner.clone());
+}
+
+pub fn disown(deployment: &mut Deployment, owner_uid: &str) {
+    let owners = &mut deployment.metadata.owner_references;
+    owners
+        .iter_mut()
+        .for_each(|owners| owners.retain(|owner| owner.uid != owner_uid));
+    owners.take_if(|owners| owners.is_empty());
+}
+
+/// Records that the pods lack the present connection, which a takeover had assumed them to have.
+pub fn outdate_wiring(deployment: &mut Deployment) {
+    let notes = deployment.metadata.annotations.get_or_insert_default();
+    notes.insert(APPLIED_CONNECTION.into(), "outdated".into());
 }
 
 #[cfg(test)]

@@ -1,6 +1,8 @@
 //! Workers: the kinds of `temporal.io`, and the rules by which builds are rolled out and retired.
 
 pub mod autoscaler;
+pub mod backup;
+pub mod binding;
 pub mod child;
 pub mod connection;
 pub mod deployment;
@@ -11,17 +13,23 @@ pub mod link;
 pub mod live;
 pub mod merge_keys;
 pub mod naming;
+pub mod placement;
 pub mod plan;
 pub mod pod;
 pub mod pool;
+pub mod proof;
 pub mod reason;
+pub mod remedy;
 pub mod rivalry;
 pub mod spec;
 pub mod status;
+pub mod stored;
 pub mod takeover;
 pub mod template;
 pub mod trouble;
 pub mod wanted;
+
+use std::collections::BTreeSet;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
 
@@ -63,11 +71,12 @@ macro_rules! worker_kind {
             type Status = WorkerDeploymentStatus;
 
             fn lookups(resource: &Resource<Self>) -> Vec<Lookup> {
-                let names = resource
-                    .spec
-                    .iter()
-                    .map(|spec| &spec.worker_options.connection_ref.name);
-                names
+                let specs = resource.spec.iter();
+                let present = specs.map(|spec| &spec.worker_options.connection_ref.name);
+                let versions = resource.status.versions();
+                let kept = versions.flat_map(|version| &version.connection);
+                BTreeSet::from_iter(present.chain(kept))
+                    .into_iter()
                     .map(|name| Lookup::connection(resource.meta.key.sibling(name)))
                     .collect()
             }

@@ -28,6 +28,9 @@ pub struct WorkerDeploymentStatus {
     /// Every other build of this resource, until it has gone from Kubernetes and from Temporal.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub deprecated_versions: Vec<VersionReport>,
+    /// Deployments that have this worker's labels and are not its versions. They are left alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignored_deployments: Vec<String>,
     /// What the rollout or the deletion waits for. The `Ready` condition has the details.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waiting_for: Option<WaitingFor>,
@@ -67,6 +70,9 @@ pub struct VersionReport {
     /// Its Deployment, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deployment: Option<DeploymentRef>,
+    /// The connection that its pods use. A draining version keeps its own when `connectionRef` changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub connection: Option<String>,
     /// The autoscaler that holds its replica count. Without one, `spec.replicas` does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub autoscaler: Option<String>,

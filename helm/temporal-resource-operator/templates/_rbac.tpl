@@ -22,7 +22,14 @@
 {{- if .Values.workers.enabled }}
 - apiGroups: [apps]
   resources: [deployments]
-  verbs: [get, list, watch, create, update, delete]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [apps]
+  resources: [deployments/scale]
+  verbs: [patch]
+# Backups of those Deployments, which a deletion in the foreground does not take.
+- apiGroups: [apps]
+  resources: [controllerrevisions]
+  verbs: [list, create, delete]
 - apiGroups: [autoscaling]
   resources: [horizontalpodautoscalers]
   verbs: [list, watch]

@@ -1,6 +1,7 @@
 //! WorkerResourceTemplates: their copies, and what wakes a template or its worker.
 
 pub mod admission;
+mod draining;
 mod pass;
 mod uninstall;
 

@@ -7,6 +7,7 @@ use domain::event::Event;
 use domain::problem::{Problem, Reason, Retry};
 use domain::resource::{Key, Kind, Resource};
 use domain::workers::child::{ApiKind, Child, still_owns_children};
+use domain::workers::proof::Labelled;
 use domain::workers::template::copies::{self, Copies, Parent, Step};
 use domain::workers::template::spec::WorkerResourceTemplateSpec;
 use domain::workers::template::status::{CopyReport, WorkerResourceTemplateStatus};
@@ -38,6 +39,13 @@ pub(super) async fn run(templates: &Templates, template: Arc<Template>) -> Outco
     let uninstalled = match record.is_uninstalled().await {
         Ok(uninstalled) => uninstalled,
         Err(error) => return error.into(),
+    };
+    let template = match uninstalled {
+        true => template,
+        false => match templates.in_force(template).await {
+            Ok(template) => template,
+            Err(error) => return error.into(),
+        },
     };
     let mut pass = Pass {
         templates,
@@ -108,7 +116,12 @@ impl Pass<'_> {
         if !meta.has_finalizer(FINALIZER) {
             allowed.clone()?;
         }
-        let versions = templates.workloads.versions(&worker);
+        let owners = Vec::from_iter(parents.iter().map(|parent| parent.reference.uid.as_str()));
+        let mut statuses = parents.iter().map(|parent| parent.status);
+        let active = statuses.find(|status| status.target_version.is_some());
+        let labelled = templates.workloads.versions(&worker);
+        let versions =
+            Labelled::sort(&labelled, &owners, active.unwrap_or(&Default::default())).versions;
         let strip_prefix = templates.policy.strip_prefix;
         let copies = Copies {
             template,

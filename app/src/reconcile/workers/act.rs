@@ -1,20 +1,17 @@
 //! Carries a plan out.
 
 use domain::problem::{Problem, Reason};
-use domain::workers::deployment::{Edit, Workload, resize};
 use domain::workers::gate_record::GateRecord;
-use domain::workers::naming::{deployment_name, gate_workflow_id, hashed_deployment_name};
+use domain::workers::naming::gate_workflow_id;
 use domain::workers::plan::{Action, Observed, Plan};
-use domain::workers::pod::{Imports, PodConnection};
 use domain::workers::reason::PLAN_EXECUTION_FAILED;
 use domain::workers::wanted::{GateInput, gate_input};
-use k8s_openapi::api::core::v1::PodTemplateSpec;
 use ports::kubernetes::KubernetesError;
 use ports::temporal::{Fault, TemporalError};
 use ports::workers::{GateStart, Scope};
 use tokio::time::Instant;
 
-use super::imports::read_imports;
+use super::deployments::Deployments;
 use super::observe::Site;
 
 #[derive(Default)]
@@ -34,7 +31,7 @@ pub(super) struct Refusal {
     problem: Problem,
 }
 
-enum Failure {
+pub(super) enum Failure {
     Overtaken,
     /// Temporal is not ready for it, which is no fault.
     TooEarly,
@@ -73,6 +70,7 @@ impl Site<'_> {
         &self,
         seen: &Observed<'_>,
         plan: &Plan,
+        deployments: &Deployments<'_>,
         refusal: &mut Option<Box<Refusal>>,
     ) -> Effect {
         let (context, generation) = (&self.shared.context, self.meta.generation);
@@ -87,7 +85,7 @@ impl Site<'_> {
             let failed = |reason, why| {
                 Problem::passing(reason, format!("Cannot {}: {why}", action.purpose()))
             };
-            match self.carry_out(seen, action).await {
+            match self.carry_out(seen, action, deployments).await {
                 Ok(()) => {
                     effect.changed = true;
                     if let Some(event) = action.event() {
@@ -123,24 +121,21 @@ impl Site<'_> {
         effect
     }
 
-    async fn carry_out(&self, seen: &Observed<'_>, action: &Action) -> Result<(), Failure> {
+    async fn carry_out(
+        &self,
+        seen: &Observed<'_>,
+        action: &Action,
+        deployments: &Deployments<'_>,
+    ) -> Result<(), Failure> {
         let (temporal, at) = (self.temporal, self.at);
         let token = seen.live.map_or(&[][..], |live| &live.conflict_token);
-        let workload = |build_id| {
-            seen.version(build_id)
-                .map(|version| &version.workload)
-                .ok_or(Failure::Overtaken)
-        };
+        let version = |build_id| seen.version(build_id).ok_or(Failure::Overtaken);
         match action {
-            Action::Create { build_id, replicas } => self.create(build_id, *replicas).await?,
-            Action::Edit { build_id, edit } => self.edit(workload(build_id)?, edit).await?,
-            Action::Delete { build_id } => {
-                let workload = workload(build_id)?;
-                self.shared
-                    .workloads
-                    .delete(&self.meta.key.sibling(&workload.name), &workload.uid)
-                    .await?;
+            Action::Create { build_id, replicas } => {
+                deployments.create(build_id, *replicas).await?
             }
+            Action::Edit { build_id, edit } => deployments.edit(version(build_id)?, edit).await?,
+            Action::Delete { build_id } => deployments.delete(&version(build_id)?.workload).await?,
             Action::StartGate { task_queue, record } => {
                 self.start_gate(seen.target().unwrap_or_default(), task_queue, *record)
                     .await?
@@ -189,87 +184,6 @@ impl Site<'_> {
             Action::DeleteWorkerDeployment => temporal.delete(at).await?,
         }
         Ok(())
-    }
-
-    async fn create(&self, build_id: &str, replicas: i32) -> Result<(), Failure> {
-        let (workloads, worker) = (&self.shared.workloads, &*self.meta.key.name);
-        let blueprint = self.blueprint.ok_or(Failure::Overtaken)?;
-        let custom = blueprint.wanted.custom_build_id.is_some();
-        let names = [
-            deployment_name(worker, build_id, custom),
-            hashed_deployment_name(worker, build_id),
-        ];
-        let imports = self
-            .imports(blueprint.wanted.template, blueprint.connection)
-            .await?;
-        for name in &names {
-            let Some(taken) = workloads.get(&self.meta.key.sibling(name)).await? else {
-                let created = workloads
-                    .create(&blueprint.create(name, build_id, replicas, &imports))
-                    .await?;
-                return if created {
-                    Ok(())
-                } else {
-                    Err(Failure::Overtaken)
-                };
-            };
-            match Workload::of(&taken)
-                .filter(|taken| taken.worker == worker && taken.build_id == build_id)
-            {
-                Some(same) if same.deleting => {
-                    return Err(Failure::Other(format!(
-                        "Deployment {name} is still terminating."
-                    )));
-                }
-                Some(_) => return Err(Failure::Overtaken),
-                None => {}
-            }
-        }
-        let [_, name] = names;
-        Err(Failure::Other(format!(
-            "another Deployment is named {name}. Delete it, or change the build."
-        )))
-    }
-
-    async fn imports(
-        &self,
-        template: &PodTemplateSpec,
-        connection: &PodConnection,
-    ) -> Result<Imports, Failure> {
-        let secrets = &*self.shared.context.secrets;
-        let imports = read_imports(secrets, &self.meta.key, template, connection);
-        imports.await.map_err(Failure::Other)
-    }
-
-    async fn edit(&self, seen: &Workload, edit: &Edit) -> Result<(), Failure> {
-        let workloads = &self.shared.workloads;
-        let mut deployment = workloads
-            .get(&self.meta.key.sibling(&seen.name))
-            .await?
-            .ok_or(Failure::Overtaken)?;
-        let as_seen = |fresh: Workload| {
-            (&fresh.uid, fresh.generation, &fresh.owner)
-                == (&seen.uid, seen.generation, &seen.owner)
-        };
-        if !Workload::of(&deployment).is_some_and(as_seen) {
-            return Err(Failure::Overtaken);
-        }
-        match self.blueprint {
-            Some(blueprint) => {
-                let imports = if edit.template {
-                    self.imports(blueprint.wanted.template, blueprint.connection)
-                        .await?
-                } else if edit.connection {
-                    self.imports(&deployment.spec.template, blueprint.connection)
-                        .await?
-                } else {
-                    Imports::new()
-                };
-                blueprint.edit(&mut deployment, &seen.build_id, edit, &imports);
-            }
-            None => resize(&mut deployment, edit),
-        }
-        Ok(workloads.replace(&deployment).await?)
     }
 
     async fn start_gate(

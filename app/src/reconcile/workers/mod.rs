@@ -1,13 +1,17 @@
 //! Versioned workers: observe both systems, plan in `domain`, carry the plan out, report.
 
 mod act;
+mod backups;
 pub(super) mod departures;
+mod deployments;
 mod gates;
 pub mod imports;
 mod observe;
 mod ownership;
 mod parked;
 mod pass;
+mod placement;
+mod uninstall;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -21,6 +25,7 @@ use ports::kubernetes::Store;
 use ports::workers::Workloads;
 
 use self::act::Refusal;
+use self::backups::Backups;
 use self::pass::Pass;
 use super::Context;
 use super::cadence::Cadence;
@@ -83,6 +88,8 @@ struct Memory {
     uid: String,
     namespace_uid: Option<String>,
     refusal: Option<Box<Refusal>>,
+    backups: Backups,
+    placement: placement::Known,
 }
 
 #[async_trait]

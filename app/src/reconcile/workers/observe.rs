@@ -132,18 +132,10 @@ impl<'a> Site<'a> {
         workloads: Vec<Workload>,
         previous: &WorkerDeploymentStatus,
     ) -> Vec<Version> {
-        let version = |workload: Workload| {
-            let wanted = self
-                .blueprint
-                .map(|blueprint| blueprint.connection_hash(&workload.build_id));
-            let applied = workload.applied.connection.as_ref();
-            Version {
-                autoscaler: self.autoscaler_of(&workload, previous),
-                connection_changed: wanted
-                    .zip(applied)
-                    .is_some_and(|(wanted, applied)| wanted != *applied),
-                workload,
-            }
+        let version = |workload: Workload| Version {
+            autoscaler: self.autoscaler_of(&workload, previous),
+            workload,
+            ..Version::default()
         };
         workloads.into_iter().map(version).collect()
     }

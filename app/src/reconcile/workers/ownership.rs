@@ -3,9 +3,12 @@
 use domain::event::Event;
 use domain::problem::{Problem, Reason};
 use domain::workers::deployment::{Blueprint, Workload, hand_over};
+use domain::workers::proof::Labelled;
+use domain::workers::reason::PLAN_EXECUTION_FAILED;
 use domain::workers::{FINALIZER, WorkerKind, controlled_by, rivalry, takeover};
 use ports::kubernetes::KubernetesError;
 
+use super::deployments::read_as_seen;
 use super::pass::Pass;
 use crate::reconcile::record::{Halt, Record};
 
@@ -13,27 +16,29 @@ use crate::reconcile::record::{Halt, Record};
 const ORPHAN: &str = "orphan";
 
 impl<K: WorkerKind> Pass<'_, K> {
-    /// Whoever owns them.
-    fn labelled(&self) -> Vec<Workload> {
-        let mut workloads = self.shared.workloads.versions(self.key());
-        workloads.retain(|workload| !workload.deleting);
-        workloads
+    pub(super) fn labelled(&self) -> Labelled {
+        let twin = self.workers.twins.get(self.key());
+        let mut owners = vec![self.resource.meta.uid.as_str()];
+        owners.extend(twin.as_ref().map(|twin| twin.meta.uid.as_str()));
+        let all = self.shared.workloads.versions(self.key());
+        Labelled::sort(&all, &owners, &self.resource.status)
     }
 
     pub(super) fn owned(&self) -> Vec<Workload> {
-        let mut workloads = self.labelled();
+        let mut workloads = self.labelled().versions;
         workloads.retain(|workload| workload.owner.as_ref() == Some(&self.resource.meta.uid));
         workloads
     }
 
     pub(super) fn check_no_rival(&self) -> Result<(), Problem> {
         let twin = self.workers.twins.get(self.key());
-        rivalry::check(&self.resource, twin.as_deref(), &self.labelled())
+        rivalry::check(&self.resource, twin.as_deref(), &self.labelled().versions)
     }
 
-    /// Takes over the Deployments that the worker controller made, and any that have no owner.
+    /// Takes over the Deployments that the worker controller made, and any of this worker's that
+    /// have no owner.
     pub(super) async fn adopt(&self, blueprint: &Blueprint<'_>) -> Result<(), Halt> {
-        let labelled = self.labelled();
+        let labelled = self.labelled().versions;
         let named = self
             .resource
             .status
@@ -46,27 +51,27 @@ impl<K: WorkerKind> Pass<'_, K> {
             .iter()
             .filter(|w| w.owner.is_none() || w.applied.connection.is_none())
         {
-            let key = self.key().sibling(&workload.name);
-            let mut deployment = self
-                .shared
-                .workloads
-                .get(&key)
-                .await?
-                .ok_or(KubernetesError::Stale)?;
-            if Workload::of(&deployment)
-                .is_none_or(|fresh| (&fresh.uid, &fresh.owner) != (&workload.uid, &workload.owner))
-            {
-                return Err(KubernetesError::Stale.into());
-            }
+            let workloads = &*self.shared.workloads;
+            let stored = read_as_seen(workloads, &self.resource.meta, workload).await?;
             // It may have no owner because this resource has just been deleted with `--cascade=orphan`.
             if !self.workers.store.is_current(&self.record.stored).await? {
                 return Err(KubernetesError::Stale.into());
             }
-            rivalry::check_adoptable(&deployment, blueprint.wanted.temporal_namespace)?;
+            rivalry::check_adoptable(&stored.known, blueprint.wanted.temporal_namespace)?;
             let runs_template = their_target.is_none_or(|target| *target == workload.build_id)
-                && takeover::runs_template(&deployment, blueprint.wanted.template);
-            blueprint.adopt(&mut deployment, &workload.build_id, runs_template);
-            self.shared.workloads.replace(&deployment).await?;
+                && takeover::runs_template(&stored.known, blueprint.wanted.template);
+            let patch = stored
+                .patch(|deployment| blueprint.adopt(deployment, &workload.build_id, runs_template));
+            match workloads
+                .patch(&self.key().sibling(&workload.name), &patch)
+                .await
+            {
+                Err(KubernetesError::Refused(why)) => {
+                    let message = format!("Cannot take over Deployment {}: {why}", workload.name);
+                    return Err(Problem::passing(PLAN_EXECUTION_FAILED, message).into());
+                }
+                written => written?,
+            }
             let message = format!(
                 "Took over the Deployment of build {}, as it runs.",
                 workload.build_id
@@ -91,19 +96,20 @@ impl<K: WorkerKind> Pass<'_, K> {
             .map(|twin| Record::new(&self.shared.context, twins, twin));
         // Read afresh: the garbage collector may just have orphaned them.
         let (mut orphaned, mut owned) = (false, false);
-        for workload in self.labelled() {
+        for workload in self.labelled().versions {
             let key = self.key().sibling(&workload.name);
-            let Some(mut deployment) = self.shared.workloads.get(&key).await? else {
+            let Some(stored) = self.shared.workloads.get(&key).await? else {
                 continue;
             };
-            let owner = Workload::of(&deployment).and_then(|fresh| fresh.owner);
+            let owner = Workload::of(&stored.known).and_then(|fresh| fresh.owner);
             let ours = owner.as_ref() == Some(&self.resource.meta.uid);
             (orphaned, owned) = (orphaned || owner.is_none(), owned || ours);
             if let Some(heir) = heir.as_mut().filter(|_| ours) {
                 // Without the finalizer, deleting both at once would let the garbage collector take the pods.
                 heir.hold(FINALIZER).await?;
-                hand_over(&mut deployment, &controlled_by(&heir.stored.reference()));
-                self.shared.workloads.replace(&deployment).await?;
+                let heir = controlled_by(&heir.stored.reference());
+                let patch = stored.patch(|deployment| hand_over(deployment, &heir));
+                self.shared.workloads.patch(&key, &patch).await?;
             }
         }
         let never_in_temporal = self.resource.status.version_conflict_token.is_none();

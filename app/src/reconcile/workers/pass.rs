@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use domain::condition::Finding;
 use domain::event::Event;
-use domain::problem::{Problem, Reason, Retry};
+use domain::problem::{Problem, Retry};
 use domain::resource::{Key, Resource};
 use domain::workers::deployment::Blueprint;
 use domain::workers::plan::{self, Goal, Observed};
@@ -13,16 +13,18 @@ use domain::workers::reason::STATE_FETCH_FAILED;
 use domain::workers::spec::Gate;
 use domain::workers::wanted::Wanted;
 use domain::workers::{
-    FINALIZER, MIGRATION_FINALIZER, SKIP_DRAIN, WorkerKind, controlled_by, naming,
+    FINALIZER, MIGRATION_FINALIZER, SKIP_DRAIN, WorkerKind, controlled_by, naming, proof, remedy,
 };
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use ports::kubernetes::KubernetesError;
 use ports::workers::Scope;
 
+use super::deployments::Deployments;
 use super::observe::Site;
-use super::{Memory, Shared, Workers};
+use super::{Memory, Shared, Workers, backups};
+use crate::reconcile::connections::OpenConnection;
 use crate::reconcile::queue::Outcome;
 use crate::reconcile::record::{Halt, Record};
-use crate::reconcile::sessions::Session;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
@@ -35,7 +37,9 @@ pub(super) struct Pass<'a, K: WorkerKind> {
     /// As it was when the pass began.
     pub resource: Arc<Resource<K>>,
     pub record: Record<'a, K>,
-    memory: &'a mut Memory,
+    pub memory: &'a mut Memory,
+    /// The resource is being deleted along with its CRD.
+    uninstalling: bool,
 }
 
 impl<'a, K: WorkerKind> Pass<'a, K> {
@@ -52,6 +56,7 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
             resource,
             record,
             memory,
+            uninstalling: false,
         }
     }
 
@@ -62,7 +67,9 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
         }
         let stopwatch = self.record.stopwatch.clone();
         let work = async {
+            self.uninstalling = meta.deleting && self.workers.store.is_uninstalling().await?;
             match (meta.paused(), meta.deleting) {
+                _ if self.uninstalling => self.leave_running().await,
                 (true, _) => self.rest().await,
                 (_, true) => self.finalize().await,
                 (_, false) => self.converge().await,
@@ -90,7 +97,15 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
 
     fn skips_drain(&self) -> bool {
         let meta = &self.resource.meta;
-        meta.deleting && meta.is_switched_on(SKIP_DRAIN)
+        meta.deleting && meta.is_switched_on(SKIP_DRAIN) && !self.uninstalling
+    }
+
+    /// Nothing tells a resource that is already being deleted that its CRD now is too.
+    fn retry_at_change(&self) -> Retry {
+        match self.resource.meta.deleting {
+            true => Retry::After(self.until_poll()),
+            false => Retry::OnChange,
+        }
     }
 
     async fn rest(&mut self) -> Result<Outcome, Halt> {
@@ -103,19 +118,16 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
             self.shared.context.clock.now(),
         );
         self.record.save(&status).await?;
-        Ok(Outcome::DONE)
+        Ok(Outcome::fine(self.retry_at_change()))
     }
 
     async fn fail(&mut self, mut problem: Problem) -> Outcome {
+        self.memory.placement.namespaces.clear();
         if self.skips_drain() {
-            let message = format!(
-                "Temporal keeps what is left of the Worker Deployment. {}",
-                problem.message
-            );
-            self.record
-                .announce(Event::warning(Reason::LEFT_IN_PLACE, message))
-                .await;
-            return self.release().await.unwrap_or_else(Outcome::from);
+            return self
+                .leave_records(problem)
+                .await
+                .unwrap_or_else(Outcome::from);
         }
         self.add_way_out(&mut problem);
         let mut status = self.record.stored.status.clone();
@@ -125,7 +137,7 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
             self.shared.context.clock.now(),
         );
         let retry = match problem.retry {
-            Retry::OnChange => Retry::OnChange,
+            Retry::OnChange => self.retry_at_change(),
             _ => Retry::After(self.until_poll()),
         };
         self.record
@@ -133,8 +145,21 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
             .await
     }
 
+    /// The status says it too, since a Kubernetes namespace that is being deleted refuses Events.
+    async fn leave_records(&mut self, cause: Problem) -> Result<Outcome, KubernetesError> {
+        let (meta, mut status) = (&self.resource.meta, self.record.stored.status.clone());
+        let name = naming::temporal_name(&meta.key.namespace, &meta.key.name);
+        let left = remedy::left_in_place(&name, &cause);
+        status.fail(&left, meta.generation, self.shared.context.clock.now());
+        self.record.save(&status).await?;
+        self.record
+            .announce(Event::warning(left.reason, left.message))
+            .await;
+        self.release().await
+    }
+
     fn add_way_out(&self, problem: &mut Problem) {
-        if self.resource.meta.deleting {
+        if self.resource.meta.deleting && !self.uninstalling {
             problem.message += &format!(
                 " To stop the workers without Temporal, annotate this resource with {SKIP_DRAIN}=true."
             );
@@ -142,7 +167,17 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
     }
 
     /// The garbage collector takes whatever Deployments the resource still owns.
-    async fn release(&mut self) -> Result<Outcome, KubernetesError> {
+    pub async fn release(&mut self) -> Result<Outcome, KubernetesError> {
+        let (workloads, meta) = (&*self.shared.workloads, &self.resource.meta);
+        let twin = self
+            .workers
+            .twins
+            .get(&meta.key)
+            .map(|twin| twin.meta.uid.clone());
+        backups::discard(workloads, &meta.key, |saved| {
+            twin.is_none() || saved.owner != twin
+        })
+        .await?;
         self.record.release(MIGRATION_FINALIZER).await?;
         self.record.release(FINALIZER).await?;
         Ok(Outcome::DONE)
@@ -150,68 +185,54 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
 
     async fn converge(&mut self) -> Result<Outcome, Halt> {
         let resource = self.resource.clone();
+        // A deletion may come while the spec or the connection is of no use.
+        if resource.meta.has_finalizer(FINALIZER) {
+            self.keep_backups().await?;
+        }
         let (key, spec) = (&resource.meta.key, resource.usable_spec()?);
         let wanted = Wanted::of(&key.name, spec)?;
         self.check_no_rival()?;
         self.record.hold(FINALIZER).await?;
         let connection = key.sibling(&spec.worker_options.connection_ref.name);
         let connections = &self.shared.context.connections;
-        let open = connections
+        let link = connections
             .open(connections.find::<K>(&connection)?)
             .await?;
-        let (session, pods) = (open.session, open.pods.unwrap_or_default());
         let owner = controlled_by(&resource.reference());
-        let blueprint = Blueprint {
-            namespace: &key.namespace,
-            owner: &owner,
+        let blueprint = blueprint(key, &owner, Some(&wanted), &link);
+        self.check_service(&link, Some(&wanted.target(&self.owned())))
+            .await?;
+        if let Some(blueprint) = &blueprint {
+            self.adopt(blueprint).await?;
+        }
+        let goal = Goal::Run {
             wanted: &wanted,
-            connection: &pods,
+            target: &wanted.target(&self.owned()),
         };
-        self.adopt(&blueprint).await?;
-        let target = wanted.target(&self.owned());
-        self.drive(
-            &session,
-            Goal::Run {
-                wanted: &wanted,
-                target: &target,
-            },
-            Some(blueprint),
-        )
-        .await
+        self.drive(&link, goal, blueprint).await
     }
 
     async fn finalize(&mut self) -> Result<Outcome, Halt> {
+        let skip_drain = self.skips_drain();
+        if !skip_drain {
+            self.keep_backups().await?;
+        }
         if self.has_nothing_to_tear_down().await? {
             return Ok(self.release().await?);
         }
         let resource = self.resource.clone();
         let (key, spec) = (&resource.meta.key, resource.usable_spec()?);
+        let connection = key.sibling(&spec.worker_options.connection_ref.name);
         let connections = &self.shared.context.connections;
-        let found =
-            connections.find::<K>(&key.sibling(&spec.worker_options.connection_ref.name))?;
-        let open = connections.open_or_last(found).await?;
-        let (session, pods) = (open.session, open.pods);
-        let (owner, wanted) = (
-            controlled_by(&resource.reference()),
-            Wanted::of(&key.name, spec).ok(),
-        );
-        let blueprint = wanted
-            .as_ref()
-            .zip(pods.as_ref())
-            .map(|(wanted, connection)| Blueprint {
-                namespace: &key.namespace,
-                owner: &owner,
-                wanted,
-                connection,
-            });
-        self.drive(
-            &session,
-            Goal::Remove {
-                skip_drain: self.skips_drain(),
-            },
-            blueprint,
-        )
-        .await
+        let link = connections
+            .open_or_last(connections.find::<K>(&connection)?)
+            .await?;
+        self.check_service(&link, None).await?;
+        let owner = controlled_by(&resource.reference());
+        let wanted = Wanted::of(&key.name, spec).ok();
+        let blueprint = blueprint(key, &owner, wanted.as_ref(), &link);
+        self.drive(&link, Goal::Remove { skip_drain }, blueprint)
+            .await
     }
 
     async fn identity(&mut self, connection: &str) -> Result<String, KubernetesError> {
@@ -229,7 +250,7 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
 
     async fn drive(
         &mut self,
-        session: &Session,
+        link: &OpenConnection,
         goal: Goal<'_>,
         blueprint: Option<Blueprint<'_>>,
     ) -> Result<Outcome, Halt> {
@@ -245,7 +266,7 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
         };
         let mut site = Site::new(
             self.shared,
-            session,
+            &link.session,
             at,
             resource.reference(),
             meta,
@@ -253,7 +274,11 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
         )?;
 
         let live = site.describe().await?;
-        let versions = site.versions(self.owned(), &resource.status);
+        let present = self.destination(link, at, live.as_ref()).await;
+        let target = goal.target(&resource.status);
+        let placements = self.place(&present, at, target, blueprint).await?;
+        let mut versions = site.versions(self.owned(), &resource.status);
+        placements.apply(&mut versions, blueprint);
         let seen = Observed {
             now: self.shared.context.clock.now(),
             name: &name,
@@ -270,7 +295,17 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
         if !plan.actions.is_empty() && !self.workers.store.is_current(&self.record.stored).await? {
             return Err(KubernetesError::Stale.into());
         }
-        let effect = site.act(&seen, &plan, &mut self.memory.refusal).await;
+        let deployments = Deployments {
+            workloads: &*self.shared.workloads,
+            secrets: &*self.shared.context.secrets,
+            worker: meta,
+            blueprint,
+            binding: present.binding(),
+            kept: &placements.kept,
+        };
+        let effect = site
+            .act(&seen, &plan, &deployments, &mut self.memory.refusal)
+            .await;
         let mut problem = effect.problem.or(unanswered);
         if plan.removed && problem.is_none() && !effect.overtaken {
             return Ok(self.release().await?);
@@ -281,6 +316,9 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
         problem
             .iter_mut()
             .for_each(|problem| self.add_way_out(problem));
+        if problem.is_none() {
+            problem = self.stranded(&seen, &plan).await?;
+        }
 
         let until_due = plan
             .wake_at
@@ -292,7 +330,9 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
                 .chain(read_back)
                 .fold(self.until_poll(), Duration::min),
         );
-        let status = plan::status(meta, &seen, &facts, &plan, problem.as_ref());
+        let mut status = plan::status(meta, &seen, &facts, &plan, problem.as_ref());
+        status.ignored_deployments = self.labelled().look_alikes;
+        placements.explain(&mut status);
         let outcome = match problem {
             Some(problem) => {
                 self.record
@@ -305,9 +345,28 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
                 .await
                 .map(|()| Outcome::fine(retry))?,
         };
-        if let Some(event) = plan::stoppage(&resource.status, &self.record.stored.status) {
+        let (before, after) = (&resource.status, &self.record.stored.status);
+        let mut warnings = Vec::from_iter(plan::stoppage(before, after));
+        warnings.extend(proof::new_look_alikes(before, after));
+        warnings.extend(placements.new_warnings(before, after));
+        for event in warnings {
             self.record.announce(event).await;
         }
         Ok(outcome)
     }
+}
+
+/// `None` if the spec or the connection is of no use, which does not stop a deletion.
+fn blueprint<'a>(
+    key: &'a Key,
+    owner: &'a OwnerReference,
+    wanted: Option<&'a Wanted<'a>>,
+    link: &'a OpenConnection,
+) -> Option<Blueprint<'a>> {
+    Some(Blueprint {
+        namespace: &key.namespace,
+        owner,
+        wanted: wanted?,
+        connection: link.pods.as_ref()?,
+    })
 }

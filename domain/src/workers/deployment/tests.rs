@@ -43,7 +43,12 @@ fn a_new_deployment_is_ours_and_needs_no_edit() {
             worker: "app".into(),
             build_id: "v1".into(),
             owner: Some("us".into()),
+            proven: true,
             replicas: 3,
+            binding: Binding {
+                address: Some("first:1".into()),
+                ..Binding::default()
+            },
             applied: Applied {
                 template: Some(blueprint.wanted.template_hash.clone()),
                 connection: Some(blueprint.connection_hash("v1")),
@@ -127,6 +132,48 @@ fn an_edit_changes_only_what_it_names() {
         let unchanged = summary(&deployment).applied.connection == before;
         assert_eq!(unchanged, address == "first:1", "{edit:?}");
     }
+}
+
+#[test]
+fn a_zero_of_ours_is_recorded_before_it_is_set_and_until_it_is_lifted() {
+    let retired = Stage::Retired(Timestamp::UNIX_EPOCH);
+    let edit = |replicas, stage, connection| Edit {
+        replicas,
+        stage,
+        connection,
+        ..Edit::default()
+    };
+    assert_eq!(
+        edit(Some(0), Some(retired), false).steps(Stage::Serving),
+        [edit(None, Some(retired), false), edit(Some(0), None, false)]
+    );
+    assert_eq!(
+        edit(Some(1), Some(Stage::Revived), true).steps(retired),
+        [
+            edit(None, None, true),
+            edit(Some(1), None, false),
+            edit(None, Some(Stage::Revived), false)
+        ]
+    );
+    let without_a_size = edit(None, Some(Stage::Serving), true);
+    assert_eq!(without_a_size.steps(retired), [without_a_size]);
+}
+
+#[test]
+fn a_deployment_that_lost_its_owner_is_taken_back_as_it_runs() {
+    let mut deployment = created(json!({}));
+    disown(&mut deployment, "us");
+    assert_eq!(deployment.metadata.owner_references, None);
+    let before = summary(&deployment);
+    with_blueprint(json!({}), "first:1", |blueprint| {
+        blueprint.adopt(&mut deployment, "v1", false)
+    });
+    let expected = Workload {
+        owner: Some("us".into()),
+        taken_over: true,
+        ..before
+    };
+    assert_eq!(summary(&deployment), expected);
 }
 
 #[test]

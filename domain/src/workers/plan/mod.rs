@@ -29,9 +29,10 @@ use super::autoscaler::Autoscaler;
 use super::deployment::{Edit, Workload};
 use super::gate_record::GateRecord;
 use super::live::{GateRun, LiveDeployment, Poller, Route, TaskQueue};
+use super::placement::Spared;
 use super::status::{TestWorkflow, VersionReport, VersionStatus, WorkerDeploymentStatus};
 use super::trouble::PodTrouble;
-use super::wanted::Wanted;
+use super::wanted::{Delays, Wanted};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Observed<'a> {
@@ -62,13 +63,24 @@ pub enum Goal<'a> {
     },
 }
 
+impl<'a> Goal<'a> {
+    /// A deleted resource keeps the target that it had.
+    pub fn target(self, previous: &'a WorkerDeploymentStatus) -> Option<&'a str> {
+        match self {
+            Self::Run { target, .. } => Some(target),
+            Self::Remove { .. } => Some(&previous.target_version.as_ref()?.build_id),
+        }
+    }
+}
+
 /// A version that has a Deployment.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Version {
     pub workload: Workload,
     pub autoscaler: Option<Autoscaler>,
-    /// Its pods have another connection than the resource's.
+    /// Its pods lack the present state of the connection that it is to use.
     pub connection_changed: bool,
+    pub spared: Option<Spared>,
 }
 
 /// One that names no build is about the target, unless it says otherwise.
@@ -225,12 +237,21 @@ impl Planner<'_> {
             if build_id == target || self.live.status_of(build_id).takes_new_work() {
                 self.keep_serving(version, wanted, build_id == target);
             } else {
-                self.sunset(version, wanted.sunset);
+                self.wind_down(version, wanted.sunset);
             }
         }
         let waiting = self.roll_out(wanted, target);
         self.delete_records(false);
         waiting
+    }
+
+    /// What this Service says of a version that polls another is no reason to stop it.
+    fn wind_down(&mut self, version: &Version, delays: Delays) {
+        match version.spared {
+            Some(Spared::Needed) => self.keep_alive(version),
+            Some(Spared::AsItIs) => self.edit(version, Edit::default()),
+            None => self.sunset(version, delays),
+        }
     }
 
     fn act(&mut self, action: Action) {
@@ -280,16 +301,8 @@ impl Observed<'_> {
             .find(|version| version.workload.build_id == build_id)
     }
 
-    /// A deleted resource keeps the target that it had.
     pub fn target(&self) -> Option<&str> {
-        match self.goal {
-            Goal::Run { target, .. } => Some(target),
-            Goal::Remove { .. } => self
-                .previous
-                .target_version
-                .as_ref()
-                .map(|v| v.build_id.as_str()),
-        }
+        self.goal.target(self.previous)
     }
 
     fn status_of(&self, build_id: &str) -> VersionStatus {

@@ -46,6 +46,7 @@ pub fn status(
             .into_iter()
             .map(|id| deprecated_version(report(id), seen, plan))
             .collect(),
+        ignored_deployments: seen.previous.ignored_deployments.clone(),
         waiting_for: plan.waiting.as_ref().map(super::Wait::category),
         routing_held_by: plan.held_by.clone(),
         version_conflict_token: seen.live.map(|live| encode_token(&live.conflict_token)),
@@ -123,6 +124,7 @@ fn version(namespace: &str, seen: &Observed, plan: &Plan, build_id: &str) -> Ver
             name: version.workload.name.clone(),
             uid: version.workload.uid.clone(),
         }),
+        connection: version.and_then(|version| version.workload.binding.connection.clone()),
         autoscaler: version.and_then(|version| Some(version.autoscaler.as_ref()?.name.clone())),
         autoscaler_removed_at: time(
             version.and_then(|version| seen.autoscaler_removed_at(version)),

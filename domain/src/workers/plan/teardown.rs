@@ -45,7 +45,7 @@ impl Planner<'_> {
             if skip_drain {
                 self.delete(version)
             } else {
-                self.sunset(version, Delays::default())
+                self.wind_down(version, Delays::default())
             }
         }
         self.delete_records(skip_drain);
@@ -63,6 +63,10 @@ impl Planner<'_> {
             self.live.status_of(build_id).may_get_work()
                 || self.plan.notes.get(**build_id) == Some(&PINNED)
                 || self.is_stranded(build_id)
+                || self
+                    .seen
+                    .version(build_id)
+                    .is_some_and(|v| v.spared.is_some())
         });
         let busy: Vec<String> = busy.map(|build_id| (*build_id).to_owned()).collect();
         Some(if skip_drain || busy.is_empty() {

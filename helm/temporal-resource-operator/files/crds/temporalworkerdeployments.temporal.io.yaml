@@ -7753,6 +7753,12 @@ spec:
                   buildID:
                     description: The build.
                     type: string
+                  connection:
+                    description: >-
+                      The connection that its pods use. A draining version keeps its own when
+                      `connectionRef` changes.
+                    nullable: true
+                    type: string
                   deployment:
                     description: Its Deployment, if it has one.
                     nullable: true
@@ -7882,6 +7888,12 @@ spec:
                     buildID:
                       description: The build.
                       type: string
+                    connection:
+                      description: >-
+                        The connection that its pods use. A draining version keeps its own when
+                        `connectionRef` changes.
+                      nullable: true
+                      type: string
                     deployment:
                       description: Its Deployment, if it has one.
                       nullable: true
@@ -7994,6 +8006,13 @@ spec:
                   - status
                   type: object
                 type: array
+              ignoredDeployments:
+                description: >-
+                  Deployments that have this worker's labels and are not its versions. They are
+                  left alone.
+                items:
+                  type: string
+                type: array
               lastModifierIdentity:
                 description: Who last changed the Worker Deployment in Temporal.
                 nullable: true
@@ -8026,6 +8045,12 @@ spec:
                     type: string
                   buildID:
                     description: The build.
+                    type: string
+                  connection:
+                    description: >-
+                      The connection that its pods use. A draining version keeps its own when
+                      `connectionRef` changes.
+                    nullable: true
                     type: string
                   deployment:
                     description: Its Deployment, if it has one.

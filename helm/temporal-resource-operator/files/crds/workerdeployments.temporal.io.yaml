@@ -7752,6 +7752,12 @@ spec:
                   buildID:
                     description: The build.
                     type: string
+                  connection:
+                    description: >-
+                      The connection that its pods use. A draining version keeps its own when
+                      `connectionRef` changes.
+                    nullable: true
+                    type: string
                   deployment:
                     description: Its Deployment, if it has one.
                     nullable: true
@@ -7881,6 +7887,12 @@ spec:
                     buildID:
                       description: The build.
                       type: string
+                    connection:
+                      description: >-
+                        The connection that its pods use. A draining version keeps its own when
+                        `connectionRef` changes.
+                      nullable: true
+                      type: string
                     deployment:
                       description: Its Deployment, if it has one.
                       nullable: true
@@ -7993,6 +8005,13 @@ spec:
                   - status
                   type: object
                 type: array
+              ignoredDeployments:
+                description: >-
+                  Deployments that have this worker's labels and are not its versions. They are
+                  left alone.
+                items:
+                  type: string
+                type: array
               lastModifierIdentity:
                 description: Who last changed the Worker Deployment in Temporal.
                 nullable: true
@@ -8025,6 +8044,12 @@ spec:
                     type: string
                   buildID:
                     description: The build.
+                    type: string
+                  connection:
+                    description: >-
+                      The connection that its pods use. A draining version keeps its own when
+                      `connectionRef` changes.
+                    nullable: true
                     type: string
                   deployment:
                     description: Its Deployment, if it has one.

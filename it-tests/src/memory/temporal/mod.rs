@@ -24,7 +24,7 @@ pub use self::contents::{VISIBILITY_LAG, Work, Workload};
 pub use self::state::{Held, State, fail};
 use super::{Effect, Process};
 
-/// One process's way to a Service. Every address leads to it.
+/// One process's way to a Service. Every address leads to it, but those in `State::elsewhere`.
 #[derive(Clone)]
 pub struct MemoryTemporal {
     pub state: Arc<Mutex<State>>,
@@ -53,7 +53,13 @@ impl MemoryTemporal {
 }
 
 impl Connector for MemoryTemporal {
-    fn open(&self, _: &Settings) -> Result<Arc<dyn Service>> {
+    fn open(&self, settings: &Settings) -> Result<Arc<dyn Service>> {
+        if let Some(state) = self.state.lock().elsewhere.get(&settings.address).cloned() {
+            return Ok(Arc::new(Self {
+                state,
+                ..self.clone()
+            }));
+        }
         if self.state.lock().cloud.is_some() {
             return Ok(Arc::new(cloud::MemoryCloud(self.clone())));
         }

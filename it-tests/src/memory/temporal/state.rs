@@ -1,12 +1,14 @@
 //! What a Temporal Service holds, and its rules. Tests use it directly to act as a stranger.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use domain::lifecycle::ObjectId;
 use domain::namespace::{DesiredNamespace, LiveNamespace};
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint, Target};
 use domain::schedule::LiveSchedule;
 use domain::search_attribute::{AttributeType, Attributes};
+use parking_lot::Mutex;
 use ports::temporal::{Fault, Result, TemporalError};
 
 use crate::memory::workers::Versioning;
@@ -29,6 +31,8 @@ pub struct State {
     pub workload: super::Workload,
     /// Set this to make the Service Temporal Cloud.
     pub cloud: Option<super::cloud::Operations>,
+    /// Other Services, by the address that leads to each.
+    pub elsewhere: BTreeMap<String, Arc<Mutex<State>>>,
     serial: u64,
 }
 

@@ -8,12 +8,19 @@ use adapters::kubernetes::watch::{Sink, key_of};
 use async_trait::async_trait;
 use domain::resource::Key;
 use domain::workers::autoscaler::Autoscaler;
+use domain::workers::backup::BACKUP_LABEL;
 use domain::workers::deployment::Workload;
-use k8s_openapi::api::apps::v1::{Deployment, DeploymentCondition, DeploymentStatus};
+use domain::workers::stored::StoredDeployment;
+use k8s_openapi::api::apps::v1::{
+    ControllerRevision, Deployment, DeploymentCondition, DeploymentStatus,
+};
 use k8s_openapi::api::core::v1::Pod;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use parking_lot::Mutex;
+use ports::Clock;
 use ports::kubernetes::KubernetesError;
 use ports::workers::{WorkloadListener, Workloads};
+use serde_json::{Value, from_value, json};
 use tokio::sync::mpsc;
 
 use crate::memory::{Effect, Process};
@@ -37,6 +44,7 @@ pub struct Deployments(Mutex<Rows>);
 #[derive(Default)]
 struct Rows {
     objects: BTreeMap<Key, Deployment>,
+    backups: BTreeMap<Key, ControllerRevision>,
     autoscaled: Vec<Key>,
     version: u64,
     /// What the operator's cache of autoscalers holds while it lags.
@@ -75,6 +83,21 @@ impl Rows {
             .take_if(|watch| watch.send((key.clone(), None)).is_err());
     }
 
+    /// Applies a merge patch, in which a UID and a resource version are preconditions.
+    fn patch(&mut self, key: &Key, patch: &Value) -> Result<Deployment, KubernetesError> {
+        let mut object = json!(self.objects.get(key).ok_or(KubernetesError::Stale)?);
+        for guard in ["uid", "resourceVersion"] {
+            let expected = &patch["metadata"][guard];
+            if !expected.is_null() && *expected != object["metadata"][guard] {
+                return Err(KubernetesError::Stale);
+            }
+        }
+        merge(&mut object, patch);
+        let object = from_value(object).expect("a Deployment");
+        self.record(key, Some(&object));
+        Ok(self.put(object))
+    }
+
     fn record(&mut self, key: &Key, after: Option<&Deployment>) {
         let before = &self.objects[key];
         let autoscaled = self.autoscaled.contains(key) && self.seems_autoscaled(key);
@@ -86,6 +109,18 @@ impl Rows {
                     after.is_some_and(|after| after.spec.template != before.spec.template),
                 autoscaled,
             }));
+    }
+}
+
+fn merge(into: &mut Value, patch: &Value) {
+    let Some(fields) = patch.as_object() else {
+        return into.clone_from(patch);
+    };
+    for (name, value) in fields {
+        merge(&mut into[name], value);
+    }
+    if let Some(merged) = into.as_object_mut() {
+        merged.retain(|_, value| !value.is_null());
     }
 }
 
@@ -101,6 +136,10 @@ impl Deployments {
 
     pub fn remove(&self, key: &Key) {
         self.0.lock().remove(key);
+    }
+
+    pub fn backups(&self) -> Vec<ControllerRevision> {
+        self.0.lock().backups.values().cloned().collect()
     }
 
     pub fn all(&self) -> Vec<Workload> {
@@ -240,17 +279,18 @@ impl Workloads for View {
         self.cache().listen(listener);
     }
 
-    async fn get(&self, key: &Key) -> Result<Option<Deployment>, KubernetesError> {
+    async fn get(&self, key: &Key) -> Result<Option<StoredDeployment>, KubernetesError> {
         let found = self
             .call(Effect::Read, ("read", key), |rows| {
                 Ok(rows.objects.get(key).cloned())
             })
             .await?;
         self.cache().put_read(key, found.as_ref());
-        Ok(found)
+        Ok(found.map(|found| StoredDeployment::parse(json!(found)).expect("a Deployment")))
     }
 
-    async fn create(&self, object: &Deployment) -> Result<bool, KubernetesError> {
+    async fn create(&self, object: &Value) -> Result<bool, KubernetesError> {
+        let object: Deployment = from_value(object.clone()).expect("a Deployment");
         let key = key_of(&object.metadata);
         let create = |rows: &mut Rows| {
             Ok((!rows.objects.contains_key(&key)).then(|| rows.put(object.clone())))
@@ -261,21 +301,33 @@ impl Workloads for View {
             .is_some())
     }
 
-    async fn replace(&self, object: &Deployment) -> Result<(), KubernetesError> {
-        let key = key_of(&object.metadata);
-        let replace = |rows: &mut Rows| {
-            let held = rows
-                .objects
-                .get(&key)
-                .map(|held| &held.metadata.resource_version);
-            if held != Some(&object.metadata.resource_version) {
-                return Err(KubernetesError::Stale);
-            }
-            rows.record(&key, Some(object));
-            Ok(rows.put(object.clone()))
+    async fn patch(&self, key: &Key, patch: &Value) -> Result<(), KubernetesError> {
+        let verb = format!(
+            "patch, with annotations {}",
+            patch["metadata"]["annotations"]
+        );
+        let patch = |rows: &mut Rows| rows.patch(key, patch);
+        let written = self.call(Effect::Write, (&verb, key), patch).await?;
+        self.cache().put_updated(&written);
+        Ok(())
+    }
+
+    async fn scale(
+        &self,
+        key: &Key,
+        uid: &str,
+        resource_version: Option<&str>,
+        replicas: i32,
+    ) -> Result<(), KubernetesError> {
+        let scale = |rows: &mut Rows| {
+            let metadata = json!({"uid": uid, "resourceVersion": resource_version});
+            rows.patch(
+                key,
+                &json!({"metadata": metadata, "spec": {"replicas": replicas}}),
+            )
         };
-        let verb = format!("replace, with {:?} replicas", object.spec.replicas);
-        let written = self.call(Effect::Write, (&verb, &key), replace).await?;
+        let verb = format!("scale to {replicas}");
+        let written = self.call(Effect::Write, (&verb, key), scale).await?;
         self.cache().put_updated(&written);
         Ok(())
     }
@@ -323,5 +375,44 @@ impl Workloads for View {
             |_| Ok(format!("uid-of-{namespace}")),
         )
         .await
+    }
+
+    async fn is_namespace_deleting(&self, namespace: &str) -> Result<bool, KubernetesError> {
+        let key = Key::new(namespace, "");
+        self.call(Effect::Read, ("read namespace", &key), |_| Ok(false))
+            .await
+    }
+
+    async fn backups(&self, worker: &Key) -> Result<Vec<ControllerRevision>, KubernetesError> {
+        let is_its = |backup: &&ControllerRevision| {
+            key_of(&backup.metadata).namespace == worker.namespace
+                && json!(backup.metadata.labels)[BACKUP_LABEL] == *worker.name
+        };
+        let list = |rows: &mut Rows| Ok(rows.backups.values().filter(is_its).cloned().collect());
+        self.call(Effect::Read, ("list backups", worker), list)
+            .await
+    }
+
+    async fn create_backup(&self, backup: &ControllerRevision) -> Result<(), KubernetesError> {
+        let (key, mut backup) = (key_of(&backup.metadata), backup.clone());
+        let create = |rows: &mut Rows| {
+            rows.version += 1;
+            backup.metadata.uid = Some(format!("backup-{}", rows.version));
+            backup.metadata.creation_timestamp = Some(Time(self.process.chaos.now()));
+            rows.backups.entry(key.clone()).or_insert(backup);
+            Ok(())
+        };
+        self.call(Effect::Write, ("create backup", &key), create)
+            .await
+    }
+
+    async fn delete_backup(&self, key: &Key, uid: &str) -> Result<(), KubernetesError> {
+        let delete = |rows: &mut Rows| {
+            rows.backups
+                .retain(|_, backup| backup.metadata.uid.as_deref() != Some(uid));
+            Ok(())
+        };
+        self.call(Effect::Write, ("delete backup", key), delete)
+            .await
     }
 }

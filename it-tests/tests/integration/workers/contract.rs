@@ -7,6 +7,7 @@ use adapters::GrpcConnector;
 use adapters::kubernetes::watch::Watches;
 use adapters::kubernetes::{Cluster, KubeWorkloads};
 use domain::resource::Key;
+use domain::workers::backup::{self, Backup};
 use domain::workers::gate_record::GateRecord;
 use domain::workers::live::{LiveDeployment, Poller, QueueKind, Route, TaskQueue, VersionId};
 use domain::workers::naming::selector;
@@ -15,7 +16,6 @@ use it_tests::harness::{self, eventually_ok, repository, tool};
 use it_tests::memory::temporal::MemoryTemporal;
 use it_tests::memory::workers::{Deployments, TASK_QUEUE};
 use it_tests::memory::{Chaos, Plan, Process};
-use k8s_openapi::api::apps::v1::Deployment;
 use ports::kubernetes::KubernetesError;
 use ports::temporal::{Connector, Fault, TemporalError};
 use ports::workers::{GateStart, Scope as At, WorkerDeployments, Workloads};
@@ -271,21 +271,23 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
 async fn check_kubernetes(port: &dyn Workloads, namespace: &str) {
     let (worker, key) = (Key::new(namespace, NAME), Key::new(namespace, "orders-v1"));
     let labels = selector(NAME, "v1");
-    let new: Deployment = serde_json::from_value(json!({
+    let new = json!({
+        "apiVersion": "apps/v1",
+        "kind": "Deployment",
         "metadata": {"namespace": namespace, "name": "orders-v1", "labels": labels},
         "spec": {
             "replicas": 0,
             "selector": {"matchLabels": labels},
             "template": {"metadata": {"labels": labels}, "spec": template("v1")["spec"]},
         },
-    }))
-    .unwrap();
+    });
     assert_eq!(
         (port.get(&key).await, port.pods(namespace, &labels).await),
         (Ok(None), Ok(vec![]))
     );
     assert_eq!(port.config_value(&key, "input").await, Ok(None));
     assert!(!port.namespace_uid(namespace).await.unwrap().is_empty());
+    assert_eq!(port.is_namespace_deleting(namespace).await, Ok(false));
 
     assert_eq!(port.create(&new).await, Ok(true));
     let created = port.versions(&worker).remove(0);
@@ -296,15 +298,47 @@ async fn check_kubernetes(port: &dyn Workloads, namespace: &str) {
     );
 
     // The Deployment controller writes too.
-    let written = eventually("a replacement wins", async || {
-        let mut read = port.get(&key).await.unwrap().unwrap();
-        read.spec.replicas = Some(2);
-        port.replace(&read).await.ok().map(|()| read)
+    let (read, patch) = eventually("a patch wins", async || {
+        let read = port.get(&key).await.unwrap().unwrap();
+        let patch = read.patch(|deployment| deployment.spec.replicas = Some(2));
+        port.patch(&key, &patch).await.ok().map(|()| (read, patch))
     })
     .await;
-    let scaled = port.versions(&worker).remove(0);
-    assert!(scaled.replicas == 2 && scaled.generation > created.generation);
-    assert_eq!(port.replace(&written).await, Err(KubernetesError::Stale));
+    let patched = port.versions(&worker).remove(0);
+    assert!(patched.replicas == 2 && patched.generation > created.generation);
+    let for_another = json!({"metadata": {"uid": "an-earlier-one"}, "spec": {"replicas": 9}});
+    let earlier_state = read.known.metadata.resource_version.as_deref();
+    for refused in [
+        port.patch(&key, &patch).await,
+        port.patch(&key, &for_another).await,
+        port.scale(&key, &created.uid, earlier_state, 9).await,
+        port.scale(&key, "an-earlier-one", None, 9).await,
+    ] {
+        assert_eq!(refused, Err(KubernetesError::Stale));
+    }
+    for replicas in [3, 0] {
+        port.scale(&key, &created.uid, None, replicas)
+            .await
+            .unwrap();
+        assert_eq!(port.versions(&worker)[0].replicas, replicas);
+    }
+
+    let backups = async |worker: &Key| Backup::all_of(worker, port.backups(worker).await.unwrap());
+    for _ in 0..2 {
+        port.create_backup(&backup::of(&read).unwrap())
+            .await
+            .unwrap();
+    }
+    let [saved] = &backups(&worker).await[..] else {
+        panic!("there is not exactly one backup");
+    };
+    assert_eq!(port.backups(&key).await, Ok(vec![]));
+    for (uid, left) in [("an-earlier-one", 1), (&saved.uid, 0), (&saved.uid, 0)] {
+        port.delete_backup(&key.sibling(&saved.name), uid)
+            .await
+            .unwrap();
+        assert_eq!(backups(&worker).await.len(), left);
+    }
 
     port.delete(&key, "an-earlier-one").await.unwrap();
     assert!(port.get(&key).await.unwrap().is_some());

@@ -1,0 +1,165 @@
+//! Carries out the part of a plan that writes Deployments.
+
+use std::collections::BTreeMap;
+
+use domain::resource::Meta;
+use domain::workers::binding::Binding;
+use domain::workers::deployment::{Blueprint, Edit, Stage, Workload, resize};
+use domain::workers::naming::{deployment_name, hashed_deployment_name};
+use domain::workers::plan::Version;
+use domain::workers::pod::{Imports, PodConnection};
+use domain::workers::stored::StoredDeployment;
+use k8s_openapi::api::core::v1::PodTemplateSpec;
+use ports::kubernetes::{KubernetesError, Secrets};
+use ports::workers::Workloads;
+use serde_json::{Value, json};
+
+use super::act::Failure;
+use super::backups;
+use super::imports::read_imports;
+
+pub(super) struct Deployments<'a> {
+    pub workloads: &'a dyn Workloads,
+    pub secrets: &'a dyn Secrets,
+    pub worker: &'a Meta,
+    /// A deletion goes on without one.
+    pub blueprint: Option<Blueprint<'a>>,
+    /// What a new Deployment records of the present connection.
+    pub binding: Binding,
+    /// By build ID, the connections of the versions that keep an earlier one.
+    pub kept: &'a BTreeMap<String, PodConnection>,
+}
+
+impl Deployments<'_> {
+    pub async fn create(&self, build_id: &str, replicas: i32) -> Result<(), Failure> {
+        let (key, blueprint) = (&self.worker.key, self.blueprint.ok_or(Failure::Overtaken)?);
+        let custom = blueprint.wanted.custom_build_id.is_some();
+        let names = [
+            deployment_name(&key.name, build_id, custom),
+            hashed_deployment_name(&key.name, build_id),
+        ];
+        let is_this_version = |taken: &Workload| {
+            let is_ours = taken.proven || taken.owner.as_ref() == Some(&self.worker.uid);
+            is_ours && *taken.worker == *key.name && taken.build_id == build_id
+        };
+        let imports = self
+            .imports(blueprint.wanted.template, blueprint.connection)
+            .await?;
+        for name in &names {
+            let Some(taken) = self.workloads.get(&key.sibling(name)).await? else {
+                let mut deployment = blueprint.create(name, build_id, replicas, &imports);
+                self.binding.record(&mut deployment);
+                let created = self.workloads.create(&json!(deployment)).await?;
+                return created.then_some(()).ok_or(Failure::Overtaken);
+            };
+            match Workload::of(&taken.known).filter(is_this_version) {
+                Some(same) if same.deleting => {
+                    let why = format!("Deployment {name} is still terminating.");
+                    return Err(Failure::Other(why));
+                }
+                Some(_) => return Err(Failure::Overtaken),
+                None => {}
+            }
+        }
+        let [_, name] = names;
+        Err(Failure::Other(format!(
+            "another Deployment is named {name}. Delete it, or change the build."
+        )))
+    }
+
+    /// An admission rule that refuses the rest of an edit does not stop the scaling.
+    pub async fn edit(&self, version: &Version, edit: &Edit) -> Result<(), Failure> {
+        let seen = &version.workload;
+        let stored = read_as_seen(self.workloads, self.worker, seen).await?;
+        let key = self.worker.key.sibling(&seen.name);
+        // Nothing would lift an autoscaled version from a zero that is not recorded as ours.
+        let needs_its_record =
+            matches!(edit.stage, Some(Stage::Retired(_))) && version.autoscaler.is_some();
+        let (mut is_first, mut refusal) = (true, None);
+        for step in edit.steps(seen.stage) {
+            let written = match step.replicas {
+                Some(replicas) => {
+                    let state = stored.known.metadata.resource_version.as_deref();
+                    let guard = state.filter(|_| is_first);
+                    self.workloads.scale(&key, &seen.uid, guard, replicas).await
+                }
+                None => {
+                    let mut patch = self.patch(&stored, &seen.build_id, &step).await?;
+                    // Kubernetes' own controller answers our first write at once. A later patch
+                    // sets only the stage, which nobody else writes, so the UID is guard enough.
+                    if let Some(metadata) = patch["metadata"].as_object_mut()
+                        && !is_first
+                    {
+                        metadata.remove("resourceVersion");
+                    }
+                    self.workloads.patch(&key, &patch).await
+                }
+            };
+            match written {
+                Ok(()) => is_first = false,
+                Err(error @ KubernetesError::Refused(_))
+                    if step.replicas.is_none() && !needs_its_record =>
+                {
+                    refusal.get_or_insert(error);
+                }
+                Err(error) => return Err(error.into()),
+            }
+        }
+        refusal.map_or(Ok(()), |error| Err(error.into()))
+    }
+
+    async fn patch(
+        &self,
+        stored: &StoredDeployment,
+        build_id: &str,
+        step: &Edit,
+    ) -> Result<Value, Failure> {
+        let Some(mut blueprint) = self.blueprint else {
+            return Ok(stored.patch(|deployment| resize(deployment, step)));
+        };
+        blueprint.connection = self.kept.get(build_id).unwrap_or(blueprint.connection);
+        let imports = if step.template {
+            self.imports(blueprint.wanted.template, blueprint.connection)
+                .await?
+        } else if step.connection {
+            self.imports(&stored.known.spec.template, blueprint.connection)
+                .await?
+        } else {
+            Imports::new()
+        };
+        Ok(stored.patch(|deployment| blueprint.edit(deployment, build_id, step, &imports)))
+    }
+
+    async fn imports(
+        &self,
+        template: &PodTemplateSpec,
+        connection: &PodConnection,
+    ) -> Result<Imports, Failure> {
+        let imports = read_imports(self.secrets, &self.worker.key, template, connection);
+        imports.await.map_err(Failure::Other)
+    }
+
+    /// The backups go first, or a deletion would take the Deployment for lost and restore it.
+    pub async fn delete(&self, seen: &Workload) -> Result<(), Failure> {
+        let key = &self.worker.key;
+        backups::discard(self.workloads, key, |saved| saved.build_id == seen.build_id).await?;
+        let deployment = key.sibling(&seen.name);
+        Ok(self.workloads.delete(&deployment, &seen.uid).await?)
+    }
+}
+
+/// Reads the Deployment from the API server. It is `Stale` unless it is still what a decision saw.
+pub(super) async fn read_as_seen(
+    workloads: &dyn Workloads,
+    worker: &Meta,
+    seen: &Workload,
+) -> Result<StoredDeployment, KubernetesError> {
+    let is_as_seen = |stored: &StoredDeployment| {
+        Workload::of(&stored.known).is_some_and(|fresh| {
+            (&fresh.uid, fresh.generation, &fresh.owner)
+                == (&seen.uid, seen.generation, &seen.owner)
+        })
+    };
+    let stored = workloads.get(&worker.key.sibling(&seen.name)).await?;
+    stored.filter(is_as_seen).ok_or(KubernetesError::Stale)
+}
