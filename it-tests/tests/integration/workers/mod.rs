@@ -2,10 +2,13 @@
 
 mod autoscaling;
 mod children_contract;
+mod connections;
 mod contract;
 mod credentials;
 mod deletion;
+mod foreground;
 mod incidents;
+mod look_alikes;
 mod manifests;
 mod namespace_deletion;
 mod pinned;
@@ -16,6 +19,7 @@ mod side_worker;
 mod steps;
 mod takeover;
 mod templates;
+mod uninstall;
 mod webhook;
 
 use it_tests::harness::{Gateway, Kubelet, Operator, Scope, Temporal, eventually, eventually_ok};
@@ -244,6 +248,50 @@ impl Stage {
             .cli(&["workflow", "signal", "--name=ship", "-w", id])
             .await;
         self.temporal.cli(&["workflow", "result", "-w", id]).await["result"].clone()
+    }
+
+    /// Runs `v1` with the workflow `first` pinned to it, and then makes `v2` current.
+    async fn with_a_draining_build(&self, fields: Value) -> (String, String) {
+        self.connect(json!({"hostPort": self.temporal.address()}))
+            .await;
+        self.declare(fields).await;
+        let v1 = self.target("v1").await;
+        self.becomes_current(&v1).await;
+        self.open_order("first", &v1).await;
+        let v2 = self.release("v2").await;
+        self.becomes_current(&v2).await;
+        (v1, v2)
+    }
+
+    async fn pod_uids(&self) -> Vec<Value> {
+        let pods = self.scope.list("pods").await;
+        pods.iter()
+            .map(|pod| pod["metadata"]["uid"].clone())
+            .collect()
+    }
+
+    async fn count_events(&self, reason: &str) -> usize {
+        let events = self.scope.events().await;
+        events
+            .iter()
+            .filter(|event| event["reason"] == reason)
+            .count()
+    }
+
+    /// Waits until the operator has described the Worker Deployment a few more times.
+    async fn passes(&self) {
+        let described = async || {
+            let requests = self.temporal.requests().await;
+            requests
+                .get("DescribeWorkerDeployment")
+                .copied()
+                .unwrap_or_default()
+        };
+        let enough = described().await + 4;
+        eventually("more passes", async || {
+            (described().await >= enough).then_some(())
+        })
+        .await;
     }
 
     async fn has_event(&self, reason: &str) {

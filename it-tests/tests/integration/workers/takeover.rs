@@ -39,16 +39,6 @@ async fn play_the_worker_controller(stage: &Stage) {
         .await;
 }
 
-async fn pod_uids(stage: &Stage) -> Vec<Value> {
-    stage
-        .scope
-        .list("pods")
-        .await
-        .iter()
-        .map(|pod| pod["metadata"]["uid"].clone())
-        .collect()
-}
-
 #[tokio::test]
 async fn the_worker_controllers_pods_keep_running_also_through_a_change_of_kind() {
     let mut stage = Stage::new("TemporalWorkerDeployment", &[]).await;
@@ -58,7 +48,7 @@ async fn the_worker_controllers_pods_keep_running_also_through_a_change_of_kind(
         .await;
     stage.declare(json!({})).await;
     play_the_worker_controller(&stage).await;
-    let pods = pod_uids(&stage).await;
+    let pods = stage.pod_uids().await;
     let template = stage.deployment(THEIR_BUILD).await.unwrap()["spec"]["template"].clone();
 
     stage.operator.restart();
@@ -86,7 +76,7 @@ async fn the_worker_controllers_pods_keep_running_also_through_a_change_of_kind(
         heir["metadata"]["uid"]
     );
     assert_eq!(deployments[0]["spec"]["template"], template);
-    assert_eq!(pod_uids(&stage).await, pods);
+    assert_eq!(stage.pod_uids().await, pods);
 
     // From here on it is like any other: a new connection reaches it, and a new template replaces it.
     let address = stage.temporal.address().replace("127.0.0.1", "localhost");

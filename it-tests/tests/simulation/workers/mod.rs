@@ -2,6 +2,7 @@
 //! to its builds, autoscalers come and go, and someone on call takes the routing.
 
 mod audit;
+mod children;
 mod incidents;
 mod pools;
 mod routing_audit;
