@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use domain::resource::Key;
-use domain::workers::child::{ApiKind, Child, Keeper};
+use domain::workers::child::{ApiKind, Child, ChildOwner};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde_json::Value;
 
@@ -12,26 +12,26 @@ use crate::kubernetes::KubernetesError;
 
 type Result<T> = std::result::Result<T, KubernetesError>;
 
-/// Told whose child was created, changed or deleted. It must not block.
-pub type ChildListener = Box<dyn Fn(&Keeper) + Send + Sync>;
+/// It is called with the owner of each child that is created, changed or deleted. It must not block.
+pub type ChildListener = Box<dyn Fn(&ChildOwner) + Send + Sync>;
 
 #[async_trait]
 pub trait Children: Send + Sync {
-    /// `None` only if the API server does not serve the kind.
+    /// Returns `None` only if the API server does not serve the kind.
     async fn discover(&self, api_version: &str, kind: &str) -> Result<Option<ApiKind>>;
 
-    /// The objects that carry the keeper's marks, from a cache that may trail even our own writes.
+    /// Lists the objects that carry this owner's marks, from a cache that may trail even our own writes.
     /// The first call for a kind starts its watch. Later ones are free.
-    async fn kept_for(&self, kind: &ApiKind, keeper: &Keeper) -> Result<Vec<Child>>;
+    async fn kept_for(&self, kind: &ApiKind, child_owner: &ChildOwner) -> Result<Vec<Child>>;
 
     /// The listener hears of every kind that `kept_for` was asked for.
     fn listen(&self, listener: ChildListener);
 
-    /// Whoever's it is. This is a real request.
+    /// Reads the object from the API server, not the cache, whoever owns it.
     async fn get(&self, kind: &ApiKind, key: &Key) -> Result<Option<Child>>;
 
-    /// A forced server-side apply, to the object with this UID, or with `None` to a free name.
-    /// It fails if the name holds anything else.
+    /// Sends a forced server-side apply to the object with this UID, or with `None` creates the
+    /// object. It fails if any other object has the name.
     async fn apply(
         &self,
         kind: &ApiKind,
@@ -50,10 +50,11 @@ pub trait Children: Send + Sync {
         owner: &OwnerReference,
     ) -> Result<()>;
 
-    /// A merge patch. It fails unless the object has this UID.
+    /// Sends a merge patch. It fails unless the object has this UID.
     async fn amend(&self, kind: &ApiKind, key: &Key, uid: &str, patch: Value) -> Result<Child>;
 
-    /// Never deletes a later object of the same name. One that has gone is no error.
+    /// Deletes the object with this UID, and never a later one of its name. It is no error if the
+    /// object has gone.
     async fn delete(&self, kind: &ApiKind, key: &Key, uid: &str) -> Result<()>;
 
     /// Removes one owner from the PersistentVolumeClaims that have these labels.

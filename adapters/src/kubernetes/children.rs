@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use domain::resource::Key;
-use domain::workers::child::{ApiKind, CHILD_LABEL, Child, Keeper};
+use domain::workers::child::{ApiKind, CHILD_LABEL, Child, ChildOwner};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::Api;
 use kube::api::{ApiResource, DynamicObject, ListParams, Patch, PatchParams};
@@ -35,7 +35,7 @@ pub struct KubeChildren {
 }
 
 struct Watched {
-    /// Found by their keeper.
+    /// Found by their owner.
     children: Arc<Summaries<DynamicObject, Child>>,
     watches: Watches,
     /// A first list may go on after this, but no pass waits for it.
@@ -79,13 +79,13 @@ impl KubeChildren {
                 )
                 .await?;
         }
-        let children = Arc::new(Summaries::new(|object| child(object).by_keeper()));
+        let children = Arc::new(Summaries::new(|object| child(object).by_owner()));
         let listeners = self.listeners.clone();
-        children.listen(Box::new(move |keeper| {
+        children.listen(Box::new(move |child_owner| {
             listeners
                 .read_recursive()
                 .iter()
-                .for_each(|listener| listener(&Keeper(keeper.clone())));
+                .for_each(|listener| listener(&ChildOwner(child_owner.clone())));
         }));
         let mut watches = Watches::default();
         watches.add(
@@ -176,7 +176,7 @@ impl Children for KubeChildren {
         Ok(found)
     }
 
-    async fn kept_for(&self, kind: &ApiKind, keeper: &Keeper) -> Result<Vec<Child>> {
+    async fn kept_for(&self, kind: &ApiKind, child_owner: &ChildOwner) -> Result<Vec<Child>> {
         let cell = self.slot_for(kind);
         let unlisted = |_| KubernetesError::Failed(format!("{kind} could not be listed yet"));
         // After a failure each waiter tries in turn, so the wait needs a limit of its own.
@@ -184,7 +184,7 @@ impl Children for KubeChildren {
         let watched = started.await.map_err(unlisted)??;
         let listed = timeout_at(watched.awaited_until, watched.watches.synced());
         listed.await.map_err(unlisted)?;
-        Ok(watched.children.find(&keeper.0))
+        Ok(watched.children.find(&child_owner.0))
     }
 
     fn listen(&self, listener: ChildListener) {

@@ -1,6 +1,6 @@
 //! Makes the fields of an inherited child ours, since an apply removes only what no one else owns.
 
-use domain::workers::child::KEEPER;
+use domain::workers::child::KEPT_FOR;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{FieldsV1, ManagedFieldsEntry};
 use serde_json::Value;
 
@@ -31,7 +31,7 @@ fn is(entry: &ManagedFieldsEntry, manager: &str) -> bool {
 /// Whoever else wrote our own annotation wrote the whole object back.
 fn is_restorer(entry: &ManagedFieldsEntry) -> bool {
     let has_our_mark = |FieldsV1(fields): &FieldsV1| {
-        fields["f:metadata"]["f:annotations"][format!("f:{KEEPER}")].is_object()
+        fields["f:metadata"]["f:annotations"][format!("f:{KEPT_FOR}")].is_object()
     };
     !is(entry, FIELD_MANAGER) && entry.fields_v1.as_ref().is_some_and(has_our_mark)
 }

@@ -1,32 +1,45 @@
-//! Keeps one child as it is wanted. Templates and pools share it.
+//! Applies one child object. Templates and pools share this.
 
 use domain::event::Event;
 use domain::problem::Reason;
-use domain::resource::Key;
-use domain::workers::child::{ApiKind, Child, Claim};
+use domain::resource::{Key, Kind};
+use domain::workers::child::{ApiKind, Child, ChildAction, Provenance};
 use ports::children::Children;
 use ports::kubernetes::KubernetesError;
 use serde_json::Value;
 
-/// The place of one child, and the means to tell whose an object there is.
-pub struct Slot<'a> {
+use super::Context;
+use super::runtime::KindHandle;
+
+/// Wakes a resource whenever one of its children changes.
+pub fn on_change<K: Kind>(context: &Context, owners: &KindHandle<K>) {
+    let owners = owners.clone();
+    context.children.listen(Box::new(move |owner| {
+        if let Some(key) = owner.key::<K>() {
+            owners.wake_key(&key);
+        }
+    }));
+}
+
+pub struct ChildApplier<'a> {
     pub children: &'a dyn Children,
     pub kind: &'a ApiKind,
     pub key: Key,
-    pub claim: &'a (dyn Fn(&Child) -> Claim + Sync),
+    /// Tells who made an object that has the child's name.
+    pub provenance: &'a (dyn Fn(&Child) -> Provenance + Sync),
 }
 
-pub struct Kept {
+pub struct Applied {
     pub child: Child,
-    /// To be stored, and shown to the next `keep`.
+    /// The caller stores this, and passes it to the next `apply`.
     pub receipt: String,
     /// Says what was written, if anything was.
     pub event: Option<Event>,
 }
 
-pub enum Obstacle {
+pub enum ApplyError {
     /// Someone else's object has the name.
-    Taken,
+    NameTaken,
     Terminating,
     /// `exists` is false only if we saw that the child is absent.
     Kubernetes {
@@ -35,7 +48,7 @@ pub enum Obstacle {
     },
 }
 
-impl From<KubernetesError> for Obstacle {
+impl From<KubernetesError> for ApplyError {
     fn from(error: KubernetesError) -> Self {
         Self::Kubernetes {
             error,
@@ -44,57 +57,44 @@ impl From<KubernetesError> for Obstacle {
     }
 }
 
-impl Slot<'_> {
-    /// Makes no request while `cached` shows what the last `receipt` was given for.
-    pub async fn keep(
+impl ChildApplier<'_> {
+    /// Makes no request while `cached` shows the child that `receipt` was given for.
+    pub async fn apply(
         &self,
-        wanted: &Value,
+        desired: &Value,
         cached: &[Child],
         receipt: Option<&str>,
-    ) -> Result<Kept, Obstacle> {
-        let kept = |child: Child, event| Kept {
-            receipt: child.receipt(wanted),
-            child,
+    ) -> Result<Applied, ApplyError> {
+        let (children, kind, key) = (self.children, self.kind, &self.key);
+        let action = |child: &Child| child.action((self.provenance)(child), desired, receipt);
+        let applied = |child: &Child, event| Applied {
+            receipt: child.receipt(desired),
+            child: child.clone(),
             event,
         };
-        let settled = |child: &Child| {
-            let ours = (self.claim)(child) == Claim::Ours && !child.deleting;
-            Some(kept(child.clone(), None)).filter(|kept| ours && Some(&*kept.receipt) == receipt)
-        };
-        if let Some(kept) = cached
-            .iter()
-            .find(|child| child.name == *self.key.name)
-            .and_then(settled)
+        if let Some(child) = cached.iter().find(|child| child.name == *key.name)
+            && action(child) == ChildAction::Keep
         {
-            return Ok(kept);
+            return Ok(applied(child, None));
         }
-        let live = self.children.get(self.kind, &self.key).await?;
-        if let Some(child) = &live {
-            match ((self.claim)(child), settled(child)) {
-                (_, Some(kept)) => return Ok(kept),
-                (Claim::Foreign, _) => return Err(Obstacle::Taken),
-                _ if child.deleting => return Err(Obstacle::Terminating),
-                (Claim::Inherited, _) => {
-                    let owner = &wanted["metadata"]["ownerReferences"][0];
-                    let owner = serde_json::from_value(owner.clone()).unwrap_or_default();
-                    self.children
-                        .inherit(self.kind, &self.key, &child.uid, &owner)
-                        .await?
-                }
-                (Claim::Ours, _) => {}
+        let live = children.get(kind, key).await?;
+        let event = match live.as_ref().map(|child| (action(child), child)) {
+            None => self.event(Reason::CREATED, "Created"),
+            Some((ChildAction::Update, _)) => self.event(Reason::UPDATED, "Updated"),
+            Some((ChildAction::TakeOver, child)) => {
+                let owner = desired["metadata"]["ownerReferences"][0].clone();
+                let owner = serde_json::from_value(owner).unwrap_or_default();
+                children.inherit(kind, key, &child.uid, &owner).await?;
+                self.event(Reason::ADOPTED, "Took over")
             }
-        }
+            Some((ChildAction::Keep, child)) => return Ok(applied(child, None)),
+            Some((ChildAction::AwaitDeletion, _)) => return Err(ApplyError::Terminating),
+            Some((ChildAction::LeaveAlone, _)) => return Err(ApplyError::NameTaken),
+        };
         let uid = live.as_ref().map(|child| child.uid.as_str());
-        match self.children.apply(self.kind, &self.key, uid, wanted).await {
-            Ok(child) => {
-                let (reason, done) = match live.as_ref().map(self.claim) {
-                    None => (Reason::CREATED, "Created"),
-                    Some(Claim::Inherited) => (Reason::ADOPTED, "Took over"),
-                    Some(_) => (Reason::UPDATED, "Updated"),
-                };
-                Ok(kept(child, Some(self.event(reason, done))))
-            }
-            Err(error) => Err(Obstacle::Kubernetes {
+        match children.apply(kind, key, uid, desired).await {
+            Ok(child) => Ok(applied(&child, Some(event))),
+            Err(error) => Err(ApplyError::Kubernetes {
                 error,
                 exists: live.is_some(),
             }),
@@ -102,15 +102,7 @@ impl Slot<'_> {
     }
 
     pub fn event(&self, reason: Reason, done: &str) -> Event {
-        Event::normal(
-            reason,
-            format!("{done} {} {}.", self.kind.kind, self.key.name),
-        )
-    }
-
-    /// The child, if the name holds one of ours. This is a real request.
-    pub async fn read(&self) -> Result<Option<Child>, KubernetesError> {
-        let live = self.children.get(self.kind, &self.key).await?;
-        Ok(live.filter(|child| (self.claim)(child) != Claim::Foreign))
+        let message = format!("{done} {} {}.", self.kind.kind, self.key.name);
+        Event::normal(reason, message)
     }
 }

@@ -30,8 +30,8 @@ impl Operator {
 
         for_each_kind!(K in workers => workers::serve::<K>(&mut operator));
 
-        templates::serve(&mut operator);
-        pools::serve(&mut operator);
+        operator.control::<templates::TemplateController>();
+        operator.control::<pools::PoolController>();
         operator
     }
 

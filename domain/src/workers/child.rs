@@ -15,8 +15,8 @@ use crate::resource::{Key, Kind};
 
 /// Children are watched by this label.
 pub const CHILD_LABEL: &str = "temporal.io/child-of";
-/// Holds a [`Keeper`]. It is no label, as a name can be too long for one.
-pub const KEEPER: &str = "temporal.io/kept-for";
+/// This annotation holds a [`ChildOwner`]. A name can be too long for a label.
+pub const KEPT_FOR: &str = "temporal.io/kept-for";
 
 /// A kind as the API server serves it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,7 +37,7 @@ impl ApiKind {
         }
     }
 
-    /// Empty for the core group.
+    /// Returns an empty string for the core group.
     pub fn group(&self) -> &str {
         self.api_version
             .split_once('/')
@@ -45,7 +45,7 @@ impl ApiKind {
     }
 }
 
-/// As RBAC and kubectl name it.
+/// Writes the kind as RBAC and kubectl name it.
 impl Display for ApiKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.group() {
@@ -55,11 +55,12 @@ impl Display for ApiKind {
     }
 }
 
-/// The resource that a child is kept for, with `Kind/name` as its name.
+/// The resource that a child is kept for, with `Kind/name` as its name. It need not be the owner
+/// that garbage collection follows: a template's copy goes with its version's Deployment.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Keeper(pub Key);
+pub struct ChildOwner(pub Key);
 
-impl Keeper {
+impl ChildOwner {
     pub fn of<K: Kind>(key: &Key) -> Self {
         Self(key.sibling(&format!("{}/{}", K::KIND, key.name)))
     }
@@ -78,7 +79,7 @@ impl Keeper {
         );
         let kind = self.0.name.split('/').next().unwrap_or_default();
         labels.insert(CHILD_LABEL.into(), kind.into());
-        annotations.insert(KEEPER.into(), self.0.name.to_string());
+        annotations.insert(KEPT_FOR.into(), self.0.name.to_string());
         ObjectMeta {
             name: Some(name.into()),
             namespace: Some(self.0.namespace.to_string()),
@@ -90,13 +91,23 @@ impl Keeper {
     }
 }
 
-/// Whose an object is that has a child's name.
+/// Who made an object that has a child's name.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Claim {
+pub enum Provenance {
     Ours,
     /// It was made for the same resource, but by the worker controller, or before a restore.
     Inherited,
     Foreign,
+}
+
+/// What to do about an object that has a child's name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ChildAction {
+    Keep,
+    Update,
+    TakeOver,
+    AwaitDeletion,
+    LeaveAlone,
 }
 
 /// A live object.
@@ -105,12 +116,12 @@ pub struct Child {
     pub name: String,
     pub uid: String,
     pub deleting: bool,
-    /// `Kind/name`, from our annotation.
-    pub keeper: Option<String>,
+    /// The `Kind/name` that our annotation holds.
+    pub kept_for: Option<String>,
     /// The UID of the controlling owner.
     pub controller: Option<String>,
     pub build_id: Option<String>,
-    /// JSON, which takes a tenth of the room of a tree.
+    /// The object is kept as JSON text, which takes a tenth of the memory of a tree.
     content: Arc<str>,
 }
 
@@ -135,10 +146,10 @@ impl Child {
             name: meta.name.clone().unwrap_or_default(),
             uid: meta.uid.clone().unwrap_or_default(),
             deleting: meta.deletion_timestamp.is_some(),
-            keeper: meta
+            kept_for: meta
                 .annotations
                 .as_ref()
-                .and_then(|notes| notes.get(KEEPER).cloned()),
+                .and_then(|notes| notes.get(KEPT_FOR).cloned()),
             controller: super::controller_of(meta),
             build_id: meta
                 .labels
@@ -148,9 +159,9 @@ impl Child {
         }
     }
 
-    /// With the name under which a cache files it.
-    pub fn by_keeper(self) -> Option<(String, Self)> {
-        Some((self.keeper.clone()?, self))
+    /// Pairs the child with the name under which a cache files it.
+    pub fn by_owner(self) -> Option<(String, Self)> {
+        Some((self.kept_for.clone()?, self))
     }
 
     pub fn content(&self) -> Value {
@@ -165,11 +176,27 @@ impl Child {
         (kept.len() < owners.len()).then(|| json!({"metadata": {"ownerReferences": kept}}))
     }
 
-    /// Covers what we send and what the server made of those fields. Taken from the reply to an
-    /// apply, it holds until either changes, so a default or a normalised value is never drift.
-    pub fn receipt(&self, wanted: &Value) -> String {
+    /// `receipt` is the one that the last apply gave.
+    pub fn action(
+        &self,
+        provenance: Provenance,
+        desired: &Value,
+        receipt: Option<&str>,
+    ) -> ChildAction {
+        match provenance {
+            Provenance::Foreign => ChildAction::LeaveAlone,
+            _ if self.deleting => ChildAction::AwaitDeletion,
+            Provenance::Inherited => ChildAction::TakeOver,
+            Provenance::Ours if receipt == Some(&self.receipt(desired)) => ChildAction::Keep,
+            Provenance::Ours => ChildAction::Update,
+        }
+    }
+
+    /// A digest of what we send, and of what the server made of those fields. It is taken from the
+    /// reply to an apply and holds until either changes, so a default is never mistaken for drift.
+    pub fn receipt(&self, desired: &Value) -> String {
         cut(
-            &fingerprint(&(wanted, project(&self.content(), wanted))),
+            &fingerprint(&(desired, project(&self.content(), desired))),
             16,
         )
         .into()
@@ -185,14 +212,14 @@ pub fn still_owns_children(cause: impl Display) -> Problem {
     Problem::passing(Reason::DELETE_FAILED, message)
 }
 
-/// The parts of `live` that `wanted` names. A list counts whole.
-fn project(live: &Value, wanted: &Value) -> Value {
-    let (Some(live), Some(wanted)) = (live.as_object(), wanted.as_object()) else {
+/// The parts of `live` that `desired` names. A list counts whole.
+fn project(live: &Value, desired: &Value) -> Value {
+    let (Some(live), Some(desired)) = (live.as_object(), desired.as_object()) else {
         return live.clone();
     };
-    let named = wanted
+    let named = desired
         .iter()
-        .filter_map(|(name, wanted)| Some((name.clone(), project(live.get(name)?, wanted))));
+        .filter_map(|(name, desired)| Some((name.clone(), project(live.get(name)?, desired))));
     Value::Object(named.collect::<Map<_, _>>())
 }
 
@@ -204,10 +231,10 @@ mod tests {
 
     #[test]
     fn a_receipt_holds_until_a_field_of_ours_changes() {
-        let wanted = json!({"spec": {"size": "1024Mi", "items": [{"a": 1}]}});
+        let desired = json!({"spec": {"size": "1024Mi", "items": [{"a": 1}]}});
         let live = json!({"spec": {"size": "1Gi", "items": [{"a": 1, "default": 2}]}});
         let receipt =
-            |live: &Value, wanted| Child::of(&ObjectMeta::default(), live).receipt(wanted);
+            |live: &Value, desired| Child::of(&ObjectMeta::default(), live).receipt(desired);
         type Edit = fn(&mut Value);
         let cases: [(&str, Edit, bool); 5] = [
             ("a status", |live| live["status"] = json!({"seen": 1}), true),
@@ -232,13 +259,36 @@ mod tests {
             let mut edited = live.clone();
             edit(&mut edited);
             assert_eq!(
-                receipt(&edited, &wanted) == receipt(&live, &wanted),
+                receipt(&edited, &desired) == receipt(&live, &desired),
                 holds,
                 "{rule}"
             );
         }
         let changed = json!({"spec": {"size": "2Gi", "items": [{"a": 1}]}});
-        assert_ne!(receipt(&live, &changed), receipt(&live, &wanted));
+        assert_ne!(receipt(&live, &changed), receipt(&live, &desired));
+    }
+
+    #[test]
+    fn only_a_child_of_ours_that_is_as_we_applied_it_is_kept() {
+        let desired = json!({"spec": {"size": 1}});
+        let mut child = Child::of(&ObjectMeta::default(), &desired);
+        let receipt = child.receipt(&desired);
+        let cases = [
+            (Provenance::Ours, false, &*receipt, ChildAction::Keep),
+            (Provenance::Ours, false, "older", ChildAction::Update),
+            (Provenance::Ours, true, &receipt, ChildAction::AwaitDeletion),
+            (
+                Provenance::Inherited,
+                false,
+                &receipt,
+                ChildAction::TakeOver,
+            ),
+            (Provenance::Foreign, true, &receipt, ChildAction::LeaveAlone),
+        ];
+        for (provenance, deleting, receipt, expected) in cases {
+            child.deleting = deleting;
+            assert_eq!(child.action(provenance, &desired, Some(receipt)), expected);
+        }
     }
 
     #[test]
@@ -258,20 +308,20 @@ mod tests {
     }
 
     #[test]
-    fn a_marked_child_leads_back_to_its_keeper() {
+    fn a_marked_child_leads_back_to_its_owner() {
         let key = Key::new("ns", "files");
-        let keeper = Keeper::of::<WorkerPool>(&key);
-        assert_eq!(keeper.key::<WorkerPool>(), Some(key));
-        assert_eq!(keeper.key::<WorkerDeployment>(), None);
+        let child_owner = ChildOwner::of::<WorkerPool>(&key);
+        assert_eq!(child_owner.key::<WorkerPool>(), Some(key));
+        assert_eq!(child_owner.key::<WorkerDeployment>(), None);
 
         let owner = OwnerReference {
             uid: "u1".into(),
             controller: Some(true),
             ..OwnerReference::default()
         };
-        let meta = keeper.mark(ObjectMeta::default(), "child", owner);
+        let meta = child_owner.mark(ObjectMeta::default(), "child", owner);
         assert_eq!(meta.namespace.as_deref(), Some("ns"));
-        let (filed, child) = Child::of(&meta, &json!({})).by_keeper().unwrap();
+        let (filed, child) = Child::of(&meta, &json!({})).by_owner().unwrap();
         assert_eq!(filed, "WorkerPool/files");
         assert_eq!(child.controller.as_deref(), Some("u1"));
     }

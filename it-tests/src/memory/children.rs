@@ -7,7 +7,7 @@ use adapters::kubernetes::summaries::Summaries;
 use adapters::kubernetes::watch::Sink;
 use async_trait::async_trait;
 use domain::resource::Key;
-use domain::workers::child::{ApiKind, CHILD_LABEL, Child, Keeper};
+use domain::workers::child::{ApiKind, CHILD_LABEL, Child, ChildOwner};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::api::DynamicObject;
 use parking_lot::Mutex;
@@ -180,7 +180,7 @@ impl Objects {
             (
                 kind,
                 Summaries::new(|object: &DynamicObject| {
-                    Child::of(&object.metadata, &object.data).by_keeper()
+                    Child::of(&object.metadata, &object.data).by_owner()
                 }),
             )
         })));
@@ -269,11 +269,11 @@ impl Children for View {
         Ok(found.map(|(_, _, plural)| ApiKind::namespaced(api_version, kind, plural)))
     }
 
-    async fn kept_for(&self, kind: &ApiKind, keeper: &Keeper) -> Result<Vec<Child>> {
+    async fn kept_for(&self, kind: &ApiKind, child_owner: &ChildOwner) -> Result<Vec<Child>> {
         Ok(self
             .caches
             .upgrade()
-            .map(|caches| caches[&*kind.kind].find(&keeper.0))
+            .map(|caches| caches[&*kind.kind].find(&child_owner.0))
             .unwrap_or_default())
     }
 
@@ -286,7 +286,9 @@ impl Children for View {
             .flat_map(|caches| caches.values())
         {
             let listener = listener.clone();
-            cache.listen(Box::new(move |keeper| listener(&Keeper(keeper.clone()))));
+            cache.listen(Box::new(move |child_owner| {
+                listener(&ChildOwner(child_owner.clone()))
+            }));
         }
     }
 

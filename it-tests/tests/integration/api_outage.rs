@@ -10,7 +10,7 @@ use adapters::kubernetes::watch::Watches;
 use adapters::kubernetes::{Cluster, KubeChildren, KubeStore};
 use domain::namespace::Namespace;
 use domain::resource::Key;
-use domain::workers::child::{ApiKind, Keeper};
+use domain::workers::child::{ApiKind, ChildOwner};
 use domain::workers::template::WorkerResourceTemplate;
 use futures::future::join_all;
 use http::Response;
@@ -37,8 +37,8 @@ async fn a_request_does_not_queue_for_ever() {
 async fn those_who_need_a_child_kind_do_not_wait_out_each_other() {
     let (children, started) = (KubeChildren::new(&hanging()), Instant::now());
     let kind = ApiKind::namespaced("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets");
-    let keeper = Keeper::of::<WorkerResourceTemplate>(&Key::new("team", "any"));
-    let answers = join_all((0..64).map(|_| children.kept_for(&kind, &keeper))).await;
+    let child_owner = ChildOwner::of::<WorkerResourceTemplate>(&Key::new("team", "any"));
+    let answers = join_all((0..64).map(|_| children.kept_for(&kind, &child_owner))).await;
     assert!(answers.iter().all(Result::is_err));
     assert!(started.elapsed() <= Duration::from_secs(45));
 }

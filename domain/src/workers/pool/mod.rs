@@ -1,5 +1,6 @@
 //! WorkerPool: workers that have a disk each, and run as a StatefulSet.
 
+pub mod disks;
 pub mod objects;
 pub mod spec;
 pub mod status;

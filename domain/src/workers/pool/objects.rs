@@ -1,6 +1,7 @@
 //! A pool's StatefulSet and Service: how they are made, and what we read from them.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use k8s_openapi::api::core::v1::PodTemplateSpec;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
@@ -9,11 +10,13 @@ use serde_json::{Value, json};
 
 use super::WorkerPool;
 use super::spec::{RetentionPolicy, WorkerPoolSpec};
+use crate::problem::Problem;
 use crate::resource::{Key, Resource};
-use crate::workers::child::{ApiKind, Child, Claim, Keeper};
+use crate::workers::child::{ApiKind, Child, ChildOwner, Provenance};
 use crate::workers::controlled_by;
 use crate::workers::pod::{Imports, PodConnection, Wiring, keeps_own_credentials};
 use crate::workers::takeover::is_within;
+use crate::workers::template::APPLY_FAILED;
 
 pub const POOL_LABEL: &str = "temporal.io/worker-pool";
 const POLICY: &str = "persistentVolumeClaimRetentionPolicy";
@@ -31,15 +34,15 @@ pub fn selector(pool: &str) -> BTreeMap<String, String> {
     BTreeMap::from([(POOL_LABEL.into(), pool.into())])
 }
 
-/// The kinds of a pool's two children.
-pub fn kinds() -> [ApiKind; 2] {
-    [services(), stateful_sets()]
+pub fn not_applied(kind: &ApiKind, pool: &Key, cause: impl Display) -> Problem {
+    let message = format!("Cannot apply {} {}: {cause}", kind.kind, pool.name);
+    Problem::passing(APPLY_FAILED, message)
 }
 
 /// Whether the object was made for a pool of this name and has no controller, as after a restore or
 /// an uninstall. One that an earlier pool still controls is about to go with that pool.
 pub fn is_orphan_of(pool: &Key, child: &Child) -> bool {
-    let is_marked = child.keeper.as_deref() == Some(&*Keeper::of::<WorkerPool>(pool).0.name);
+    let is_marked = child.kept_for.as_deref() == Some(&*ChildOwner::of::<WorkerPool>(pool).0.name);
     let selected = &child.content()["spec"]["selector"];
     let selects_our_pods =
         *selected.get("matchLabels").unwrap_or(selected) == json!(selector(&pool.name));
@@ -47,11 +50,11 @@ pub fn is_orphan_of(pool: &Key, child: &Child) -> bool {
 }
 
 /// Only what this very pool controls is its own. An orphan must be taken back first.
-pub fn claim(pool: &Resource<WorkerPool>, child: &Child) -> Claim {
+pub fn provenance(pool: &Resource<WorkerPool>, child: &Child) -> Provenance {
     if child.controller.as_ref() == Some(&pool.meta.uid) {
-        Claim::Ours
+        Provenance::Ours
     } else {
-        Claim::Foreign
+        Provenance::Foreign
     }
 }
 
@@ -61,8 +64,11 @@ fn object(pool: &Resource<WorkerPool>, kind: &ApiKind, spec: Value) -> Value {
         labels: Some(selector(&key.name)),
         ..ObjectMeta::default()
     };
-    let meta =
-        Keeper::of::<WorkerPool>(key).mark(labelled, &key.name, controlled_by(&pool.reference()));
+    let meta = ChildOwner::of::<WorkerPool>(key).mark(
+        labelled,
+        &key.name,
+        controlled_by(&pool.reference()),
+    );
     json!({"apiVersion": kind.api_version, "kind": kind.kind, "metadata": meta, "spec": spec})
 }
 
@@ -130,6 +136,8 @@ pub fn stateful_set(
 /// What decisions need of a live StatefulSet.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LiveSet {
+    pub uid: String,
+    pub deleting: bool,
     pub replicas: i32,
     pub retention: RetentionPolicy,
     /// Kubernetes has acted on its present spec.
@@ -145,6 +153,8 @@ impl LiveSet {
         let (spec, status) = (&set["spec"], &set["status"]);
         let count = |value: &Value| i32::deserialize(value).unwrap_or_default();
         Self {
+            uid: child.uid.clone(),
+            deleting: child.deleting,
             replicas: count(&spec["replicas"]),
             retention: RetentionPolicy::deserialize(&spec[POLICY]).unwrap_or_default(),
             observed: status["observedGeneration"].as_i64()
@@ -155,9 +165,9 @@ impl LiveSet {
         }
     }
 
-    /// A merge patch for when the whole cannot be applied. The policy and the count need neither a
-    /// connection nor a valid pod template, and a disk may depend on them.
-    pub fn essentials(&self, spec: &WorkerPoolSpec) -> Option<Value> {
+    /// The merge patch that sets the policy and the count, if either differs. They need neither a
+    /// connection nor a valid pod template, and whether a disk is deleted depends on them.
+    pub fn policy_patch(&self, spec: &WorkerPoolSpec) -> Option<Value> {
         let differs = self.retention != spec.retention() || self.replicas != spec.replicas;
         differs.then(|| json!({"spec": {"replicas": spec.replicas, POLICY: spec.retention()}}))
     }

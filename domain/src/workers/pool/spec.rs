@@ -69,7 +69,8 @@ pub struct RetentionPolicy {
     pub when_scaled: Option<Fate>,
 }
 
-/// No enum, as its refusal would offer the empty string as a third choice.
+/// The schema has a rule and no enum, because an enum's refusal would offer the empty string as
+/// a third choice.
 fn fate_rule(field: &str) -> serde_json::Value {
     rule(
         "self in ['', 'Retain', 'Delete']",

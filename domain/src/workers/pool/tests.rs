@@ -1,9 +1,10 @@
 use serde_json::{Value, from_value, json};
 
+use super::disks::{self, DiskAction, Moment};
 use super::objects::{self, LiveSet};
 use super::*;
 use crate::resource::{Key, Meta};
-use crate::workers::child::{Child, Claim, KEEPER};
+use crate::workers::child::{Child, KEPT_FOR, Provenance};
 use crate::workers::controlled_by;
 use crate::workers::fixtures::template;
 use crate::workers::pod::{Imports, PodConnection, SecretKey};
@@ -87,13 +88,13 @@ fn every_spelling_of_retain_gives_the_same_stateful_set() {
 fn the_count_never_goes_out_without_the_policy() {
     let deleting = spec(json!({"whenScaled": "Delete"}));
     let live = LiveSet::of(&Child::of(&Default::default(), &stateful_set(&deleting)));
-    assert_eq!(live.essentials(&deleting), None);
+    assert_eq!(live.policy_patch(&deleting), None);
     assert!(
-        live.essentials(&spec(Value::Null)).is_some(),
+        live.policy_patch(&spec(Value::Null)).is_some(),
         "the policy alone"
     );
     let patch = live
-        .essentials(&WorkerPoolSpec {
+        .policy_patch(&WorkerPoolSpec {
             replicas: 0,
             ..spec(Value::Null)
         })
@@ -154,14 +155,18 @@ fn a_pool_is_one_pod_with_its_disks_under_one_label() {
 #[test]
 fn only_what_this_very_pool_controls_is_its_own() {
     let cases = [
-        (Some("pool"), Claim::Ours),
-        (Some("earlier"), Claim::Foreign),
-        (None, Claim::Foreign),
+        (Some("pool"), Provenance::Ours),
+        (Some("earlier"), Provenance::Foreign),
+        (None, Provenance::Foreign),
     ];
     for (controller, expected) in cases {
         let mut child = Child::of(&Default::default(), &json!({}));
         child.controller = controller.map(Into::into);
-        assert_eq!(objects::claim(&pool(), &child), expected, "{controller:?}");
+        assert_eq!(
+            objects::provenance(&pool(), &child),
+            expected,
+            "{controller:?}"
+        );
     }
 }
 
@@ -177,7 +182,7 @@ fn only_an_ownerless_object_with_the_pools_mark_and_selector_is_taken_back() {
         ),
         (
             "another pool's",
-            |o| o["metadata"]["annotations"][KEEPER] = json!("WorkerPool/other"),
+            |o| o["metadata"]["annotations"][KEPT_FOR] = json!("WorkerPool/other"),
             false,
         ),
         (
@@ -212,6 +217,58 @@ fn disks_go_with_the_pool_only_under_when_deleted() {
     for (field, expected) in [("whenDeleted", true), ("whenScaled", false)] {
         let spec = spec(json!({field: "Delete"}));
         assert_eq!(spec.deletes_disks_with_pool(), expected, "{field}");
+    }
+}
+
+#[test]
+fn claims_are_freed_only_once_kubernetes_has_acted_on_retain() {
+    use DiskAction::{AwaitKubernetes, ForgetOwnership, FreeClaims, RecordOwnership, SetPolicy};
+    use Moment::{Applied, BeforeApply, Deleted, NotApplied};
+
+    let (retain, delete) = (&spec(Value::Null), &spec(json!({"whenDeleted": "Delete"})));
+    let live = |spec: &WorkerPoolSpec, observed| LiveSet {
+        uid: "set".into(),
+        replicas: spec.replicas,
+        retention: spec.retention(),
+        observed,
+        ..LiveSet::default()
+    };
+    let (retaining, unseen, deleting) = (
+        &live(retain, true),
+        &live(retain, false),
+        &live(delete, true),
+    );
+    let set_policy = || SetPolicy {
+        uid: "set".into(),
+        patch: deleting.policy_patch(retain).unwrap(),
+    };
+    let free = || vec![FreeClaims { uid: "set".into() }, ForgetOwnership];
+    let cases = [
+        (BeforeApply, delete, false, vec![RecordOwnership]),
+        (BeforeApply, delete, true, vec![]),
+        (BeforeApply, retain, false, vec![]),
+        (Applied(deleting), delete, true, vec![]),
+        (Applied(unseen), retain, true, vec![]),
+        (Applied(retaining), retain, true, free()),
+        (Applied(retaining), retain, false, vec![]),
+        (NotApplied(deleting), retain, true, vec![set_policy()]),
+        (NotApplied(retaining), retain, true, free()),
+        (
+            Deleted(deleting),
+            retain,
+            true,
+            vec![set_policy(), AwaitKubernetes],
+        ),
+        (Deleted(unseen), retain, true, vec![AwaitKubernetes]),
+        (Deleted(retaining), retain, false, free()),
+        (Deleted(deleting), delete, true, vec![]),
+    ];
+    for (number, (moment, spec, owns_disks, expected)) in cases.into_iter().enumerate() {
+        assert_eq!(
+            disks::plan(moment, spec, owns_disks),
+            expected,
+            "case {number}"
+        );
     }
 }
 

@@ -5,18 +5,21 @@ use std::collections::BTreeMap;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde_json::{Value, json};
 
+use super::rules::Policy;
 use super::spec::WorkerResourceTemplateSpec;
-use super::tokens::Facts;
+use super::status::WorkerResourceTemplateStatus;
+use super::tokens::VersionValues;
 use super::{FINALIZER, KIND_UNAVAILABLE, PARENT_NOT_FOUND, WorkerResourceTemplate, points, rules};
-use crate::condition::Verdict;
+use crate::condition::{Finding, Verdict};
 use crate::digest::sha256_hex;
 use crate::names::cut;
-use crate::problem::{Problem, Reason, Retry};
+use crate::problem::{Problem, Reason};
 use crate::resource::{Key, Meta, ObjectRef, Resource};
 use crate::workers::autoscaler::Autoscaler;
-use crate::workers::child::{Child, Claim, Keeper};
+use crate::workers::child::{Child, ChildOwner, Provenance};
 use crate::workers::deployment::Workload;
 use crate::workers::naming::{self, MAX_CHILD_NAME, dns};
+use crate::workers::proof::Labelled;
 use crate::workers::status::WorkerDeploymentStatus;
 use crate::workers::{GROUP, WorkerKind, controlled_by};
 
@@ -37,41 +40,29 @@ pub fn copy_name(worker: &str, template: &str, build_id: &str) -> String {
 
 /// A worker of either kind.
 #[derive(Clone, Debug)]
-pub struct Parent<'a> {
+pub struct Parent {
     pub reference: ObjectRef,
     pub deleting: bool,
-    /// `None` if its spec cannot be read.
-    pub temporal_namespace: Option<&'a str>,
-    pub status: &'a WorkerDeploymentStatus,
+    /// This is `None` if the worker's spec cannot be read.
+    pub temporal_namespace: Option<String>,
+    pub status: WorkerDeploymentStatus,
 }
 
-impl<'a> Parent<'a> {
-    pub fn of<K: WorkerKind>(worker: &'a Resource<K>) -> Self {
+impl Parent {
+    pub fn of<K: WorkerKind>(worker: &Resource<K>) -> Self {
         let options = worker.spec.as_ref().ok().map(|spec| &spec.worker_options);
         Self {
             reference: worker.reference(),
             deleting: worker.meta.deleting,
-            temporal_namespace: options.map(|options| options.temporal_namespace.as_str()),
-            status: &worker.status,
+            temporal_namespace: options.map(|options| options.temporal_namespace.clone()),
+            status: worker.status.clone(),
         }
     }
 }
 
-pub fn parent_not_found(name: &str) -> Problem {
-    let message = format!(
-        "No WorkerDeployment or TemporalWorkerDeployment is named {name:?} in this namespace. \
-         The copies are made as soon as one is."
-    );
-    Problem {
-        reason: PARENT_NOT_FOUND,
-        message,
-        retry: Retry::OnChange,
-    }
-}
-
-/// The template's owners, if they must change. While a worker exists under both kinds, both own it,
-/// so that it outlives the one that is deleted. One that is going is not added: that would undo an
-/// orphaning deletion.
+/// Returns the template's owners, if they must change. While a worker exists under both kinds, both
+/// own the template, so that it outlives the one that is deleted. A worker that is being deleted is
+/// not added, since that would undo `--cascade=orphan`.
 pub fn owners(template: &Meta, parents: &[Parent]) -> Option<Vec<OwnerReference>> {
     let mut owners = template.owners.clone();
     for parent in parents
@@ -94,36 +85,82 @@ pub fn owners(template: &Meta, parents: &[Parent]) -> Option<Vec<OwnerReference>
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Step {
+pub enum CopyAction {
     Apply(Value),
     Remove,
-    /// Too little is known of the version to do either.
+    /// The template is forbidden, or too little is known of the version to apply or remove.
     Leave,
 }
 
 /// One template, and the versions of the worker that it names.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Copies<'a> {
     pub template: &'a Resource<WorkerResourceTemplate>,
     pub spec: &'a WorkerResourceTemplateSpec,
-    pub worker: &'a Key,
-    pub parents: &'a [Parent<'a>],
-    /// Whoever owns them.
-    pub versions: &'a [Workload],
+    pub worker: Key,
+    pub parents: Vec<Parent>,
+    /// The versions' Deployments, whoever owns them. None is being deleted.
+    pub versions: Vec<Workload>,
     pub strip_prefix: bool,
+    /// The error says why the policy forbids the template, which then applies nothing.
+    pub allowed: Result<(), Problem>,
+    /// The template is deleted, and its worker needs no copy any more.
+    pub removes_all: bool,
 }
 
-impl Copies<'_> {
-    pub fn name(&self, build_id: &str) -> String {
-        copy_name(&self.worker.name, &self.template.meta.key.name, build_id)
+impl<'a> Copies<'a> {
+    /// `labelled` are the Deployments that carry the worker's labels. This fails if the template's
+    /// spec cannot be read.
+    pub fn new(
+        template: &'a Resource<WorkerResourceTemplate>,
+        policy: &Policy,
+        parents: Vec<Parent>,
+        labelled: &[Workload],
+    ) -> Result<Self, Problem> {
+        let spec = template.usable_spec()?;
+        let owners = Vec::from_iter(parents.iter().map(|parent| parent.reference.uid.as_str()));
+        let mut statuses = parents.iter().map(|parent| &parent.status);
+        let active = statuses.find(|status| status.target_version.is_some());
+        let sorted = Labelled::sort(labelled, &owners, active.unwrap_or(&Default::default()));
+        Ok(Self {
+            template,
+            spec,
+            worker: super::parent_of(template).unwrap_or_default(),
+            versions: sorted.versions,
+            parents,
+            strip_prefix: policy.strip_prefix,
+            allowed: policy.check(spec),
+            removes_all: false,
+        })
     }
 
-    pub fn keeper(&self) -> Keeper {
-        Keeper::of::<WorkerResourceTemplate>(&self.template.meta.key)
+    /// What `Ready` says once the plan is carried out and recorded in `status`.
+    pub fn readiness(&self, status: &WorkerResourceTemplateStatus) -> Finding {
+        if let Err(forbidden) = &self.allowed {
+            return forbidden.finding();
+        }
+        if self.parents.is_empty() {
+            let message = format!(
+                "No WorkerDeployment or TemporalWorkerDeployment is named {:?} in this namespace. \
+                 The copies are made as soon as one is.",
+                self.worker.name
+            );
+            return Finding::failure(PARENT_NOT_FOUND, message);
+        }
+        status.finding()
+    }
+
+    pub fn key(&self, build_id: &str) -> Key {
+        let name = copy_name(&self.worker.name, &self.template.meta.key.name, build_id);
+        self.worker.sibling(&name)
+    }
+
+    pub fn child_owner(&self) -> ChildOwner {
+        ChildOwner::of::<WorkerResourceTemplate>(&self.template.meta.key)
     }
 
     /// A copy belongs to its version's Deployment.
-    pub fn owner(&self, version: &Workload) -> OwnerReference {
+    pub fn owner_reference(&self, version: &Workload) -> OwnerReference {
         controlled_by(&ObjectRef {
             api_version: "apps/v1".into(),
             kind: "Deployment",
@@ -135,30 +172,30 @@ impl Copies<'_> {
     fn version(&self, build_id: &str) -> Option<&Workload> {
         self.versions
             .iter()
-            .find(|version| version.build_id == build_id && !version.deleting)
+            .find(|version| version.build_id == build_id)
     }
 
-    pub fn claim(&self, child: &Child, build_id: &str) -> Claim {
+    pub fn provenance(&self, child: &Child, build_id: &str) -> Provenance {
         let controller = child.controller.as_ref();
-        match &child.keeper {
-            Some(keeper) if **keeper != *self.keeper().0.name => Claim::Foreign,
+        match &child.kept_for {
+            Some(child_owner) if **child_owner != *self.child_owner().0.name => Provenance::Foreign,
             // A restore from a backup drops the owner.
-            Some(_) if controller.is_none() => Claim::Inherited,
-            Some(_) => Claim::Ours,
-            None if controller == Some(&self.template.meta.uid) => Claim::Inherited,
+            Some(_) if controller.is_none() => Provenance::Inherited,
+            Some(_) => Provenance::Ours,
+            None if controller == Some(&self.template.meta.uid) => Provenance::Inherited,
             None if self
                 .version(build_id)
                 .is_some_and(|version| controller == Some(&version.uid)) =>
             {
-                Claim::Ours
+                Provenance::Ours
             }
-            None => Claim::Foreign,
+            None => Provenance::Foreign,
         }
     }
 
-    /// A step for each build that has a copy, may have one or needs one. Removals come first, as
+    /// An action for each build that has a copy, may have one or needs one. Removals come first, as
     /// they can free a quota.
-    pub fn plan(&self, existing: &[Child]) -> Vec<(String, Step)> {
+    pub fn plan(&self, existing: &[Child]) -> Vec<(String, CopyAction)> {
         let recorded = self
             .template
             .status
@@ -169,46 +206,46 @@ impl Copies<'_> {
             child
                 .build_id
                 .as_ref()
-                .filter(|id| child.name == self.name(id))
+                .filter(|id| child.name == *self.key(id).name)
         });
-        let mut steps: BTreeMap<_, _> = recorded
+        let mut actions: BTreeMap<_, _> = recorded
             .chain(found)
-            .map(|id| (id.clone(), Step::Remove))
+            .map(|id| (id.clone(), CopyAction::Remove))
             .collect();
-        for version in self.versions.iter().filter(|version| !version.deleting) {
-            match self.step(version) {
+        for version in &self.versions {
+            match self.action(version) {
                 // A deletion gets no later pass, so it also looks for copies that no record shows yet.
-                Step::Remove if !self.template.meta.deleting => None,
-                step => steps.insert(version.build_id.clone(), step),
+                CopyAction::Remove if !self.removes_all => None,
+                action => actions.insert(version.build_id.clone(), action),
             };
         }
-        let mut steps = Vec::from_iter(steps);
-        steps.sort_by_key(|(_, step)| *step != Step::Remove);
-        steps
+        let mut actions = Vec::from_iter(actions);
+        actions.sort_by_key(|(_, action)| *action != CopyAction::Remove);
+        actions
     }
 
-    fn step(&self, version: &Workload) -> Step {
-        if self.template.meta.deleting {
-            return Step::Remove;
+    fn action(&self, version: &Workload) -> CopyAction {
+        if self.removes_all {
+            return CopyAction::Remove;
         }
         let owns = |parent: &&Parent| version.owner.as_ref() == Some(&parent.reference.uid);
         let Some(parent) = self.parents.iter().find(owns) else {
-            return Step::Leave;
+            return CopyAction::Leave;
         };
         match (
-            covers(self.spec, version, parent.status),
-            parent.temporal_namespace,
+            covers(self.spec, version, &parent.status),
+            &parent.temporal_namespace,
         ) {
-            (Some(true), Some(temporal_namespace)) => {
-                Step::Apply(self.render(version, temporal_namespace))
+            (Some(true), Some(temporal_namespace)) if self.allowed.is_ok() => {
+                CopyAction::Apply(self.render(version, temporal_namespace))
             }
-            (Some(false), _) => Step::Remove,
-            _ => Step::Leave,
+            (Some(false), _) => CopyAction::Remove,
+            _ => CopyAction::Leave,
         }
     }
 
     fn render(&self, version: &Workload, temporal_namespace: &str) -> Value {
-        let facts = Facts {
+        let values = VersionValues {
             namespace: &self.worker.namespace,
             worker: &self.worker.name,
             build_id: &version.build_id,
@@ -217,16 +254,18 @@ impl Copies<'_> {
             strip_prefix: self.strip_prefix,
         };
         let mut copy = self.spec.template.clone();
-        facts.substitute(&mut copy);
-        points::fill(&mut copy, &facts);
+        values.substitute(&mut copy);
+        points::fill(&mut copy, &values);
 
         let mut meta = rules::metadata(&copy).unwrap_or_default();
         meta.labels
             .get_or_insert_default()
-            .extend(naming::selector(facts.worker, facts.build_id));
-        let meta = self
-            .keeper()
-            .mark(meta, &self.name(facts.build_id), self.owner(version));
+            .extend(naming::selector(values.worker, values.build_id));
+        let meta = self.child_owner().mark(
+            meta,
+            &self.key(values.build_id).name,
+            self.owner_reference(version),
+        );
         if let Some(fields) = copy.as_object_mut() {
             fields.remove("status");
             fields.insert("metadata".into(), json!(meta));
@@ -235,7 +274,7 @@ impl Copies<'_> {
     }
 }
 
-/// Whether the version should have a copy. `None` while that hangs on a state that is not known.
+/// Whether the version should have a copy. It is `None` while that depends on an unknown state.
 fn covers(
     spec: &WorkerResourceTemplateSpec,
     version: &Workload,

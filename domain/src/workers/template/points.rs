@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::tokens::{Facts, metric_label_names};
+use super::tokens::{VersionValues, metric_label_names};
 use crate::workers::naming;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,9 +95,9 @@ pub fn complaints(template: &Value, strip_prefix: bool) -> Vec<String> {
     find(template).into_iter().filter_map(complain).collect()
 }
 
-/// For a template with no complaints.
-pub fn fill(template: &mut Value, facts: &Facts) {
-    // What is left of `matchLabels: null` once a tool drops it would select every pod.
+/// Fills in each point. The template must have passed `complaints`.
+pub fn fill(template: &mut Value, values: &VersionValues) {
+    // Some tools drop `matchLabels: null`, and the empty selector that is left selects every pod.
     if template["kind"] == "PodDisruptionBudget"
         && let Some(selector) = template
             .pointer_mut("/spec/selector")
@@ -111,21 +111,21 @@ pub fn fill(template: &mut Value, facts: &Facts) {
         };
         *place = match point {
             Point::ScaleTarget | Point::Target => {
-                json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": facts.deployment})
+                json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": values.deployment})
             }
-            Point::PodLabels => json!(naming::selector(facts.worker, facts.build_id)),
+            Point::PodLabels => json!(naming::selector(values.worker, values.build_id)),
             Point::MetricLabels => {
                 let mut labels = place.as_object().cloned().unwrap_or_default();
                 labels.extend(
-                    facts
-                        .metric_labels(facts.strip_prefix)
+                    values
+                        .metric_labels(values.strip_prefix)
                         .map(|(name, value)| (name.into(), value.into())),
                 );
                 labels.into()
             }
-            Point::KedaDeployment => naming::temporal_name(facts.namespace, facts.worker).into(),
-            Point::KedaBuild => facts.build_id.into(),
-            Point::KedaNamespace => facts.temporal_namespace.into(),
+            Point::KedaDeployment => naming::temporal_name(values.namespace, values.worker).into(),
+            Point::KedaBuild => values.build_id.into(),
+            Point::KedaNamespace => values.temporal_namespace.into(),
         };
     }
 }

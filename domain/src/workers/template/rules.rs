@@ -1,4 +1,4 @@
-//! What a template may hold. The webhook and the reconciler both ask here.
+//! What a template may hold. The webhook and the controller both use these rules.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde::Deserialize;
@@ -16,9 +16,9 @@ pub const BANNED_KINDS: &str = "Deployment,StatefulSet,DaemonSet,ReplicaSet,Job,
 /// What the operator's administrator has set.
 #[derive(Clone, Debug)]
 pub struct Policy {
-    /// Kinds by name alone, in any case and separated by commas, or `*`.
+    /// The allowed kinds, by name alone, in any case and separated by commas, or `*` for all.
     pub allowed: String,
-    /// Likewise. It wins over `allowed`.
+    /// The banned kinds, in the same form. They win over `allowed`.
     pub banned: String,
     /// Metric labels go without `temporal_`.
     pub strip_prefix: bool,
@@ -114,7 +114,7 @@ pub(super) fn metadata(template: &Value) -> serde_json::Result<ObjectMeta> {
     Option::deserialize(&template["metadata"]).map(Option::unwrap_or_default)
 }
 
-/// It becomes part of a URL.
+/// An API version becomes part of a URL, so it is checked before it is used.
 pub fn is_api_version(text: &str) -> bool {
     let is_name = |part: &str| {
         part.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -149,7 +149,7 @@ pub fn usable_kind(
     }
 }
 
-/// What is allowed, but often a mistake.
+/// Warns of what is allowed, but is often a mistake.
 pub fn warnings(spec: &WorkerResourceTemplateSpec) -> Vec<String> {
     let inner = &spec.template["spec"];
     let least = &inner["minReplicaCount"];

@@ -12,7 +12,7 @@ pub(super) const ONE_PARENT: &str =
     "give exactly one of workerDeploymentRef and temporalWorkerDeploymentRef";
 const SAME_PARENT: &str = "the worker that a template names is immutable; create another template";
 
-/// The API server keeps the type from changing, so that this holds with no webhook too.
+/// The schema itself makes the template's type immutable, so that this needs no webhook.
 fn any_object(_: &mut SchemaGenerator) -> Schema {
     let fixed = |field: &str| {
         let message =
@@ -72,12 +72,12 @@ impl WorkerResourceTemplateSpec {
         named.map(|parent| parent.name.as_str())
     }
 
-    /// Empty if it is not given.
+    /// Returns an empty string if the template has none.
     pub fn api_version(&self) -> &str {
         self.template["apiVersion"].as_str().unwrap_or_default()
     }
 
-    /// Empty if it is not given.
+    /// Returns an empty string if the template has none.
     pub fn kind(&self) -> &str {
         self.template["kind"].as_str().unwrap_or_default()
     }

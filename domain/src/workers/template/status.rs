@@ -41,12 +41,49 @@ pub struct CopyReport {
     /// Why the copy could not be applied or deleted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub apply_error: Option<String>,
+    /// True if Kubernetes refused the copy, which waiting will not change.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub refused: bool,
     /// Opaque. It is set while the copy exists.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_applied_hash: Option<String>,
     /// When this entry last changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_transition_time: Option<Time>,
+}
+
+impl CopyReport {
+    #[must_use]
+    pub fn applied(self, generation: i64, receipt: String) -> Self {
+        Self {
+            last_applied_generation: generation,
+            last_applied_hash: Some(receipt),
+            ..self.without_error()
+        }
+    }
+
+    #[must_use]
+    pub fn failed(self, message: String) -> Self {
+        Self {
+            last_applied_generation: 0,
+            apply_error: Some(message),
+            ..self.without_error()
+        }
+    }
+
+    /// Records that the version has no copy of ours.
+    #[must_use]
+    pub fn absent(mut self) -> Self {
+        self.last_applied_hash = None;
+        self
+    }
+
+    #[must_use]
+    pub fn without_error(mut self) -> Self {
+        self.apply_error = None;
+        self.refused = false;
+        self
+    }
 }
 
 impl WorkerResourceTemplateStatus {
@@ -103,6 +140,8 @@ impl Status for WorkerResourceTemplateStatus {
 
     fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp) {
         self.observed_generation = Some(generation);
-        self.conditions.set_readiness(ready, false, generation, now);
+        let refused = ready.reason == APPLY_FAILED && self.versions.iter().any(|copy| copy.refused);
+        self.conditions
+            .set_readiness(ready, refused, generation, now);
     }
 }

@@ -2,16 +2,18 @@ use proptest::prelude::*;
 use serde_json::{Value, from_value, json};
 
 use super::admission::{self, Party, Request};
-use super::copies::{self, Copies, Parent, Step, copy_name};
+use super::copies::{self, Copies, CopyAction, Parent, copy_name};
 use super::rules::{self, Policy};
 use super::status::CopyReport;
-use super::tokens::Facts;
+use super::tokens::VersionValues;
 use super::*;
-use crate::condition::{Finding, READY};
+use crate::condition::{Finding, READY, STALLED};
+use crate::resource::Status;
 use crate::resource::{Meta, ObjectRef, PAUSE_ANNOTATION};
-use crate::workers::child::{ApiKind, Child, Claim};
+use crate::workers::child::{ApiKind, Child, Provenance};
 use crate::workers::deployment::{Stage, Workload};
 use crate::workers::fixtures::properties;
+use crate::workers::proof::Labelled;
 use crate::workers::status::{VersionStatus, WorkerDeploymentStatus};
 
 type Template = Resource<WorkerResourceTemplate>;
@@ -46,6 +48,7 @@ fn version(build: &str) -> Workload {
         uid,
         build_id: build.into(),
         owner: Some("parent".into()),
+        proven: true,
         ..Workload::default()
     }
 }
@@ -54,7 +57,7 @@ fn v1_is_current() -> WorkerDeploymentStatus {
     from_value(json!({"currentVersion": {"buildID": "v1", "status": "Current"}})).unwrap()
 }
 
-fn parent<'a>(kind: &'static str, uid: &str, status: &'a WorkerDeploymentStatus) -> Parent<'a> {
+fn parent(kind: &'static str, uid: &str, status: &WorkerDeploymentStatus) -> Parent {
     let reference = ObjectRef {
         api_version: "temporal.io/v1alpha1".into(),
         kind,
@@ -64,8 +67,8 @@ fn parent<'a>(kind: &'static str, uid: &str, status: &'a WorkerDeploymentStatus)
     Parent {
         reference,
         deleting: false,
-        temporal_namespace: Some("orders"),
-        status,
+        temporal_namespace: Some("orders".into()),
+        status: status.clone(),
     }
 }
 
@@ -73,22 +76,24 @@ fn with_copies<T>(template: &Template, version: Workload, then: impl FnOnce(Copi
     then(Copies {
         template,
         spec: template.spec.as_ref().unwrap(),
-        worker: &Key::new("ns", "app"),
-        parents: &[parent("WorkerDeployment", "parent", &v1_is_current())],
-        versions: &[version],
+        worker: Key::new("ns", "app"),
+        parents: vec![parent("WorkerDeployment", "parent", &v1_is_current())],
+        versions: Labelled::sort(&[version], &["parent"], &v1_is_current()).versions,
         strip_prefix: false,
+        allowed: Ok(()),
+        removes_all: template.meta.deleting,
     })
 }
 
 fn render(spec: WorkerResourceTemplateSpec) -> Value {
     match with_copies(&template(spec), version("v1"), |copies| copies.plan(&[])).remove(0) {
-        (_, Step::Apply(copy)) => copy,
+        (_, CopyAction::Apply(copy)) => copy,
         other => panic!("{other:?}"),
     }
 }
 
-fn facts(temporal_namespace: &str, strip_prefix: bool) -> Facts<'_> {
-    Facts {
+fn values(temporal_namespace: &str, strip_prefix: bool) -> VersionValues<'_> {
+    VersionValues {
         namespace: "ns",
         worker: "app",
         build_id: "v1",
@@ -201,7 +206,7 @@ fn only_the_listed_tokens_are_replaced() {
     ];
     for (text, strip_prefix, expected) in cases {
         let mut value = json!({text: [text]});
-        facts("orders", strip_prefix).substitute(&mut value);
+        values("orders", strip_prefix).substitute(&mut value);
         assert_eq!(value, json!({text: [expected]}));
     }
 }
@@ -388,10 +393,10 @@ fn a_version_keeps_its_copy_while_it_needs_one() {
         let (mut template, mut version) = (template(hpa()), version("v1"));
         copy_of_v1(&mut template, true, false);
         edit(&mut template, &mut version);
-        let steps = with_copies(&template, version, |copies| copies.plan(&[]));
+        let actions = with_copies(&template, version, |copies| copies.plan(&[]));
         assert!(
-            steps.len() == 1 && format!("{:?}", steps[0].1).starts_with(expected),
-            "{rule}: {steps:?}"
+            actions.len() == 1 && format!("{:?}", actions[0].1).starts_with(expected),
+            "{rule}: {actions:?}"
         );
     }
 }
@@ -417,9 +422,43 @@ fn with_no_record_a_copy_is_removed_only_by_its_name_or_with_its_template() {
             stage: Stage::Retiring,
             ..version("v1")
         };
-        let steps = with_copies(&template, retiring, |copies| copies.plan(&existing));
-        let expected = removed.iter().map(|id| (id.to_string(), Step::Remove));
-        assert_eq!(steps, Vec::from_iter(expected), "{rule}");
+        let actions = with_copies(&template, retiring, |copies| copies.plan(&existing));
+        let expected = removed
+            .iter()
+            .map(|id| (id.to_string(), CopyAction::Remove));
+        assert_eq!(actions, Vec::from_iter(expected), "{rule}");
+    }
+}
+
+#[test]
+fn a_template_that_is_no_longer_allowed_applies_nothing_and_still_removes() {
+    let mut template = template(hpa());
+    copy_of_v1(&mut template, true, false);
+    let policy = Policy {
+        allowed: String::new(),
+        ..Policy::default()
+    };
+    let parents = vec![parent("WorkerDeployment", "parent", &v1_is_current())];
+    let copies = Copies::new(&template, &policy, parents, &[version("v2")]).unwrap();
+    let expected = [
+        ("v1".into(), CopyAction::Remove),
+        ("v2".into(), CopyAction::Leave),
+    ];
+    assert_eq!(copies.plan(&[]), expected);
+    assert_eq!(
+        copies.readiness(&template.status).reason,
+        Reason::INVALID_SPEC
+    );
+}
+
+#[test]
+fn a_template_is_stalled_by_a_refused_copy_and_not_by_one_that_may_yet_work() {
+    for refused in [true, false] {
+        let mut status = WorkerResourceTemplateStatus::default();
+        let failed = CopyReport::default().failed("no".into());
+        status.versions.push(CopyReport { refused, ..failed });
+        status.set_ready(&status.finding(), 1, Default::default());
+        assert_eq!(status.conditions.get(STALLED).is_some(), refused);
     }
 }
 
@@ -427,10 +466,13 @@ fn with_no_record_a_copy_is_removed_only_by_its_name_or_with_its_template() {
 fn removals_come_first() {
     let mut template = template(hpa());
     copy_of_v1(&mut template, true, false);
-    let steps = with_copies(&template, version("v0"), |copies| copies.plan(&[]));
+    let actions = with_copies(&template, version("v0"), |copies| copies.plan(&[]));
     assert!(
-        matches!(steps[..], [(_, Step::Remove), (_, Step::Apply(_))]),
-        "{steps:?}"
+        matches!(
+            actions[..],
+            [(_, CopyAction::Remove), (_, CopyAction::Apply(_))]
+        ),
+        "{actions:?}"
     );
 }
 
@@ -458,8 +500,8 @@ fn only_a_kind_that_is_served_and_namespaced_is_copied() {
 fn each_build_has_one_record_which_moves_only_with_a_change() {
     let at = |second| jiff::Timestamp::from_second(second).unwrap();
     let mut status = WorkerResourceTemplateStatus::default();
-    let steps = [("v2", false), ("v1", false), ("v2", false), ("v1", true)];
-    for ((build_id, failed), second) in steps.into_iter().zip(1..) {
+    let actions = [("v2", false), ("v1", false), ("v2", false), ("v1", true)];
+    for ((build_id, failed), second) in actions.into_iter().zip(1..) {
         assert!(status.finding().holds);
         let report = CopyReport {
             build_id: build_id.into(),
@@ -481,28 +523,32 @@ fn each_build_has_one_record_which_moves_only_with_a_change() {
 #[test]
 fn only_our_own_and_the_worker_controllers_copies_are_claimed() {
     let cases = [
-        (Some("WorkerResourceTemplate/hpa"), "anyone", Claim::Ours),
-        (None, "uid-v1", Claim::Ours),
-        (None, "template", Claim::Inherited),
+        (
+            Some("WorkerResourceTemplate/hpa"),
+            "anyone",
+            Provenance::Ours,
+        ),
+        (None, "uid-v1", Provenance::Ours),
+        (None, "template", Provenance::Inherited),
         (
             Some("WorkerResourceTemplate/other"),
             "uid-v1",
-            Claim::Foreign,
+            Provenance::Foreign,
         ),
-        (None, "anyone", Claim::Foreign),
+        (None, "anyone", Provenance::Foreign),
     ];
     let mut child = Child::of(&Default::default(), &json!({}));
     child.controller = Some("uid-v2".into());
     let claim = with_copies(&template(hpa()), version("v2"), |copies| {
-        copies.claim(&child, "v1")
+        copies.provenance(&child, "v1")
     });
-    assert_eq!(claim, Claim::Foreign, "another version's");
-    for (keeper, controller, expected) in cases {
+    assert_eq!(claim, Provenance::Foreign, "another version's");
+    for (kept_for, controller, expected) in cases {
         let mut child = Child::of(&Default::default(), &json!({}));
-        (child.keeper, child.controller) = (keeper.map(Into::into), Some(controller.into()));
+        (child.kept_for, child.controller) = (kept_for.map(Into::into), Some(controller.into()));
         assert_eq!(
             with_copies(&template(hpa()), version("v1"), |copies| copies
-                .claim(&child, "v1")),
+                .provenance(&child, "v1")),
             expected
         );
     }
@@ -511,17 +557,17 @@ fn only_our_own_and_the_worker_controllers_copies_are_claimed() {
 #[test]
 fn an_ownerless_copy_is_taken_back_only_by_the_template_that_it_names() {
     let cases = [
-        (Some("WorkerResourceTemplate/hpa"), Claim::Inherited),
-        (Some("WorkerResourceTemplate/other"), Claim::Foreign),
-        (None, Claim::Foreign),
+        (Some("WorkerResourceTemplate/hpa"), Provenance::Inherited),
+        (Some("WorkerResourceTemplate/other"), Provenance::Foreign),
+        (None, Provenance::Foreign),
     ];
-    for (keeper, expected) in cases {
+    for (kept_for, expected) in cases {
         let mut child = Child::of(&Default::default(), &json!({}));
-        child.keeper = keeper.map(Into::into);
+        child.kept_for = kept_for.map(Into::into);
         let claim = with_copies(&template(hpa()), version("v1"), |copies| {
-            copies.claim(&child, "v1")
+            copies.provenance(&child, "v1")
         });
-        assert_eq!(claim, expected, "{keeper:?}");
+        assert_eq!(claim, expected, "{kept_for:?}");
     }
 }
 
@@ -750,7 +796,7 @@ proptest! {
         value in r#"(\{\{ \.DeploymentName \}\}|\{\{temporal_namespace\}\}|["\\{}\n:,])*"#,
     ) {
         let mut text = json!(parts.join("{{ .TemporalNamespace }}"));
-        facts(&value, false).substitute(&mut text);
+        values(&value, false).substitute(&mut text);
         prop_assert_eq!(text, json!(parts.join(&value)));
     }
 

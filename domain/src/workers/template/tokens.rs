@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Facts<'a> {
+pub struct VersionValues<'a> {
     /// The Kubernetes namespace.
     pub namespace: &'a str,
     pub worker: &'a str,
@@ -30,7 +30,7 @@ pub fn metric_label_names(strip_prefix: bool) -> [&'static str; 3] {
     })
 }
 
-impl Facts<'_> {
+impl VersionValues<'_> {
     /// The labels by which Temporal's metrics tell this version from others.
     pub fn metric_labels(
         &self,
@@ -76,7 +76,7 @@ fn substitute(value: &mut Value, tokens: &[(String, String)]) {
     }
 }
 
-/// In one pass, so that a value that looks like a token stays text.
+/// Scans the text once, so that a value that looks like a token stays text.
 fn replace(mut text: &str, tokens: &[(String, String)]) -> String {
     let mut result = String::with_capacity(text.len());
     while let Some(start) = text.find('{') {

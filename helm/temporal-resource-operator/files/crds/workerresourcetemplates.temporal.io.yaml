@@ -178,6 +178,9 @@ spec:
                       format: date-time
                       nullable: true
                       type: string
+                    refused:
+                      description: True if Kubernetes refused the copy, which waiting will not change.
+                      type: boolean
                     resourceName:
                       default: ""
                       description: The name of its copy.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use adapters::kubernetes::{Cluster, KubeChildren};
 use domain::resource::Key;
-use domain::workers::child::{ApiKind, CHILD_LABEL, Keeper};
+use domain::workers::child::{ApiKind, CHILD_LABEL, ChildOwner};
 use domain::workers::template::WorkerResourceTemplate;
 use it_tests::harness::{Scope, eventually, eventually_ok};
 use it_tests::memory::{Chaos, Objects, Plan, Process};
@@ -43,9 +43,12 @@ async fn a_first_list_that_keeps_failing_holds_no_caller_and_is_not_given_up() {
     let children = KubeChildren::new(&Cluster::new(scope.client(), &[scope.name().into()]));
     let kind = children.discover("temporal.io/v1alpha1", "WorkerDeployment");
     let kind = kind.await.unwrap().unwrap();
-    let keeper = Keeper::of::<WorkerResourceTemplate>(&Key::new(scope.name(), "any"));
+    let child_owner = ChildOwner::of::<WorkerResourceTemplate>(&Key::new(scope.name(), "any"));
     let kept = async || {
-        let answer = timeout(Duration::from_secs(120), children.kept_for(&kind, &keeper));
+        let answer = timeout(
+            Duration::from_secs(120),
+            children.kept_for(&kind, &child_owner),
+        );
         answer.await.unwrap().map_err(|error| error.to_string())
     };
     let error = kept().await.unwrap_err();
@@ -60,10 +63,10 @@ async fn a_watch_that_has_died_is_replaced_rather_than_believed() {
     let scope = Scope::new().await;
     let children = KubeChildren::new(&Cluster::new(scope.client(), &[scope.name().into()]));
     let kind = &ApiKind::namespaced("v1", "ConfigMap", "configmaps");
-    let keeper = Keeper::of::<WorkerResourceTemplate>(&Key::new(scope.name(), "any"));
+    let child_owner = ChildOwner::of::<WorkerResourceTemplate>(&Key::new(scope.name(), "any"));
     let owner = owner_in(&scope).await;
     let create = async |name: &str| {
-        let meta = keeper.mark(Default::default(), name, owner.clone());
+        let meta = child_owner.mark(Default::default(), name, owner.clone());
         let object = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": meta});
         let key = Key::new(scope.name(), name);
         children.apply(kind, &key, None, &object).await.unwrap()
@@ -73,7 +76,7 @@ async fn a_watch_that_has_died_is_replaced_rather_than_believed() {
     children.listen(Box::new(move |_| {
         assert!(dying.swap(true, Ordering::SeqCst), "the watch dies here");
     }));
-    assert_eq!(children.kept_for(kind, &keeper).await, Ok(Vec::new()));
+    assert_eq!(children.kept_for(kind, &child_owner).await, Ok(Vec::new()));
 
     let before = create("earlier").await;
     eventually("the watch dies", async || {
@@ -82,7 +85,7 @@ async fn a_watch_that_has_died_is_replaced_rather_than_believed() {
     .await;
     let both = [before, create("later").await];
     eventually("the cache shows both", async || {
-        (children.kept_for(kind, &keeper).await.unwrap() == both).then_some(())
+        (children.kept_for(kind, &child_owner).await.unwrap() == both).then_some(())
     })
     .await;
 }
@@ -118,15 +121,15 @@ async fn check(children: &dyn Children, namespace: &str, owner: OwnerReference) 
     );
 
     let key = &Key::new(namespace, "budget");
-    let keeper = Keeper::of::<WorkerResourceTemplate>(key);
-    let meta = keeper.mark(Default::default(), &key.name, owner.clone());
+    let child_owner = ChildOwner::of::<WorkerResourceTemplate>(key);
+    let meta = child_owner.mark(Default::default(), &key.name, owner.clone());
     let budget = |size: u8| json!({"apiVersion": kind.api_version, "kind": kind.kind, "metadata": meta, "spec": {"maxUnavailable": size}});
     let heard = Arc::new(AtomicBool::new(false));
-    let (hearing, expected) = (heard.clone(), keeper.clone());
-    children.listen(Box::new(move |keeper| {
-        hearing.store(*keeper == expected, Ordering::SeqCst)
+    let (hearing, expected) = (heard.clone(), child_owner.clone());
+    children.listen(Box::new(move |child_owner| {
+        hearing.store(*child_owner == expected, Ordering::SeqCst)
     }));
-    assert_eq!(children.kept_for(kind, &keeper).await, Ok(Vec::new()));
+    assert_eq!(children.kept_for(kind, &child_owner).await, Ok(Vec::new()));
 
     assert!(
         children
@@ -174,7 +177,7 @@ async fn check(children: &dyn Children, namespace: &str, owner: OwnerReference) 
         .unwrap();
     assert_eq!(changed.content()["spec"]["maxUnavailable"], 2);
     let shows = async |expected: &[_]| {
-        (children.kept_for(kind, &keeper).await.unwrap() == expected).then_some(())
+        (children.kept_for(kind, &child_owner).await.unwrap() == expected).then_some(())
     };
     eventually("the cache shows what the reply did", async || {
         shows(std::slice::from_ref(&changed)).await

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use domain::condition::Verdict;
 use domain::resource::Key;
-use domain::workers::child::KEEPER;
+use domain::workers::child::KEPT_FOR;
 use domain::workers::template::copies::copy_name;
 use domain::workers::template::{FINALIZER, WorkerResourceTemplate};
 use it_tests::memory::Objects;
@@ -97,7 +97,7 @@ impl Templates {
             return "nothing".into();
         }
         for (key, copy) in self.objects.all(HPA) {
-            if copy["metadata"]["annotations"][KEEPER].is_string() {
+            if copy["metadata"]["annotations"][KEPT_FOR].is_string() {
                 self.objects.restore(HPA, &key);
             }
         }

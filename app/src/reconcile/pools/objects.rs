@@ -1,0 +1,85 @@
+//! Applies a pool's Service and StatefulSet.
+
+use domain::problem::Problem;
+use domain::workers::child::{ApiKind, Child};
+use domain::workers::pool::objects::{self, LiveSet, not_applied};
+use domain::workers::pool::spec::WorkerPoolSpec;
+use domain::workers::pool::{NAME_TAKEN, WAITING_FOR_PODS, WorkerPool};
+use serde_json::Value;
+
+use super::{Pool, Writer, ownership};
+use crate::reconcile::Context;
+use crate::reconcile::children::{ApplyError, ChildApplier};
+use crate::reconcile::runtime::Halt;
+use crate::reconcile::workers::imports::read_imports;
+
+pub(super) async fn apply(
+    context: &Context,
+    writer: &mut Writer,
+    spec: &WorkerPoolSpec,
+) -> Result<LiveSet, Halt> {
+    let pool = writer.resource.clone();
+    let key = &pool.meta.key;
+    let (services, sets) = (objects::services(), objects::stateful_sets());
+    // Taking back needs no connection, so the count and the policy reach restored pods at once.
+    let cached_services = ownership::take_back(context, writer, &services).await?;
+    let cached_sets = ownership::take_back(context, writer, &sets).await?;
+
+    let connection = key.sibling(&spec.worker_options.connection_ref.name);
+    let found = context.connections.find::<WorkerPool>(&connection)?;
+    let connection = &context.connections.resolve(&found).await?.pods;
+    let service = objects::service(&pool);
+    let receipt = &mut writer.status.service_hash;
+    apply_child(
+        context,
+        &pool,
+        &services,
+        &service,
+        &cached_services,
+        receipt,
+    )
+    .await?;
+
+    let imports = read_imports(&*context.secrets, key, &spec.template, connection).await;
+    let imports = imports.map_err(|why| not_applied(&sets, key, why))?;
+    let template = objects::pod_template(key, spec, connection, &imports, cached_sets.first());
+    let set = objects::stateful_set(&pool, spec, &template);
+    let receipt = &mut writer.status.stateful_set_hash;
+    let child = apply_child(context, &pool, &sets, &set, &cached_sets, receipt).await?;
+    Ok(LiveSet::of(&child))
+}
+
+async fn apply_child(
+    context: &Context,
+    pool: &Pool,
+    kind: &ApiKind,
+    desired: &Value,
+    cached: &[Child],
+    receipt: &mut Option<String>,
+) -> Result<Child, Problem> {
+    let key = &pool.meta.key;
+    let applier = ChildApplier {
+        children: &*context.children,
+        kind,
+        key: key.clone(),
+        provenance: &|child| objects::provenance(pool, child),
+    };
+    let named = format!("{} {}", kind.kind, key.name);
+    let applied = applier.apply(desired, cached, receipt.as_deref()).await;
+    let applied = applied.map_err(|error| match error {
+        ApplyError::NameTaken => Problem::passing(
+            NAME_TAKEN,
+            format!("{named} is not this pool's, and is left alone. Delete it, or give the pool another name."),
+        ),
+        ApplyError::Terminating => Problem::passing(
+            WAITING_FOR_PODS,
+            format!("{named} is being deleted, and is made again once it has gone."),
+        ),
+        ApplyError::Kubernetes { error, .. } => not_applied(kind, key, error),
+    })?;
+    *receipt = Some(applied.receipt);
+    if let Some(event) = applied.event {
+        context.events.publish(&pool.reference(), event).await;
+    }
+    Ok(applied.child)
+}

@@ -1,0 +1,149 @@
+//! The controller of WorkerResourceTemplate.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use domain::problem::{Problem, Retry};
+use domain::resource::Resource;
+use domain::workers::WorkerKind;
+use domain::workers::child::{ApiKind, still_owns_children};
+use domain::workers::template::copies::{self, Copies, Parent};
+use domain::workers::template::{self, FINALIZER, WorkerResourceTemplate, rules};
+use ports::kubernetes::{KubernetesError, Store};
+
+use super::{Template, Writer, act, draining};
+use crate::reconcile::runtime::{Cleanup, Controller, Halt, KindHandle, Report};
+use crate::reconcile::{Context, children};
+
+pub struct TemplateController {
+    context: Arc<Context>,
+}
+
+#[async_trait]
+impl Controller for TemplateController {
+    type Kind = WorkerResourceTemplate;
+
+    const FINALIZER: &'static str = FINALIZER;
+
+    fn new(context: Arc<Context>) -> Self {
+        Self { context }
+    }
+
+    fn triggers(context: &Arc<Context>, handle: &KindHandle<WorkerResourceTemplate>) {
+        on_new_versions(&*context.stores.workers, handle.clone());
+        on_new_versions(&*context.stores.temporal_workers, handle.clone());
+        children::on_change(context, handle);
+        let templates = handle.clone();
+        context.workloads.listen(Box::new(move |worker| {
+            templates.wake(&template::lookup(worker.clone()), |_| true);
+        }));
+    }
+
+    async fn apply(&self, writer: &mut Writer) -> Result<Report, Halt> {
+        let template = writer.resource.clone();
+        let copies = self.observe(&template)?;
+        if let Some(owners) = copies::owners(&template.meta, &copies.parents) {
+            match writer.set_owners(&owners).await {
+                // Some clusters ask for the right to delete the template. No copy depends on this.
+                Err(KubernetesError::Refused(why)) => {
+                    tracing::warn!(why, "the template will outlive its worker");
+                }
+                written => written?,
+            }
+        }
+        // A template that is no longer allowed still removes what it made while it was.
+        if !template.meta.has_finalizer(FINALIZER) {
+            copies.allowed.clone()?;
+        }
+        let kind = self.kind(writer, &copies).await??;
+        let retry = act::carry_out(&self.context, writer, &copies, &kind).await?;
+        let ready = copies.readiness(&writer.status);
+        Ok(Report { ready, retry })
+    }
+
+    async fn cleanup(&self, writer: &mut Writer) -> Result<Cleanup, Halt> {
+        let template = writer.resource.clone();
+        let Ok(mut copies) = self.observe(&template) else {
+            return Ok(Cleanup::Done);
+        };
+        if draining::is_draining(&self.context.stores, &copies.worker).await? {
+            return self.apply(writer).await.map(Cleanup::Pending);
+        }
+        let Ok(kind) = self.kind(writer, &copies).await? else {
+            return Ok(Cleanup::Done);
+        };
+        copies.removes_all = true;
+        act::carry_out(&self.context, writer, &copies, &kind).await?;
+        let versions = &mut writer.status.versions;
+        versions.retain(|copy| copy.apply_error.is_some());
+        if versions.is_empty() {
+            return Ok(Cleanup::Done);
+        }
+        Ok(Cleanup::Pending(Report {
+            ready: writer.status.finding(),
+            retry: Retry::Backoff,
+        }))
+    }
+
+    async fn orphan(&self, writer: &mut Writer) -> Result<Cleanup, Halt> {
+        let template = writer.resource.clone();
+        if let Ok(copies) = self.observe(&template)
+            && let Ok(kind) = self.kind(writer, &copies).await?
+        {
+            let left = act::leave_copies(&self.context, &copies, &kind).await;
+            left.map_err(still_owns_children)?;
+        }
+        let message = "The CRD is being deleted, so the copies stay with their Deployments. A new \
+                       template of this name takes them back.";
+        Ok(Cleanup::LeftInPlace(message.into()))
+    }
+}
+
+impl TemplateController {
+    /// Reads only caches. It fails if the spec cannot be read.
+    fn observe<'a>(&self, template: &'a Template) -> Result<Copies<'a>, Problem> {
+        let (stores, policy) = (&self.context.stores, &self.context.options.template_policy);
+        let worker = template::parent_of(template).unwrap_or_default();
+        let parents = [
+            stores.workers.get(&worker).as_deref().map(Parent::of),
+            (stores.temporal_workers.get(&worker).as_deref()).map(Parent::of),
+        ];
+        let parents = parents.into_iter().flatten().collect();
+        let labelled = self.context.workloads.versions(&worker);
+        Copies::new(template, policy, parents, &labelled)
+    }
+
+    /// The inner error says why the cluster cannot hold a copy. Any that it had went with its CRD.
+    async fn kind(
+        &self,
+        writer: &mut Writer,
+        Copies { spec, .. }: &Copies<'_>,
+    ) -> Result<Result<ApiKind, Problem>, KubernetesError> {
+        let mut served = None;
+        if rules::is_api_version(spec.api_version()) {
+            let children = &self.context.children;
+            served = children.discover(spec.api_version(), spec.kind()).await?;
+        }
+        Ok(rules::usable_kind(spec, served).inspect_err(|_| writer.status.versions.clear()))
+    }
+}
+
+/// Wakes a worker's templates when it is edited, or one of its versions comes, goes or changes state.
+fn on_new_versions<K: WorkerKind>(
+    workers: &dyn Store<K>,
+    templates: KindHandle<WorkerResourceTemplate>,
+) {
+    workers.listen(Box::new(move |old, new| {
+        let state = |worker: &Resource<K>| {
+            let versions = worker.status.versions();
+            let versions = versions.map(|version| (version.build_id.clone(), version.status));
+            let meta = &worker.meta;
+            (meta.uid.clone(), meta.generation, Vec::from_iter(versions))
+        };
+        if let Some(worker) = new.or(old)
+            && old.map(state) != new.map(state)
+        {
+            templates.wake(&template::lookup(worker.meta.key.clone()), |_| true);
+        }
+    }));
+}
