@@ -1,14 +1,17 @@
 //! SearchAttribute: one custom search attribute of a namespace.
 
+mod users;
+
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::users::ScheduleUsers;
 use crate::lifecycle::{
     self, Changes, Common, DeletionPolicy, Evidence, Managed, NoDetails, ObjectId, ObjectStatus,
-    Setting,
+    Placement,
 };
 use crate::problem::{Problem, Reason};
 use crate::resource::{Kind, LocalRef, Lookup, Meta, Resource};
@@ -89,7 +92,8 @@ pub struct DesiredAttribute {
 pub struct LiveAttribute {
     /// `None` is a type that this release does not know.
     pub kind: Option<AttributeType>,
-    /// An attribute has no ID. Its namespace's at least tells it from one in a later namespace.
+    /// An attribute has no ID. The ID of its namespace at least tells it from an attribute in a
+    /// later namespace of the same name.
     pub namespace_instance: Option<String>,
 }
 
@@ -128,9 +132,12 @@ impl Managed for SearchAttribute {
         &spec.name
     }
 
-    fn desire(spec: &SearchAttributeSpec, setting: &Setting) -> Result<DesiredAttribute, Problem> {
+    fn desire(
+        spec: &SearchAttributeSpec,
+        placement: &Placement,
+    ) -> Result<DesiredAttribute, Problem> {
         Ok(DesiredAttribute {
-            id: setting.object_id::<Self>(),
+            id: placement.object_id::<Self>(),
             kind: spec.kind,
         })
     }
@@ -186,7 +193,7 @@ mod tests {
             kind: AttributeType::Keyword,
             deletion_policy: DeletionPolicy::Delete,
         };
-        let desired = SearchAttribute::desire(&spec, &Setting::default()).unwrap();
+        let desired = SearchAttribute::desire(&spec, &Placement::default()).unwrap();
         let fingerprint = SearchAttribute::fingerprint(&desired).unwrap();
         assert_eq!(fingerprint, "Keyword", "it is stored in statuses");
         let id = Some("namespace-id".to_owned());

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use domain::search_attribute::{AttributeType, Attributes};
-use ports::temporal::{Contents, Result, SearchAttributes};
+use ports::temporal::{Contents, Progress, Result, SearchAttributes};
 use prost::Message;
 use proto::cloud::namespace::v1::NamespaceSpec;
 use proto::cloud::namespace::v1::namespace_spec::SearchAttributeType;
@@ -31,10 +31,10 @@ impl SearchAttributes for Cloud {
         ))
     }
 
-    async fn check_idle(&self, namespace: &str) -> Result<()> {
+    async fn running_write(&self, namespace: &str) -> Result<Progress> {
         match self.namespace_revision(namespace).await? {
-            Some(revision) => self.require_idle(&revision).await,
-            None => Ok(()),
+            Some(revision) => self.running_write_at(&revision).await,
+            None => Ok(Progress::Done),
         }
     }
 
@@ -42,7 +42,7 @@ impl SearchAttributes for Cloud {
         &self,
         namespace: &str,
         attributes: &BTreeMap<String, AttributeType>,
-    ) -> Result<()> {
+    ) -> Result<Progress> {
         self.rewrite(namespace, |held| {
             let present = wire::decode::<NamespaceSpec>(&held.spec)?.search_attributes;
             let new = attributes

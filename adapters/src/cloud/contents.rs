@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use domain::lifecycle::{Countable, Marker};
 use domain::namespace::LiveNamespace;
-use ports::temporal::{Contents, Fault, Result, TemporalError};
+use ports::temporal::{Contents, Fault, Progress, Result, TemporalError};
 
 use super::Cloud;
 use crate::temporal::SelfHosted;
@@ -25,7 +25,7 @@ impl Contents for Cloud {
         ))
     }
 
-    async fn clear_marker(&self, live: &LiveNamespace) -> Result<()> {
+    async fn clear_marker(&self, live: &LiveNamespace) -> Result<Progress> {
         self.tag(live, &Marker::default(), &live.marker).await
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use async_trait::async_trait;
 use domain::connection::cloud::Account;
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint, Target};
-use ports::temporal::{Fault, NexusEndpoints, Result, TemporalError};
+use ports::temporal::{Fault, NexusEndpoints, Progress, Result, TemporalError};
 use prost::Message;
 use proto::cloud::cloudservice::v1::{
     CreateNexusEndpointRequest, DeleteNexusEndpointRequest, GetNexusEndpointRequest,
@@ -95,7 +95,7 @@ impl NexusEndpoints for Cloud {
         self.endpoints_named("").await
     }
 
-    async fn create(&self, desired: &DesiredEndpoint) -> Result<String> {
+    async fn create(&self, desired: &DesiredEndpoint) -> Result<(Option<String>, Progress)> {
         let named = EndpointSpec {
             name: desired.name.clone(),
             ..Default::default()
@@ -105,15 +105,15 @@ impl NexusEndpoints for Cloud {
             async_operation_id: new_id(),
         };
         let reply = call!(self.link, Ops::create_nexus_endpoint, "", request).await?;
-        match started(Ok(reply.async_operation)) {
-            Ok(()) => Ok(reply.endpoint_id),
-            Err(error) => Err(error.creating(Some(reply.endpoint_id))),
-        }
+        let id = Some(reply.endpoint_id).filter(|id| !id.is_empty());
+        Ok((id, started(Ok(reply.async_operation))?))
     }
 
-    async fn update(&self, desired: &DesiredEndpoint, live: &LiveEndpoint) -> Result<()> {
-        self.require_idle(&self.endpoint_revision(&live.id).await?.ok_or_else(stale)?)
-            .await?;
+    async fn update(&self, desired: &DesiredEndpoint, live: &LiveEndpoint) -> Result<Progress> {
+        let now = self.endpoint_revision(&live.id).await?.ok_or_else(stale)?;
+        if let busy @ Progress::Pending { .. } = self.running_write_at(&now).await? {
+            return Ok(busy);
+        }
         let request = UpdateNexusEndpointRequest {
             endpoint_id: live.id.clone(),
             spec: edited(&live.encoded, &desired.over(live), self.account().await?)?,
@@ -126,10 +126,12 @@ impl NexusEndpoints for Cloud {
             .await
     }
 
-    async fn delete(&self, live: &LiveEndpoint) -> Result<()> {
+    async fn delete(&self, live: &LiveEndpoint) -> Result<Progress> {
         let gone = || TemporalError::new(Fault::NotFound, "The endpoint has gone.");
         let now = self.endpoint_revision(&live.id).await?.ok_or_else(gone)?;
-        self.require_idle(&now).await?;
+        if let busy @ Progress::Pending { .. } = self.running_write_at(&now).await? {
+            return Ok(busy);
+        }
         let request = DeleteNexusEndpointRequest {
             endpoint_id: live.id.clone(),
             resource_version: now.version.clone(),

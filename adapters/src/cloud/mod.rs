@@ -17,8 +17,8 @@ use domain::connection::cloud::Account;
 use domain::connection::{ServiceFacts, ServiceId, Settings};
 use parking_lot::Mutex;
 use ports::temporal::{
-    Contents, Fault, Namespaces, NexusEndpoints, Result, Schedules, SearchAttributes, Service,
-    TemporalError,
+    Contents, Fault, Namespaces, NexusEndpoints, Progress, Result, Schedules, SearchAttributes,
+    Service, TemporalError,
 };
 use proto::cloud::cloudservice::v1::GetAccountRequest;
 use proto::cloud::cloudservice::v1::cloud_service_client::CloudServiceClient as Ops;
@@ -112,7 +112,7 @@ impl Service for Cloud {
         })
     }
 
-    async fn outcome_of(&self, operation: &str) -> Result<()> {
+    async fn outcome_of(&self, operation: &str) -> Result<Progress> {
         operations::outcome(self.operation(operation).await?)
     }
 

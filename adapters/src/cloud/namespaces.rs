@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use domain::lifecycle::Marker;
 use domain::namespace::{DesiredNamespace, LiveNamespace};
-use ports::temporal::{Fault, Namespaces, Result, TemporalError};
+use ports::temporal::{Fault, Namespaces, Progress, Result, TemporalError};
 use proto::cloud::cloudservice::v1::{
     CreateNamespaceRequest, DeleteNamespaceRequest, GetNamespaceRequest, GetNamespacesRequest,
     UpdateNamespaceRequest, UpdateNamespaceTagsRequest,
@@ -53,13 +53,16 @@ impl Cloud {
         &self,
         name: &str,
         edit: impl Fn(&Namespace) -> Result<Vec<u8>>,
-    ) -> Result<()> {
+    ) -> Result<Progress> {
         for _ in 0..TRIES {
             let held = self.existing_namespace(name).await?;
-            self.require_idle(&revision(&held)).await?;
+            if let busy @ Progress::Pending { .. } = self.running_write_at(&revision(&held)).await?
+            {
+                return Ok(busy);
+            }
             let spec = edit(&held)?;
             if spec == held.spec {
-                return Ok(());
+                return Ok(Progress::Done);
             }
             let request = UpdateNamespaceRequest {
                 namespace: held.namespace,
@@ -86,9 +89,11 @@ impl Cloud {
         live: &LiveNamespace,
         set: &Marker,
         remove: &Marker,
-    ) -> Result<()> {
+    ) -> Result<Progress> {
         let held = self.existing_namespace(&live.name).await?;
-        self.require_idle(&revision(&held)).await?;
+        if let busy @ Progress::Pending { .. } = self.running_write_at(&revision(&held)).await? {
+            return Ok(busy);
+        }
         require_same(&held, live)?;
         let request = UpdateNamespaceTagsRequest {
             namespace: held.namespace,
@@ -135,7 +140,7 @@ impl Namespaces for Cloud {
         .await
     }
 
-    async fn create(&self, desired: &DesiredNamespace) -> Result<()> {
+    async fn create(&self, desired: &DesiredNamespace) -> Result<Progress> {
         let request = CreateNamespaceRequest {
             spec: edited(&initial(desired), desired)?,
             async_operation_id: new_id(),
@@ -150,10 +155,13 @@ impl Namespaces for Cloud {
     }
 
     /// Tags and the spec take an operation each, so a change to both takes two updates.
-    async fn update(&self, desired: &DesiredNamespace, live: &LiveNamespace) -> Result<()> {
+    async fn update(&self, desired: &DesiredNamespace, live: &LiveNamespace) -> Result<Progress> {
         let held = Vec::from_iter(live.marker.entries());
         if desired.marker.entries().any(|entry| !held.contains(&entry)) {
-            self.tag(live, &desired.marker, &Marker::default()).await?;
+            let tagged = self.tag(live, &desired.marker, &Marker::default()).await?;
+            if tagged != Progress::Done {
+                return Ok(tagged);
+            }
         }
         self.rewrite(&live.name, |held| {
             require_same(held, live)?;
@@ -162,9 +170,11 @@ impl Namespaces for Cloud {
         .await
     }
 
-    async fn delete(&self, live: &LiveNamespace) -> Result<()> {
+    async fn delete(&self, live: &LiveNamespace) -> Result<Progress> {
         let held = self.existing_namespace(&live.name).await?;
-        self.require_idle(&revision(&held)).await?;
+        if let busy @ Progress::Pending { .. } = self.running_write_at(&revision(&held)).await? {
+            return Ok(busy);
+        }
         require_same(&held, live)?;
         let request = DeleteNamespaceRequest {
             namespace: held.namespace,

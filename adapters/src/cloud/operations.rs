@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use domain::connection::cloud::{CHECK_AFTER, Phase};
-use ports::temporal::{Fault, Result, TemporalError};
+use ports::temporal::{Fault, Progress, Result, TemporalError};
 use proto::cloud::cloudservice::v1::GetAsyncOperationRequest;
 use proto::cloud::operation::v1::AsyncOperation;
 use proto::cloud::operation::v1::async_operation::State;
@@ -41,10 +41,10 @@ pub(super) fn phase(state: i32) -> Option<Phase> {
     })
 }
 
-pub(super) fn outcome(operation: Option<AsyncOperation>) -> Result<()> {
+pub(super) fn outcome(operation: Option<AsyncOperation>) -> Result<Progress> {
     let operation = operation.unwrap_or_default();
     let ended = match operation.state() {
-        State::Fulfilled => return Ok(()),
+        State::Fulfilled => return Ok(Progress::Done),
         State::Failed => "failed",
         State::Cancelled => "was cancelled",
         State::Rejected => "was rejected",
@@ -52,15 +52,10 @@ pub(super) fn outcome(operation: Option<AsyncOperation>) -> Result<()> {
             let asked = operation
                 .check_duration
                 .and_then(|pace| Duration::try_from(pace).ok());
-            let fault = Fault::Pending {
+            return Ok(Progress::Pending {
                 operation: Some(operation.id).filter(|id| !id.is_empty()),
                 check_after: asked.unwrap_or(CHECK_AFTER).clamp(SOONEST, LATEST),
-                created: None,
-            };
-            return Err(TemporalError::new(
-                fault,
-                "Temporal Cloud is carrying out the operation.",
-            ));
+            });
         }
     };
     let reason = match operation.failure_reason.trim_end_matches(['.', ' ', '\n']) {
@@ -74,28 +69,15 @@ pub(super) fn outcome(operation: Option<AsyncOperation>) -> Result<()> {
 }
 
 /// The outcome of a write, as far as its reply tells.
-pub(super) fn started(reply: Result<Option<AsyncOperation>>) -> Result<()> {
+pub(super) fn started(reply: Result<Option<AsyncOperation>>) -> Result<Progress> {
     match reply {
         Err(error)
             if error.fault == Fault::Refused && error.message.contains("nothing to change") =>
         {
-            Ok(())
+            Ok(Progress::Done)
         }
         other => outcome(other?),
     }
-}
-
-/// It names no operation: the write that has to wait has not started.
-fn behind_another(check_after: Duration) -> TemporalError {
-    let fault = Fault::Pending {
-        operation: None,
-        check_after,
-        created: None,
-    };
-    TemporalError::new(
-        fault,
-        "Temporal Cloud is still carrying out an earlier operation.",
-    )
 }
 
 pub(super) fn stale() -> TemporalError {
@@ -115,23 +97,23 @@ impl Cloud {
             .async_operation)
     }
 
-    pub(super) async fn require_idle(&self, revision: &Revision) -> Result<()> {
+    /// Is pending while the object is busy. It names no operation, since that is another write's.
+    pub(super) async fn running_write_at(&self, revision: &Revision) -> Result<Progress> {
+        let busy = |check_after| Progress::Pending {
+            operation: None,
+            check_after,
+        };
         // The object may go on naming an operation that has ended.
         if !revision.operation.is_empty()
             && let Some(operation) = optional(self.operation(&revision.operation).await)?
-            && let Err(TemporalError {
-                fault: Fault::Pending { check_after, .. },
-                ..
-            }) = outcome(operation)
+            && let Ok(Progress::Pending { check_after, .. }) = outcome(operation)
         {
-            return Err(behind_another(check_after));
+            return Ok(busy(check_after));
         }
-        match revision.phase {
-            Phase::Active | Phase::Halted(_) => Ok(()),
-            Phase::Activating | Phase::Updating | Phase::Deleting => {
-                Err(behind_another(CHECK_AFTER))
-            }
-        }
+        Ok(match revision.phase {
+            Phase::Active | Phase::Halted(_) => Progress::Done,
+            Phase::Activating | Phase::Updating | Phase::Deleting => busy(CHECK_AFTER),
+        })
     }
 
     /// `started`, for a write that carried `version`. Cloud does not document how it refuses a
@@ -141,7 +123,7 @@ impl Cloud {
         version: &str,
         reply: Result<Option<AsyncOperation>>,
         reread: impl Future<Output = Result<Option<Revision>>>,
-    ) -> Result<()> {
+    ) -> Result<Progress> {
         let refused = reply.is_err();
         let error = match started(reply) {
             Err(error) if refused && matches!(error.fault, Fault::Refused | Fault::Stale) => error,
@@ -153,7 +135,9 @@ impl Cloud {
                 ..error
             });
         };
-        self.require_idle(&now).await?;
+        if let busy @ Progress::Pending { .. } = self.running_write_at(&now).await? {
+            return Ok(busy);
+        }
         Err(if now.version == version {
             error
         } else {

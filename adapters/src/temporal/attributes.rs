@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use domain::search_attribute::{AttributeType, Attributes};
-use ports::temporal::{Contents, Fault, Result, SearchAttributes};
+use ports::temporal::{Contents, Fault, Progress, Result, SearchAttributes};
 use proto::enums::v1::IndexedValueType;
 use proto::operatorservice::v1::operator_service_client::OperatorServiceClient as Operator;
 use proto::operatorservice::v1::{
@@ -52,7 +52,7 @@ impl SearchAttributes for SelfHosted {
         &self,
         namespace: &str,
         attributes: &BTreeMap<String, AttributeType>,
-    ) -> Result<()> {
+    ) -> Result<Progress> {
         let translated = attributes
             .iter()
             .map(|(name, kind)| (name.clone(), to_wire(*kind).into()));
@@ -71,7 +71,8 @@ impl SearchAttributes for SelfHosted {
             ))
             .await
         };
-        self.despite_cache_lag(namespace, send).await.map(drop).map_err(|error| {
+        let added = self.despite_cache_lag(namespace, send).await;
+        added.map(|_| Progress::Done).map_err(|error| {
             let remedy = "The namespace is at its limit: remove an attribute of that type, or use another type.";
             let error = recognise(error, "cannot have more than", Fault::Refused, remedy);
             recognise(error, "reserved by system", Fault::Refused, "Choose another name.")

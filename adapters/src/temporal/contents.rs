@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use domain::lifecycle::{Countable, Marker};
 use domain::namespace::{DesiredNamespace, LiveNamespace};
-use ports::temporal::{Contents, Fault, Namespaces, Result, TemporalError};
+use ports::temporal::{Contents, Fault, Namespaces, Progress, Result, TemporalError};
 use proto::workflowservice::v1::{
     CountActivityExecutionsRequest, CountSchedulesRequest, CountWorkflowExecutionsRequest,
     ListWorkerDeploymentsRequest,
@@ -97,7 +97,7 @@ impl Contents for SelfHosted {
     }
 
     /// Temporal removes no key from a namespace's data, and an empty value counts as no marker.
-    async fn clear_marker(&self, live: &LiveNamespace) -> Result<()> {
+    async fn clear_marker(&self, live: &LiveNamespace) -> Result<Progress> {
         let cleared = DesiredNamespace {
             name: live.name.clone(),
             marker: Marker {

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint, Target};
-use ports::temporal::{Fault, NexusEndpoints, Result, TemporalError};
+use ports::temporal::{Fault, NexusEndpoints, Progress, Result, TemporalError};
 use proto::nexus::v1::endpoint_target::{External, Variant, Worker};
 use proto::nexus::v1::{Endpoint, EndpointSpec, EndpointTarget};
 use proto::operatorservice::v1::operator_service_client::OperatorServiceClient as Operator;
@@ -79,7 +79,7 @@ impl NexusEndpoints for SelfHosted {
         self.endpoints_named("").await
     }
 
-    async fn create(&self, desired: &DesiredEndpoint) -> Result<String> {
+    async fn create(&self, desired: &DesiredEndpoint) -> Result<(Option<String>, Progress)> {
         let request = CreateNexusEndpointRequest {
             spec: Some(to_spec(desired)),
         };
@@ -91,15 +91,12 @@ impl NexusEndpoints for SelfHosted {
                 request.clone()
             )
         };
-        Ok(self
-            .aimed_at(&desired.target, send)
-            .await?
-            .endpoint
-            .unwrap_or_default()
-            .id)
+        let created = self.aimed_at(&desired.target, send).await?;
+        let id = created.endpoint.unwrap_or_default().id;
+        Ok((Some(id), Progress::Done))
     }
 
-    async fn update(&self, desired: &DesiredEndpoint, live: &LiveEndpoint) -> Result<()> {
+    async fn update(&self, desired: &DesiredEndpoint, live: &LiveEndpoint) -> Result<Progress> {
         let managed: &[u32] = match desired.over(live).description {
             Some(_) => &[TARGET, DESCRIPTION],
             None => &[TARGET],
@@ -125,18 +122,18 @@ impl NexusEndpoints for SelfHosted {
                 _ => recognise(error, "version mismatch", Fault::Stale, ""),
             })
         };
-        self.aimed_at(&desired.target, send).await.map(drop)
+        self.aimed_at(&desired.target, send).await?;
+        Ok(Progress::Done)
     }
 
-    async fn delete(&self, live: &LiveEndpoint) -> Result<()> {
+    async fn delete(&self, live: &LiveEndpoint) -> Result<Progress> {
         let version = live.version.parse().unwrap_or_default();
         let request = DeleteNexusEndpointRequest {
             id: live.id.clone(),
             version,
         };
-        call!(self.link, Operator::delete_nexus_endpoint, "", request)
-            .await
-            .map(drop)
+        call!(self.link, Operator::delete_nexus_endpoint, "", request).await?;
+        Ok(Progress::Done)
     }
 }
 

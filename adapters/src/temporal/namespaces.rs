@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use domain::lifecycle::{Marker, SCOPE_KEY, UID_KEY};
 use domain::namespace::{Archival, DesiredNamespace, LiveNamespace};
-use ports::temporal::{Fault, Namespaces, Result};
+use ports::temporal::{Fault, Namespaces, Progress, Result};
 use proto::enums::v1::ArchivalState;
 use proto::namespace::v1::{NamespaceConfig, UpdateNamespaceInfo};
 use proto::operatorservice::v1::DeleteNamespaceRequest;
@@ -79,7 +79,7 @@ impl Namespaces for SelfHosted {
         .await
     }
 
-    async fn create(&self, desired: &DesiredNamespace) -> Result<()> {
+    async fn create(&self, desired: &DesiredNamespace) -> Result<Progress> {
         self.wait_until_forgotten(&desired.name).await;
         let (info, config) = (info(desired), config(desired));
         let request = RegisterNamespaceRequest {
@@ -100,10 +100,11 @@ impl Namespaces for SelfHosted {
             &desired.name,
             request
         );
-        self.in_turn(sent).await.map(drop)
+        self.in_turn(sent).await?;
+        Ok(Progress::Done)
     }
 
-    async fn update(&self, desired: &DesiredNamespace, _: &LiveNamespace) -> Result<()> {
+    async fn update(&self, desired: &DesiredNamespace, _: &LiveNamespace) -> Result<Progress> {
         let request = UpdateNamespaceRequest {
             namespace: desired.name.clone(),
             update_info: Some(info(desired)),
@@ -118,10 +119,11 @@ impl Namespaces for SelfHosted {
                 request.clone()
             ))
         };
-        self.despite_cache_lag(&desired.name, send).await.map(drop)
+        self.despite_cache_lag(&desired.name, send).await?;
+        Ok(Progress::Done)
     }
 
-    async fn delete(&self, live: &LiveNamespace) -> Result<()> {
+    async fn delete(&self, live: &LiveNamespace) -> Result<Progress> {
         // By name: the server keys the job on this field, so deletes by ID alone run into each
         // other, answer success and leave namespaces behind.
         let request = DeleteNamespaceRequest {
@@ -139,7 +141,7 @@ impl Namespaces for SelfHosted {
         let deleted = self.despite_cache_lag(&live.name, send).await;
         // After a failure too, which may be a lost reply.
         self.note_deletion(&live.name);
-        deleted.map(drop).map_err(|error| {
+        deleted.map(|_| Progress::Done).map_err(|error| {
             recognise(
                 error,
                 "Nexus endpoint",

@@ -9,7 +9,7 @@ mod step;
 use std::collections::BTreeMap;
 
 use domain::connection::{Connection, ConnectionSpec, ServiceFacts, Settings};
-use domain::lifecycle::{Action, Managed, ObjectId, Ownership, Setting, Standing};
+use domain::lifecycle::{Managed, ObjectId, Ownership, Placement, Precedence, Verb};
 use domain::namespace::Namespace;
 use domain::problem::{Problem, Reason};
 use domain::resource::{Key, Kind, Meta};
@@ -93,21 +93,21 @@ impl<'a> Planner<'a> {
     }
 
     async fn add<K: Driver>(&mut self, resources: &'a Resources<K>) -> BTreeMap<&'a Key, Effect> {
-        let mut claimed: BTreeMap<ObjectId, Vec<(&ServiceFacts, Standing)>> = BTreeMap::new();
+        let mut claimed: BTreeMap<ObjectId, Vec<(&ServiceFacts, Precedence)>> = BTreeMap::new();
         let mut steps: Vec<_> = resources
             .iter()
             .map(|(key, declared)| self.step(key, declared))
             .collect();
         for step in steps.iter().flatten().filter(|step| step.contends()) {
-            let rivals = claimed.entry(step.setting.object_id::<K>()).or_default();
+            let rivals = claimed.entry(step.placement.object_id::<K>()).or_default();
             rivals.push((
                 &step.reached.facts,
-                Standing::new(&step.meta, step.claim().ownership),
+                Precedence::new(&step.meta, step.claim().ownership),
             ));
         }
         for step in steps.iter_mut().flatten() {
             let rivals = claimed
-                .get(&step.setting.object_id::<K>())
+                .get(&step.placement.object_id::<K>())
                 .into_iter()
                 .flatten();
             let here = rivals.filter(|(service, _)| service.id.is_same_as(&step.reached.facts.id));
@@ -116,7 +116,7 @@ impl<'a> Planner<'a> {
             step.rival = winner
                 .filter(|winner| *winner.key() != step.meta.key)
                 .map(|winner| {
-                    Standing::new(
+                    Precedence::new(
                         &Meta {
                             key: winner.key().clone(),
                             created: jiff::Timestamp::MIN,
@@ -186,14 +186,14 @@ impl<'a> Planner<'a> {
             },
         };
         Ok(Step {
-            setting: Setting {
+            placement: Placement {
                 name: K::object_name(&meta, &declared.spec).to_owned(),
                 temporal_namespace: namespace
                     .as_ref()
                     .map(|key| self.temporal_name(key))
                     .transpose()?,
                 service: reached.facts.clone(),
-                ..Setting::default()
+                ..Placement::default()
             },
             namespace_effect: namespace.and_then(|key| self.namespaces.get(&key).copied()),
             ownership_known: self.report.ownership_known,
@@ -233,8 +233,8 @@ async fn reach(
 ) -> Result<Reached, Problem> {
     let session = Session::open(connector, settings)?;
     let facts = session.service.identify().await;
-    let facts = facts
-        .map_err(|error| faults::problem(Action::Describe, "the Service's identity", &error))?;
+    let facts =
+        facts.map_err(|error| faults::problem(Verb::Describe, "the Service's identity", &error))?;
     Ok(Reached {
         session,
         facts,

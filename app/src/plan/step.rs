@@ -1,8 +1,8 @@
 //! The operator's decision for one resource.
 
 use domain::lifecycle::{
-    Action, Change, Claim, Creation, Decision, Evidence, Marker, Missing, ObjectId, Ownership,
-    Proof, Setting, Standing, contends, decide,
+    Change, Claim, Creation, Decision, Evidence, Marker, Missing, Ownership, Placement, Precedence,
+    Proof, Verb, contends, decide,
 };
 use domain::problem::{Problem, Reason};
 use domain::resource::Meta;
@@ -11,16 +11,16 @@ use serde_json::{Value, json};
 
 use super::{Declared, Effect, Entry, Reached};
 use crate::reconcile::faults;
-use crate::reconcile::lifecycle::Driver;
+use crate::reconcile::lifecycle::{Driver, read};
 
 pub(super) struct Step<'a, K: Driver> {
     pub declared: &'a Declared<K>,
     pub meta: Meta,
     pub reached: &'a Reached,
-    pub setting: Setting,
+    pub placement: Placement,
     /// What the plan does to the Namespace that it refers to, if the input holds that.
     pub namespace_effect: Option<Effect>,
-    pub rival: Option<Standing>,
+    pub rival: Option<Precedence>,
     pub ownership_known: bool,
 }
 
@@ -28,7 +28,7 @@ impl<K: Driver> Step<'_, K> {
     pub fn claim(&self) -> Claim {
         let stored = self.declared.stored.as_ref();
         stored
-            .map(|stored| stored.status.claim.placed_in::<K>(&self.setting))
+            .map(|stored| stored.status.claim.placed_in::<K>(&self.placement))
             .unwrap_or_default()
     }
 
@@ -38,9 +38,9 @@ impl<K: Driver> Step<'_, K> {
     }
 
     pub async fn decide(mut self, entry: &mut Entry) -> Result<(), Problem> {
-        let (spec, object) = (&self.declared.spec, self.setting.object_id::<K>());
+        let (spec, object) = (&self.declared.spec, self.placement.object_id::<K>());
         let subject = format!("{} {object}", K::NOUN);
-        entry.object = Some(subject.clone());
+        entry.object = Some(subject);
         if self.declared.paused {
             entry.note = Some("Its annotation pauses it, so nothing is compared.".into());
             return Ok(());
@@ -52,13 +52,13 @@ impl<K: Driver> Step<'_, K> {
         let mut claim = self.claim();
         let mut ours = Marker::of(&self.meta, self.reached.owner_scope.as_deref());
         if self.ownership_known && claim.ownership != Some(Ownership::Adopted) {
-            self.setting.marker = ours.clone();
+            self.placement.marker = ours.clone();
         }
-        let desired = K::desire(spec, &self.setting)?;
+        let desired = K::desire(spec, &self.placement)?;
         self.check_namespace_exists().await?;
         let live = match self.namespace_effect {
             Some(Effect::Create) if K::LIVES_IN_NAMESPACE => None,
-            _ => self.find(&object, &subject).await?,
+            _ => read::<K>(&self.reached.session, &object, spec, None).await?,
         };
         let mut details = self.last_seen();
         if live.is_none() {
@@ -115,27 +115,12 @@ impl<K: Driver> Step<'_, K> {
         K::check_supported(&desired)
     }
 
-    async fn find(&self, object: &ObjectId, subject: &str) -> Result<Option<K::Live>, Problem> {
-        let (session, spec) = (&self.reached.session, &self.declared.spec);
-        match K::find(session, object).await {
-            Ok(live) => Ok(live),
-            Err(error) => {
-                let error = K::explain_failed_read(session, object, spec, error).await;
-                Err(faults::problem(
-                    Action::Describe,
-                    format!("the {subject}"),
-                    &error,
-                ))
-            }
-        }
-    }
-
     /// What the stored status knows of the object.
     fn last_seen(&self) -> K::Details {
         let connection = K::common(&self.declared.spec).connection;
         let status = self.declared.stored.as_ref().map(|stored| &stored.status);
         status
-            .filter(|status| (status.claim).keeps_details_in::<K>(&self.setting, connection))
+            .filter(|status| (status.claim).keeps_details_in::<K>(&self.placement, connection))
             .map(|status| status.details.clone())
             .unwrap_or_default()
     }
@@ -161,12 +146,12 @@ impl<K: Driver> Step<'_, K> {
 
     /// A Namespace that the input lacks cannot be Ready unless Temporal has it.
     async fn check_namespace_exists(&self) -> Result<(), Problem> {
-        let (Some(name), None) = (&self.setting.temporal_namespace, self.namespace_effect) else {
+        let (Some(name), None) = (&self.placement.temporal_namespace, self.namespace_effect) else {
             return Ok(());
         };
         let found = self.reached.session.service.namespaces().find(name).await;
         let found = found.map_err(|error| {
-            faults::problem(Action::Describe, format!("the namespace {name:?}"), &error)
+            faults::problem(Verb::Describe, format!("the namespace {name:?}"), &error)
         })?;
         found.map(drop).ok_or_else(|| {
             let message =

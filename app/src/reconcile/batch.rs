@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use ports::temporal::{Fault, Result, TemporalError};
+use ports::temporal::{Fault, Progress, Result, TemporalError};
 use tokio::sync::{Mutex, oneshot};
 use tokio::time::Instant;
 
@@ -14,14 +14,14 @@ const LONGEST_WAIT_IN_QUIETS: usize = 30;
 /// A pass that has submitted nothing by then has decided against it.
 const EXPECTED_FOR: Duration = Duration::from_secs(2);
 
-type Waiting<Value> = Vec<((String, Value), oneshot::Sender<Result<()>>)>;
+type Waiting<Value> = Vec<((String, Value), oneshot::Sender<Result<Progress>>)>;
 
-/// Of items that are a name and a value.
+/// Collects items, each a name and a value, and sends them together.
 pub struct Batch<Value> {
     waiting: parking_lot::Mutex<Waiting<Value>>,
-    /// Each until when.
+    /// The names that the next batch waits for, each with the time when it stops waiting.
     expected: parking_lot::Mutex<HashMap<String, Instant>>,
-    /// Gathered, and not answered yet.
+    /// The names that have been gathered, and whose call has not been answered yet.
     underway: parking_lot::Mutex<HashSet<String>>,
 }
 
@@ -36,7 +36,7 @@ impl<Value> Default for Batch<Value> {
 }
 
 impl<Value: Clone> Batch<Value> {
-    /// The next batch waits a while for this name, as its pass has writes of its own to make first.
+    /// Makes the next batch wait a while for this name, whose pass must first record its intent.
     pub fn expect(&self, name: &str) {
         let until = Instant::now() + EXPECTED_FOR;
         self.expected.lock().insert(name.into(), until);
@@ -57,9 +57,9 @@ impl<Value: Clone> Batch<Value> {
         item: (String, Value),
         turn: &Mutex<()>,
         send: impl Fn(Vec<(String, Value)>) -> Sent,
-    ) -> Result<()>
+    ) -> Result<Progress>
     where
-        Sent: Future<Output = Result<()>>,
+        Sent: Future<Output = Result<Progress>>,
     {
         let (reply, mut result) = oneshot::channel();
         self.expected.lock().remove(&item.0);
@@ -108,7 +108,7 @@ impl<Value: Clone> Batch<Value> {
         std::mem::take(&mut *self.waiting.lock())
     }
 
-    /// Also brings `underway` up to date.
+    /// Returns the next part to send, and brings `underway` up to date.
     fn next_part(&self, parts: &mut Vec<Waiting<Value>>) -> Option<Waiting<Value>> {
         // A pass that ran out of time has reported already; its write must not start later.
         for part in parts.iter_mut() {
@@ -135,7 +135,7 @@ mod tests {
                 return Err(TemporalError::new(Fault::Refused, "negative"));
             }
             accepted.lock().push(items);
-            Ok(())
+            Ok(Progress::Done)
         };
         expected
             .iter()
@@ -180,8 +180,8 @@ mod tests {
         batch.expect("deleted");
         tokio::time::sleep(EXPECTED_FOR).await;
         let started = Instant::now();
-        let sent = batch.submit(("new".into(), ()), &turn, async |_| Ok(()));
-        assert_eq!((sent.await, started.elapsed()), (Ok(()), QUIET));
+        let sent = batch.submit(("new".into(), ()), &turn, async |_| Ok(Progress::Done));
+        assert_eq!((sent.await, started.elapsed()), (Ok(Progress::Done), QUIET));
     }
 
     #[tokio::test(start_paused = true)]
@@ -191,7 +191,7 @@ mod tests {
         let slowly = |items| async {
             tokio::time::sleep(Duration::from_secs(10)).await;
             *landed.lock() = items;
-            Ok(())
+            Ok(Progress::Done)
         };
         let submit = |name: &str| batch.submit((name.into(), ()), &turn, slowly);
         let impatient = async {
@@ -202,7 +202,7 @@ mod tests {
             batch.wait_out("b", &turn).await;
             assert_eq!(landed.lock().len(), 2);
         };
-        assert_eq!(tokio::join!(submit("a"), impatient).0, Ok(()));
+        assert_eq!(tokio::join!(submit("a"), impatient).0, Ok(Progress::Done));
     }
 
     #[tokio::test(start_paused = true)]

@@ -12,7 +12,6 @@ use ports::{Clock, Telemetry};
 
 use super::cadence::Cadence;
 use super::connections::ConnectionResolver;
-use super::deletions::Deletions;
 use super::stores::Stores;
 
 /// Everything outside the process. `run` gives the real adapters, and the simulation gives fakes.
@@ -46,7 +45,6 @@ pub struct Context {
     pub children: Arc<dyn Children>,
     pub connections: ConnectionResolver,
     pub cadence: Cadence,
-    pub deletions: Deletions,
     pub options: Options,
 }
 
@@ -63,7 +61,6 @@ impl Context {
             workloads: ports.workloads,
             children: ports.children,
             cadence: Cadence::new(options.resync_period),
-            deletions: Deletions::new(options.between_empty_reads),
             options,
         }
     }

@@ -2,37 +2,39 @@
 
 use std::fmt::Display;
 
-use domain::lifecycle::Action;
+use domain::lifecycle::Verb;
 use domain::problem::{Problem, Reason, Retry};
-use ports::temporal::{Fault, TemporalError};
+use ports::temporal::{Fault, Progress, TemporalError};
 
-/// `subject` completes "Cannot create …".
-pub fn problem(action: Action, subject: impl Display, error: &TemporalError) -> Problem {
-    let failed = |reason| {
-        Problem::passing(
-            reason,
-            format!("Cannot {} {subject}: {error}", action.verb()),
-        )
-    };
+/// Turns a write that is still pending into the problem that the resource reports meanwhile.
+pub fn check_done(subject: &str, progress: &Progress) -> Result<(), Problem> {
+    match progress {
+        Progress::Done => Ok(()),
+        Progress::Pending { check_after, .. } => Err(Problem {
+            reason: Reason::OPERATION_PENDING,
+            message: format!("The Service is still working on {subject}."),
+            retry: Retry::After(*check_after),
+        }),
+    }
+}
+
+/// `subject` completes a sentence such as "Cannot create …".
+pub fn problem(verb: Verb, subject: impl Display, error: &TemporalError) -> Problem {
+    let failed = |reason| Problem::passing(reason, format!("Cannot {verb} {subject}: {error}"));
     match &error.fault {
         Fault::Misconfigured => Problem::lasting(Reason::INVALID_CONFIGURATION, &error.message),
         Fault::Unreachable => Problem::passing(Reason::CONNECTION_FAILED, &error.message),
         Fault::Unauthenticated => Problem::passing(Reason::UNAUTHENTICATED, &error.message),
-        Fault::Pending { check_after, .. } => Problem {
-            reason: Reason::OPERATION_PENDING,
-            message: format!("The Service is still working on {subject}."),
-            retry: Retry::After(*check_after),
-        },
         Fault::SwitchedOff(reason) => Problem::lasting(*reason, &error.message),
         Fault::Stale => failed(Reason::CONFLICT),
         Fault::Unsupported => Problem {
             retry: Retry::Resync,
-            ..failed(action.failure())
+            ..failed(verb.failure())
         },
         Fault::Unavailable
         | Fault::PermissionDenied
         | Fault::NotFound
         | Fault::AlreadyExists
-        | Fault::Refused => failed(action.failure()),
+        | Fault::Refused => failed(verb.failure()),
     }
 }

@@ -6,7 +6,6 @@ pub mod cadence;
 mod children;
 pub mod connections;
 mod context;
-pub mod deletions;
 pub mod drivers;
 pub mod faults;
 pub mod lifecycle;
@@ -19,7 +18,6 @@ pub mod sessions;
 pub mod shared;
 pub mod stores;
 pub mod templates;
-mod wakes;
 pub mod workers;
 
 pub use self::context::{Context, Options, Ports};

@@ -9,9 +9,10 @@ use ports::kubernetes::Store;
 use tokio_util::sync::CancellationToken;
 
 use super::connections::ConnectionController;
+use super::lifecycle::ObjectController;
 use super::queue::{Queue, Reconciler, Trigger};
 use super::runtime::{Controller, ControllerDriver, KindHandle};
-use super::{Context, Options, Ports, lifecycle, pools, templates, workers};
+use super::{Context, Options, Ports, pools, templates, workers};
 
 pub struct Operator {
     pub(super) context: Arc<Context>,
@@ -26,7 +27,7 @@ impl Operator {
             queues: Vec::new(),
         };
         for_each_kind!(K in connections => operator.control::<ConnectionController<K>>());
-        for_each_kind!(K in objects => lifecycle::serve::<K>(&mut operator));
+        for_each_kind!(K in objects => operator.control::<ObjectController<K>>());
 
         for_each_kind!(K in workers => workers::serve::<K>(&mut operator));
 

@@ -1,23 +1,52 @@
 //! One channel to a Service, and what the passes that use it share.
 
-use std::any::{Any, TypeId};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use domain::connection::{ServiceFacts, Settings};
+use domain::namespace::LiveNamespace;
+use domain::nexus_endpoint::LiveEndpoint;
 use domain::problem::{Problem, Reason};
-use parking_lot::Mutex;
-use ports::temporal::{self, Connector, Service};
+use domain::search_attribute::{AttributeType, Attributes};
+use ports::temporal::{self, Connector, Progress, Service, TemporalError};
+use tokio::sync::Mutex;
 
-use super::shared::Reader;
+use super::batch::Batch;
+use super::shared::{Finder, Listing, PerNamespace, Reader};
+use super::workers::{Pace, Parked};
 
 pub struct Session {
     pub service: Arc<dyn Service>,
     pub settings: Settings,
     facts: Reader<temporal::Result<ServiceFacts>>,
-    shared: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    pub(super) namespace_finder: Finder<LiveNamespace, TemporalError>,
+    pub(super) namespace_listing: Listing<LiveNamespace>,
+    pub(super) endpoint_finder: Finder<LiveEndpoint, TemporalError>,
+    pub(super) endpoint_listing: Listing<LiveEndpoint>,
+    pub(super) attribute_calls: PerNamespace<SharedAttributeCalls>,
+    pub(super) pace: Pace,
+    pub(super) parked: Parked,
 }
+
+/// The calls that the attributes of one namespace share.
+#[derive(Default)]
+pub(super) struct SharedAttributeCalls {
+    pub attributes: Reader<temporal::Result<Option<Arc<Attributes>>>>,
+    pub namespace_instance: Reader<temporal::Result<Option<String>>>,
+    pub running_write: Reader<temporal::Result<Progress>>,
+    pub schedule_uses: Reader<temporal::Result<Arc<ScheduleUses>>>,
+    pub listing: Listing<Option<AttributeType>>,
+    /// Concurrent changes in one namespace race for a column, so one goes at a time.
+    pub turn: Mutex<()>,
+    pub additions: Batch<AttributeType>,
+    pub removals: Batch<()>,
+    /// The names that were sent in an operation, and that no read has shown since.
+    pub awaited: parking_lot::Mutex<HashSet<String>>,
+}
+
+/// The attributes that each schedule of a namespace uses, by the schedule's ID.
+pub(super) type ScheduleUses = BTreeMap<String, BTreeSet<String>>;
 
 impl Session {
     pub fn open(connector: &dyn Connector, settings: Settings) -> Result<Self, Problem> {
@@ -28,7 +57,13 @@ impl Session {
             service,
             settings,
             facts: Reader::default(),
-            shared: Mutex::default(),
+            namespace_finder: Finder::default(),
+            namespace_listing: Listing::default(),
+            endpoint_finder: Finder::default(),
+            endpoint_listing: Listing::default(),
+            attribute_calls: PerNamespace::default(),
+            pace: Pace::default(),
+            parked: Parked::default(),
         })
     }
 
@@ -36,17 +71,8 @@ impl Session {
         &self.settings.address
     }
 
-    /// Who answers on this channel, as asked less than `age` ago.
+    /// Asks the Service who it is, unless it was asked less than `age` ago.
     pub async fn facts(&self, age: Duration) -> temporal::Result<ServiceFacts> {
         self.facts.no_older_than(age, self.service.identify()).await
-    }
-
-    /// The one `T` that all passes on this channel share, such as a listing or a batch.
-    pub fn shared<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
-        let mut shared = self.shared.lock();
-        let held = shared
-            .entry(TypeId::of::<T>())
-            .or_insert_with(|| Arc::new(T::default()));
-        held.clone().downcast().unwrap_or_default()
     }
 }

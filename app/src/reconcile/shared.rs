@@ -1,6 +1,6 @@
 //! Lets many passes share one read.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -24,8 +24,11 @@ impl<T> Listed<T> {
     }
 }
 
-/// One list call for each round. A failed one is not repeated: each pass then reads for itself.
-pub struct Listing<T>(Mutex<Option<(Round, Option<T>)>>);
+/// Lists objects by name once in each round. A failed list is not repeated: each pass then reads
+/// for itself.
+pub struct Listing<T>(Mutex<Option<(Round, Option<ByName<T>>)>>);
+
+type ByName<T> = BTreeMap<String, T>;
 
 impl<T> Default for Listing<T> {
     fn default() -> Self {
@@ -33,22 +36,23 @@ impl<T> Default for Listing<T> {
     }
 }
 
-impl<T> Listing<T> {
-    pub async fn pick<Item>(
+impl<T: Clone> Listing<T> {
+    pub async fn pick(
         &self,
         round: Round,
-        list: impl Future<Output = Option<T>>,
-        pick: impl FnOnce(&T) -> Option<Item>,
-    ) -> Option<Listed<Item>> {
+        list: impl Future<Output = Option<ByName<T>>>,
+        name: &str,
+    ) -> Option<Listed<T>> {
         let mut held = self.0.lock().await;
         if held
             .as_ref()
             .is_none_or(|(listed_in, _)| *listed_in != round)
         {
+            // The old list is freed before the new one arrives.
             *held = None;
             *held = Some((round, list.await));
         }
-        pick(held.as_ref()?.1.as_ref()?).map(Listed)
+        held.as_ref()?.1.as_ref()?.get(name).cloned().map(Listed)
     }
 }
 
@@ -89,13 +93,13 @@ impl<T> Default for Reader<T> {
 }
 
 impl<T: Clone, E: Clone> Reader<Result<T, E>> {
-    /// The answer of a read that started after this call did, or the failure of one that was
-    /// running. A failure proves nothing, and waiting out two would cost a pass all its time.
+    /// Returns the answer of a read that started after this call did. The failure of a read that
+    /// was already running also serves, since two timeouts in a row would use up the pass.
     pub async fn fresh(&self, read: impl Future<Output = Result<T, E>>) -> Result<T, E> {
         self.no_older_than(Duration::ZERO, read).await
     }
 
-    /// As `fresh`, or a success from a read that started less than `age` ago.
+    /// Works as `fresh` does, but also accepts a success from a read that started less than `age` ago.
     pub async fn no_older_than(
         &self,
         age: Duration,
@@ -155,7 +159,7 @@ impl<T: Clone, E: Clone> Finder<T, E> {
         list: impl Future<Output = Result<Vec<T>, E>>,
         name_of: fn(&T) -> &str,
     ) -> Result<Option<T>, E> {
-        // Wanted from before any read that can serve this call, until the call ends.
+        // The name counts as wanted from before any read that can serve this call, until it ends.
         let name = Arc::<str>::from(name);
         self.wanted.lock().push(Arc::downgrade(&name));
         let read = async {
@@ -179,7 +183,7 @@ impl<T: Clone, E: Clone> Finder<T, E> {
     }
 }
 
-/// Longer than any retry waits. What is forgotten costs one list to learn again.
+/// This is longer than any retry waits. What is forgotten costs one list to learn again.
 const FORGOTTEN_AFTER: Duration = Duration::from_hours(1);
 
 /// One `T` for each Temporal namespace, with its last use. Namespaces come and go, so each new one

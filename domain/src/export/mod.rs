@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::connection::{Connection, ConnectionSpec, ServiceFacts};
-use crate::lifecycle::{DeletionPolicy, Evidence, Managed, Marker, Setting};
+use crate::lifecycle::{DeletionPolicy, Evidence, Managed, Marker, Placement};
 use crate::names::{child_names, resource_name};
 use crate::namespace::{LiveNamespace, Namespace, NamespaceSpec};
 use crate::nexus_endpoint::{LiveEndpoint, NexusEndpoint, NexusEndpointSpec, Target};
@@ -151,8 +151,8 @@ impl Writer<'_> {
             deletion_policy: DELETION_POLICY,
             ..specs::namespace(&held.live, &name)
         };
-        let setting = self.setting(&held.live.name, None);
-        if self.add::<Namespace>(&name, &setting, Ok(spec), &held.live, Spec::Namespace) {
+        let placement = self.placement(&held.live.name, None);
+        if self.add::<Namespace>(&name, &placement, Ok(spec), &held.live, Spec::Namespace) {
             self.attributes(held, &name);
             self.schedules(held, &name);
             self.namespaces.insert(held.live.name.clone(), named(&name));
@@ -171,12 +171,12 @@ impl Writer<'_> {
                     kind,
                     deletion_policy: DELETION_POLICY,
                 });
-            let setting = self.setting(name, Some(&held.live.name));
+            let placement = self.placement(name, Some(&held.live.name));
             let live = LiveAttribute {
                 kind: *live,
                 namespace_instance: held.live.instance.clone(),
             };
-            self.add::<SearchAttribute>(resource, &setting, spec, &live, Spec::Attribute);
+            self.add::<SearchAttribute>(resource, &placement, spec, &live, Spec::Attribute);
         }
     }
 
@@ -184,8 +184,8 @@ impl Writer<'_> {
         // One that cannot be described still counts, so that the others keep their names.
         let ids = held.schedules.keys().chain(held.undescribed.keys());
         for (id, resource) in child_names(parent, ids) {
-            let setting = self.setting(id, Some(&held.live.name));
-            let object = format!("{} {}", Schedule::NOUN, setting.object_id::<Schedule>());
+            let placement = self.placement(id, Some(&held.live.name));
+            let object = format!("{} {}", Schedule::NOUN, placement.object_id::<Schedule>());
             let Some(live) = held.schedules.get(id) else {
                 let causes = held.undescribed.get(id);
                 self.export
@@ -199,7 +199,7 @@ impl Writer<'_> {
                 deletion_policy: DELETION_POLICY,
                 ..spec
             });
-            if self.add::<Schedule>(&resource, &setting, spec, live, Spec::Schedule) {
+            if self.add::<Schedule>(&resource, &placement, spec, live, Spec::Schedule) {
                 self.annotate_last(&object, live);
             }
         }
@@ -239,18 +239,18 @@ impl Writer<'_> {
                 ..specs::endpoint(live, self.service)
             }),
         };
-        let setting = self.setting(&live.name, target);
+        let placement = self.placement(&live.name, target);
         self.add::<NexusEndpoint>(
             &resource_name(&live.name),
-            &setting,
+            &placement,
             spec,
             live,
             Spec::Endpoint,
         );
     }
 
-    fn setting(&self, name: &str, namespace: Option<&str>) -> Setting {
-        Setting {
+    fn placement(&self, name: &str, namespace: Option<&str>) -> Placement {
+        Placement {
             name: name.to_owned(),
             temporal_namespace: namespace.map(str::to_owned),
             marker: Marker::default(),
@@ -262,14 +262,14 @@ impl Writer<'_> {
     fn add<K: Managed>(
         &mut self,
         name: &str,
-        setting: &Setting,
+        placement: &Placement,
         spec: Result<K::Spec, String>,
         live: &K::Live,
         wrap: fn(Box<K::Spec>) -> Spec,
     ) -> bool {
-        let object = format!("{} {}", K::NOUN, setting.object_id::<K>());
+        let object = format!("{} {}", K::NOUN, placement.object_id::<K>());
         let checked = spec.and_then(|spec| {
-            check_faithful::<K>(&spec, setting, live)?;
+            check_faithful::<K>(&spec, placement, live)?;
             let evidence = K::evidence(&spec, live);
             let manifest = Manifest::new::<K>(name, wrap(spec.into()));
             (self.admit)(&manifest)
@@ -304,10 +304,10 @@ fn left_out(object: &str, cause: &str) -> String {
 
 fn check_faithful<K: Managed>(
     spec: &K::Spec,
-    setting: &Setting,
+    placement: &Placement,
     live: &K::Live,
 ) -> Result<(), String> {
-    let desired = K::validate(spec).and_then(|()| K::desire(spec, setting));
+    let desired = K::validate(spec).and_then(|()| K::desire(spec, placement));
     let desired =
         desired.map_err(|problem| format!("a manifest cannot hold it: {}", problem.message))?;
     match K::compare(&desired, live).map_err(|problem| problem.message)? {

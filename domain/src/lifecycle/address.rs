@@ -1,14 +1,62 @@
 //! Whether a resource may follow its Connection to an edited address.
 
-use super::Claim;
+use super::{Claim, Managed};
 use crate::connection::{ACCEPT_ADDRESS, ServiceId};
-use crate::namespace::LiveNamespace;
+use crate::namespace::{LiveNamespace, Namespace};
 use crate::problem::{Problem, Reason};
+use crate::resource::{Kind, Resource};
+
+/// Whose status shows which Temporal namespace an edited address must lead to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Witness {
+    /// The resource has worked in the Temporal namespace of this name.
+    Itself(String),
+    /// A new resource goes by the Namespace resource of this name, which may not have noticed the
+    /// edit yet.
+    Parent(String),
+    /// An endpoint that leads to a URL has no namespace, so it goes by those of its Connection.
+    NamespacesOfConnection,
+    Nobody,
+}
+
+impl Witness {
+    /// `address` is the one that the resource's Connection has now.
+    pub fn of<K: Managed>(resource: &Resource<K>, spec: &K::Spec, address: &str) -> Self {
+        let (claim, common) = (&resource.status.claim, K::common(spec));
+        let is_edited = claim.predates(common.connection, address);
+        let own = if K::KIND == Namespace::KIND {
+            Some(K::object_name(&resource.meta, spec))
+        } else {
+            claim.temporal_namespace.as_deref()
+        };
+        match (own, common.namespace) {
+            (Some(name), _) if is_edited => Self::Itself(name.into()),
+            (_, Some(parent)) => Self::Parent(parent.into()),
+            (None, None) if is_edited => Self::NamespacesOfConnection,
+            _ => Self::Nobody,
+        }
+    }
+
+    /// Returns a Namespace's Temporal name and claim, if it recorded them through this Connection
+    /// at an earlier address.
+    pub fn record_of(
+        namespace: &Resource<Namespace>,
+        connection: &str,
+        address: &str,
+    ) -> Option<(String, Claim)> {
+        let (spec, claim) = (namespace.spec.as_ref().ok()?, &namespace.status.claim);
+        let name = Namespace::object_name(&namespace.meta, spec);
+        (spec.connection_ref.name == connection && claim.predates(connection, address))
+            .then(|| (name.to_owned(), claim.clone()))
+    }
+}
 
 impl Claim {
-    /// Whether the resource has worked in its Temporal namespace, and so can be led away from it.
-    pub fn knows_its_namespace(&self) -> bool {
-        self.is_established() || self.temporal_namespace_id.is_some()
+    /// Whether the resource worked in its Temporal namespace while the Connection had another
+    /// address, and so can be led away from that namespace.
+    fn predates(&self, connection: &str, address: &str) -> bool {
+        let knows_its_namespace = self.is_established() || self.temporal_namespace_id.is_some();
+        knows_its_namespace && self.is_readdressed(connection, address)
     }
 
     /// Whether the resource names another Connection now. A status that does not say which it
@@ -55,7 +103,10 @@ impl Claim {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::{from_value, json};
+
     use super::*;
+    use crate::nexus_endpoint::NexusEndpoint;
 
     fn service(id: &str, address: &str) -> ServiceId {
         ServiceId {
@@ -82,6 +133,28 @@ mod tests {
         claim.connection = None;
         assert!(claim.is_readdressed("temporal", "b:1"), "an older status");
         assert!(!Claim::default().is_readdressed("temporal", "b:1"));
+    }
+
+    #[test]
+    fn a_resource_with_no_record_of_its_own_goes_by_a_namespace() {
+        let witness = |parent: Option<&str>, recorded: Option<&str>, address: &str| {
+            let mut endpoint = Resource::<NexusEndpoint> {
+                meta: Default::default(),
+                spec: Err(String::new()),
+                status: Default::default(),
+            };
+            endpoint.status.claim = claim(Some("n"));
+            endpoint.status.claim.temporal_namespace = recorded.map(str::to_owned);
+            let parent = parent.map(|name| json!({"name": name}));
+            let connection = json!({"name": "temporal"});
+            let spec = json!({"connectionRef": connection, "namespaceRef": parent, "name": "api"});
+            Witness::of(&endpoint, &from_value(spec).unwrap(), address)
+        };
+        let (itself, parent) = (Witness::Itself("own".into()), Witness::Parent("p".into()));
+        assert_eq!(witness(Some("p"), Some("own"), "b:1"), itself);
+        assert_eq!(witness(Some("p"), None, "b:1"), parent);
+        assert_eq!(witness(None, None, "b:1"), Witness::NamespacesOfConnection);
+        assert_eq!(witness(None, None, "a:1"), Witness::Nobody);
     }
 
     #[test]

@@ -1,22 +1,24 @@
 //! From what was observed to what must be done: the ownership rules.
 
 use super::{
-    Changes, Claim, DeletionPolicy, Managed, Marker, ObjectId, Ownership, Standing, UID_KEY, taken,
+    Changes, Claim, DeletionPolicy, Managed, Marker, ObjectId, Ownership, Precedence, UID_KEY,
+    Verb, taken,
 };
 use crate::problem::{Problem, Reason};
-use crate::resource::Meta;
+use crate::resource::{Meta, Resource};
 
 /// What a live object says about who made it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Evidence {
     /// The kind can carry a marker. It may be empty.
     Marker(Marker),
-    /// It cannot, so all we have is what it looks like, and perhaps the server's ID for it.
+    /// The kind can carry no marker, so all we have is what the object looks like, and perhaps the
+    /// server's ID for it.
     Likeness {
         fingerprint: String,
         id: Option<String>,
     },
-    /// It has the name, but cannot be the object that the spec describes.
+    /// The object has the name, but cannot be the object that the spec describes.
     Incompatible(Problem),
 }
 
@@ -29,9 +31,9 @@ pub enum Proof {
     /// An earlier resource made it: one of our name and owner scope, or one that handed it over
     /// with no right to delete it. It may be adopted, and never deleted.
     Predecessors,
-    /// It could carry a marker, and has none.
+    /// The object could carry a marker, and has none.
     Unmarked,
-    /// It is not what we sent, or not the one that we made.
+    /// The object is not what we sent, or not the one that we made.
     Unlike,
     Foreign(Problem),
 }
@@ -72,8 +74,8 @@ impl Proof {
         }
     }
 
-    /// What a claim counts as against a rival's. Proof in Temporal settles an open claim, or an
-    /// older stranger could for ever block a resource that lost its status.
+    /// Returns the ownership that counts against a rival. Proof in Temporal settles an open claim,
+    /// since otherwise an older rival could block for ever a resource that lost its status.
     pub fn strength_of(&self, claim: &Claim) -> Option<Ownership> {
         if claim.is_established() {
             claim.ownership
@@ -100,6 +102,25 @@ pub enum Decision {
     Refuse(Problem),
 }
 
+impl Decision {
+    /// Judges the decision on a read that followed a write. Only `Rest` shows that the write held.
+    pub fn check_applied<K: Managed>(self, verb: Verb, id: &ObjectId) -> Result<(), Problem> {
+        let accepted = format!("Temporal accepted the {verb} of {}", id.describe::<K>());
+        match self {
+            Self::Rest => Ok(()),
+            Self::Refuse(problem) => Err(problem),
+            Self::Create => {
+                let message = format!("{accepted}, but it is not there.");
+                Err(Problem::passing(verb.failure(), message))
+            }
+            Self::Update(changes) => Err(K::explain_unapplied(&changes).unwrap_or_else(|| {
+                let message = format!("{accepted}, but it still differs in {}.", changes.fields());
+                Problem::passing(Reason::CONFLICT, message)
+            })),
+        }
+    }
+}
+
 /// Decides one pass, and settles `claim` by what was found. `rival` is the strongest other
 /// resource that names the object.
 pub fn decide<K: Managed>(
@@ -107,7 +128,7 @@ pub fn decide<K: Managed>(
     object: &ObjectId,
     desired: &K::Desired,
     found: Option<(&K::Live, Proof)>,
-    rival: Option<&Standing>,
+    rival: Option<&Precedence>,
     claim: &mut Claim,
 ) -> Decision {
     if let Some(id) = found.as_ref().and_then(|(live, _)| K::namespace_id(live)) {
@@ -116,7 +137,7 @@ pub fn decide<K: Managed>(
     let strength = found
         .as_ref()
         .map_or(claim.ownership, |(_, proof)| proof.strength_of(claim));
-    if let Some(winner) = rival.filter(|rival| **rival > Standing::new(meta, strength)) {
+    if let Some(winner) = rival.filter(|rival| **rival > Precedence::new(meta, strength)) {
         claim.withdraw();
         return Decision::Refuse(taken::<K>(object, &meta.key, winner.key()));
     }
@@ -160,16 +181,35 @@ pub fn release_unseen(policy: DeletionPolicy, claim: &Claim) -> Option<&'static 
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Removal {
-    Delete,
-    /// Release the resource and leave the object, for this reason.
+    DeleteIfEmpty,
+    /// An earlier pass found that the object stays, and gave this message. The marker must still go.
+    Disown(String),
+    /// As `Disown`, but the object no longer shows that it is this resource's.
+    Disowned(String),
+    /// The resource goes and its object is not touched, for this reason.
     Leave(&'static str),
     Hold(Problem),
 }
 
-/// What to do with an object that a fresh read found, for a resource that claims to have made it.
-pub fn decide_removal(proof: &Proof) -> Removal {
+/// Decides what becomes of an object that a fresh read found, when the deleted resource claims to
+/// have made it. `rival` is the strongest other resource that names the object.
+pub fn decide_removal<K: Managed>(
+    resource: &Resource<K>,
+    proof: &Proof,
+    rival: Option<&Precedence>,
+) -> Removal {
+    let status = &resource.status;
+    match (status.left_in_place.clone(), proof) {
+        (Some(message), Proof::Ours { .. }) => return Removal::Disown(message),
+        (Some(message), _) => return Removal::Disowned(message),
+        (None, _) => {}
+    }
+    let own = Precedence::new(&resource.meta, proof.strength_of(&status.claim));
+    if rival.is_some_and(|rival| *rival > own) {
+        return Removal::Leave("another resource manages it");
+    }
     match proof {
-        Proof::Ours { .. } => Removal::Delete,
+        Proof::Ours { .. } => Removal::DeleteIfEmpty,
         Proof::Predecessors | Proof::Unlike | Proof::Foreign(_) => {
             Removal::Leave("it is not the one that this resource created")
         }

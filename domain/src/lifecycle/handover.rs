@@ -1,24 +1,22 @@
 //! How an object passes from a deleted resource to its heir, as when a resource is renamed.
 
-use super::{Action, Claim, DeletionPolicy, Managed, Marker, Ownership, release_unseen};
-use crate::connection::ServiceId;
+use std::sync::Arc;
+
+use super::conflict::is_untried;
+use super::{
+    Claim, DeletionPolicy, Evidence, Location, Managed, Marker, Namesake, Ownership, Precedence,
+    release_unseen,
+};
 use crate::problem::Reason;
 use crate::resource::Resource;
 
 pub const HANDED_OVER: Reason = Reason::new("HandedOver");
 
-/// Where a resource's object is, as far as Kubernetes knows.
-#[derive(Clone, Debug, Default)]
-pub struct Location {
-    pub service: Option<ServiceId>,
-    pub temporal_namespace: Option<String>,
-}
-
 /// How sure we are that a resource wants the object of a deleted one. The greater is preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Heir {
     /// Its Connection or Namespace does not say yet where it leads. It gets the object all the
-    /// same: a claim holds only where it was won, so a mistake merely leaves the object behind.
+    /// same. A claim counts only on its own Service, so a mistake merely leaves the object behind.
     Possible,
     Certain,
     /// It has been given the object already.
@@ -26,22 +24,75 @@ pub enum Heir {
 }
 
 /// Whether this is a deleted resource with something that an heir could get now.
-pub fn has_legacy<K: Managed>(resource: &Resource<K>) -> bool {
+pub fn can_hand_over<K: Managed>(resource: &Resource<K>) -> bool {
     let (meta, status, Ok(spec)) = (&resource.meta, &resource.status, &resource.spec) else {
         return false;
     };
     let needs_no_call = release_unseen(K::common(spec).deletion_policy, &status.claim).is_some();
     let held_by_pause = meta.paused() && !needs_no_call;
-    let running = status.operation.as_ref().map(|operation| operation.action);
     meta.deleting
         && meta.has_finalizer(K::FINALIZER)
         && status.claim.ownership.is_some()
         && !held_by_pause
-        && running != Some(Action::Delete)
+        && !status.is_deleting_object()
+}
+
+/// Returns the surest heir of a deleted resource, and among those the one that would win anyway.
+pub fn choose_heir<K: Managed>(
+    leaving: &Namesake<K>,
+    namesakes: impl IntoIterator<Item = Namesake<K>>,
+) -> Option<(Heir, Arc<Resource<K>>)> {
+    let heirs = namesakes
+        .into_iter()
+        .filter_map(|other| Some((other.as_heir_of(leaving)?, other.resource)));
+    heirs.max_by_key(|(heir, resource)| (*heir, Precedence::of(resource)))
+}
+
+/// Whether the winner of a conflict is about to hand the object to the loser, or has still to show
+/// that it can read the object.
+pub fn may_yet_win<K: Managed>(loser: &Namesake<K>, winner: &Namesake<K>) -> bool {
+    let is_senior = Precedence::of(&winner.resource) > Precedence::of(&loser.resource);
+    (is_untried(&winner.resource) && is_senior) || loser.as_heir_of(winner).is_some()
+}
+
+/// Whether the object belongs to the resource with this claim, and still has a predecessor's marker.
+pub fn has_inherited_marker<K: Managed>(spec: &K::Spec, live: &K::Live, claim: &Claim) -> bool {
+    match K::evidence(spec, live) {
+        Evidence::Marker(found) => claim.owns_by_inheritance(&found),
+        Evidence::Likeness { .. } | Evidence::Incompatible(_) => false,
+    }
+}
+
+impl<K: Managed> Namesake<K> {
+    fn as_heir_of(&self, leaving: &Self) -> Option<Heir> {
+        let is_itself = self.resource.meta.key == leaving.resource.meta.key;
+        if is_itself || !can_hand_over(&leaving.resource) {
+            return None;
+        }
+        let (here, there) = (leaving.location(), self.location());
+        weigh_heir((&*leaving.resource, &here), (&*self.resource, &there))
+    }
+
+    /// Returns where the resource has its claim, or else where its references lead.
+    fn location(&self) -> Location {
+        let claim = &self.resource.status.claim;
+        let recorded = Location {
+            service: claim.service.clone(),
+            temporal_namespace: claim.temporal_namespace.clone(),
+        };
+        let (first, second) = match claim.ownership {
+            Some(_) => (recorded, self.referred.clone()),
+            None => (self.referred.clone(), recorded),
+        };
+        Location {
+            service: first.service.or(second.service),
+            temporal_namespace: first.temporal_namespace.or(second.temporal_namespace),
+        }
+    }
 }
 
 /// Whether `other` may have the object of `leaving`. Both give their object the same name.
-pub fn weigh_heir<K: Managed>(
+fn weigh_heir<K: Managed>(
     (leaving, here): (&Resource<K>, &Location),
     (other, there): (&Resource<K>, &Location),
 ) -> Option<Heir> {

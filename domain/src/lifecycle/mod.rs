@@ -2,14 +2,15 @@
 
 mod address;
 mod change;
+mod conflict;
 mod contents;
 mod creation;
 mod decision;
 mod handover;
 mod marker;
 mod payloads;
+mod record;
 pub mod remedy;
-mod rivalry;
 mod status;
 
 use std::fmt::{self, Debug, Display};
@@ -17,7 +18,9 @@ use std::fmt::{self, Debug, Display};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::address::Witness;
 pub use self::change::{Change, Changes};
+pub use self::conflict::{Location, Namesake, Precedence, contends, strongest_rival, taken};
 pub use self::contents::{
     Content, Countable, Occupancy, Survey, wait_for_departures, wait_for_users,
 };
@@ -25,17 +28,21 @@ pub use self::creation::{Creation, Missing};
 pub use self::decision::{
     Decision, Evidence, Proof, Removal, decide, decide_removal, release_unseen,
 };
-pub use self::handover::{HANDED_OVER, Heir, Location, bequeath, has_legacy, weigh_heir};
+pub use self::handover::{
+    HANDED_OVER, Heir, bequeath, can_hand_over, choose_heir, has_inherited_marker, may_yet_win,
+};
 pub use self::marker::{Marker, SCOPE_KEY, UID_KEY};
 pub use self::payloads::{PAYLOAD_UNREADABLE, incomparable};
-pub use self::rivalry::{Standing, contends, is_untried, taken};
-pub use self::status::{Action, Claim, NoDetails, ObjectStatus, Operation, Ownership};
+pub use self::record::{move_status, ownership_event, record_details};
+pub use self::status::{Claim, NoDetails, ObjectStatus, Operation, Ownership, Verb};
 use crate::condition::Finding;
 use crate::connection::ServiceFacts;
 use crate::event::Event;
-use crate::namespace::Namespace;
 use crate::problem::{Problem, Reason};
 use crate::resource::{Data, Kind, Lookup, Meta, Resource};
+
+/// The kind that a `namespaceRef` names.
+pub(crate) const NAMESPACE_KIND: &str = "Namespace";
 
 /// All that a kind tells the lifecycle about itself, short of I/O.
 pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
@@ -66,7 +73,7 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
         Ok(())
     }
 
-    fn desire(spec: &Self::Spec, setting: &Setting) -> Result<Self::Desired, Problem>;
+    fn desire(spec: &Self::Spec, placement: &Placement) -> Result<Self::Desired, Problem>;
 
     /// What an update would change. What the spec omits never counts. An error means that the
     /// object cannot be brought to the spec, and that nothing may be written.
@@ -75,7 +82,7 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
     /// What the object says about who made it.
     fn evidence(spec: &Self::Spec, live: &Self::Live) -> Evidence;
 
-    /// For a kind with no marker: the `Evidence::Likeness` that a create of this would leave.
+    /// Returns the fingerprint of what a create would make, if the kind can carry no marker.
     fn fingerprint(_desired: &Self::Desired) -> Option<String> {
         None
     }
@@ -157,18 +164,18 @@ pub struct Common<'a> {
     pub deletion_policy: DeletionPolicy,
 }
 
-/// What a spec is read against.
+/// Where a resource puts its object: under which name, in which namespace and on which Service.
 #[derive(Clone, Debug, Default)]
-pub struct Setting {
+pub struct Placement {
     pub name: String,
     /// The Temporal name behind `Common::namespace`.
     pub temporal_namespace: Option<String>,
-    /// What a create leaves on the object. Empty for a resource that adopted it.
+    /// The marker that a create leaves on the object. It is empty for a resource that adopted it.
     pub marker: Marker,
     pub service: ServiceFacts,
 }
 
-impl Setting {
+impl Placement {
     pub fn object_id<K: Managed>(&self) -> ObjectId {
         ObjectId::of::<K>(&self.name, self.temporal_namespace.as_deref())
     }
@@ -177,7 +184,7 @@ impl Setting {
 /// Names an object within one Service.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectId {
-    /// Empty for a kind whose names are unique in the Service.
+    /// It is empty for a kind whose names are unique in the Service.
     pub namespace: String,
     pub name: String,
 }
@@ -189,6 +196,11 @@ impl ObjectId {
             namespace: namespace.unwrap_or_default().to_owned(),
             name: name.to_owned(),
         }
+    }
+
+    /// Names the object in a message.
+    pub fn describe<K: Managed>(&self) -> String {
+        format!("the {} {self}", K::NOUN)
     }
 }
 
@@ -210,7 +222,7 @@ pub enum DeletionPolicy {
     Purge,
 }
 
-/// `Kind::lookups` for a managed kind.
+/// Implements `Kind::lookups` for a managed kind.
 pub fn lookups<K: Managed>(resource: &Resource<K>) -> Vec<Lookup> {
     let Ok(spec) = &resource.spec else {
         return Vec::new();
@@ -228,7 +240,7 @@ pub fn lookups<K: Managed>(resource: &Resource<K>) -> Vec<Lookup> {
     lookups.extend(
         common
             .namespace
-            .map(|name| Lookup::refers_to::<Namespace>(key.sibling(name))),
+            .map(|name| Lookup::Refers(NAMESPACE_KIND, key.sibling(name))),
     );
     lookups
 }
@@ -238,6 +250,7 @@ mod tests {
     use serde_json::{Value, from_value, json};
 
     use super::*;
+    use crate::namespace::Namespace;
     use crate::nexus_endpoint::NexusEndpoint;
     use crate::resource::Key;
     use crate::schedule::Schedule;

@@ -1,17 +1,21 @@
 //! The commands that finish by hand what a deletion has left undone.
 
 use super::{ObjectId, UID_KEY};
+use crate::names::shell_word;
 use crate::namespace::LiveNamespace;
 
 /// `address` is the Service's. Without it the command would act on whichever Service the reader's
 /// own settings name.
 pub fn delete_namespace(live: &LiveNamespace, address: &str) -> String {
     match &live.cloud {
-        Some(cloud) => format!("tcld namespace delete --namespace {}", word(&cloud.id)),
+        Some(cloud) => format!(
+            "tcld namespace delete --namespace {}",
+            shell_word(&cloud.id)
+        ),
         None => format!(
             "temporal operator namespace delete --namespace {} --address {}",
-            word(&live.name),
-            word(address)
+            shell_word(&live.name),
+            shell_word(address)
         ),
     }
 }
@@ -19,9 +23,9 @@ pub fn delete_namespace(live: &LiveNamespace, address: &str) -> String {
 pub fn remove_attribute(attribute: &ObjectId, address: &str) -> String {
     format!(
         "temporal operator search-attribute remove --namespace {} --name {} --address {}",
-        word(&attribute.namespace),
-        word(&attribute.name),
-        word(address)
+        shell_word(&attribute.namespace),
+        shell_word(&attribute.name),
+        shell_word(address)
     )
 }
 
@@ -30,19 +34,10 @@ pub fn clear_namespace_marker(name: &str, on_cloud: bool) -> String {
     let how = if on_cloud {
         format!("remove its tag {}.", UID_KEY.replace('/', "."))
     } else {
-        let name = word(name);
+        let name = shell_word(name);
         format!("run `temporal operator namespace update --namespace {name} --data {UID_KEY}=`.")
     };
     format!("For a new resource to adopt it, {how}")
-}
-
-/// Makes `text` one word of a POSIX shell, since people paste these commands.
-fn word(text: &str) -> String {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "-_.:/".contains(c);
-    if !text.is_empty() && text.chars().all(plain) {
-        return text.to_owned();
-    }
-    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 #[cfg(test)]

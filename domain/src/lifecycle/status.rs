@@ -1,10 +1,12 @@
 //! The status of a managed resource. It is the only record of ownership for some kinds.
 
+use std::fmt::{self, Display};
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Managed, Setting};
+use super::{Managed, Placement};
 use crate::condition::{Conditions, Finding, READY};
 use crate::connection::ServiceId;
 use crate::problem::Reason;
@@ -29,6 +31,14 @@ pub struct ObjectStatus<Details> {
     pub left_in_place: Option<String>,
     #[serde(flatten)]
     pub details: Details,
+}
+
+impl<Details> ObjectStatus<Details> {
+    /// Whether the Service is carrying out the object's deletion.
+    pub fn is_deleting_object(&self) -> bool {
+        let running = self.operation.as_ref();
+        running.is_some_and(|operation| operation.action == Verb::Delete)
+    }
 }
 
 impl<Details: Data + Default> Status for ObjectStatus<Details> {
@@ -104,37 +114,38 @@ impl Claim {
             && won_on.is_none_or(|won_on| won_on.is_same_as(service))
     }
 
-    /// Whether the claim was made on the object that `setting` leads to. A status that does not
+    /// Whether the claim was made on the object that `placement` leads to. A status that does not
     /// say where, as the reference operator's does not, is believed.
-    pub fn holds_in<K: Managed>(&self, setting: &Setting) -> bool {
+    pub fn holds_in<K: Managed>(&self, placement: &Placement) -> bool {
         let moved = K::LIVES_IN_NAMESPACE
             && self.temporal_namespace.is_some()
-            && self.temporal_namespace != setting.temporal_namespace;
+            && self.temporal_namespace != placement.temporal_namespace;
         !moved
             && self
                 .service
                 .as_ref()
-                .is_none_or(|won_on| won_on.is_same_as(&setting.service.id))
+                .is_none_or(|won_on| won_on.is_same_as(&placement.service.id))
     }
 
-    /// The claim as it stands in `setting`: ownership won elsewhere does not carry over.
-    pub fn placed_in<K: Managed>(&self, setting: &Setting) -> Self {
-        let kept = if self.holds_in::<K>(setting) {
+    /// Returns the claim as it stands in `placement`. Ownership of an object on another Service, or in
+    /// another namespace, does not carry over.
+    pub fn placed_in<K: Managed>(&self, placement: &Placement) -> Self {
+        let kept = if self.holds_in::<K>(placement) {
             self.clone()
         } else {
             Self::default()
         };
-        let mut service = setting.service.id.clone();
+        let mut service = placement.service.id.clone();
         // Credentials that can no longer read the ID must not make us forget it.
         service.id = service.id.or(kept.service.and_then(|known| known.id));
         let mut namespace_id = self.temporal_namespace_id.clone();
-        if self.temporal_namespace != setting.temporal_namespace {
+        if self.temporal_namespace != placement.temporal_namespace {
             namespace_id = None;
         }
         Self {
             service: Some(service),
             connection: self.connection.clone(),
-            temporal_namespace: setting.temporal_namespace.clone(),
+            temporal_namespace: placement.temporal_namespace.clone(),
             temporal_namespace_id: namespace_id,
             // Markers are replicated with their object, so they still count after a failover.
             inherited_markers: self.inherited_markers.clone(),
@@ -142,19 +153,23 @@ impl Claim {
         }
     }
 
-    /// Whether what the status says of the object still applies in `setting`. It does when only
+    /// Whether what the status says of the object still applies in `placement`. It does when only
     /// the Service behind the Connection has changed, as in a failover or a rebuild.
-    pub fn names_same_object_in<K: Managed>(&self, setting: &Setting, connection: &str) -> bool {
-        let same_namespace = self.temporal_namespace == setting.temporal_namespace;
-        self.holds_in::<K>(setting) || (!self.is_repointed(connection) && same_namespace)
+    pub fn names_same_object_in<K: Managed>(
+        &self,
+        placement: &Placement,
+        connection: &str,
+    ) -> bool {
+        let same_namespace = self.temporal_namespace == placement.temporal_namespace;
+        self.holds_in::<K>(placement) || (!self.is_repointed(connection) && same_namespace)
     }
 
-    /// Whether the kind's own status fields are carried into `setting`.
-    pub fn keeps_details_in<K: Managed>(&self, setting: &Setting, connection: &str) -> bool {
-        K::DETAILS_OUTLIVE_OBJECT || self.names_same_object_in::<K>(setting, connection)
+    /// Whether the kind's own status fields are carried into `placement`.
+    pub fn keeps_details_in<K: Managed>(&self, placement: &Placement, connection: &str) -> bool {
+        K::DETAILS_OUTLIVE_OBJECT || self.names_same_object_in::<K>(placement, connection)
     }
 
-    /// Whether it was for another Service or namespace `earlier`.
+    /// Whether the claim has moved to another Service or namespace since `earlier`.
     pub fn has_left(&self, earlier: &Claim) -> bool {
         earlier.service.is_some()
             && (&self.service, &self.temporal_namespace)
@@ -162,8 +177,8 @@ impl Claim {
     }
 
     /// What was adopted is restored without a marker, so that it stays undeletable.
-    pub fn is_adopted_in<K: Managed>(&self, setting: &Setting) -> bool {
-        self.ownership == Some(Ownership::Adopted) && self.holds_in::<K>(setting)
+    pub fn is_adopted_in<K: Managed>(&self, placement: &Placement) -> bool {
+        self.ownership == Some(Ownership::Adopted) && self.holds_in::<K>(placement)
     }
 
     /// Announces a create. A restore leaves established ownership as it is.
@@ -181,6 +196,16 @@ impl Claim {
         }
     }
 
+    /// Returns why a resource whose object needs no write is Ready. `before` is its earlier claim.
+    pub fn reason_at_rest(&self, before: &Claim) -> Reason {
+        match self.ownership {
+            Some(Ownership::Adopted) if before.ownership != self.ownership => Reason::ADOPTED,
+            Some(Ownership::Created) if before.has_intent() => Reason::CREATED,
+            _ => Reason::RECONCILED,
+        }
+    }
+
+    /// Takes back the intent to create, and keeps established ownership.
     pub fn withdraw(&mut self) {
         self.ownership
             .take_if(|ownership| *ownership == Ownership::Creating);
@@ -193,28 +218,30 @@ pub struct Operation {
     /// The Service's ID for it.
     pub id: String,
     /// What it does.
-    pub action: Action,
+    pub action: Verb,
 }
 
 /// A step that calls Temporal.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub enum Action {
+pub enum Verb {
     Describe,
     Create,
     Update,
     Delete,
 }
 
-impl Action {
-    pub fn verb(self) -> &'static str {
-        match self {
+impl Display for Verb {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
             Self::Describe => "read",
             Self::Create => "create",
             Self::Update => "update",
             Self::Delete => "delete",
-        }
+        })
     }
+}
 
+impl Verb {
     pub fn failure(self) -> Reason {
         match self {
             Self::Describe => Reason::DESCRIBE_FAILED,
@@ -232,13 +259,13 @@ mod tests {
     use crate::nexus_endpoint::NexusEndpoint;
     use crate::search_attribute::SearchAttribute;
 
-    fn setting(service: Option<&str>, namespace: &str) -> Setting {
-        let mut setting = Setting {
+    fn placement(service: Option<&str>, namespace: &str) -> Placement {
+        let mut placement = Placement {
             temporal_namespace: Some(namespace.into()),
             ..Default::default()
         };
-        setting.service.id.id = service.map(str::to_owned);
-        setting
+        placement.service.id.id = service.map(str::to_owned);
+        placement
     }
 
     #[test]
@@ -247,20 +274,24 @@ mod tests {
             ownership: Some(Created),
             ..Default::default()
         };
-        let claim = unplaced.placed_in::<SearchAttribute>(&setting(Some("s1"), "a"));
+        let claim = unplaced.placed_in::<SearchAttribute>(&placement(Some("s1"), "a"));
         assert_eq!(
             claim.ownership,
             Some(Created),
             "a status that names no Service is believed"
         );
 
-        let attribute = |setting| claim.placed_in::<SearchAttribute>(&setting);
-        assert_eq!(attribute(setting(Some("s1"), "a")), claim);
-        assert_eq!(attribute(setting(None, "a")), claim, "the ID is remembered");
-        assert_eq!(attribute(setting(Some("s2"), "a")).ownership, None);
-        assert_eq!(attribute(setting(Some("s1"), "b")).ownership, None);
+        let attribute = |placement| claim.placed_in::<SearchAttribute>(&placement);
+        assert_eq!(attribute(placement(Some("s1"), "a")), claim);
+        assert_eq!(
+            attribute(placement(None, "a")),
+            claim,
+            "the ID is remembered"
+        );
+        assert_eq!(attribute(placement(Some("s2"), "a")).ownership, None);
+        assert_eq!(attribute(placement(Some("s1"), "b")).ownership, None);
 
-        let retargeted = claim.placed_in::<NexusEndpoint>(&setting(Some("s1"), "b"));
+        let retargeted = claim.placed_in::<NexusEndpoint>(&placement(Some("s1"), "b"));
         assert_eq!(
             retargeted.ownership,
             Some(Created),
@@ -290,12 +321,12 @@ mod tests {
         }
     }
 
-    fn placed(ownership: Ownership, setting: &Setting) -> Claim {
+    fn placed(ownership: Ownership, placement: &Placement) -> Claim {
         let claim = Claim {
             ownership: Some(ownership),
             ..Default::default()
         };
-        claim.placed_in::<SearchAttribute>(setting)
+        claim.placed_in::<SearchAttribute>(placement)
     }
 
     #[test]
@@ -306,16 +337,16 @@ mod tests {
             (Created, "s1", false),
         ];
         for (ownership, service, expected) in cases {
-            let claim = placed(ownership, &setting(Some("s1"), "a"));
-            let adopted = claim.is_adopted_in::<SearchAttribute>(&setting(Some(service), "a"));
+            let claim = placed(ownership, &placement(Some("s1"), "a"));
+            let adopted = claim.is_adopted_in::<SearchAttribute>(&placement(Some(service), "a"));
             assert_eq!(adopted, expected, "{ownership:?} on {service}");
         }
     }
 
     #[test]
     fn a_claim_is_in_a_namespace_only_on_its_own_service() {
-        let service = |id| setting(Some(id), "a").service.id;
-        let mut claim = placed(Adopted, &setting(Some("s1"), "a"));
+        let service = |id| placement(Some(id), "a").service.id;
+        let mut claim = placed(Adopted, &placement(Some("s1"), "a"));
         assert!(claim.is_in(&service("s1"), "a"));
         assert!(!claim.is_in(&service("s1"), "b"));
         assert!(!claim.is_in(&service("s2"), "a"));
@@ -324,8 +355,26 @@ mod tests {
     }
 
     #[test]
+    fn only_the_pass_that_settles_ownership_reports_it() {
+        let cases = [
+            (None, Adopted, Reason::ADOPTED),
+            (Some(Creating), Created, Reason::CREATED),
+            (Some(Adopted), Adopted, Reason::RECONCILED),
+            (Some(Created), Created, Reason::RECONCILED),
+        ];
+        for (ownership, now, expected) in cases {
+            let before = Claim {
+                ownership,
+                ..Default::default()
+            };
+            let claim = placed(now, &Placement::default());
+            assert_eq!(claim.reason_at_rest(&before), expected, "{ownership:?}");
+        }
+    }
+
+    #[test]
     fn a_claim_leaves_only_a_place_that_it_had() {
-        let at = |service, namespace| placed(Created, &setting(Some(service), namespace));
+        let at = |service, namespace| placed(Created, &placement(Some(service), namespace));
         let cases = [
             ("the same place", at("s1", "a"), false),
             ("another Service", at("s2", "a"), true),
@@ -344,7 +393,7 @@ mod tests {
             (Created, Some("id")),
             (Adopted, None),
         ] {
-            let mut claim = placed(ownership, &Setting::default());
+            let mut claim = placed(ownership, &Placement::default());
             claim.note_created(Some("id".into()));
             assert_eq!(claim.created_id.as_deref(), id, "{ownership:?}");
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ARCHIVAL_UNAVAILABLE, DesiredNamespace, LiveNamespace, NamespaceSpec};
+use super::{ARCHIVAL_UNAVAILABLE, DesiredNamespace, LiveNamespace};
 use crate::connection::cloud::{Phase, SELF_HOSTED_ONLY};
 use crate::digest;
 use crate::duration::DAY;
@@ -196,16 +196,13 @@ impl Mtls {
 
 /// Protection is lifted only where the spec says so, and nothing else changes with it.
 pub(super) fn lift_protection(
-    spec: &NamespaceSpec,
+    spec: Option<&CloudNamespaceSpec>,
     live: &LiveNamespace,
 ) -> Result<Option<DesiredNamespace>, Problem> {
     let Some(held) = &live.cloud else {
         return Ok(None);
     };
-    let delete_protection = spec
-        .cloud
-        .as_ref()
-        .and_then(|cloud| cloud.delete_protection);
+    let delete_protection = spec.and_then(|cloud| cloud.delete_protection);
     // What is declared protects even before it has reached Cloud.
     if delete_protection.unwrap_or(held.delete_protection) {
         return Err(Problem::lasting(

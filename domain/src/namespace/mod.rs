@@ -19,7 +19,7 @@ pub use self::spec::{NamespaceSpec, RESERVED_PREFIX};
 use crate::connection::cloud::cloud_only;
 use crate::duration;
 use crate::event::Event;
-use crate::lifecycle::{self, Changes, Common, Evidence, Managed, Marker, ObjectStatus, Setting};
+use crate::lifecycle::{self, Changes, Common, Evidence, Managed, Marker, ObjectStatus, Placement};
 use crate::problem::{Problem, Reason};
 use crate::resource::{Kind, Lookup, Meta, Resource};
 
@@ -93,7 +93,7 @@ impl DesiredNamespace {
 }
 
 impl Kind for Namespace {
-    const KIND: &'static str = "Namespace";
+    const KIND: &'static str = lifecycle::NAMESPACE_KIND;
     const PLURAL: &'static str = "namespaces";
     type Spec = NamespaceSpec;
     type Status = NamespaceStatus;
@@ -141,13 +141,13 @@ impl Managed for Namespace {
             .map(drop)
     }
 
-    fn desire(spec: &NamespaceSpec, setting: &Setting) -> Result<DesiredNamespace, Problem> {
-        let on_cloud = setting.service.cloud.is_some();
+    fn desire(spec: &NamespaceSpec, placement: &Placement) -> Result<DesiredNamespace, Problem> {
+        let on_cloud = placement.service.cloud.is_some();
         if spec.cloud.is_some() && !on_cloud {
             return Err(cloud_only("spec.cloud"));
         }
         Ok(DesiredNamespace {
-            name: setting.name.clone(),
+            name: placement.name.clone(),
             retention: spec
                 .retention
                 .as_deref()
@@ -165,7 +165,7 @@ impl Managed for Namespace {
             owner_email: spec.owner_email.clone(),
             data: spec.data.clone(),
             archival: spec.archival.clone().unwrap_or_default(),
-            marker: setting.marker.clone(),
+            marker: placement.marker.clone(),
         })
     }
 
@@ -225,7 +225,7 @@ impl Managed for Namespace {
         spec: &NamespaceSpec,
         live: &LiveNamespace,
     ) -> Result<Option<DesiredNamespace>, Problem> {
-        cloud::lift_protection(spec, live)
+        cloud::lift_protection(spec.cloud.as_ref(), live)
     }
 
     fn details(live: &LiveNamespace) -> NamespaceDetails {

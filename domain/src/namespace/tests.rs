@@ -24,7 +24,7 @@ fn spec(fields: &str) -> NamespaceSpec {
 
 fn compare(fields: &str) -> Result<Changes, Problem> {
     Namespace::compare(
-        &Namespace::desire(&spec(fields), &Setting::default())?,
+        &Namespace::desire(&spec(fields), &Placement::default())?,
         &live(),
     )
 }

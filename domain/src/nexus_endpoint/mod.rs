@@ -8,7 +8,7 @@ pub use self::spec::{EndpointDetails, NexusEndpointSpec};
 use crate::connection::cloud::{Phase, SELF_HOSTED_ONLY, cloud_only};
 use crate::digest;
 use crate::lifecycle::{
-    self, Changes, Common, Evidence, Managed, ObjectStatus, Setting, incomparable,
+    self, Changes, Common, Evidence, Managed, ObjectStatus, Placement, incomparable,
 };
 use crate::problem::{Problem, Reason};
 use crate::resource::{Kind, Lookup, Meta, Resource};
@@ -110,8 +110,8 @@ impl Managed for NexusEndpoint {
         target(spec, Self::common(spec).namespace).map(drop)
     }
 
-    fn desire(spec: &NexusEndpointSpec, setting: &Setting) -> Result<DesiredEndpoint, Problem> {
-        if spec.url.is_some() && setting.service.cloud.is_some() {
+    fn desire(spec: &NexusEndpointSpec, placement: &Placement) -> Result<DesiredEndpoint, Problem> {
+        if spec.url.is_some() && placement.service.cloud.is_some() {
             return Err(Problem::lasting(
                 SELF_HOSTED_ONLY,
                 "An endpoint on Temporal Cloud cannot lead to a URL. Set namespaceRef and taskQueue instead.",
@@ -119,9 +119,9 @@ impl Managed for NexusEndpoint {
         }
         Ok(DesiredEndpoint {
             name: spec.name.clone(),
-            target: target(spec, setting.temporal_namespace.as_deref())?,
+            target: target(spec, placement.temporal_namespace.as_deref())?,
             description: spec.description.clone(),
-            allowed_callers: allowed_callers(spec, setting)?,
+            allowed_callers: allowed_callers(spec, placement)?,
         })
     }
 
@@ -218,9 +218,9 @@ fn target(spec: &NexusEndpointSpec, namespace: Option<&str>) -> Result<Target, P
 
 fn allowed_callers(
     spec: &NexusEndpointSpec,
-    setting: &Setting,
+    placement: &Placement,
 ) -> Result<Option<BTreeSet<String>>, Problem> {
-    match (&spec.allowed_caller_namespaces, &setting.service.cloud) {
+    match (&spec.allowed_caller_namespaces, &placement.service.cloud) {
         (None, _) => Ok(None),
         (Some(_), None) => Err(cloud_only("allowedCallerNamespaces")),
         (Some(names), Some(account)) => Ok(Some(
@@ -335,20 +335,20 @@ mod tests {
             allowed_caller_namespaces: Some(vec!["b.a1".into(), "a".into(), "b".into()]),
             ..Default::default()
         };
-        let mut setting = Setting {
+        let mut placement = Placement {
             temporal_namespace: Some("orders".into()),
             ..Default::default()
         };
         assert_eq!(
-            NexusEndpoint::desire(&spec, &setting)
+            NexusEndpoint::desire(&spec, &placement)
                 .unwrap_err()
                 .reason
                 .as_str(),
             "CloudOnly"
         );
 
-        setting.service.cloud = Some(crate::connection::cloud::Account("a1".into()));
-        let desired = NexusEndpoint::desire(&spec, &setting).unwrap();
+        placement.service.cloud = Some(crate::connection::cloud::Account("a1".into()));
+        let desired = NexusEndpoint::desire(&spec, &placement).unwrap();
         let changes = NexusEndpoint::compare(&desired, &live(None)).unwrap();
         assert_eq!(changes.fields(), "allowedCallerNamespaces");
         assert_eq!(changes.0[0].to, "a.a1, b.a1");

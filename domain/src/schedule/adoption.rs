@@ -1,7 +1,7 @@
 //! A first adoption takes nothing from a schedule that the manifest does not ask it to take.
 
 use super::{DesiredSchedule, LiveSchedule, Timing};
-use crate::lifecycle::{Change, Setting};
+use crate::lifecycle::{Change, Placement};
 use crate::names::shell_word;
 use crate::problem::{Problem, Reason};
 
@@ -64,15 +64,15 @@ fn omitted_times(wanted: &Timing, live: &Timing) -> Option<&'static str> {
     }
 }
 
-pub(super) fn export_command(setting: &Setting) -> String {
-    let cloud = if setting.service.cloud.is_some() {
+pub(super) fn export_command(placement: &Placement) -> String {
+    let cloud = if placement.service.cloud.is_some() {
         " --cloud"
     } else {
         ""
     };
     format!(
         "temporal-resource-operator export{cloud} --address={} --namespace={}",
-        shell_word(&setting.service.id.address),
-        shell_word(setting.temporal_namespace.as_deref().unwrap_or_default()),
+        shell_word(&placement.service.id.address),
+        shell_word(placement.temporal_namespace.as_deref().unwrap_or_default()),
     )
 }

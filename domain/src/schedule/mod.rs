@@ -38,7 +38,7 @@ use crate::condition::Finding;
 use crate::duration::{self, DAY};
 use crate::lifecycle::{
     self, Changes, Common, Creation, Evidence, Managed, Marker, Missing, ObjectId, ObjectStatus,
-    Setting,
+    Placement,
 };
 use crate::namespace::RESERVED_PREFIX;
 use crate::problem::{Problem, Reason};
@@ -119,7 +119,7 @@ pub struct LiveSchedule {
 }
 
 impl DesiredSchedule {
-    fn from_spec(spec: &ScheduleSpec, setting: &Setting) -> Result<Self, Flaw> {
+    fn from_spec(spec: &ScheduleSpec, placement: &Placement) -> Result<Self, Flaw> {
         let mut memo_keys = spec.memo.iter().flat_map(|memo| memo.keys());
         if memo_keys.any(|key| key.starts_with(RESERVED_PREFIX)) {
             let cause =
@@ -137,7 +137,10 @@ impl DesiredSchedule {
             .as_deref()
             .map(payload::read_own_attributes);
         Ok(Self {
-            id: ObjectId::of::<Schedule>(&spec.schedule_id, setting.temporal_namespace.as_deref()),
+            id: ObjectId::of::<Schedule>(
+                &spec.schedule_id,
+                placement.temporal_namespace.as_deref(),
+            ),
             timing: Timing::from_spec(&spec.schedule)?,
             workflow: Workflow::from_spec(&spec.action.workflow, &spec.schedule_id)?,
             overlap: policies.overlap.unwrap_or_default(),
@@ -151,10 +154,10 @@ impl DesiredSchedule {
             notes: state.notes,
             memo: memo.transpose()?,
             attributes: attributes.transpose()?,
-            marker: setting.marker.clone(),
+            marker: placement.marker.clone(),
             extras: Extras::default(),
             declared: Declared::of(spec),
-            export_command: adoption::export_command(setting),
+            export_command: adoption::export_command(placement),
         })
     }
 
@@ -261,11 +264,11 @@ impl Managed for Schedule {
     }
 
     fn validate(spec: &ScheduleSpec) -> Result<(), Problem> {
-        Self::desire(spec, &Setting::default()).map(drop)
+        Self::desire(spec, &Placement::default()).map(drop)
     }
 
-    fn desire(spec: &ScheduleSpec, setting: &Setting) -> Result<DesiredSchedule, Problem> {
-        DesiredSchedule::from_spec(spec, setting)
+    fn desire(spec: &ScheduleSpec, placement: &Placement) -> Result<DesiredSchedule, Problem> {
+        DesiredSchedule::from_spec(spec, placement)
             .map_err(|Flaw(message)| Problem::until_changed(INVALID_SCHEDULE, message))
     }
 

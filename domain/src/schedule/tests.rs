@@ -28,7 +28,7 @@ fn spec(fields: &Value) -> ScheduleSpec {
 }
 
 fn desired(fields: &Value) -> DesiredSchedule {
-    Schedule::desire(&spec(fields), &Setting::default()).unwrap()
+    Schedule::desire(&spec(fields), &Placement::default()).unwrap()
 }
 
 fn live(fields: &Value) -> LiveSchedule {
@@ -314,7 +314,7 @@ fn a_live_schedule_is_declared_but_for_its_pause_and_what_we_cannot_read() {
     let mut held = live(&everything());
     let written = held.to_spec("nightly", &Attributes::new()).unwrap();
     assert_eq!(written.state, None, "the pause stays unmanaged");
-    let read = Schedule::desire(&written, &Setting::default()).unwrap();
+    let read = Schedule::desire(&written, &Placement::default()).unwrap();
     let expected = DesiredSchedule {
         paused: None,
         notes: None,

@@ -70,7 +70,9 @@ impl Client<'_> {
             ..Default::default()
         }
         .for_registration();
-        let register = async { self.service.namespaces().create(&desired).await.unwrap() };
+        let register = async {
+            self.service.namespaces().create(&desired).await.unwrap();
+        };
         self.around::<Namespace>(std::slice::from_ref(namespace), register)
             .await;
 
@@ -85,7 +87,7 @@ impl Client<'_> {
                 .attributes()
                 .add(namespace, &batch)
                 .await
-                .unwrap()
+                .unwrap();
         };
         let endpoints = group.endpoints.iter().map(|name| {
             self.around::<NexusEndpoint>(std::slice::from_ref(name), async {

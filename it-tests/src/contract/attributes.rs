@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use domain::search_attribute::{AttributeType, Attributes};
-use ports::temporal::Fault;
+use ports::temporal::{Fault, Progress};
 
 use super::{Subject, fault, unique};
 
@@ -35,7 +35,7 @@ pub(super) async fn check(subject: &Subject<'_>, namespace: &str) {
         "the namespace keeps its settings"
     );
 
-    assert_eq!(port.check_idle(namespace).await, Ok(()));
+    assert_eq!(port.running_write(namespace).await, Ok(Progress::Done));
 
     let retyped = [
         ("ContractInt".into(), AttributeType::Bool),

@@ -21,8 +21,10 @@ pub(super) async fn check(subject: &Subject<'_>, namespace: &str) {
             .unwrap()
             .expect("the endpoint exists")
     };
-    let create =
-        async |desired: &DesiredEndpoint| subject.finish(async || port.create(desired).await).await;
+    let create = async |desired: &DesiredEndpoint| {
+        let write = async || port.create(desired).await.map(|(_, progress)| progress);
+        subject.finish(write).await
+    };
     let update = async |desired: &DesiredEndpoint, live: &_| {
         subject
             .finish(async || port.update(desired, live).await)

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use domain::duration::DAY;
 use domain::namespace::{CloudNamespaceSpec, DesiredNamespace, LiveNamespace};
-use ports::temporal::{Fault, Result, Service};
+use ports::temporal::{Fault, Progress, Result, Service};
 use tokio::time::Instant;
 
 pub use self::schedules::{check_schedule_without_its_attribute, check_schedules};
@@ -56,20 +56,19 @@ struct Subject<'a> {
 
 impl Subject<'_> {
     /// Sends a write when its turn comes, and waits for its outcome.
-    async fn finish<T>(&self, write: impl AsyncFn() -> Result<T>) -> Result<()> {
+    async fn finish(&self, write: impl AsyncFn() -> Result<Progress>) -> Result<()> {
         let (started, mut running) = (Instant::now(), None::<String>);
         loop {
-            let result = match &running {
-                Some(operation) => self.service.outcome_of(operation).await,
-                None => write().await.map(drop),
+            let progress = match &running {
+                Some(operation) => self.service.outcome_of(operation).await?,
+                None => write().await?,
             };
-            let Err(Fault::Pending {
+            let Progress::Pending {
                 operation,
                 check_after,
-                ..
-            }) = result.clone().map_err(|error| error.fault)
+            } = progress
             else {
-                return result;
+                return Ok(());
             };
             assert!(started.elapsed() < LONGEST_OPERATION, "an operation ends");
             running = running.or(operation);

@@ -1,6 +1,6 @@
 //! The contract of `Schedules`.
 
-use domain::lifecycle::{Managed, Marker, Setting};
+use domain::lifecycle::{Managed, Marker, Placement};
 use domain::schedule::{DEFAULT_CATCHUP_WINDOW, DesiredSchedule, Extras, LiveSchedule, Schedule};
 use domain::search_attribute::AttributeType;
 use ports::temporal::{Fault, Service};
@@ -11,7 +11,7 @@ use crate::harness::eventually;
 use crate::manifests;
 
 fn desired(namespace: &str, uid: &str, fields: Value) -> DesiredSchedule {
-    let setting = Setting {
+    let placement = Placement {
         temporal_namespace: Some(namespace.into()),
         marker: Marker {
             uid: Some(uid.into()),
@@ -22,7 +22,7 @@ fn desired(namespace: &str, uid: &str, fields: Value) -> DesiredSchedule {
     let manifest = manifests::schedule(namespace, "contract-schedule").with(fields);
     Schedule::desire(
         &serde_json::from_value(manifest.0["spec"].clone()).unwrap(),
-        &setting,
+        &placement,
     )
     .unwrap()
 }

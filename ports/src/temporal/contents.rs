@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use domain::lifecycle::Countable;
 use domain::namespace::LiveNamespace;
 
-use super::Result;
+use super::{Progress, Result};
 
 #[async_trait]
 pub trait Contents: Send + Sync {
@@ -16,5 +16,5 @@ pub trait Contents: Send + Sync {
     async fn check_attributes_removable(&self) -> Result<()>;
 
     /// Removes the owner marker that `live` shows, and changes nothing else.
-    async fn clear_marker(&self, live: &LiveNamespace) -> Result<()>;
+    async fn clear_marker(&self, live: &LiveNamespace) -> Result<Progress>;
 }

@@ -1,7 +1,6 @@
 //! How a call to Temporal fails.
 
 use std::fmt::{self, Display};
-use std::time::Duration;
 
 use domain::problem::Reason;
 
@@ -34,13 +33,6 @@ pub enum Fault {
     Unsupported,
     /// The Service could do it, but is configured not to. The reason names the feature.
     SwitchedOff(Reason),
-    /// The Service is still carrying out a write. `operation` is set if this call started it.
-    Pending {
-        operation: Option<String>,
-        check_after: Duration,
-        /// The ID of the object that this call has started to create, if it gets one.
-        created: Option<String>,
-    },
 }
 
 impl TemporalError {
@@ -56,14 +48,6 @@ impl TemporalError {
         }
     }
 
-    /// Gives a pending create the ID of its object.
-    pub fn creating(mut self, id: Option<String>) -> Self {
-        if let Fault::Pending { created, .. } = &mut self.fault {
-            *created = id.filter(|id| !id.is_empty());
-        }
-        self
-    }
-
     /// Whether the write certainly did not happen, and would fare no better if sent again now.
     pub fn is_refusal(&self) -> bool {
         match self.fault {
@@ -75,7 +59,7 @@ impl TemporalError {
             | Fault::Refused
             | Fault::Unsupported
             | Fault::SwitchedOff(_) => true,
-            Fault::Unreachable | Fault::Unavailable | Fault::Stale | Fault::Pending { .. } => false,
+            Fault::Unreachable | Fault::Unavailable | Fault::Stale => false,
         }
     }
 }

@@ -2,11 +2,10 @@
 //!
 //! A lookup returns `None` only when the Service confirms that the object is absent. A refused
 //! or failed lookup is an error.
-//!
-//! Any write may answer `Pending`. If that names no operation, the write has not started.
 
 mod contents;
 mod error;
+mod progress;
 mod schedules;
 
 use std::collections::BTreeMap;
@@ -20,6 +19,7 @@ use domain::search_attribute::{AttributeType, Attributes};
 
 pub use self::contents::Contents;
 pub use self::error::{Fault, TemporalError};
+pub use self::progress::Progress;
 pub use self::schedules::Schedules;
 
 pub type Result<T> = std::result::Result<T, TemporalError>;
@@ -39,9 +39,9 @@ pub trait Service: Send + Sync {
     /// alone. Otherwise it fails as `Unauthenticated`.
     async fn identify(&self) -> Result<ServiceFacts>;
 
-    /// The outcome of a write that answered `Pending`: `Pending` again while it runs, `Refused`
-    /// if it failed, and `NotFound` if the Service does not know it.
-    async fn outcome_of(&self, _operation: &str) -> Result<()> {
+    /// Returns how far a pending write has come. It fails as `Refused` if the write failed, and as
+    /// `NotFound` if the Service does not know the operation.
+    async fn outcome_of(&self, _operation: &str) -> Result<Progress> {
         Err(TemporalError::new(
             Fault::NotFound,
             "this Service has no asynchronous operations",
@@ -54,7 +54,7 @@ pub trait Service: Send + Sync {
     fn schedules(&self) -> &dyn Schedules;
     fn contents(&self) -> &dyn Contents;
 
-    /// `None` for a Service that workers cannot poll.
+    /// Returns `None` for a Service that workers cannot poll.
     fn workers(&self) -> Option<&dyn crate::workers::WorkerDeployments> {
         None
     }
@@ -67,23 +67,24 @@ pub trait Namespaces: Send + Sync {
     async fn list(&self) -> Result<Vec<LiveNamespace>>;
 
     /// Fails as `AlreadyExists` if the name is taken.
-    async fn create(&self, desired: &DesiredNamespace) -> Result<()>;
+    async fn create(&self, desired: &DesiredNamespace) -> Result<Progress>;
 
     /// Leaves what `desired` omits as it is. Safe to repeat.
-    async fn update(&self, desired: &DesiredNamespace, live: &LiveNamespace) -> Result<()>;
+    async fn update(&self, desired: &DesiredNamespace, live: &LiveNamespace) -> Result<Progress>;
 
-    /// Takes its attributes and schedules along. `Refused` while an endpoint targets it.
-    async fn delete(&self, live: &LiveNamespace) -> Result<()>;
+    /// Also deletes the namespace's attributes and schedules. Fails as `Refused` while an endpoint
+    /// targets it.
+    async fn delete(&self, live: &LiveNamespace) -> Result<Progress>;
 }
 
 #[async_trait]
 pub trait SearchAttributes: Send + Sync {
-    /// The custom attributes, or `None` if the namespace is absent.
+    /// Returns the custom attributes, or `None` if the namespace is absent.
     async fn list(&self, namespace: &str) -> Result<Option<Attributes>>;
 
-    /// `Pending` while a write to the namespace is running, which `list` does not show yet.
-    async fn check_idle(&self, _namespace: &str) -> Result<()> {
-        Ok(())
+    /// Is pending while a write to the namespace is running, which `list` does not show yet.
+    async fn running_write(&self, _namespace: &str) -> Result<Progress> {
+        Ok(Progress::Done)
     }
 
     /// Adds all or none. A name that exists is passed over in silence, whatever its type.
@@ -91,7 +92,7 @@ pub trait SearchAttributes: Send + Sync {
         &self,
         namespace: &str,
         attributes: &BTreeMap<String, AttributeType>,
-    ) -> Result<()>;
+    ) -> Result<Progress>;
 
     /// Passes over absent names. It fails as `Contents::check_attributes_removable` does.
     async fn remove(&self, namespace: &str, names: &[String]) -> Result<()>;
@@ -106,13 +107,15 @@ pub trait NexusEndpoints: Send + Sync {
 
     async fn list(&self) -> Result<Vec<LiveEndpoint>>;
 
-    /// Returns the new ID. Fails as `AlreadyExists` if the name is taken, and as `NotFound` if
-    /// the target namespace is absent.
-    async fn create(&self, desired: &DesiredEndpoint) -> Result<String>;
+    /// Also returns the new ID, once the write has started. Fails as `AlreadyExists` if the name is
+    /// taken, and as `NotFound` if the target namespace is absent.
+    async fn create(&self, desired: &DesiredEndpoint) -> Result<(Option<String>, Progress)>;
 
-    /// Keeps the ID and whatever `desired` does not cover. `Stale` if `live` is out of date.
-    async fn update(&self, desired: &DesiredEndpoint, live: &LiveEndpoint) -> Result<()>;
+    /// Keeps the ID and whatever `desired` does not cover. Fails as `Stale` if `live` is out of
+    /// date.
+    async fn update(&self, desired: &DesiredEndpoint, live: &LiveEndpoint) -> Result<Progress>;
 
-    /// Deletes by ID, so never a later endpoint of the same name. `NotFound` if it is gone.
-    async fn delete(&self, live: &LiveEndpoint) -> Result<()>;
+    /// Deletes by ID, so it never hits a later endpoint of the same name. Fails as `NotFound` if the
+    /// endpoint is gone.
+    async fn delete(&self, live: &LiveEndpoint) -> Result<Progress>;
 }

@@ -309,7 +309,7 @@ fn span_from_wire(span: Option<prost_types::Duration>) -> Duration {
 
 #[cfg(test)]
 mod tests {
-    use domain::lifecycle::{Managed, Setting};
+    use domain::lifecycle::{Managed, Placement};
     use serde_json::json;
 
     use super::*;
@@ -322,7 +322,7 @@ mod tests {
             "action": {"workflow": {"type": "T", "taskQueue": "q", "priority": {"key": 1}}},
         }));
         let desired =
-            domain::schedule::Schedule::desire(&spec.unwrap(), &Setting::default()).unwrap();
+            domain::schedule::Schedule::desire(&spec.unwrap(), &Placement::default()).unwrap();
         let unknown = [0xF8, 0x7F, 42];
         fn plant(held: &[u8], path: &[u32], unknown: &[u8]) -> Result<Vec<u8>> {
             match path {

@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use domain::condition::Finding;
 use domain::connection::ConnectionSpec;
 use domain::for_each_kind;
-use domain::lifecycle::Action;
+use domain::lifecycle::Verb;
 use domain::problem::{Problem, Reason, Retry};
 use domain::resource::{ConnectionId, ConnectionKind, Key, Kind, Lookup, Resource};
 use domain::workers::MIGRATION_FINALIZER;
@@ -179,7 +179,7 @@ impl<K: ConnectionResource + Stored> ConnectionController<K> {
 }
 
 fn unhealthy(error: TemporalError) -> Problem {
-    match faults::problem(Action::Describe, "the Service", &error) {
+    match faults::problem(Verb::Describe, "the Service", &error) {
         problem if problem.reason != Reason::DESCRIBE_FAILED => problem,
         _ => Problem::passing(Reason::HEALTH_CHECK_FAILED, error.message),
     }

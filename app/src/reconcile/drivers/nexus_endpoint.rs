@@ -1,77 +1,72 @@
-use std::collections::HashMap;
-
 use async_trait::async_trait;
 use domain::lifecycle::ObjectId;
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint, NexusEndpoint};
-use ports::temporal::{Result, TemporalError};
+use ports::temporal::{Progress, Result};
 
 use crate::reconcile::cadence::Round;
 use crate::reconcile::lifecycle::Driver;
 use crate::reconcile::sessions::Session;
-use crate::reconcile::shared::{Finder, Listed, Listing};
+use crate::reconcile::shared::Listed;
 
 #[async_trait]
 impl Driver for NexusEndpoint {
-    async fn find(session: &Session, object: &ObjectId) -> Result<Option<LiveEndpoint>> {
-        let (port, name) = (session.service.endpoints(), &object.name);
-        let finder = session.shared::<Finder<LiveEndpoint, TemporalError>>();
+    async fn find(session: &Session, id: &ObjectId) -> Result<Option<LiveEndpoint>> {
+        let (port, name) = (session.service.endpoints(), &id.name);
+        let finder = &session.endpoint_finder;
         (finder.fresh(name, port.find(name), port.list(), |live| &live.name)).await
     }
 
     async fn find_for(
         session: &Session,
-        object: &ObjectId,
+        id: &ObjectId,
         status: &Self::Status,
     ) -> Result<Option<LiveEndpoint>> {
         let (created, seen) = (&status.claim.created_id, &status.details.endpoint_id);
-        if let Some(id) = created.as_ref().or(seen.as_ref()) {
-            match session.service.endpoints().get(id).await {
-                Ok(Some(live)) if live.name == object.name => return Ok(Some(live)),
+        if let Some(endpoint_id) = created.as_ref().or(seen.as_ref()) {
+            match session.service.endpoints().get(endpoint_id).await {
+                Ok(Some(live)) if live.name == id.name => return Ok(Some(live)),
                 Err(error) if error.is_outage() => return Err(error),
-                // Another may have the name by now, or the ID may be of no use here.
+                // Another endpoint may have the name by now, or the ID may be another Service's.
                 _ => {}
             }
         }
-        Self::find(session, object).await
+        Self::find(session, id).await
     }
 
     async fn listed(
         session: &Session,
-        object: &ObjectId,
+        id: &ObjectId,
         round: Round,
     ) -> Option<Listed<LiveEndpoint>> {
-        let listing = session.shared::<Listing<HashMap<String, LiveEndpoint>>>();
         let list = async {
             let all = session.service.endpoints().list().await.ok()?;
-            // Only an update needs the encoded spec, and none is made from a listing.
+            // Only an update needs the encoded spec, and no update is made from a listing.
             let slim = |live| LiveEndpoint {
                 encoded: Vec::new(),
                 ..live
             };
-            Some(
-                all.into_iter()
-                    .map(|live| (live.name.clone(), slim(live)))
-                    .collect(),
-            )
+            let named = all.into_iter().map(|live| (live.name.clone(), slim(live)));
+            Some(named.collect())
         };
-        listing
-            .pick(round, list, |all| all.get(&object.name).cloned())
-            .await
+        session.endpoint_listing.pick(round, list, &id.name).await
     }
 
-    async fn create(session: &Session, desired: &DesiredEndpoint) -> Result<Option<String>> {
-        session.service.endpoints().create(desired).await.map(Some)
+    async fn create(
+        session: &Session,
+        desired: &DesiredEndpoint,
+    ) -> Result<(Option<String>, Progress)> {
+        session.service.endpoints().create(desired).await
     }
 
     async fn update(
         session: &Session,
         desired: &DesiredEndpoint,
         live: &LiveEndpoint,
-    ) -> Result<()> {
+    ) -> Result<Progress> {
         session.service.endpoints().update(desired, live).await
     }
 
-    async fn delete(session: &Session, _: &ObjectId, live: &LiveEndpoint) -> Result<()> {
+    async fn delete(session: &Session, _: &ObjectId, live: &LiveEndpoint) -> Result<Progress> {
         session.service.endpoints().delete(live).await
     }
 }

@@ -1,21 +1,36 @@
-use std::sync::Arc;
-
 use async_trait::async_trait;
+use domain::condition::Verdict;
 use domain::lifecycle::ObjectId;
-use domain::schedule::{DesiredSchedule, LiveSchedule, Schedule, ScheduleSpec};
-use ports::temporal::{Fault, Result, TemporalError};
+use domain::namespace::Namespace;
+use domain::resource::Lookup;
+use domain::schedule::{DesiredSchedule, LiveSchedule, Schedule, ScheduleDetails, ScheduleSpec};
+use ports::temporal::{Fault, Progress, Result, TemporalError};
 
-use super::attributes_digest;
+use super::search_attribute::attributes_digest;
+use crate::reconcile::Context;
 use crate::reconcile::lifecycle::Driver;
 use crate::reconcile::runtime::KindHandle;
 use crate::reconcile::sessions::Session;
-use crate::reconcile::{Context, wakes};
 
 /// Temporal's list of schedules lacks their input and policies, so each is read by itself.
 #[async_trait]
 impl Driver for Schedule {
-    fn triggers(context: &Arc<Context>, handle: &KindHandle<Self>) {
-        wakes::refused_schedules(&*context.stores.attributes, handle.clone());
+    /// Temporal refuses a schedule that uses a search attribute which its namespace lacks. So a
+    /// Schedule tries again when an attribute becomes Ready.
+    fn triggers(context: &Context, handle: &KindHandle<Self>) {
+        let schedules = handle.clone();
+        context.stores.attributes.listen(Box::new(move |old, new| {
+            if let Some(new) = new
+                && new.verdict() == Verdict::Ready
+                && old.is_none_or(|old| old.verdict() != Verdict::Ready)
+                && let Ok(spec) = &new.spec
+            {
+                let namespace = new.meta.key.sibling(&spec.namespace_ref.name);
+                let lookup = Lookup::refers_to::<Namespace>(namespace);
+                // A Schedule with no verdict yet may be in the middle of being refused.
+                schedules.wake(&lookup, |schedule| schedule.verdict() != Verdict::Ready);
+            }
+        }));
     }
 
     async fn find(session: &Session, object: &ObjectId) -> Result<Option<LiveSchedule>> {
@@ -44,25 +59,33 @@ impl Driver for Schedule {
         error
     }
 
-    async fn create(session: &Session, desired: &DesiredSchedule) -> Result<Option<String>> {
-        session
-            .service
-            .schedules()
-            .create(desired)
-            .await
-            .map(|()| None)
+    async fn create(
+        session: &Session,
+        desired: &DesiredSchedule,
+    ) -> Result<(Option<String>, Progress)> {
+        session.service.schedules().create(desired).await?;
+        Ok((None, Progress::Done))
     }
 
     async fn update(
         session: &Session,
         desired: &DesiredSchedule,
         live: &LiveSchedule,
-    ) -> Result<()> {
-        session.service.schedules().update(desired, live).await
+    ) -> Result<Progress> {
+        session.service.schedules().update(desired, live).await?;
+        Ok(Progress::Done)
     }
 
-    async fn delete(session: &Session, object: &ObjectId, _: &LiveSchedule) -> Result<()> {
-        session.service.schedules().delete(object).await
+    async fn delete(session: &Session, object: &ObjectId, _: &LiveSchedule) -> Result<Progress> {
+        session.service.schedules().delete(object).await?;
+        Ok(Progress::Done)
+    }
+
+    fn marker_advice(_: &str, _: &ScheduleDetails) -> Option<String> {
+        let advice = "Temporal cannot change a schedule's memo, so a new resource adopts it only \
+                      under the ownerScope that it was created with. Otherwise delete the schedule \
+                      in Temporal, and the new resource creates it again.";
+        Some(advice.into())
     }
 
     async fn circumstances(session: &Session, object: &ObjectId) -> Option<String> {

@@ -1,173 +1,106 @@
-//! Finds the Connection and the Namespace that a resource names, and the site that they lead to.
+//! Finds the Connection and the Namespace that a resource names.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use domain::condition::Verdict;
-use domain::connection::{Connection, ConnectionSpec};
-use domain::lifecycle::{Action, Managed, Marker, Setting};
+use domain::connection::{Connection, ServiceFacts, accepts_address};
+use domain::lifecycle::{Managed, Verb, Witness};
 use domain::namespace::Namespace;
 use domain::problem::{Problem, Reason};
-use domain::resource::{Key, Kind, Resource};
-use ports::kubernetes::Store;
+use domain::resource::{Key, Kind, Lookup, Resource};
 
-use super::Driver;
-use super::pass::{Pass, Site};
-use crate::reconcile::record::Halt;
+use crate::reconcile::runtime::Halt;
 use crate::reconcile::sessions::Session;
+use crate::reconcile::stores::{Stored, Stores};
 use crate::reconcile::{Context, faults};
 
-/// A resource's dependencies, as far as Kubernetes knows them.
-pub(super) struct Dependencies {
+/// Ownership is tied to the Service's identity, so a pass that may write needs one this recent.
+pub const RECENT: Duration = Duration::from_secs(1);
+
+pub struct Dependencies {
     pub connection: Arc<Resource<Connection>>,
     pub session: Arc<Session>,
     pub temporal_namespace: Option<String>,
 }
 
-impl<K: Driver> Pass<'_, K> {
-    pub async fn ready_dependencies(&self, spec: &K::Spec) -> Result<Dependencies, Halt> {
-        let (context, key, common) = (
-            &self.lifecycle.context,
-            &self.resource.meta.key,
-            K::common(spec),
-        );
-        let connection = self.connection(spec)?;
-        check_ready(
-            &connection,
-            connection.verdict(),
-            Reason::CONNECTION_NOT_READY,
-        )?;
-        let session = context.connections.session(&connection).await?;
-        self.check_address(spec, &connection, &session).await?;
-        if let Some(name) = common.namespace {
-            let namespace = existing(
-                &*context.stores.namespaces,
-                key,
-                name,
-                Reason::NAMESPACE_NOT_FOUND,
-            )?;
-            let verdict = if namespace.meta.deleting {
-                Verdict::NotReady
-            } else {
-                namespace.verdict()
-            };
-            check_ready(&namespace, verdict, Reason::NAMESPACE_NOT_READY)?;
-        }
-        let temporal_namespace = common
-            .namespace
-            .map(|name| temporal_name(context, key, name));
-        Ok(Dependencies {
-            connection,
-            session,
-            temporal_namespace,
-        })
-    }
-
-    /// A deletion needs a Connection that works, Ready or not, and no Namespace resource.
-    pub async fn dependencies_for_deletion(&self, spec: &K::Spec) -> Result<Dependencies, Halt> {
-        let context = &self.lifecycle.context;
-        let connection = self.connection(spec)?;
-        let session = context.connections.session_or_last(&connection).await?;
-        self.check_address(spec, &connection, &session).await?;
-        let temporal_namespace = recorded_namespace(context, &self.resource, spec);
-        Ok(Dependencies {
-            connection,
-            session,
-            temporal_namespace,
-        })
-    }
-
-    fn connection(&self, spec: &K::Spec) -> Result<Arc<Resource<Connection>>, Problem> {
-        let (store, key) = (
-            &*self.lifecycle.context.stores.connections,
-            &self.resource.meta.key,
-        );
-        existing(
-            store,
-            key,
-            K::common(spec).connection,
-            Reason::CONNECTION_NOT_FOUND,
-        )
-    }
-
-    /// `age` is how long ago the Service may have been asked who it is.
-    pub async fn site(
-        &self,
-        spec: &K::Spec,
-        dependencies: &Dependencies,
-        age: Duration,
-    ) -> Result<Site, Problem> {
-        let Dependencies {
-            connection,
-            session,
-            temporal_namespace,
-        } = dependencies;
-        let service = (session.facts(age).await)
-            .map_err(|error| faults::problem(Action::Describe, "the Service's identity", &error))?;
-        let scope = connection
-            .spec
-            .as_ref()
-            .ok()
-            .and_then(|spec: &ConnectionSpec| spec.owner_scope.as_deref());
-        let ours = Marker::of(&self.resource.meta, scope);
-        let mut setting = Setting {
-            name: K::object_name(&self.resource.meta, spec).to_owned(),
-            temporal_namespace: temporal_namespace.clone(),
-            marker: Marker::default(),
-            service,
-        };
-        if !self.status.claim.is_adopted_in::<K>(&setting) {
-            setting.marker = ours.clone();
-        }
-        Ok(Site {
-            session: session.clone(),
-            object: setting.object_id::<K>(),
-            setting,
-            ours,
-        })
-    }
-}
-
-/// The Temporal namespace that a resource has recorded, or else the one that it names now.
-pub(super) fn recorded_namespace<K: Managed>(
+/// Fails unless the Connection, and then the Namespace, is Ready.
+pub async fn for_apply<K: Managed>(
     context: &Context,
     resource: &Resource<K>,
     spec: &K::Spec,
-) -> Option<String> {
-    let named = || {
-        K::common(spec)
-            .namespace
-            .map(|name| temporal_name(context, &resource.meta.key, name))
-    };
-    resource
-        .status
-        .claim
-        .temporal_namespace
-        .clone()
-        .or_else(named)
+) -> Result<Dependencies, Halt> {
+    let (stores, key, common) = (&context.stores, &resource.meta.key, K::common(spec));
+    let connection = key.sibling(common.connection);
+    let connection = existing::<Connection>(stores, &connection, Reason::CONNECTION_NOT_FOUND)?;
+    let verdict = connection.verdict();
+    check_ready(&connection, verdict, Reason::CONNECTION_NOT_READY)?;
+    let session = context.connections.session(&connection).await?;
+    check_address(stores, resource, spec, &connection, &session).await?;
+    if let Some(name) = common.namespace {
+        let namespace = key.sibling(name);
+        let namespace = existing::<Namespace>(stores, &namespace, Reason::NAMESPACE_NOT_FOUND)?;
+        let verdict = if namespace.meta.deleting {
+            Verdict::NotReady
+        } else {
+            namespace.verdict()
+        };
+        check_ready(&namespace, verdict, Reason::NAMESPACE_NOT_READY)?;
+    }
+    Ok(Dependencies {
+        connection,
+        session,
+        temporal_namespace: temporal_name(stores, key, common.namespace),
+    })
 }
 
-fn temporal_name(context: &Context, beside: &Key, name: &str) -> String {
-    declared_name(context, beside, name).unwrap_or_else(|| name.to_owned())
+/// A deletion needs a Connection that works, whether it is Ready or not, and no Namespace resource.
+pub async fn for_deletion<K: Managed>(
+    context: &Context,
+    resource: &Resource<K>,
+    spec: &K::Spec,
+) -> Result<Dependencies, Halt> {
+    let (stores, key, common) = (&context.stores, &resource.meta.key, K::common(spec));
+    let connection = key.sibling(common.connection);
+    let connection = existing::<Connection>(stores, &connection, Reason::CONNECTION_NOT_FOUND)?;
+    let session = context.connections.session_or_last(&connection).await?;
+    check_address(stores, resource, spec, &connection, &session).await?;
+    let recorded = resource.status.claim.temporal_namespace.clone();
+    Ok(Dependencies {
+        connection,
+        session,
+        temporal_namespace: recorded.or_else(|| temporal_name(stores, key, common.namespace)),
+    })
 }
 
-/// The Temporal name that a Namespace resource declares, if it exists and can be read.
-pub(super) fn declared_name(context: &Context, beside: &Key, name: &str) -> Option<String> {
-    let namespace = context.stores.namespaces.get(&beside.sibling(name))?;
+/// Returns the Temporal name that a Namespace resource declares, if it exists and can be read.
+pub fn declared_name(stores: &Stores, key: &Key) -> Option<String> {
+    let namespace = stores.namespaces.get(key)?;
     let spec = namespace.spec.as_ref().ok()?;
     Some(Namespace::object_name(&namespace.meta, spec).to_owned())
 }
 
-fn existing<D: Kind>(
-    store: &dyn Store<D>,
-    beside: &Key,
-    name: &str,
+/// Asks the Service who it is, unless it was asked less than `age` ago.
+pub async fn identify(session: &Session, age: Duration) -> Result<ServiceFacts, Problem> {
+    let facts = session.facts(age).await;
+    facts.map_err(|error| faults::problem(Verb::Describe, "the Service's identity", &error))
+}
+
+fn temporal_name(stores: &Stores, beside: &Key, namespace_ref: Option<&str>) -> Option<String> {
+    let name = namespace_ref?;
+    declared_name(stores, &beside.sibling(name)).or_else(|| Some(name.to_owned()))
+}
+
+fn existing<D: Stored>(
+    stores: &Stores,
+    key: &Key,
     reason: Reason,
 ) -> Result<Arc<Resource<D>>, Problem> {
-    store.get(&beside.sibling(name)).ok_or_else(|| {
+    stores.of::<D>().get(key).ok_or_else(|| {
         let message = format!(
-            "{} {name:?} does not exist. Create it in this Kubernetes namespace.",
-            D::KIND
+            "{} {:?} does not exist. Create it in this Kubernetes namespace.",
+            D::KIND,
+            key.name
         );
         Problem::lasting(reason, message)
     })
@@ -190,4 +123,45 @@ fn check_ready<D: Kind>(
             Err(Problem::lasting(reason, message).into())
         }
     }
+}
+
+/// Fails if the Connection's address has been edited, and leads away from the resource's namespace.
+/// It makes no call while the address is the one that the resource has worked with.
+async fn check_address<K: Managed>(
+    stores: &Stores,
+    resource: &Resource<K>,
+    spec: &K::Spec,
+    connection: &Resource<Connection>,
+    session: &Session,
+) -> Result<(), Problem> {
+    let key = &connection.meta.key;
+    let declared = connection.spec.as_ref().map_or("", |spec| &spec.address);
+    let records_of = |namespaces: Vec<Arc<Resource<Namespace>>>| {
+        let records = namespaces.iter();
+        Vec::from_iter(records.filter_map(|found| Witness::record_of(found, &key.name, declared)))
+    };
+    let records = match Witness::of(resource, spec, declared) {
+        Witness::Itself(name) => vec![(name, resource.status.claim.clone())],
+        Witness::Parent(name) => {
+            records_of(Vec::from_iter(stores.namespaces.get(&key.sibling(&name))))
+        }
+        Witness::NamespacesOfConnection => {
+            records_of(stores.namespaces.find(&Lookup::connection(key.clone())))
+        }
+        Witness::Nobody => Vec::new(),
+    };
+    for (name, claim) in records {
+        // A deletion may be using the channel from before the edit, so the session has the say.
+        let service = identify(session, RECENT).await?.id;
+        if !claim.is_readdressed(&key.name, &service.address)
+            || accepts_address(&connection.meta, &service.address)
+        {
+            continue;
+        }
+        let found = (session.service.namespaces().find(&name).await).map_err(|error| {
+            faults::problem(Verb::Describe, format!("the namespace {name:?}"), &error)
+        })?;
+        claim.check_same_namespace(&name, found.as_ref(), &service)?;
+    }
+    Ok(())
 }

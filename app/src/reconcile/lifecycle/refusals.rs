@@ -6,7 +6,8 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use domain::lifecycle::Action;
+use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
+use domain::lifecycle::Verb;
 use domain::problem::Problem;
 use domain::resource::Key;
 use parking_lot::Mutex;
@@ -16,41 +17,41 @@ const FIRST_WAIT: Duration = Duration::from_secs(2 * 60);
 const LONGEST_WAIT: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Default)]
-pub(super) struct Refusals(Mutex<HashMap<Key, Refusal>>);
+pub struct Refusals(Mutex<HashMap<Key, Refusal>>);
 
 struct Refusal {
-    action: Action,
+    verb: Verb,
     problem: Problem,
     circumstances: Option<String>,
-    at: Instant,
-    wait: Duration,
+    until: Instant,
+    later_waits: ExponentialBackoff,
 }
 
 impl Refusals {
-    pub fn note(&self, key: &Key, action: Action, problem: Problem, circumstances: Option<String>) {
+    pub fn note(&self, key: &Key, verb: Verb, problem: &Problem, circumstances: Option<String>) {
         let mut refusals = self.0.lock();
-        let wait = refusals
-            .get(key)
-            .map_or(FIRST_WAIT, |last| LONGEST_WAIT.min(last.wait * 2));
-        refusals.insert(
-            key.clone(),
-            Refusal {
-                action,
-                problem,
-                circumstances,
-                at: Instant::now(),
-                wait,
-            },
-        );
+        let backoff = ExponentialBuilder::new()
+            .with_min_delay(FIRST_WAIT)
+            .with_max_delay(LONGEST_WAIT)
+            .without_max_times();
+        let earlier = refusals.remove(key);
+        let mut waits = earlier.map_or_else(|| backoff.build(), |earlier| earlier.later_waits);
+        let refusal = Refusal {
+            verb,
+            problem: problem.clone(),
+            circumstances,
+            until: Instant::now() + waits.next().unwrap_or(LONGEST_WAIT),
+            later_waits: waits,
+        };
+        refusals.insert(key.clone(), refusal);
     }
 
-    /// The refusal of this action that still stands, with the circumstances that it came in.
-    pub fn standing(&self, key: &Key, action: Action) -> Option<(Problem, Option<String>)> {
+    /// Returns the refusal that still holds this write back, with the circumstances that it came in.
+    pub fn in_force(&self, key: &Key, verb: Verb) -> Option<(Problem, Option<String>)> {
         let refusals = self.0.lock();
-        let last = refusals
-            .get(key)
-            .filter(|last| last.action == action && last.at.elapsed() < last.wait)?;
-        Some((last.problem.clone(), last.circumstances.clone()))
+        let last = refusals.get(key)?;
+        let holds = last.verb == verb && Instant::now() < last.until;
+        holds.then(|| (last.problem.clone(), last.circumstances.clone()))
     }
 
     pub fn forget(&self, key: &Key) {

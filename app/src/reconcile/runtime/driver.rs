@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use domain::condition::Finding;
+use domain::condition::{Finding, Verdict};
 use domain::event::Event;
 use domain::problem::{Reason, Retry};
 use domain::resource::{Key, Kind, Meta, Status};
@@ -134,8 +134,15 @@ impl<C: Controller> ControllerDriver<C> {
         Report { ready, retry }: Report,
     ) -> Result<Outcome, KubernetesError> {
         let warning = Event::for_new_failure(writer.stored().status.conditions(), &ready);
+        let before = writer.stored().clone();
+        let is_repeat = before.verdict() != Verdict::Awaited
+            && before.status.conditions().has_ready_reason(ready.reason);
         writer.set_ready(&ready);
         writer.save().await?;
+        // A Warning is logged as it is published. Whatever else holds a deletion up is logged here.
+        if before.meta.deleting && warning.is_none() && !is_repeat {
+            tracing::info!(reason = %ready.reason, "{}", ready.message);
+        }
         writer.events.extend(warning);
         let failure = ready.is_failure().then_some(ready.reason);
         Ok(Outcome { retry, failure })

@@ -55,6 +55,15 @@ impl<K: Kind> StatusWriter<K> {
         }
     }
 
+    /// Returns a writer for another resource of the kind, whose writes count as this pass's.
+    pub fn for_other(&self, resource: Arc<Resource<K>>) -> Self {
+        let (context, store) = (self.context.clone(), self.store.clone());
+        Self {
+            stopwatch: self.stopwatch.clone(),
+            ..Self::new(context, store, resource, self.finalizer, self.trigger)
+        }
+    }
+
     pub fn stored(&self) -> &Arc<Resource<K>> {
         &self.stored
     }

@@ -2,12 +2,12 @@
 
 mod act;
 mod backups;
-pub(super) mod departures;
 mod deployments;
 mod gates;
 pub mod imports;
 mod observe;
 mod ownership;
+mod pace;
 mod parked;
 mod pass;
 mod placement;
@@ -26,6 +26,8 @@ use ports::workers::Workloads;
 
 use self::act::Refusal;
 use self::backups::Backups;
+pub(super) use self::pace::Pace;
+pub(super) use self::parked::Parked;
 use self::pass::Pass;
 use super::Context;
 use super::cadence::Cadence;

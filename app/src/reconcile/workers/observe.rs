@@ -1,6 +1,6 @@
 //! Reads what the planner needs, and no more.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use domain::problem::Problem;
@@ -14,34 +14,14 @@ use domain::workers::reason::{CLIENT_CREATION_FAILED, PLAN_GENERATION_FAILED, ST
 use domain::workers::status::WorkerDeploymentStatus;
 use domain::workers::template::{self, copies};
 use domain::workers::trouble::pod_trouble;
-use parking_lot::Mutex;
 use ports::temporal::{self, Fault};
 use ports::workers::{Scope, WorkerDeployments};
-use tokio::time::Instant;
 
 use super::Shared;
-use super::parked::Parked;
 use crate::reconcile::sessions::Session;
-
-/// Temporal allows a namespace 50 descriptions a second.
-const BETWEEN_DESCRIPTIONS: Duration = Duration::from_millis(25);
 
 /// However seldom Temporal is polled, an answer about parked versions is shared no longer than this.
 const PARKED_ANSWER_LIFE: Duration = Duration::from_secs(15);
-
-/// When each Temporal namespace of one connection may next be asked.
-#[derive(Default)]
-struct Pace(Mutex<HashMap<String, Instant>>);
-
-impl Pace {
-    fn next_turn(&self, namespace: &str) -> Instant {
-        let (mut turns, now) = (self.0.lock(), Instant::now());
-        turns.retain(|_, turn| *turn > now);
-        let turn = turns.get(namespace).copied().unwrap_or(now);
-        turns.insert(namespace.into(), turn + BETWEEN_DESCRIPTIONS);
-        turn
-    }
-}
 
 /// Both systems, as one resource sees them.
 pub(super) struct Site<'a> {
@@ -105,7 +85,7 @@ impl<'a> Site<'a> {
     }
 
     async fn await_turn(&self) {
-        tokio::time::sleep_until(self.session.shared::<Pace>().next_turn(self.at.namespace)).await;
+        tokio::time::sleep_until(self.session.pace.next_turn(self.at.namespace)).await;
     }
 
     fn version_id(&self, build_id: &str) -> VersionId {
@@ -121,8 +101,8 @@ impl<'a> Site<'a> {
         }
         let versions = Vec::from_iter(seen.parked().map(|build_id| self.version_id(build_id)));
         let max_age = self.shared.polls.period().min(PARKED_ANSWER_LIFE);
-        let parked = self.session.shared::<Parked>();
-        parked
+        self.session
+            .parked
             .pinned(self.temporal, self.at.namespace, &versions, max_age)
             .await
     }

@@ -17,7 +17,7 @@ const FORGOTTEN_AFTER: Duration = Duration::from_secs(90);
 
 /// The versions with no pods, by Temporal namespace.
 #[derive(Default)]
-pub(super) struct Parked(Mutex<BTreeMap<String, BTreeMap<VersionId, Seen>>>);
+pub struct Parked(Mutex<BTreeMap<String, BTreeMap<VersionId, Seen>>>);
 
 struct Seen {
     asked_at: Instant,

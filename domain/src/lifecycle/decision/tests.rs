@@ -17,7 +17,7 @@ fn claim(ownership: Option<Ownership>) -> Claim {
     }
 }
 
-fn run(proof: Option<Proof>, rival: Option<&Standing>, claim: &mut Claim) -> Decision {
+fn run(proof: Option<Proof>, rival: Option<&Precedence>, claim: &mut Claim) -> Decision {
     let meta = Meta {
         key: Key::new("ns", "younger"),
         ..Meta::default()
@@ -222,7 +222,7 @@ fn a_rival_is_beaten_only_by_a_stronger_claim_or_by_proof() {
         ),
     ];
     for (rule, theirs, ours, proof, wins) in cases {
-        let older = Standing::new(
+        let older = Precedence::new(
             &Meta {
                 key: Key::new("ns", "older"),
                 ..Meta::default()
@@ -248,19 +248,56 @@ fn only_what_we_may_have_made_is_looked_up_for_deletion() {
     }
 }
 
+fn deleted(ownership: Ownership) -> Resource<Namespace> {
+    let mut resource = Resource::<Namespace> {
+        meta: Meta::default(),
+        spec: Ok(Default::default()),
+        status: Default::default(),
+    };
+    resource.status.claim.ownership = Some(ownership);
+    resource
+}
+
+#[test]
+fn a_stronger_rival_or_an_earlier_verdict_stops_a_deletion() {
+    let rival = Precedence::new(&Meta::default(), Some(Adopted));
+    let removal = decide_removal(&deleted(Creating), &Proof::Unmarked, Some(&rival));
+    assert!(matches!(removal, Removal::Leave(_)));
+
+    let mut resource = deleted(Created);
+    resource.status.left_in_place = Some("why".into());
+    let removal = |proof| decide_removal(&resource, &proof, None);
+    assert_eq!(removal(OURS), Removal::Disown("why".into()));
+    assert_eq!(removal(Proof::Unmarked), Removal::Disowned("why".into()));
+}
+
+#[test]
+fn only_a_read_that_needs_no_write_confirms_one() {
+    let id = ObjectId::of::<Namespace>("orders", None);
+    let mut changes = Changes::default();
+    changes.compare("retention", "1d", Some("2d"));
+    let cases = [
+        (Decision::Rest, None),
+        (Decision::Create, Some(Reason::CREATE_FAILED)),
+        (Decision::Update(changes), Some(Reason::CONFLICT)),
+    ];
+    for (decision, expected) in cases {
+        let checked = decision.check_applied::<Namespace>(Verb::Create, &id);
+        assert_eq!(checked.err().map(|problem| problem.reason), expected);
+    }
+}
+
 #[test]
 fn only_proof_deletes() {
-    assert_eq!(decide_removal(&OURS), Removal::Delete);
-    assert!(matches!(decide_removal(&Proof::Unmarked), Removal::Hold(_)));
+    let removal = |proof: &Proof| decide_removal(&deleted(Created), proof, None);
+    assert_eq!(removal(&OURS), Removal::DeleteIfEmpty);
+    assert!(matches!(removal(&Proof::Unmarked), Removal::Hold(_)));
     for proof in [
         Proof::Predecessors,
         Proof::Unlike,
         Proof::Foreign(conflict("x")),
     ] {
-        assert!(
-            matches!(decide_removal(&proof), Removal::Leave(_)),
-            "{proof:?}"
-        );
+        assert!(matches!(removal(&proof), Removal::Leave(_)), "{proof:?}");
     }
 }
 

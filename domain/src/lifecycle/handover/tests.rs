@@ -2,7 +2,8 @@ use serde_json::{Value, from_value, json};
 
 use super::Ownership::*;
 use super::*;
-use crate::lifecycle::{Evidence, Operation, Proof};
+use crate::connection::ServiceId;
+use crate::lifecycle::{Operation, Proof, Verb};
 use crate::namespace::Namespace;
 use crate::resource::{Key, Meta, PAUSE_ANNOTATION};
 use crate::schedule::Schedule;
@@ -177,7 +178,7 @@ fn only_a_claim_that_is_free_to_go_is_a_legacy() {
             |old| {
                 old.status.operation = Some(Operation {
                     id: "1".into(),
-                    action: Action::Delete,
+                    action: Verb::Delete,
                 });
             },
             false,
@@ -186,7 +187,7 @@ fn only_a_claim_that_is_free_to_go_is_a_legacy() {
     for (rule, edit, expected) in cases {
         let mut old = leaving(Created);
         edit(&mut old);
-        assert_eq!(has_legacy(&old), expected, "{rule}");
+        assert_eq!(can_hand_over(&old), expected, "{rule}");
     }
 }
 
@@ -210,6 +211,22 @@ fn an_heir_never_gains_a_right_to_delete() {
         assert_eq!(claim.ownership, Some(expected), "{case:?}");
         assert!(claim.has_inherited(Some(&old.meta.uid)), "{case:?}");
     }
+}
+
+#[test]
+fn the_surest_heir_is_chosen_and_need_not_report_its_loss() {
+    let namesake = |resource, namespace| Namesake {
+        resource: Arc::new(resource),
+        referred: at(Some("s"), "a:1", namespace),
+    };
+    let old = namesake(leaving(Created), Some("orders"));
+    let possible = namesake(attribute("a-possible"), None);
+    let certain = namesake(attribute("certain"), Some("orders"));
+    let elsewhere = namesake(attribute("elsewhere"), Some("billing"));
+    assert!(may_yet_win(&certain, &old));
+    assert!(!may_yet_win(&elsewhere, &old));
+    let (heir, chosen) = choose_heir(&old, [old.clone(), possible, certain, elsewhere]).unwrap();
+    assert_eq!((heir, &*chosen.meta.key.name), (Heir::Certain, "certain"));
 }
 
 #[test]

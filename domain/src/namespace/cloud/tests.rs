@@ -2,8 +2,8 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::connection::cloud::{Account, CLOUD_ONLY, NOT_ACTIVE};
-use crate::lifecycle::{Managed, Setting};
-use crate::namespace::Namespace;
+use crate::lifecycle::{Managed, Placement};
+use crate::namespace::{Namespace, NamespaceSpec};
 
 fn pem(body: &str) -> String {
     format!("-----BEGIN CERTIFICATE-----\n{body}\n-----END CERTIFICATE-----\n")
@@ -15,9 +15,9 @@ fn spec(mut fields: Value) -> NamespaceSpec {
 }
 
 fn desire(fields: Value) -> DesiredNamespace {
-    let mut setting = Setting::default();
-    setting.service.cloud = Some(Account("a1".into()));
-    Namespace::desire(&spec(fields), &setting).unwrap()
+    let mut placement = Placement::default();
+    placement.service.cloud = Some(Account("a1".into()));
+    Namespace::desire(&spec(fields), &placement).unwrap()
 }
 
 fn compare(fields: Value, phase: Phase) -> Result<String, Reason> {
@@ -177,7 +177,7 @@ fn protection_is_lifted_only_when_asked() {
 
 #[test]
 fn the_cloud_block_is_never_ignored() {
-    let refused = Namespace::desire(&spec(json!({"cloud": {}})), &Setting::default());
+    let refused = Namespace::desire(&spec(json!({"cloud": {}})), &Placement::default());
     assert_eq!(refused.unwrap_err().reason, CLOUD_ONLY);
 }
 

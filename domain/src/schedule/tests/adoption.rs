@@ -73,13 +73,13 @@ fn what_is_spelt_out_is_asked_for() {
 
 #[test]
 fn the_export_command_keeps_a_name_as_one_word() {
-    let mut setting = Setting {
+    let mut placement = Placement {
         temporal_namespace: Some("a b; c".into()),
-        ..Setting::default()
+        ..Placement::default()
     };
-    setting.service.id.address = "temporal:7233".into();
+    placement.service.id.address = "temporal:7233".into();
     assert_eq!(
-        Schedule::desire(&spec(&json!({})), &setting)
+        Schedule::desire(&spec(&json!({})), &placement)
             .unwrap()
             .export_command,
         "temporal-resource-operator export --address=temporal:7233 --namespace='a b; c'"

@@ -113,7 +113,7 @@ fn an_exclusion_of_midnight_alone_is_exported_in_a_form_that_is_accepted() {
     let midnight = json!({"dayOfMonth": [{"start": 25}], "hour": [{"start": 0}]});
     let held = live(&json!({"schedule": {"cron": ["@hourly"], "excludeCalendars": [midnight]}}));
     let written = held.to_spec("nightly", &Attributes::new()).unwrap();
-    let desired = Schedule::desire(&written, &Setting::default()).unwrap();
+    let desired = Schedule::desire(&written, &Placement::default()).unwrap();
     assert_eq!(desired.timing, held.timing);
 }
 

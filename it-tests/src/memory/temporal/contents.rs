@@ -5,7 +5,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use domain::lifecycle::{Countable, Marker};
 use domain::namespace::LiveNamespace;
-use ports::temporal::{Contents, Fault, Result};
+use ports::temporal::{Contents, Fault, Progress, Result};
 use tokio::time::Instant;
 
 use super::{MemoryTemporal, State, fail};
@@ -86,8 +86,9 @@ impl Contents for MemoryTemporal {
         self.read("read", "the visibility store", |_| ()).await
     }
 
-    async fn clear_marker(&self, live: &LiveNamespace) -> Result<()> {
+    async fn clear_marker(&self, live: &LiveNamespace) -> Result<Progress> {
         let clear = |state: &mut State| state.clear_marker(&live.name);
-        self.write("clear the marker of", &live.name, clear).await
+        self.write("clear the marker of", &live.name, clear).await?;
+        Ok(Progress::Done)
     }
 }

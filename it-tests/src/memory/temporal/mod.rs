@@ -15,7 +15,7 @@ use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint};
 use domain::search_attribute::{AttributeType, Attributes};
 use parking_lot::Mutex;
 use ports::temporal::{
-    Connector, Contents, Namespaces, NexusEndpoints, Result, SearchAttributes, Service,
+    Connector, Contents, Namespaces, NexusEndpoints, Progress, Result, SearchAttributes, Service,
 };
 
 use ports::workers::WorkerDeployments;
@@ -130,25 +130,28 @@ impl Namespaces for MemoryTemporal {
             .await
     }
 
-    async fn create(&self, desired: &DesiredNamespace) -> Result<()> {
+    async fn create(&self, desired: &DesiredNamespace) -> Result<Progress> {
         self.write("create namespace", &desired.name, |state| {
             state.create_namespace(desired)
         })
         .await
+        .map(|()| Progress::Done)
     }
 
-    async fn update(&self, desired: &DesiredNamespace, _: &LiveNamespace) -> Result<()> {
+    async fn update(&self, desired: &DesiredNamespace, _: &LiveNamespace) -> Result<Progress> {
         self.write("update namespace", &desired.name, |state| {
             state.update_namespace(desired)
         })
         .await
+        .map(|()| Progress::Done)
     }
 
-    async fn delete(&self, live: &LiveNamespace) -> Result<()> {
+    async fn delete(&self, live: &LiveNamespace) -> Result<Progress> {
         self.write("delete namespace", &live.name, |state| {
             state.delete_namespace(&live.name)
         })
         .await
+        .map(|()| Progress::Done)
     }
 }
 
@@ -159,11 +162,16 @@ impl SearchAttributes for MemoryTemporal {
         self.read("list attributes of", namespace, list).await
     }
 
-    async fn add(&self, namespace: &str, added: &BTreeMap<String, AttributeType>) -> Result<()> {
+    async fn add(
+        &self,
+        namespace: &str,
+        added: &BTreeMap<String, AttributeType>,
+    ) -> Result<Progress> {
         self.write("add attributes to", namespace, |state| {
             state.add_attributes(namespace, added)
         })
         .await
+        .map(|()| Progress::Done)
     }
 
     async fn remove(&self, namespace: &str, names: &[String]) -> Result<()> {
@@ -191,24 +199,27 @@ impl NexusEndpoints for MemoryTemporal {
             .await
     }
 
-    async fn create(&self, desired: &DesiredEndpoint) -> Result<String> {
+    async fn create(&self, desired: &DesiredEndpoint) -> Result<(Option<String>, Progress)> {
         self.write("create endpoint", &desired.name, |state| {
             state.create_endpoint(desired)
         })
         .await
+        .map(|id| (Some(id), Progress::Done))
     }
 
-    async fn update(&self, desired: &DesiredEndpoint, live: &LiveEndpoint) -> Result<()> {
+    async fn update(&self, desired: &DesiredEndpoint, live: &LiveEndpoint) -> Result<Progress> {
         self.write("update endpoint", &live.name, |state| {
             state.update_endpoint(desired, live)
         })
         .await
+        .map(|()| Progress::Done)
     }
 
-    async fn delete(&self, live: &LiveEndpoint) -> Result<()> {
+    async fn delete(&self, live: &LiveEndpoint) -> Result<Progress> {
         self.write("delete endpoint", &live.name, |state| {
             state.delete_endpoint(live)
         })
         .await
+        .map(|()| Progress::Done)
     }
 }

@@ -13,7 +13,7 @@ use domain::nexus_endpoint::{DesiredEndpoint, Target};
 use domain::search_attribute::AttributeType;
 use it_tests::cloud::{StandIn, namespace_id};
 use it_tests::harness::{Pki, eventually};
-use ports::temporal::{Fault, Result, Service, TemporalError};
+use ports::temporal::{Fault, Progress, Result, Service, TemporalError};
 use proto::cloud::namespace::v1::{
     CertificateFilterSpec, MtlsAuthSpec, NamespaceSpec, ReplicaSpec,
 };
@@ -35,19 +35,15 @@ async fn orders(cloud: &Cloud) -> LiveNamespace {
 }
 
 /// Waits for the operation that a write must have started. A resend may find it ended.
-async fn finish<T>(cloud: &Cloud, write: Result<T>) {
-    let operation = match write.map(drop).map_err(|error| error.fault) {
-        Err(Fault::Pending {
-            operation: Some(id),
-            ..
-        }) => id,
-        Ok(()) => return,
-        other => panic!("no operation started: {other:?}"),
-    };
-    eventually("the operation succeeds", async || {
-        cloud.outcome_of(&operation).await.ok()
-    })
-    .await;
+async fn finish(cloud: &Cloud, write: Result<Progress>) {
+    let progress = write.unwrap();
+    assert!(progress.has_started(), "{progress:?}");
+    if let Some(operation) = progress.operation() {
+        eventually("the operation succeeds", async || {
+            (cloud.outcome_of(operation).await == Ok(Progress::Done)).then_some(())
+        })
+        .await;
+    }
 }
 
 fn attribute(name: &str) -> BTreeMap<String, AttributeType> {
@@ -159,11 +155,8 @@ async fn an_endpoint_update_keeps_unknown_fields_and_policies() {
         description: None,
         allowed_callers: Some([namespace_id(caller)].into()),
     };
-    finish(
-        &cloud,
-        cloud.endpoints().create(&endpoint("old", "orders")).await,
-    )
-    .await;
+    let created = cloud.endpoints().create(&endpoint("old", "orders")).await;
+    finish(&cloud, created.map(|(_, progress)| progress)).await;
     {
         let mut account = stand_in.account();
         let held = account.endpoint("api").unwrap();
@@ -207,17 +200,8 @@ async fn no_write_undoes_another_or_is_carried_out_twice() {
         .refuse("update_namespace", Code::ResourceExhausted, 2);
     stand_in.account().frozen = true;
     let limited = add("Limited").await;
-    let waiting = add("Waiting").await.unwrap_err();
-    assert!(
-        matches!(
-            waiting.fault,
-            Fault::Pending {
-                operation: None,
-                ..
-            }
-        ),
-        "{waiting:?}"
-    );
+    let waiting = add("Waiting").await.unwrap();
+    assert!(!waiting.has_started(), "{waiting:?}");
     stand_in.account().frozen = false;
     finish(&cloud, limited).await;
 
@@ -298,7 +282,11 @@ async fn a_write_that_cloud_turns_down_is_told_apart_from_one_it_had_no_use_for(
     )
     .await;
     let sent = stand_in.traffic().writes();
-    assert_eq!(declare(Some(false)).await, Ok(()), "nothing to change");
+    assert_eq!(
+        declare(Some(false)).await,
+        Ok(Progress::Done),
+        "nothing to change"
+    );
     assert_eq!(
         (stand_in.traffic().writes(), stand_in.account().operations()),
         (sent + 1, 2)

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use adapters::GrpcConnector;
-use app::reconcile::lifecycle::Driver;
+use app::reconcile::lifecycle::{Driver, read};
 use app::reconcile::sessions::Session;
 use domain::connection::Settings;
 use domain::lifecycle::ObjectId;
@@ -13,7 +13,8 @@ use it_tests::cloud::StandIn;
 use it_tests::harness::eventually;
 use it_tests::memory::temporal::MemoryTemporal;
 use it_tests::memory::{Chaos, Mishap, Plan, Process};
-use ports::temporal::Fault;
+use ports::temporal::{Fault, Progress};
+use serde_json::{from_value, json};
 
 #[tokio::test]
 async fn attributes_go_together_and_after_a_failed_operation_alone() {
@@ -26,14 +27,9 @@ async fn attributes_go_together_and_after_a_failed_operation_alone() {
             id,
             kind: AttributeType::Int,
         };
-        match SearchAttribute::create(&session, &desired)
-            .await
-            .unwrap_err()
-            .fault
-        {
-            Fault::Pending { operation, .. } => operation,
-            other => panic!("{other:?}"),
-        }
+        let (_, progress) = SearchAttribute::create(&session, &desired).await.unwrap();
+        assert_ne!(progress, Progress::Done);
+        progress.operation().map(str::to_owned)
     };
 
     cloud.account().fail_next = Some("one of them is bad".into());
@@ -80,13 +76,15 @@ async fn an_attribute_whose_operation_ends_between_two_reads_is_not_taken_for_ab
             kind: AttributeType::Int,
         };
         let started = SearchAttribute::create(&session, &desired).await;
-        assert!(matches!(started.unwrap_err().fault, Fault::Pending { .. }));
+        assert!(started.unwrap().1.operation().is_some());
 
         // The operation has one second left, and the late answer takes longer.
         tokio::time::sleep(Duration::from_secs(2)).await;
         let call = chaos.state().calls + late_read;
         chaos.state().plan = Plan::Once(call, Mishap::StaleRead);
-        let found = SearchAttribute::find(&session, &desired.id).await;
+        let spec = json!({"connectionRef": {}, "namespaceRef": {}, "name": "Late", "type": "Int"});
+        let spec = from_value(spec).unwrap();
+        let found = read::<SearchAttribute>(&session, &desired.id, &spec, None).await;
         assert!(!matches!(found, Ok(None)), "read {late_read}");
     }
 }

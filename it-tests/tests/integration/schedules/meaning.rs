@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
 
 use adapters::GrpcConnector;
-use domain::lifecycle::{Managed, ObjectId, Setting};
+use domain::lifecycle::{Managed, ObjectId, Placement};
 use domain::problem::Problem;
 use domain::schedule::{Calendar, DesiredSchedule, LiveSchedule, Schedule};
 use fastrand::Rng;
@@ -25,11 +25,11 @@ use super::generate::{ATTRIBUTES, Generator};
 const NAMESPACE: &str = "default";
 
 fn desire(spec: &Value) -> Result<DesiredSchedule, Problem> {
-    let setting = Setting {
+    let placement = Placement {
         temporal_namespace: Some(NAMESPACE.into()),
         ..Default::default()
     };
-    Schedule::desire(&serde_json::from_value(spec.clone()).unwrap(), &setting)
+    Schedule::desire(&serde_json::from_value(spec.clone()).unwrap(), &placement)
 }
 
 #[tokio::test]

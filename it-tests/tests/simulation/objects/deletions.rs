@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use app::reconcile::operator::Operator;
-use domain::lifecycle::{Countable, Managed, ObjectId, Setting};
+use domain::lifecycle::{Countable, Managed, ObjectId, Placement};
 use domain::resource::{Key, Kind, PAUSE_ANNOTATION};
 use domain::schedule::{DesiredSchedule, Schedule, ScheduleSpec};
 use fastrand::Rng;
@@ -133,7 +133,7 @@ impl Deletions {
         let spec = schedule_using(ATTRIBUTE, "by-hand");
         let theirs = DesiredSchedule {
             id: ObjectId::of::<Schedule>("by-hand", Some(NAMESPACES[0])),
-            ..Schedule::desire(&spec, &Setting::default()).unwrap()
+            ..Schedule::desire(&spec, &Placement::default()).unwrap()
         };
         let made = self.objects.base.temporal.lock().create_schedule(&theirs);
         format!("A stranger schedules work with {ATTRIBUTE}: {made:?}")

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use domain::duration;
-use domain::lifecycle::{Managed, Marker, ObjectId, Setting};
+use domain::lifecycle::{Managed, Marker, ObjectId, Placement};
 use domain::schedule::{DesiredSchedule, Schedule};
 use fastrand::Rng;
 use it_tests::memory::temporal::State;
@@ -64,7 +64,11 @@ impl Subject for Schedule {
                 uid: (random.u8(..4) == 0).then(|| "another-cluster".into()),
                 scope: None,
             },
-            ..Self::desire(&serde_json::from_value(spec).unwrap(), &Setting::default()).unwrap()
+            ..Self::desire(
+                &serde_json::from_value(spec).unwrap(),
+                &Placement::default(),
+            )
+            .unwrap()
         };
         let _refused = match state.schedules.get(object).map(|held| held.live.clone()) {
             Some(live) => state.update_schedule(&theirs, &live),

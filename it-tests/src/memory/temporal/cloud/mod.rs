@@ -13,12 +13,13 @@ use domain::namespace::{DesiredNamespace, LiveNamespace};
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint};
 use domain::search_attribute::{AttributeType, Attributes};
 use ports::temporal::{
-    Contents, Fault, Namespaces, NexusEndpoints, Result, Schedules, SearchAttributes, Service,
+    Contents, Fault, Namespaces, NexusEndpoints, Progress, Result, Schedules, SearchAttributes,
+    Service,
 };
 
 pub use self::operations::FAILURE;
 pub use self::operations::Operations;
-use self::operations::{Object, View, cloud_settings, pending};
+use self::operations::{Object, View, cloud_settings};
 use super::{MemoryTemporal, State, fail};
 use crate::cloud::ACCOUNT_ID;
 use crate::memory::Plan;
@@ -35,23 +36,18 @@ impl MemoryCloud {
             .await
     }
 
-    async fn start<T>(
+    async fn start(
         &self,
         object: Object,
         phase: Phase,
         write: impl FnOnce(&mut State) -> Result<()>,
-    ) -> Result<T> {
+    ) -> Result<Progress> {
         let stormy = matches!(self.0.process.chaos.state().plan, Plan::OneIn(_));
         let succeeds = !stormy || fastrand::u8(..FAILURE_ODDS) > 0;
         let what = if succeeds { "start" } else { "start, in vain," };
         let of = format!("{phase:?} {object:?}");
-        pending(Some(
-            self.0
-                .write(what, &of, |state| {
-                    state.start(object, phase, succeeds, write)
-                })
-                .await?,
-        ))
+        let start = |state: &mut State| state.start(object, phase, succeeds, write);
+        self.0.write(what, &of, start).await
     }
 }
 
@@ -68,7 +64,7 @@ impl Service for MemoryCloud {
         })
     }
 
-    async fn outcome_of(&self, operation: &str) -> Result<()> {
+    async fn outcome_of(&self, operation: &str) -> Result<Progress> {
         self.0
             .read("read operation", operation, |state| {
                 state.outcome_of(operation)
@@ -153,7 +149,7 @@ impl Namespaces for MemoryCloud {
             .collect())
     }
 
-    async fn create(&self, desired: &DesiredNamespace) -> Result<()> {
+    async fn create(&self, desired: &DesiredNamespace) -> Result<Progress> {
         let create = |state: &mut State| {
             state
                 .create_namespace(desired)
@@ -167,7 +163,7 @@ impl Namespaces for MemoryCloud {
         .await
     }
 
-    async fn update(&self, desired: &DesiredNamespace, _: &LiveNamespace) -> Result<()> {
+    async fn update(&self, desired: &DesiredNamespace, _: &LiveNamespace) -> Result<Progress> {
         let update = |state: &mut State| {
             state
                 .update_namespace(desired)
@@ -181,7 +177,7 @@ impl Namespaces for MemoryCloud {
         .await
     }
 
-    async fn delete(&self, live: &LiveNamespace) -> Result<()> {
+    async fn delete(&self, live: &LiveNamespace) -> Result<Progress> {
         let delete = |state: &mut State| match state.namespaces.get(&live.name) {
             Some(held) if held.live.marker.uid != live.marker.uid => {
                 fail(Fault::Stale, "it was replaced")
@@ -218,16 +214,20 @@ impl SearchAttributes for MemoryCloud {
             .map(|(_, attributes)| attributes))
     }
 
-    async fn check_idle(&self, namespace: &str) -> Result<()> {
+    async fn running_write(&self, namespace: &str) -> Result<Progress> {
         let object = Object::Namespace(namespace.into());
         self.0
             .read("read the operation on", namespace, |state| {
-                state.require_idle(&object)
+                state.running_write(&object)
             })
-            .await?
+            .await
     }
 
-    async fn add(&self, namespace: &str, added: &BTreeMap<String, AttributeType>) -> Result<()> {
+    async fn add(
+        &self,
+        namespace: &str,
+        added: &BTreeMap<String, AttributeType>,
+    ) -> Result<Progress> {
         let add = |state: &mut State| state.add_attributes(namespace, added);
         self.start(Object::Namespace(namespace.into()), Phase::Updating, add)
             .await
@@ -248,7 +248,7 @@ impl Contents for MemoryCloud {
         fail(Fault::Unsupported, "Cloud removes no attribute")
     }
 
-    async fn clear_marker(&self, live: &LiveNamespace) -> Result<()> {
+    async fn clear_marker(&self, live: &LiveNamespace) -> Result<Progress> {
         let clear = |state: &mut State| state.clear_marker(&live.name);
         self.start(Object::Namespace(live.name.clone()), Phase::Updating, clear)
             .await
@@ -271,7 +271,7 @@ impl NexusEndpoints for MemoryCloud {
         Ok(views.into_iter().filter_map(View::endpoint).collect())
     }
 
-    async fn create(&self, desired: &DesiredEndpoint) -> Result<String> {
+    async fn create(&self, desired: &DesiredEndpoint) -> Result<(Option<String>, Progress)> {
         let mut id = None;
         let create = |state: &mut State| {
             id = Some(state.create_endpoint(desired)?);
@@ -285,10 +285,10 @@ impl NexusEndpoints for MemoryCloud {
                 create,
             )
             .await;
-        started.map_err(|error| error.creating(id))
+        Ok((id, started?))
     }
 
-    async fn update(&self, desired: &DesiredEndpoint, live: &LiveEndpoint) -> Result<()> {
+    async fn update(&self, desired: &DesiredEndpoint, live: &LiveEndpoint) -> Result<Progress> {
         let update = |state: &mut State| {
             state
                 .update_endpoint(desired, live)
@@ -298,7 +298,7 @@ impl NexusEndpoints for MemoryCloud {
             .await
     }
 
-    async fn delete(&self, live: &LiveEndpoint) -> Result<()> {
+    async fn delete(&self, live: &LiveEndpoint) -> Result<Progress> {
         self.start(
             Object::Endpoint(live.name.clone()),
             Phase::Deleting,

@@ -10,7 +10,7 @@ use domain::connection::cloud::Phase;
 use domain::namespace::{LiveCloudNamespace, LiveNamespace};
 use domain::nexus_endpoint::LiveEndpoint;
 use domain::search_attribute::Attributes;
-use ports::temporal::{Fault, Result};
+use ports::temporal::{Fault, Progress, Result};
 use tokio::time::Instant;
 
 use super::super::{State, fail};
@@ -49,15 +49,11 @@ impl Operations {
     }
 }
 
-pub(super) fn pending<T>(operation: Option<String>) -> Result<T> {
-    fail(
-        Fault::Pending {
-            operation,
-            check_after: CHECK_AFTER,
-            created: None,
-        },
-        "an operation is running",
-    )
+fn pending(operation: Option<String>) -> Progress {
+    Progress::Pending {
+        operation,
+        check_after: CHECK_AFTER,
+    }
 }
 
 /// A namespace that a stranger made has no Cloud settings of its own.
@@ -75,24 +71,24 @@ impl State {
         self.cloud.as_ref().expect("a Service in Cloud mode")
     }
 
-    pub(super) fn outcome_of(&self, operation: &str) -> Result<()> {
+    pub(super) fn outcome_of(&self, operation: &str) -> Result<Progress> {
         match operation
             .parse()
             .ok()
             .and_then(|id: usize| self.operations().all.get(id))
         {
             None => fail(Fault::NotFound, "no such operation"),
-            Some((ends, _)) if *ends > Instant::now() => pending(Some(operation.into())),
-            Some((_, true)) => Ok(()),
+            Some((ends, _)) if *ends > Instant::now() => Ok(pending(Some(operation.into()))),
+            Some((_, true)) => Ok(Progress::Done),
             Some((_, false)) => fail(Fault::Refused, FAILURE),
         }
     }
 
-    pub(super) fn require_idle(&self, object: &Object) -> Result<()> {
+    pub(super) fn running_write(&self, object: &Object) -> Progress {
         if self.operations().shown(object).is_some() {
             pending(None)
         } else {
-            Ok(())
+            Progress::Done
         }
     }
 
@@ -121,15 +117,17 @@ impl State {
         objects.iter().map(|object| self.view(object)).collect()
     }
 
-    /// Returns the operation's ID. One that is not to succeed is checked alike, and changes nothing.
+    /// An operation that is not to succeed is checked alike, and changes nothing.
     pub(super) fn start(
         &mut self,
         object: Object,
         phase: Phase,
         succeeds: bool,
         write: impl FnOnce(&mut State) -> Result<()>,
-    ) -> Result<String> {
-        self.require_idle(&object)?;
+    ) -> Result<Progress> {
+        if self.operations().shown(&object).is_some() {
+            return Ok(pending(None));
+        }
         let mut view = self.view(&object);
         let undo = (!succeeds).then(|| {
             (
@@ -159,6 +157,6 @@ impl State {
         let (operations, ends) = (self.cloud.get_or_insert_default(), Instant::now() + TAKES);
         operations.shown.insert(object, (ends, view));
         operations.all.push((ends, succeeds));
-        Ok((operations.all.len() - 1).to_string())
+        Ok(pending(Some((operations.all.len() - 1).to_string())))
     }
 }

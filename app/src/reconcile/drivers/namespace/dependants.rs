@@ -1,0 +1,131 @@
+//! The resources that a deleted Namespace waits for.
+//!
+//! A worker that is being deleted needs its Temporal namespace to the end. Once that has gone,
+//! Cloud may answer PermissionDenied, which never proves that a version has drained.
+
+use std::time::Duration;
+
+use domain::connection::ServiceId;
+use domain::for_each_kind;
+use domain::lifecycle::Managed;
+use domain::namespace::{LiveNamespace, Namespace};
+use domain::problem::Reason;
+use domain::resource::{Key, Kind, Lookup, Resource};
+use domain::workers::{self, WorkerKind};
+
+use crate::reconcile::Context;
+use crate::reconcile::runtime::KindHandle;
+use crate::reconcile::stores::{Stored, Stores};
+
+/// A worker's dead connection must not use up the pass of a Namespace.
+const IDENTIFY_WITHIN: Duration = Duration::from_secs(1);
+const IDENTITY_LASTS: Duration = Duration::from_secs(60);
+
+/// Names the resources on this namespace that are being deleted.
+pub async fn departing(
+    context: &Context,
+    service: &ServiceId,
+    namespace: &LiveNamespace,
+) -> Vec<String> {
+    let mut names = Vec::new();
+    for_each_kind!(K in objects => for resource in context.stores.of::<K>().all() {
+        let is_on_it = resource.status.claim.is_in(service, &namespace.name);
+        if is_on_it && is_departing(&resource, K::FINALIZER) {
+            names.push(format!("{} {}", K::KIND, resource.meta.key));
+        }
+    });
+    for_each_kind!(K in workers => for worker in context.stores.of::<K>().all() {
+        if is_departing(&worker, workers::FINALIZER)
+            && works_on(context, &worker, service, namespace).await
+        {
+            names.push(format!("{} {}", K::KIND, worker.meta.key));
+        }
+    });
+    names.sort();
+    names
+}
+
+fn is_departing<K: Kind>(resource: &Resource<K>, finalizer: &str) -> bool {
+    resource.meta.deleting && resource.meta.has_finalizer(finalizer)
+}
+
+async fn works_on<K: WorkerKind>(
+    context: &Context,
+    worker: &Resource<K>,
+    service: &ServiceId,
+    namespace: &LiveNamespace,
+) -> bool {
+    let Ok(spec) = &worker.spec else { return false };
+    let options = &spec.worker_options;
+    if let Some(cloud) = &namespace.cloud {
+        // The ID is unique across accounts, and the worker dials another address than we do.
+        return options.temporal_namespace == cloud.id;
+    }
+    let connection = worker.meta.key.sibling(&options.connection_ref.name);
+    options.temporal_namespace == namespace.name
+        && !leads_elsewhere::<K>(context, &connection, service).await
+}
+
+/// One Service can have many addresses, so only another cluster ID proves that it is another.
+async fn leads_elsewhere<K: Kind>(context: &Context, connection: &Key, ours: &ServiceId) -> bool {
+    let cluster_id = async {
+        let id = context.connections.find::<K>(connection).ok()?.id;
+        let session = context.connections.last_session(&id)?;
+        session.facts(IDENTITY_LASTS).await.ok()?.id.id
+    };
+    let theirs = tokio::time::timeout(IDENTIFY_WITHIN, cluster_id).await;
+    matches!((theirs, &ours.id), (Ok(Some(theirs)), Some(ours)) if theirs != *ours)
+}
+
+/// Wakes a deleted Namespace whenever something that may hold it up has gone.
+pub fn triggers(stores: &Stores, namespaces: &KindHandle<Namespace>) {
+    for_each_kind!(K in objects => on_departed_object::<K>(stores, namespaces.clone()));
+    for_each_kind!(K in workers => on_departed_worker::<K>(stores, namespaces.clone()));
+    on_updated_endpoint(stores, namespaces.clone());
+}
+
+fn wake_deleted(namespaces: &KindHandle<Namespace>, name: &str) {
+    namespaces.wake(&Lookup::Names(name.into()), |found| found.meta.deleting);
+}
+
+fn on_departed_object<K: Managed + Stored>(stores: &Stores, namespaces: KindHandle<Namespace>) {
+    stores.of::<K>().listen(Box::new(move |old, new| {
+        if let Some(old) = old
+            && new.is_none_or(|new| new.meta.is_released(K::FINALIZER))
+            && let Some(name) = &old.status.claim.temporal_namespace
+        {
+            wake_deleted(&namespaces, name);
+        }
+    }));
+}
+
+fn on_departed_worker<K: WorkerKind + Stored>(stores: &Stores, namespaces: KindHandle<Namespace>) {
+    stores.of::<K>().listen(Box::new(move |old, new| {
+        if let Some(old) = old
+            && new.is_none_or(|new| new.meta.is_released(workers::FINALIZER))
+            && let Ok(spec) = &old.spec
+        {
+            let named = &spec.worker_options.temporal_namespace;
+            wake_deleted(&namespaces, named);
+            // On Cloud a worker names its namespace by the ID, which is the name and the account.
+            if let Some((name, _account)) = named.rsplit_once('.') {
+                wake_deleted(&namespaces, name);
+            }
+        }
+    }));
+}
+
+/// Temporal refuses to delete a namespace that an endpoint targets. An endpoint's old target leaves
+/// its status before the update is sent, so every deleted Namespace tries again.
+fn on_updated_endpoint(stores: &Stores, namespaces: KindHandle<Namespace>) {
+    stores.endpoints.listen(Box::new(move |old, new| {
+        if let (Some(old), Some(new)) = (old, new)
+            && new.status.conditions.has_ready_reason(Reason::UPDATED)
+            && old.status != new.status
+        {
+            let all = namespaces.store.all();
+            let deleted = all.iter().filter(|namespace| namespace.meta.deleting);
+            deleted.for_each(|namespace| namespaces.waker.wake(&namespace.meta.key));
+        }
+    }));
+}

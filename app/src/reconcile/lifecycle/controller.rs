@@ -1,0 +1,95 @@
+//! Runs the lifecycle as a controller.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use domain::event::Event;
+use domain::lifecycle::ownership_event;
+use domain::problem::{Reason, Retry};
+use domain::resource::{Key, Resource};
+
+use super::state::KindState;
+use super::{Driver, apply, cleanup, orphan, triggers};
+use crate::reconcile::Context;
+use crate::reconcile::queue::{Lane, Trigger};
+use crate::reconcile::runtime::{Cleanup, Controller, Halt, KindHandle, Report, StatusWriter};
+
+pub struct ObjectController<K> {
+    state: KindState,
+    kind: PhantomData<K>,
+}
+
+#[async_trait]
+impl<K: Driver> Controller for ObjectController<K> {
+    type Kind = K;
+
+    const FINALIZER: &'static str = K::FINALIZER;
+    const TIME_LIMIT: Option<(Duration, Reason)> =
+        Some((Duration::from_secs(30), Reason::CONNECTION_FAILED));
+    // A paused resource may go if its deletion needs no call to Temporal.
+    const PAUSE_STOPS_CLEANUP: bool = false;
+    const WAY_OUT: Option<&'static str> =
+        Some("To let the resource go and leave the object, set spec.deletionPolicy to Orphan.");
+
+    fn new(context: Arc<Context>) -> Self {
+        Self {
+            state: KindState::new(context),
+            kind: PhantomData,
+        }
+    }
+
+    fn triggers(context: &Arc<Context>, handle: &KindHandle<K>) {
+        triggers::install(context, handle);
+        K::triggers(context, handle);
+    }
+
+    fn lane(&self, resource: &Resource<K>) -> Lane {
+        let spec = resource.spec.as_ref();
+        let connection = spec.map_or("", |spec| K::common(spec).connection);
+        let key = resource.meta.key.sibling(connection);
+        self.state.context.connections.lane::<K>(&key)
+    }
+
+    async fn apply(&self, writer: &mut StatusWriter<K>) -> Result<Report, Halt> {
+        self.forget_refusal_after_change(writer);
+        let report = apply::apply(&self.state, writer).await?;
+        if report.retry == Retry::Resync {
+            self.state.refusals.forget(&writer.resource.meta.key);
+        }
+        Ok(report)
+    }
+
+    async fn cleanup(&self, writer: &mut StatusWriter<K>) -> Result<Cleanup, Halt> {
+        self.forget_refusal_after_change(writer);
+        let ending = cleanup::cleanup(&self.state, writer).await;
+        ending.map_err(cleanup::qualify_advice)
+    }
+
+    async fn orphan(&self, writer: &mut StatusWriter<K>) -> Result<Cleanup, Halt> {
+        Ok(orphan::orphan(&self.state, writer).await)
+    }
+
+    fn events(before: &Resource<K>, after: &Resource<K>) -> Vec<Event> {
+        Vec::from_iter(ownership_event(before, after))
+    }
+
+    fn is_urgent(&self, key: &Key) -> bool {
+        self.state.heir_waits.is_waiting(key)
+    }
+
+    fn forget(&self, key: &Key) {
+        self.state.refusals.forget(key);
+        self.state.heir_waits.forget(key);
+        self.state.streaks.forget(key);
+    }
+}
+
+impl<K: Driver> ObjectController<K> {
+    fn forget_refusal_after_change(&self, writer: &StatusWriter<K>) {
+        if writer.trigger == Trigger::Changed {
+            self.state.refusals.forget(&writer.resource.meta.key);
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The calls to Temporal that a kind adds to its rules.
+
+use async_trait::async_trait;
+use domain::connection::ServiceId;
+use domain::lifecycle::{Managed, Marker, ObjectId, Survey, Verb};
+use domain::problem::Problem;
+use ports::temporal::{Progress, Result, TemporalError};
+
+use crate::reconcile::cadence::Round;
+use crate::reconcile::runtime::KindHandle;
+use crate::reconcile::sessions::Session;
+use crate::reconcile::shared::Listed;
+use crate::reconcile::stores::Stored;
+use crate::reconcile::{Context, faults};
+
+/// The object that is about to be deleted, and what a survey of it can read from.
+pub struct SurveyScope<'a> {
+    pub context: &'a Context,
+    pub session: &'a Session,
+    pub service: &'a ServiceId,
+    pub id: &'a ObjectId,
+    /// Under `Purge`, only the resources that still need the object matter.
+    pub purges: bool,
+}
+
+/// A kind must implement `find`, `create`, `update` and `delete`.
+#[async_trait]
+pub trait Driver: Managed + Stored {
+    /// Whether `set_marker` and `clear_marker` change the object's owner marker.
+    const CAN_CHANGE_MARKER: bool = false;
+
+    /// Reads the object. The read starts after this call does, though other passes may share it.
+    async fn find(session: &Session, id: &ObjectId) -> Result<Option<Self::Live>>;
+
+    /// Also returns the server's ID for the object, if the kind's `Evidence` has one.
+    async fn create(
+        session: &Session,
+        desired: &Self::Desired,
+    ) -> Result<(Option<String>, Progress)>;
+
+    async fn update(
+        session: &Session,
+        desired: &Self::Desired,
+        live: &Self::Live,
+    ) -> Result<Progress>;
+
+    async fn delete(session: &Session, id: &ObjectId, live: &Self::Live) -> Result<Progress>;
+
+    /// Installs the triggers that only this kind has.
+    fn triggers(_: &Context, _: &KindHandle<Self>) {}
+
+    /// Does what `find` does, in a cheaper way if the resource's status allows one.
+    async fn find_for(
+        session: &Session,
+        id: &ObjectId,
+        _: &Self::Status,
+    ) -> Result<Option<Self::Live>> {
+        Self::find(session, id).await
+    }
+
+    /// Is pending while a write runs that may add the object, and that `find` does not show yet.
+    async fn running_write(_: &Session, _: &ObjectId) -> Result<Progress> {
+        Ok(Progress::Done)
+    }
+
+    /// Adds what the spec can tell about the cause of a failed read.
+    async fn explain_failed_read(
+        _: &Session,
+        _: &ObjectId,
+        _: &Self::Spec,
+        error: TemporalError,
+    ) -> TemporalError {
+        error
+    }
+
+    /// Returns the object from this round's shared listing, if the kind's list has every field.
+    async fn listed(_: &Session, _: &ObjectId, _: Round) -> Option<Listed<Self::Live>> {
+        None
+    }
+
+    /// Returns a digest of whatever else in Temporal can make it refuse a write. When the digest
+    /// changes, a refused write is tried again at once.
+    async fn circumstances(_: &Session, _: &ObjectId) -> Option<String> {
+        None
+    }
+
+    /// Reads afresh what the object holds, and which resources still need it. A kind that holds
+    /// nothing returns `None`. It fails as `Unsupported` if the Service cannot delete the object.
+    async fn survey(_: &SurveyScope<'_>, _: &Self::Live) -> Result<Option<Survey>> {
+        Ok(None)
+    }
+
+    /// Returns the command that deletes the object by hand, if `survey` can make it stay.
+    fn removal_command(_: &ObjectId, _: &Self::Live, _address: &str) -> Option<String> {
+        None
+    }
+
+    async fn set_marker(_: &Session, _: &Self::Live, _: &Marker) -> Result<Progress> {
+        Ok(Progress::Done)
+    }
+
+    async fn clear_marker(_: &Session, _: &Self::Live) -> Result<Progress> {
+        Ok(Progress::Done)
+    }
+
+    /// Says what a marker that stays behind means for a later resource. A kind that has no marker
+    /// returns `None`.
+    fn marker_advice(_name: &str, _: &Self::Details) -> Option<String> {
+        None
+    }
+}
+
+/// Reads the object afresh. It returns `None` only if no running write may be adding the object.
+pub async fn read<K: Driver>(
+    session: &Session,
+    id: &ObjectId,
+    spec: &K::Spec,
+    status: Option<&K::Status>,
+) -> std::result::Result<Option<K::Live>, Problem> {
+    let subject = id.describe::<K>();
+    // If this were asked after the read, it would miss a write that ended between the two.
+    let running = K::running_write(session, id).await;
+    let found = match (&running, status) {
+        (Err(error), _) if error.is_outage() => Err(error.clone()),
+        (_, Some(status)) => K::find_for(session, id, status).await,
+        (_, None) => K::find(session, id).await,
+    };
+    match (found, running) {
+        (Ok(Some(live)), _) => Ok(Some(live)),
+        (Ok(None), Ok(progress)) => faults::check_done(&subject, &progress).map(|()| None),
+        (Err(error), _) | (Ok(None), Err(error)) => {
+            let error = K::explain_failed_read(session, id, spec, error).await;
+            Err(faults::problem(Verb::Describe, subject, &error))
+        }
+    }
+}

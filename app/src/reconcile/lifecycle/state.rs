@@ -1,0 +1,29 @@
+//! What the passes over one kind share.
+
+use std::sync::Arc;
+
+use super::namesakes::ClaimLocks;
+use super::refusals::Refusals;
+use super::waits::{HeirWaits, Streaks};
+use crate::reconcile::Context;
+
+/// Losing this in a restart only repeats a refused write, or begins a wait again.
+pub struct KindState {
+    pub context: Arc<Context>,
+    pub refusals: Refusals,
+    pub claim_locks: ClaimLocks,
+    pub heir_waits: HeirWaits,
+    pub streaks: Streaks,
+}
+
+impl KindState {
+    pub fn new(context: Arc<Context>) -> Self {
+        Self {
+            streaks: Streaks::new(context.options.between_empty_reads),
+            context,
+            refusals: Refusals::default(),
+            claim_locks: ClaimLocks::default(),
+            heir_waits: HeirWaits::default(),
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! Which of several resources that name one object gets it.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::{Claim, Managed, ObjectId, Ownership, Placement};
+use crate::connection::ServiceId;
+use crate::problem::Problem;
+use crate::resource::{Key, Meta, Resource};
+
+/// The greater precedence wins: the stronger claim, then the older resource, then the first name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Precedence {
+    ownership: Option<Ownership>,
+    seniority: Reverse<(Timestamp, Key)>,
+}
+
+impl Precedence {
+    pub fn new(meta: &Meta, ownership: Option<Ownership>) -> Self {
+        Self {
+            ownership,
+            seniority: Reverse((meta.created, meta.key.clone())),
+        }
+    }
+
+    pub fn of<K: Managed>(resource: &Resource<K>) -> Self {
+        Self::new(&resource.meta, resource.status.claim.ownership)
+    }
+
+    pub fn key(&self) -> &Key {
+        &self.seniority.0.1
+    }
+}
+
+/// Where a resource's object is, as far as Kubernetes knows.
+#[derive(Clone, Debug, Default)]
+pub struct Location {
+    pub service: Option<ServiceId>,
+    pub temporal_namespace: Option<String>,
+}
+
+/// One of the resources that give their object a certain name.
+#[derive(Clone, Debug)]
+pub struct Namesake<K: Managed> {
+    pub resource: Arc<Resource<K>>,
+    /// Where its `connectionRef` and `namespaceRef` lead now.
+    pub referred: Location,
+}
+
+impl<K: Managed> Namesake<K> {
+    /// Whether it wants, or holds, the object in this placement.
+    fn competes_for(&self, placement: &Placement) -> bool {
+        let (resource, referred) = (&*self.resource, &self.referred);
+        let (claim, Ok(spec)) = (&resource.status.claim, &resource.spec) else {
+            return false;
+        };
+        let holds = claim.ownership.is_some() && resource.meta.has_finalizer(K::FINALIZER);
+        if !contends(resource) || (resource.meta.deleting && !holds) {
+            return false;
+        }
+        let namespace = (claim.temporal_namespace.as_deref())
+            .or(referred.temporal_namespace.as_deref())
+            .or(K::common(spec).namespace);
+        let service = match &claim.service {
+            Some(recorded) if holds => Some(recorded),
+            _ => referred.service.as_ref(),
+        };
+        (!K::LIVES_IN_NAMESPACE || namespace == placement.temporal_namespace.as_deref())
+            && service.is_some_and(|service| service.is_same_as(&placement.service.id))
+    }
+}
+
+/// Returns the strongest other resource that competes for the object of the resource with this
+/// metadata and claim. A predecessor that has handed the object over to it is no rival.
+pub fn strongest_rival<K: Managed>(
+    meta: &Meta,
+    claim: &Claim,
+    placement: &Placement,
+    namesakes: impl IntoIterator<Item = Namesake<K>>,
+) -> Option<Namesake<K>> {
+    let rivals = namesakes.into_iter().filter(|other| {
+        let theirs = &other.resource.meta;
+        theirs.key != meta.key
+            && !claim.has_inherited(Some(&theirs.uid))
+            && other.competes_for(placement)
+    });
+    rivals.max_by_key(|rival| Precedence::of(&rival.resource))
+}
+
+/// Whether a resource counts against its rivals. With no claim, it counts only if its last pass
+/// read the object and lost it, or while its first pass has still to show whether it can read.
+pub fn contends<K: Managed>(resource: &Resource<K>) -> bool {
+    let status = &resource.status;
+    status.claim.ownership.is_some()
+        || is_untried(resource)
+        || status.conditions.has_ready_reason(K::TAKEN)
+}
+
+/// Whether a resource has neither a claim nor the result of a pass.
+pub(super) fn is_untried<K: Managed>(resource: &Resource<K>) -> bool {
+    resource.status.claim.ownership.is_none() && resource.status.conditions.is_empty()
+}
+
+/// Returns the problem that the loser reports.
+pub fn taken<K: Managed>(object: &ObjectId, loser: &Key, winner: &Key) -> Problem {
+    let mut message = format!(
+        "{} {winner} already manages the {} {object}, so this resource changes nothing. \
+         Deleting this one is safe.",
+        K::KIND,
+        K::NOUN,
+    );
+    if loser.namespace == winner.namespace {
+        message += " If this one is to replace it, delete that one.";
+    }
+    Problem::lasting(K::TAKEN, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::Ownership::*;
+    use super::*;
+    use crate::condition::{Finding, READY};
+    use crate::nexus_endpoint::NexusEndpoint;
+    use crate::problem::Reason;
+    use crate::search_attribute::SearchAttribute;
+
+    #[test]
+    fn a_resource_that_cannot_read_keeps_a_claim_and_wins_none() {
+        let cases = [
+            (None, None, true),
+            (None, Some(NexusEndpoint::TAKEN), true),
+            (None, Some(Reason::DESCRIBE_FAILED), false),
+            (None, Some(Reason::CONNECTION_NOT_READY), false),
+            (None, Some(Reason::NAMESPACE_NOT_READY), false),
+            (None, Some(Reason::CREATE_FAILED), false),
+            (Some(Adopted), Some(Reason::DESCRIBE_FAILED), true),
+            (Some(Created), Some(Reason::CONNECTION_NOT_READY), true),
+        ];
+        for (ownership, reason, expected) in cases {
+            let mut resource = Resource::<NexusEndpoint> {
+                meta: Meta::default(),
+                spec: Ok(Default::default()),
+                status: Default::default(),
+            };
+            resource.status.claim.ownership = ownership;
+            if let Some(reason) = reason {
+                let (finding, now) = (Finding::failure(reason, ""), Timestamp::default());
+                resource.status.conditions.set(READY, &finding, 1, now);
+            }
+            assert_eq!(contends(&resource), expected, "{ownership:?} {reason:?}");
+        }
+    }
+
+    #[test]
+    fn a_rival_is_another_resource_that_contends_in_the_same_place() {
+        type Edit = fn(&mut Resource<SearchAttribute>, &mut Location);
+        fn service(id: &str) -> ServiceId {
+            let (id, address) = (Some(id.to_owned()), id.to_owned());
+            ServiceId { id, address }
+        }
+        fn hold_on(id: &str, other: &mut Resource<SearchAttribute>) {
+            other.meta.finalizers = vec![SearchAttribute::FINALIZER.into()];
+            other.status.claim.ownership = Some(Created);
+            other.status.claim.service = Some(service(id));
+        }
+        let cases: [(&str, Edit, bool); 9] = [
+            ("a new namesake", |_, _| {}, true),
+            ("itself", |r, _| r.meta.key = Key::default(), false),
+            ("a predecessor", |r, _| r.meta.uid = "old".into(), false),
+            (
+                "deleted with no claim",
+                |r, _| r.meta.deleting = true,
+                false,
+            ),
+            ("a holder", |r, _| hold_on("here", r), true),
+            ("a holder elsewhere", |r, _| hold_on("there", r), false),
+            ("unchecked", |_, to| to.service = None, false),
+            (
+                "elsewhere",
+                |_, to| to.service = Some(service("there")),
+                false,
+            ),
+            (
+                "in another namespace",
+                |_, to| to.temporal_namespace = Some("other".into()),
+                false,
+            ),
+        ];
+        let mut placement = Placement {
+            temporal_namespace: Some("orders".into()),
+            ..Default::default()
+        };
+        placement.service.id = service("here");
+        let claim = Claim {
+            inherited_markers: vec!["old".into()],
+            ..Default::default()
+        };
+        let spec = json!({
+            "connectionRef": {}, "namespaceRef": {"name": "orders"}, "name": "A", "type": "Int",
+        });
+        for (rule, edit, expected) in cases {
+            let mut other = Resource::<SearchAttribute> {
+                meta: Meta {
+                    key: Key::new("team", "other"),
+                    ..Meta::default()
+                },
+                spec: Ok(from_value(spec.clone()).unwrap()),
+                status: Default::default(),
+            };
+            let mut referred = Location {
+                service: Some(service("here")),
+                temporal_namespace: None,
+            };
+            edit(&mut other, &mut referred);
+            let resource = Arc::new(other);
+            let namesakes = [Namesake { resource, referred }];
+            let rival = strongest_rival(&Meta::default(), &claim, &placement, namesakes);
+            assert_eq!(rival.is_some(), expected, "{rule}");
+        }
+    }
+
+    #[test]
+    fn the_established_claim_wins_else_the_older_one() {
+        let precedence = |ownership, second, name| {
+            let created = Timestamp::from_second(second).unwrap();
+            Precedence::new(
+                &Meta {
+                    created,
+                    key: Key::new("ns", name),
+                    ..Meta::default()
+                },
+                ownership,
+            )
+        };
+        let strongest_first = [
+            precedence(Some(Created), 9, "z"),
+            precedence(Some(Adopted), 8, "z"),
+            precedence(Some(Creating), 7, "z"),
+            precedence(None, 1, "z"),
+            precedence(None, 2, "a"),
+            precedence(None, 2, "b"),
+        ];
+        assert!(strongest_first.is_sorted_by(|a, b| a > b));
+        assert_eq!(strongest_first[0].key(), &Key::new("ns", "z"));
+    }
+}

@@ -1,0 +1,83 @@
+//! What the schedules that use an attribute mean for its removal.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::lifecycle::{Content, wait_for_users};
+use crate::problem::Problem;
+use crate::resource::{Kind, Resource};
+use crate::schedule::{Schedule, ScheduleSpec};
+
+#[derive(Debug, PartialEq)]
+pub struct ScheduleUsers {
+    /// The removal waits for the Schedule resources that use the attribute.
+    pub wait: Option<Problem>,
+    /// The attribute stays for the schedules that use it and have no resource.
+    pub unmanaged: Option<Content>,
+}
+
+impl ScheduleUsers {
+    /// `ids` are the schedules that use the attribute in Temporal, and `resources` are the
+    /// Schedules that hold one in its namespace.
+    pub fn sort(attribute: &str, ids: Vec<String>, resources: &[Arc<Resource<Schedule>>]) -> Self {
+        let (mut awaited, mut unmanaged) = (BTreeSet::new(), ids.clone());
+        for resource in resources {
+            let Ok(spec) = &resource.spec else { continue };
+            // The spec counts too, since Temporal's list may not show a new schedule yet.
+            if ids.contains(&spec.schedule_id) || declares(spec, attribute) {
+                awaited.insert(format!("{} {}", Schedule::KIND, resource.meta.key));
+            }
+            unmanaged.retain(|id| *id != spec.schedule_id);
+        }
+        Self {
+            wait: wait_for_users(&Vec::from_iter(awaited)),
+            unmanaged: (!unmanaged.is_empty()).then_some(Content::UnmanagedSchedules(unmanaged)),
+        }
+    }
+}
+
+fn declares(spec: &ScheduleSpec, attribute: &str) -> bool {
+    let own = spec.search_attributes.iter().flatten();
+    let workflows = spec.action.workflow.search_attributes.iter().flatten();
+    own.chain(workflows).any(|used| used.name == attribute)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+    use crate::resource::{Key, Meta};
+
+    fn schedule(id: &str, uses: &str) -> Arc<Resource<Schedule>> {
+        let used = json!([{"name": uses, "type": "Int", "value": "1"}]);
+        let spec = json!({
+            "connectionRef": {}, "namespaceRef": {}, "scheduleId": id, "schedule": {},
+            "action": {"workflow": {"type": "T", "taskQueue": "q", "searchAttributes": used}},
+        });
+        Arc::new(Resource {
+            meta: Meta {
+                key: Key::new("team", id),
+                ..Meta::default()
+            },
+            spec: Ok(from_value(spec).unwrap()),
+            status: Default::default(),
+        })
+    }
+
+    #[test]
+    fn a_resource_is_awaited_and_a_strangers_schedule_keeps_the_attribute() {
+        let resources = [
+            schedule("edited", "B"),
+            schedule("new", "A"),
+            schedule("other", "B"),
+        ];
+        let users = ScheduleUsers::sort("A", vec!["edited".into(), "theirs".into()], &resources);
+        let awaited = ["Schedule team/edited".into(), "Schedule team/new".into()];
+        let expected = ScheduleUsers {
+            wait: wait_for_users(&awaited),
+            unmanaged: Some(Content::UnmanagedSchedules(vec!["theirs".into()])),
+        };
+        assert_eq!(users, expected);
+    }
+}
