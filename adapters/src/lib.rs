@@ -4,6 +4,7 @@ pub mod cloud;
 pub mod grpc;
 pub mod http;
 pub mod kubernetes;
+pub mod manifests;
 pub mod metrics;
 pub mod temporal;
 

@@ -2,7 +2,6 @@
 
 pub mod cli;
 mod export;
-pub mod manifests;
-pub mod plan;
+mod plan;
 pub mod reconcile;
 mod run;

@@ -12,6 +12,7 @@ pub mod lifecycle;
 pub mod names;
 pub mod namespace;
 pub mod nexus_endpoint;
+pub mod plan;
 pub mod problem;
 pub mod resource;
 pub mod schedule;

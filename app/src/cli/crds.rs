@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use adapters::kubernetes::crds;
+use adapters::manifests::to_yaml;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -14,7 +15,7 @@ pub struct Options {
 pub fn print(options: &Options) -> anyhow::Result<ExitCode> {
     let mut text = String::new();
     for crd in crds::all(options.all) {
-        text += &format!("---\n{}", serde_saphyr::to_string(&crd)?);
+        text += &to_yaml(&crd)?;
     }
     super::print(&text)?;
     Ok(ExitCode::SUCCESS)

@@ -1,25 +1,24 @@
 //! What applying manifests would do to Temporal. It reads through the operator's drivers and
 //! decides by the operator's rules, and it writes nothing.
 
-mod input;
+mod candidate;
 mod report;
-mod secrets;
-mod step;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use domain::connection::{Connection, ConnectionSpec, ServiceFacts, Settings};
-use domain::lifecycle::{Managed, ObjectId, Ownership, Placement, Precedence, Verb};
+use domain::lifecycle::{ObjectId, Placement, Verb};
 use domain::namespace::Namespace;
+use domain::plan::{Connections, Declarations};
 use domain::problem::{Problem, Reason};
-use domain::resource::{Key, Kind, Meta};
+use domain::resource::{Key, Kind, Meta, Resource};
 use futures::{StreamExt, stream};
 use ports::temporal::Connector;
 
-pub use self::input::{Declared, Input, Resources};
-pub use self::report::{Effect, Entry, Report};
-pub use self::secrets::may_send_secret;
-use self::step::Step;
+use self::candidate::Candidate;
+pub use self::report::Report;
+use self::report::{Effect, Entry};
 use crate::reconcile::faults;
 use crate::reconcile::lifecycle::Driver;
 use crate::reconcile::sessions::Session;
@@ -33,197 +32,185 @@ struct Reached {
     owner_scope: Option<String>,
 }
 
-pub async fn plan(input: &Input, connector: &dyn Connector) -> Report {
-    let mut planner = Planner {
-        input,
-        connections: BTreeMap::new(),
-        namespaces: BTreeMap::new(),
-        report: Report {
-            ownership_known: input.asked_cluster,
-            ignored: input.ignored,
+/// A Namespace resource that the input or the cluster holds.
+struct KnownNamespace {
+    temporal_name: String,
+    /// This is `None` if only the cluster holds the resource.
+    effect: Option<Effect>,
+}
+
+/// Builds a report kind by kind. A kind must be added after the kinds that it depends on.
+pub struct Planner {
+    /// A Connection that was refused maps to `None`.
+    connections: BTreeMap<Key, Option<Reached>>,
+    namespaces: BTreeMap<Key, KnownNamespace>,
+    pub report: Report,
+}
+
+impl Planner {
+    /// Dials the Connections that are in use, and reports every Connection that is refused.
+    pub async fn connect(
+        input: &Connections,
+        connector: &dyn Connector,
+        has_cluster: bool,
+    ) -> Self {
+        let mut connections = BTreeMap::new();
+        let mut report = Report {
+            ownership_known: has_cluster,
             ..Report::default()
-        },
-    };
-    planner.reach_connections(connector).await;
-    planner.namespaces = planner.add(&input.namespaces).await;
-    planner.add(&input.attributes).await;
-    planner.add(&input.endpoints).await;
-    planner.add(&input.schedules).await;
-    planner.report
-}
-
-struct Planner<'a> {
-    input: &'a Input,
-    connections: BTreeMap<&'a Key, Option<Reached>>,
-    namespaces: BTreeMap<&'a Key, Effect>,
-    report: Report,
-}
-
-impl<'a> Planner<'a> {
-    async fn reach_connections(&mut self, connector: &dyn Connector) {
-        let in_use = self.input.connections_in_use();
-        for (key, declared) in &self.input.connections {
-            let spec = &declared.spec;
-            let secret = spec.credentials_secret_ref.as_ref();
-            let settings = Settings::resolve(
-                spec,
-                secret.and_then(|secret| self.input.secrets.get(&key.sibling(&secret.name))),
-            );
-            let reached = match settings {
-                _ if self.input.denied_secrets.contains(key) => Err(secrets::withheld(spec)),
-                Ok(settings) if in_use.contains(key) => reach(spec, settings, connector).await,
-                Err(problem)
-                    if in_use.contains(key) || self.input.missing_secret(key, spec).is_none() =>
-                {
-                    Err(problem)
+        };
+        for (key, declared) in &input.declared {
+            let reached = match input.settings(key) {
+                Some(Ok(settings)) if input.is_in_use(key) => {
+                    reach(&declared.spec, settings, connector).await
                 }
+                Some(Err(problem)) => Err(problem),
                 _ => continue,
             };
             match &reached {
-                Ok(_) => self.report.services.push(spec.address.clone()),
-                Err(problem) => self
-                    .report
-                    .entries
-                    .push(Entry::new(Connection::KIND, key, &declared.place).refused(problem)),
+                Ok(_) => report.services.push(declared.spec.address.clone()),
+                Err(problem) => {
+                    let entry = Entry::new(Connection::KIND, key, &declared.place);
+                    report.entries.push(entry.refused(problem));
+                }
             }
-            self.connections.insert(key, reached.ok());
+            connections.insert(key.clone(), reached.ok());
         }
-        self.report.services.sort();
-        self.report.services.dedup();
+        report.services.sort();
+        report.services.dedup();
+        Self {
+            connections,
+            namespaces: BTreeMap::new(),
+            report,
+        }
     }
 
-    async fn add<K: Driver>(&mut self, resources: &'a Resources<K>) -> BTreeMap<&'a Key, Effect> {
-        let mut claimed: BTreeMap<ObjectId, Vec<(&ServiceFacts, Precedence)>> = BTreeMap::new();
-        let mut steps: Vec<_> = resources
-            .iter()
-            .map(|(key, declared)| self.step(key, declared))
-            .collect();
-        for step in steps.iter().flatten().filter(|step| step.contends()) {
-            let rivals = claimed.entry(step.placement.object_id::<K>()).or_default();
-            rivals.push((
-                &step.reached.facts,
-                Precedence::new(&step.meta, step.claim().ownership),
-            ));
-        }
-        for step in steps.iter_mut().flatten() {
-            let rivals = claimed
-                .get(&step.placement.object_id::<K>())
-                .into_iter()
-                .flatten();
-            let here = rivals.filter(|(service, _)| service.id.is_same_as(&step.reached.facts.id));
-            let winner = here.map(|(_, standing)| standing).max();
-            // Whatever a marker seems to prove, only one of them can hold the object.
-            step.rival = winner
-                .filter(|winner| *winner.key() != step.meta.key)
-                .map(|winner| {
-                    Precedence::new(
-                        &Meta {
-                            key: winner.key().clone(),
-                            created: jiff::Timestamp::MIN,
-                            ..Meta::default()
-                        },
-                        Some(Ownership::Created),
-                    )
-                });
-        }
-        let entries = resources
-            .iter()
-            .zip(steps)
-            .filter(|((_, declared), _)| declared.is_applied)
-            .map(async |((key, declared), step)| {
-                let mut entry = Entry::new(K::KIND, key, &declared.place);
-                let result = match step {
-                    Ok(step) => step.decide(&mut entry).await,
-                    Err(problem) => Err(problem),
+    /// A resource that only the cluster holds gets no entry, but counts as a dependency or a rival.
+    pub async fn add<K: Driver>(&mut self, input: &Declarations<K>, stored: Vec<Resource<K>>) {
+        let resources = as_applied(input, stored);
+        let entries = self.entries(input, &resources).await;
+        if K::KIND == Namespace::KIND {
+            for (key, resource) in &resources {
+                let Ok(spec) = &resource.spec else { continue };
+                let known = KnownNamespace {
+                    temporal_name: K::object_name(&resource.meta, spec).to_owned(),
+                    effect: entries.get(key).map(|entry| entry.effect),
                 };
-                match result {
-                    Ok(()) => entry,
-                    Err(problem) => entry.refused(&problem),
+                self.namespaces.insert(key.clone(), known);
+            }
+        }
+        self.report.entries.extend(entries.into_values());
+    }
+
+    async fn entries<K: Driver>(
+        &self,
+        input: &Declarations<K>,
+        resources: &BTreeMap<Key, Arc<Resource<K>>>,
+    ) -> BTreeMap<Key, Entry> {
+        let candidates = resources
+            .iter()
+            .map(|(key, resource)| (key, self.candidate(resource)));
+        let candidates = Vec::from_iter(candidates);
+        let mut namesakes = BTreeMap::<ObjectId, Vec<_>>::new();
+        for candidate in candidates.iter().flat_map(|(_, candidate)| candidate) {
+            namesakes
+                .entry(candidate.object())
+                .or_default()
+                .push(candidate.namesake());
+        }
+        let planned = candidates
+            .iter()
+            .filter_map(|(key, candidate)| Some((*key, input.get(*key)?, candidate)));
+        let entries = planned.map(async |(key, declared, candidate)| {
+            let mut entry = Entry::new(K::KIND, key, &declared.place);
+            let result = match candidate {
+                Ok(candidate) => {
+                    let namesakes = namesakes[&candidate.object()].clone();
+                    candidate.fill(&mut entry, &declared.meta, namesakes).await
                 }
-            });
-        let entries: Vec<Entry> = stream::iter(entries)
+                Err(problem) => Err(problem.clone()),
+            };
+            if let Err(problem) = result {
+                entry = entry.refused(&problem);
+            }
+            (key.clone(), entry)
+        });
+        stream::iter(entries)
             .buffered(READS_AT_ONCE)
             .collect()
-            .await;
-        let applied = resources.iter().filter(|(_, declared)| declared.is_applied);
-        let effects = applied
-            .zip(&entries)
-            .map(|((key, _), entry)| (key, entry.effect))
-            .collect();
-        self.report.entries.extend(entries);
-        effects
+            .await
     }
 
-    fn step<'s, K: Driver>(
-        &'s self,
-        key: &Key,
-        declared: &'s Declared<K>,
-    ) -> Result<Step<'s, K>, Problem> {
-        K::validate(&declared.spec)?;
-        let common = K::common(&declared.spec);
-        let reached = match self.connections.get(&key.sibling(common.connection)) {
-            Some(Some(reached)) => reached,
-            Some(None) => {
-                return Err(not_ready::<Connection>(
-                    Reason::CONNECTION_NOT_READY,
-                    common.connection,
-                ));
-            }
-            None => {
-                return Err(not_found::<Connection>(
-                    Reason::CONNECTION_NOT_FOUND,
-                    &key.sibling(common.connection),
-                ));
-            }
-        };
+    fn candidate<'a, K: Driver>(
+        &'a self,
+        resource: &'a Arc<Resource<K>>,
+    ) -> Result<Candidate<'a, K>, Problem> {
+        let (key, spec) = (&resource.meta.key, resource.usable_spec()?);
+        K::validate(spec)?;
+        let common = K::common(spec);
+        let connection = key.sibling(common.connection);
+        let reached = (self.connections.get(&connection))
+            .ok_or_else(|| not_found::<Connection>(Reason::CONNECTION_NOT_FOUND, &connection))?
+            .as_ref()
+            .ok_or_else(|| not_ready::<Connection>(Reason::CONNECTION_NOT_READY, &connection))?;
         let namespace = common.namespace.map(|name| key.sibling(name));
-        let meta = match &declared.stored {
-            Some(stored) => stored.meta.clone(),
-            None => Meta {
-                key: key.clone(),
-                created: jiff::Timestamp::MAX,
-                ..Meta::default()
-            },
-        };
-        Ok(Step {
+        let temporal_namespace = namespace.as_ref().map(|key| self.temporal_name(key));
+        Ok(Candidate {
             placement: Placement {
-                name: K::object_name(&meta, &declared.spec).to_owned(),
-                temporal_namespace: namespace
-                    .as_ref()
-                    .map(|key| self.temporal_name(key))
-                    .transpose()?,
+                name: K::object_name(&resource.meta, spec).to_owned(),
+                temporal_namespace: temporal_namespace.transpose()?,
                 service: reached.facts.clone(),
                 ..Placement::default()
             },
-            namespace_effect: namespace.and_then(|key| self.namespaces.get(&key).copied()),
+            namespace_effect: namespace.and_then(|key| self.namespaces.get(&key)?.effect),
             ownership_known: self.report.ownership_known,
-            rival: None,
-            declared,
+            resource,
+            spec,
             reached,
-            meta,
         })
     }
 
     /// With no cluster to ask, a Namespace that the input lacks is taken to bear its own name.
     fn temporal_name(&self, key: &Key) -> Result<String, Problem> {
-        if self.namespaces.get(key) == Some(&Effect::Refused) {
-            return Err(not_ready::<Namespace>(
-                Reason::NAMESPACE_NOT_READY,
-                &key.name,
-            ));
-        }
-        let meta = Meta {
-            key: key.clone(),
-            ..Meta::default()
-        };
-        match self.input.namespaces.get(key) {
-            Some(declared) => Ok(Namespace::object_name(&meta, &declared.spec).to_owned()),
-            None if self.input.asked_cluster => {
+        match self.namespaces.get(key) {
+            Some(known) if known.effect == Some(Effect::Refused) => {
+                Err(not_ready::<Namespace>(Reason::NAMESPACE_NOT_READY, key))
+            }
+            Some(known) => Ok(known.temporal_name.clone()),
+            None if self.report.ownership_known => {
                 Err(not_found::<Namespace>(Reason::NAMESPACE_NOT_FOUND, key))
             }
             None => Ok(key.name.to_string()),
         }
     }
+}
+
+/// Returns the resources as the cluster would hold them once the input is applied.
+fn as_applied<K: Kind>(
+    input: &Declarations<K>,
+    stored: Vec<Resource<K>>,
+) -> BTreeMap<Key, Arc<Resource<K>>> {
+    let stored = stored
+        .into_iter()
+        .map(|resource| (resource.meta.key.clone(), resource));
+    let mut resources = BTreeMap::from_iter(stored);
+    for (key, declared) in input {
+        let new = Meta {
+            key: key.clone(),
+            created: jiff::Timestamp::MAX,
+            ..Meta::default()
+        };
+        let stored = resources
+            .remove(key)
+            .map(|stored| (stored.meta, stored.status));
+        let (meta, status) = stored.unwrap_or((new, Default::default()));
+        let spec = Ok(declared.spec.clone());
+        resources.insert(key.clone(), Resource { meta, spec, status });
+    }
+    resources
+        .into_iter()
+        .map(|(key, resource)| (key, Arc::new(resource)))
+        .collect()
 }
 
 async fn reach(
@@ -243,15 +230,11 @@ async fn reach(
 }
 
 fn not_found<K: Kind>(reason: Reason, key: &Key) -> Problem {
-    Problem::lasting(
-        reason,
-        format!("{} {key} is in neither the input nor the cluster.", K::KIND),
-    )
+    let message = format!("{} {key} is in neither the input nor the cluster.", K::KIND);
+    Problem::lasting(reason, message)
 }
 
-fn not_ready<K: Kind>(reason: Reason, name: &str) -> Problem {
-    Problem::lasting(
-        reason,
-        format!("{} {name:?} is refused; see above.", K::KIND),
-    )
+fn not_ready<K: Kind>(reason: Reason, key: &Key) -> Problem {
+    let message = format!("{} {:?} is refused; see above.", K::KIND, key.name);
+    Problem::lasting(reason, message)
 }

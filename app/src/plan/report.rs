@@ -1,4 +1,4 @@
-//! A plan, for people and for programs.
+//! Prints a plan, for people and for programs.
 
 use domain::lifecycle::Change;
 use domain::problem::Problem;
@@ -29,7 +29,7 @@ impl Effect {
         Self::Refused,
     ];
 
-    /// Its sign, its word and its ANSI colour.
+    /// Returns the effect's sign, word and ANSI colour.
     fn look(self) -> (char, &'static str, u8) {
         match self {
             Self::Create => ('+', "create", 32),
@@ -57,7 +57,7 @@ pub struct Entry {
     reason: Option<&'static str>,
     #[serde(rename = "message", skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
-    /// The marker that was taken on trust.
+    /// With no cluster, this UID in the object's marker is taken to be the resource's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owner_uid: Option<String>,
 }
@@ -88,13 +88,7 @@ impl Entry {
     }
 
     fn details(&self) -> Vec<String> {
-        let shown = |value: &str| {
-            if value.is_empty() {
-                "(none)".to_owned()
-            } else {
-                value.to_owned()
-            }
-        };
+        let shown = |value: &str| if value.is_empty() { "(none)" } else { value }.to_owned();
         let change = |Change { field, from, to }: &Change| match self.effect {
             Effect::Create => format!("{field}: {}", shown(to)),
             _ => format!("{field}: {} -> {}", shown(from), shown(to)),
@@ -112,7 +106,7 @@ impl Entry {
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
-    /// The addresses that were read.
+    /// These addresses were read.
     pub services: Vec<String>,
     pub entries: Vec<Entry>,
     pub ownership_known: bool,
@@ -121,10 +115,8 @@ pub struct Report {
 
 impl Report {
     fn count(&self, effect: Effect) -> usize {
-        self.entries
-            .iter()
-            .filter(|entry| entry.effect == effect)
-            .count()
+        let entries = self.entries.iter();
+        entries.filter(|entry| entry.effect == effect).count()
     }
 
     /// Adopting writes nothing to Temporal, so it is no change.
@@ -159,21 +151,12 @@ impl Report {
             if coloured {
                 head = format!("\x1b[{colour}m{head}\x1b[0m");
             }
-            let object = entry
-                .object
-                .as_ref()
-                .map(|object| format!(": {object}"))
-                .unwrap_or_default();
-            lines.push(format!(
-                "{head} {} {}/{}{object}",
-                entry.kind, entry.namespace, entry.name
-            ));
-            lines.extend(
-                entry
-                    .details()
-                    .iter()
-                    .map(|line| format!("      {}", on_one_line(line))),
-            );
+            let mut line = format!("{head} {} {}/{}", entry.kind, entry.namespace, entry.name);
+            line.extend(entry.object.iter().map(|object| format!(": {object}")));
+            lines.push(line);
+            for detail in entry.details() {
+                lines.push(format!("      {}", on_one_line(&detail)));
+            }
         }
         let counts =
             Effect::ALL.map(|effect| format!("{} {}", effect.look().1, self.count(effect)));
@@ -181,10 +164,7 @@ impl Report {
             [] => String::new(),
             services => format!(" for {}", services.join(", ")),
         };
-        lines.extend([
-            String::new(),
-            format!("Plan{against}: {}.", counts.join(", ")),
-        ]);
+        lines.push(format!("\nPlan{against}: {}.", counts.join(", ")));
         if self.ignored > 0 {
             lines.push(format!(
                 "Documents of other kinds, which are not planned: {}.",

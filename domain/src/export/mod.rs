@@ -1,305 +1,262 @@
 //! Manifests for what a Service holds. Each is put through the operator's own comparison, and is
 //! left out unless applying it would change nothing.
 
-mod specs;
+mod connection;
+mod kinds;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::connection::{Connection, ConnectionSpec, ServiceFacts};
-use crate::lifecycle::{DeletionPolicy, Evidence, Managed, Marker, Placement};
+pub use self::connection::ConnectionExport;
+use crate::connection::ServiceFacts;
+use crate::lifecycle::{Evidence, Managed, Marker, Placement};
 use crate::names::{child_names, resource_name};
-use crate::namespace::{LiveNamespace, Namespace, NamespaceSpec};
-use crate::nexus_endpoint::{LiveEndpoint, NexusEndpoint, NexusEndpointSpec, Target};
+use crate::namespace::{LiveNamespace, Namespace};
 use crate::resource::{Kind, LocalRef};
-use crate::schedule::{LiveSchedule, Schedule, ScheduleSpec, UNREADABLE_FIELDS};
-use crate::search_attribute::{Attributes, LiveAttribute, SearchAttribute, SearchAttributeSpec};
+use crate::schedule::UNREADABLE_FIELDS;
+use crate::search_attribute::{Attributes, LiveAttribute, SearchAttribute};
 
-/// Whatever happens to the manifests, what was there before them stays.
-const DELETION_POLICY: DeletionPolicy = DeletionPolicy::Orphan;
+/// A kind whose objects `export` can print.
+pub trait Exportable: Managed {
+    /// Returns the spec that declares the object, or why no spec can.
+    fn to_spec(live: &Self::Live, origin: &Origin) -> Result<Self::Spec, String>;
 
-pub fn is_system_namespace(name: &str) -> bool {
-    name == "temporal-system"
+    /// Returns the namespace that an object of the whole Service leads to.
+    fn target_namespace(_: &Self::Live) -> Option<&str> {
+        None
+    }
+
+    /// Annotations record what a spec cannot declare.
+    fn annotations(_: &Self::Live) -> Annotations {
+        Annotations::new()
+    }
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Holdings {
-    pub service: ServiceFacts,
-    pub namespaces: Vec<HeldNamespace>,
-    pub endpoints: Vec<LiveEndpoint>,
-    /// Only some namespaces were asked for, and so only the endpoints that lead to them.
-    pub partial: bool,
-}
+pub type Annotations = BTreeMap<&'static str, String>;
 
-#[derive(Clone, Debug, Default)]
-pub struct HeldNamespace {
+/// The objects of one kind, by name. An error says why Temporal refused to describe one.
+pub type Objects<K> = BTreeMap<String, Result<<K as Managed>::Live, String>>;
+
+/// The namespace whose objects are being exported.
+#[derive(Debug, Default)]
+pub struct Parent {
     pub live: LiveNamespace,
     pub attributes: Attributes,
-    pub schedules: BTreeMap<String, LiveSchedule>,
-    /// The schedules that Temporal refused to describe, each with the cause.
-    pub undescribed: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Manifest {
+impl Parent {
+    pub fn live_attributes(&self) -> Objects<SearchAttribute> {
+        let live = |kind| LiveAttribute {
+            kind,
+            namespace_instance: self.live.instance.clone(),
+        };
+        let attributes = self.attributes.iter();
+        attributes
+            .map(|(name, kind)| (name.clone(), Ok(live(*kind))))
+            .collect()
+    }
+}
+
+/// Says where an object is, and what its manifest refers to.
+#[derive(Debug)]
+pub struct Origin<'a> {
+    /// This is the object's name in Temporal.
+    pub name: &'a str,
+    pub namespace: Option<&'a str>,
+    /// The namespace has these search attributes.
+    pub attributes: &'a Attributes,
+    pub connection_ref: LocalRef,
+    pub service: &'a ServiceFacts,
+}
+
+impl Origin<'_> {
+    fn namespace_ref(&self) -> Option<LocalRef> {
+        let name = resource_name(self.namespace?);
+        Some(LocalRef { name })
+    }
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase", bound = "")]
+pub struct Manifest<K: Kind> {
     api_version: String,
     kind: &'static str,
     metadata: Metadata,
-    spec: Spec,
+    spec: K::Spec,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Debug, Serialize)]
 struct Metadata {
     name: String,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    annotations: BTreeMap<&'static str, String>,
+    annotations: Annotations,
 }
 
-#[derive(Clone, Debug, Serialize)]
-#[serde(untagged)]
-enum Spec {
-    Connection(Box<ConnectionSpec>),
-    Namespace(Box<NamespaceSpec>),
-    Attribute(Box<SearchAttributeSpec>),
-    Endpoint(Box<NexusEndpointSpec>),
-    Schedule(Box<ScheduleSpec>),
-}
-
-impl Manifest {
-    fn new<K: Kind>(name: &str, spec: Spec) -> Self {
+impl<K: Kind> Manifest<K> {
+    fn new(name: &str, annotations: Annotations, spec: K::Spec) -> Self {
+        let name = name.to_owned();
         Self {
             api_version: format!("{}/{}", K::GROUP, K::VERSION),
             kind: K::KIND,
-            metadata: Metadata {
-                name: name.to_owned(),
-                annotations: BTreeMap::new(),
-            },
+            metadata: Metadata { name, annotations },
             spec,
         }
     }
 }
 
-fn named(name: &str) -> LocalRef {
-    LocalRef {
-        name: name.to_owned(),
-    }
+pub trait Printer {
+    /// Returns the manifest's text, or why the API server would refuse it.
+    fn print<K: Kind>(&self, manifest: &Manifest<K>) -> Result<String, String>;
 }
 
 #[derive(Debug, Default)]
 pub struct Export {
-    /// The Connection, each namespace with its attributes and schedules, then the endpoints.
-    pub manifests: Vec<Manifest>,
+    pub manifests: Vec<String>,
     pub warnings: Vec<String>,
+    /// The Temporal namespaces with these names have a manifest.
+    pub namespaces: BTreeSet<String>,
 }
 
-/// Says why the API server would refuse a manifest.
-pub type Admission<'a> = &'a dyn Fn(&Manifest) -> Result<(), String>;
+impl Extend<Self> for Export {
+    fn extend<I: IntoIterator<Item = Self>>(&mut self, parts: I) {
+        for part in parts {
+            self.manifests.extend(part.manifests);
+            self.warnings.extend(part.warnings);
+            self.namespaces.extend(part.namespaces);
+        }
+    }
+}
 
-pub fn export(
-    connection: &str,
-    spec: ConnectionSpec,
-    mut holdings: Holdings,
-    admit: Admission,
-) -> Export {
-    let manifests = vec![Manifest::new::<Connection>(
-        connection,
-        Spec::Connection(spec.into()),
-    )];
-    let mut writer = Writer {
-        export: Export {
-            manifests,
-            warnings: Vec::new(),
-        },
-        connection: named(connection),
-        service: &holdings.service,
-        namespaces: BTreeMap::new(),
-        admit,
+/// Reads the names that were given for `--namespace`. On Cloud, a name may end in its account's ID.
+pub fn chosen_namespaces<'a>(given: &'a [String], service: &ServiceFacts) -> BTreeSet<&'a str> {
+    let name = |given: &'a String| match &service.cloud {
+        Some(account) => account.namespace_name(given),
+        None => given.as_str(),
     };
-    holdings
-        .namespaces
-        .sort_by(|a, b| a.live.name.cmp(&b.live.name));
-    holdings.endpoints.sort_by(|a, b| a.name.cmp(&b.name));
-    for held in &holdings.namespaces {
-        writer.namespace(held);
-    }
-    for live in holdings
-        .endpoints
+    given
         .iter()
-        .filter(|live| !live.name.starts_with("__temporal"))
-    {
-        writer.endpoint(live, holdings.partial);
-    }
-    writer.export
+        .filter(|name| !name.is_empty())
+        .map(name)
+        .collect()
 }
 
-struct Writer<'a> {
-    export: Export,
-    connection: LocalRef,
-    service: &'a ServiceFacts,
-    /// The resource of each namespace that was written.
-    namespaces: BTreeMap<String, LocalRef>,
-    admit: Admission<'a>,
+/// Adds manifests for live objects to an `Export`.
+pub struct Exporter<'a, P> {
+    /// Every manifest refers to the Connection of this name.
+    pub connection: &'a str,
+    pub service: &'a ServiceFacts,
+    /// Only some namespaces were asked for, and so only the objects that lead to them.
+    pub partial: bool,
+    pub printer: &'a P,
 }
 
-impl Writer<'_> {
-    fn namespace(&mut self, held: &HeldNamespace) {
-        let name = resource_name(&held.live.name);
-        let spec = NamespaceSpec {
-            connection_ref: self.connection.clone(),
-            deletion_policy: DELETION_POLICY,
-            ..specs::namespace(&held.live, &name)
-        };
-        let placement = self.placement(&held.live.name, None);
-        if self.add::<Namespace>(&name, &placement, Ok(spec), &held.live, Spec::Namespace) {
-            self.attributes(held, &name);
-            self.schedules(held, &name);
-            self.namespaces.insert(held.live.name.clone(), named(&name));
+impl<P: Printer> Exporter<'_, P> {
+    /// Returns whether the namespace has a manifest, without which its objects can have none.
+    pub fn add_namespace(&self, export: &mut Export, parent: &Parent) -> bool {
+        let name = &parent.live.name;
+        let origin = self.origin(name, None, &parent.attributes);
+        let added = self.add::<Namespace>(export, &resource_name(name), &origin, Ok(&parent.live));
+        if added {
+            export.namespaces.insert(name.clone());
+        }
+        added
+    }
+
+    pub fn add_children<K: Exportable>(
+        &self,
+        export: &mut Export,
+        parent: &Parent,
+        objects: &Objects<K>,
+    ) {
+        let namespace = parent.live.name.as_str();
+        let resources = child_names(&resource_name(namespace), objects.keys());
+        for ((name, live), resource) in objects.iter().zip(resources.values()) {
+            let origin = self.origin(name, Some(namespace), &parent.attributes);
+            self.add::<K>(
+                export,
+                resource,
+                &origin,
+                live.as_ref().map_err(String::clone),
+            );
         }
     }
 
-    fn attributes(&mut self, held: &HeldNamespace, parent: &str) {
-        let names = child_names(parent, held.attributes.keys());
-        for ((name, live), resource) in held.attributes.iter().zip(names.values()) {
-            let spec = live
-                .ok_or("its type is unknown to this release".to_owned())
-                .map(|kind| SearchAttributeSpec {
-                    connection_ref: self.connection.clone(),
-                    namespace_ref: named(parent),
-                    name: name.clone(),
-                    kind,
-                    deletion_policy: DELETION_POLICY,
-                });
-            let placement = self.placement(name, Some(&held.live.name));
-            let live = LiveAttribute {
-                kind: *live,
-                namespace_instance: held.live.instance.clone(),
+    /// Adds objects that belong to the whole Service. The namespaces must have been added.
+    pub fn add_shared<K: Exportable>(&self, export: &mut Export, objects: &Objects<K>) {
+        let no_attributes = Attributes::new();
+        for (name, live) in objects {
+            let target = live.as_ref().ok().and_then(K::target_namespace);
+            let has_target = target.is_some_and(|target| export.namespaces.contains(target));
+            let live = match target {
+                _ if self.partial && !has_target => continue,
+                Some(target) if !has_target => Err(format!(
+                    "it leads to the namespace {target:?}, which is not exported"
+                )),
+                _ => live.as_ref().map_err(String::clone),
             };
-            self.add::<SearchAttribute>(resource, &placement, spec, &live, Spec::Attribute);
+            let origin = self.origin(name, target, &no_attributes);
+            self.add::<K>(export, &resource_name(name), &origin, live);
         }
     }
 
-    fn schedules(&mut self, held: &HeldNamespace, parent: &str) {
-        // One that cannot be described still counts, so that the others keep their names.
-        let ids = held.schedules.keys().chain(held.undescribed.keys());
-        for (id, resource) in child_names(parent, ids) {
-            let placement = self.placement(id, Some(&held.live.name));
-            let object = format!("{} {}", Schedule::NOUN, placement.object_id::<Schedule>());
-            let Some(live) = held.schedules.get(id) else {
-                let causes = held.undescribed.get(id);
-                self.export
-                    .warnings
-                    .extend(causes.map(|cause| left_out(&object, cause)));
-                continue;
-            };
-            let spec = live.to_spec(id, &held.attributes).map(|spec| ScheduleSpec {
-                connection_ref: self.connection.clone(),
-                namespace_ref: named(parent),
-                deletion_policy: DELETION_POLICY,
-                ..spec
-            });
-            if self.add::<Schedule>(&resource, &placement, spec, live, Spec::Schedule) {
-                self.annotate_last(&object, live);
-            }
+    fn origin<'a>(
+        &'a self,
+        name: &'a str,
+        namespace: Option<&'a str>,
+        attributes: &'a Attributes,
+    ) -> Origin<'a> {
+        Origin {
+            name,
+            namespace,
+            attributes,
+            connection_ref: LocalRef {
+                name: self.connection.to_owned(),
+            },
+            service: self.service,
         }
     }
 
-    /// Without these annotations, the manifest would one day make the schedule again with no limit
-    /// or no input.
-    fn annotate_last(&mut self, object: &str, live: &LiveSchedule) {
-        let annotations = live.export_annotations();
-        if let Some(fields) = annotations.get(UNREADABLE_FIELDS) {
-            self.export.warnings.push(format!(
-                "The manifest of the {object} omits what is encrypted or not plain JSON in {fields}. Temporal keeps that as it is."
-            ));
-        }
-        if let Some(manifest) = self.export.manifests.last_mut() {
-            manifest.metadata.annotations = annotations;
-        }
-    }
-
-    fn endpoint(&mut self, live: &LiveEndpoint, partial: bool) {
-        let target = match &live.target {
-            Some(Target::Worker { namespace, .. }) => Some(namespace.as_str()),
-            _ => None,
-        };
-        let namespace_ref = target
-            .and_then(|namespace| self.namespaces.get(namespace))
-            .cloned();
-        let spec = match (target, namespace_ref) {
-            (_, None) if partial => return,
-            (Some(namespace), None) => Err(format!(
-                "it leads to the namespace {namespace:?}, which is not exported"
-            )),
-            (_, namespace_ref) => Ok(NexusEndpointSpec {
-                connection_ref: self.connection.clone(),
-                namespace_ref,
-                deletion_policy: DELETION_POLICY,
-                ..specs::endpoint(live, self.service)
-            }),
-        };
-        let placement = self.placement(&live.name, target);
-        self.add::<NexusEndpoint>(
-            &resource_name(&live.name),
-            &placement,
-            spec,
-            live,
-            Spec::Endpoint,
-        );
-    }
-
-    fn placement(&self, name: &str, namespace: Option<&str>) -> Placement {
-        Placement {
-            name: name.to_owned(),
-            temporal_namespace: namespace.map(str::to_owned),
+    /// Returns whether the object got a manifest. If it did not, a warning says why.
+    fn add<K: Exportable>(
+        &self,
+        export: &mut Export,
+        resource: &str,
+        origin: &Origin,
+        live: Result<&K::Live, String>,
+    ) -> bool {
+        let placement = Placement {
+            name: origin.name.to_owned(),
+            temporal_namespace: origin.namespace.map(str::to_owned),
             marker: Marker::default(),
             service: self.service.clone(),
-        }
-    }
-
-    /// Returns whether it was written.
-    fn add<K: Managed>(
-        &mut self,
-        name: &str,
-        placement: &Placement,
-        spec: Result<K::Spec, String>,
-        live: &K::Live,
-        wrap: fn(Box<K::Spec>) -> Spec,
-    ) -> bool {
+        };
         let object = format!("{} {}", K::NOUN, placement.object_id::<K>());
-        let checked = spec.and_then(|spec| {
-            check_faithful::<K>(&spec, placement, live)?;
-            let evidence = K::evidence(&spec, live);
-            let manifest = Manifest::new::<K>(name, wrap(spec.into()));
-            (self.admit)(&manifest)
-                .map_err(|cause| format!("a manifest cannot hold it: {cause}"))?;
-            Ok((manifest, evidence))
+        let added = live.and_then(|live| {
+            let manifest = Manifest::<K>::new(resource, K::annotations(live), K::to_spec(live, origin)?);
+            check_faithful::<K>(&manifest.spec, &placement, live)?;
+            let text = self.printer.print(&manifest);
+            export.manifests.push(text.map_err(|cause| format!("a manifest cannot hold it: {cause}"))?);
+            if let Evidence::Marker(Marker { uid: Some(uid), .. }) = K::evidence(&manifest.spec, live) {
+                export.warnings.push(format!(
+                    "The {object} was made by a resource (UID {uid}). Any other that declares it reports OwnershipConflict."
+                ));
+            }
+            if let Some(fields) = manifest.metadata.annotations.get(UNREADABLE_FIELDS) {
+                export.warnings.push(format!(
+                    "The manifest of the {object} omits what is encrypted or not plain JSON in {fields}. Temporal keeps that as it is."
+                ));
+            }
+            Ok(())
         });
-        let Export {
-            manifests,
-            warnings,
-        } = &mut self.export;
-        match checked {
-            Ok((manifest, evidence)) => {
-                manifests.push(manifest);
-                if let Evidence::Marker(Marker { uid: Some(uid), .. }) = evidence {
-                    warnings.push(format!(
-                        "The {object} was made by a resource (UID {uid}). Any other that declares it reports OwnershipConflict."
-                    ));
-                }
-                true
-            }
-            Err(cause) => {
-                warnings.push(left_out(&object, &cause));
-                false
-            }
+        if let Err(cause) = &added {
+            let cause = cause.trim_end_matches('.');
+            export
+                .warnings
+                .push(format!("Left out the {object}: {cause}."));
         }
+        added.is_ok()
     }
-}
-
-fn left_out(object: &str, cause: &str) -> String {
-    format!("Left out the {object}: {}.", cause.trim_end_matches('.'))
 }
 
 fn check_faithful<K: Managed>(

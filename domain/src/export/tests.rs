@@ -1,19 +1,38 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::connection::cloud::Account;
+use crate::connection::cloud::{Account, OPS_API_ADDRESS};
 use crate::duration::DAY;
 use crate::namespace::LiveCloudNamespace;
-use crate::schedule::{Interval, Overlap, Payload, Timing, Workflow};
+use crate::nexus_endpoint::{LiveEndpoint, NexusEndpoint, Target};
+use crate::schedule::{Interval, LiveSchedule, Overlap, Payload, Schedule, Timing, Workflow};
 use crate::search_attribute::AttributeType;
 
-fn namespace(name: &str, days: u32) -> HeldNamespace {
+struct Json;
+
+impl Printer for Json {
+    fn print<K: Kind>(&self, manifest: &Manifest<K>) -> Result<String, String> {
+        Ok(json!(manifest).to_string())
+    }
+}
+
+#[derive(Default)]
+struct Holdings {
+    service: ServiceFacts,
+    namespaces: Vec<Parent>,
+    /// Each namespace has these schedules.
+    schedules: Objects<Schedule>,
+    endpoints: Vec<LiveEndpoint>,
+    partial: bool,
+}
+
+fn namespace(name: &str, days: u32) -> Parent {
     let live = LiveNamespace {
         name: name.into(),
         retention: DAY * days,
         ..Default::default()
     };
-    HeldNamespace {
+    Parent {
         live,
         ..Default::default()
     }
@@ -55,16 +74,26 @@ fn schedule(edit: fn(&mut LiveSchedule)) -> LiveSchedule {
     live
 }
 
-fn run(holdings: Holdings) -> (Vec<Value>, Vec<String>) {
-    let export = export("c", ConnectionSpec::default(), holdings, &|_| Ok(()));
-    (
-        export
-            .manifests
-            .iter()
-            .map(|manifest| json!(manifest))
-            .collect(),
-        export.warnings,
-    )
+fn run(holdings: &Holdings) -> (Vec<Value>, Vec<String>) {
+    let exporter = Exporter {
+        connection: "c",
+        service: &holdings.service,
+        partial: holdings.partial,
+        printer: &Json,
+    };
+    let mut export = Export::default();
+    for parent in &holdings.namespaces {
+        exporter.add_namespace(&mut export, parent);
+        exporter.add_children::<SearchAttribute>(&mut export, parent, &parent.live_attributes());
+        exporter.add_children::<Schedule>(&mut export, parent, &holdings.schedules);
+    }
+    let endpoints = holdings
+        .endpoints
+        .iter()
+        .map(|live| (live.name.clone(), Ok(live.clone())));
+    exporter.add_shared::<NexusEndpoint>(&mut export, &endpoints.collect());
+    let parsed = export.manifests.iter().map(|text| text.parse().unwrap());
+    (parsed.collect(), export.warnings)
 }
 
 fn names(manifests: &[Value]) -> Vec<&str> {
@@ -79,21 +108,21 @@ fn dependants_follow_their_namespace_and_refer_to_its_resource() {
     let mut old = namespace("Old_One", 400);
     old.attributes
         .insert("Tier".into(), Some(AttributeType::Text));
-    let (manifests, warnings) = run(Holdings {
-        namespaces: vec![namespace("orders", 7), old],
+    let (manifests, warnings) = run(&Holdings {
+        namespaces: vec![old, namespace("orders", 7)],
         endpoints: vec![endpoint("pay", "Old_One")],
         ..Default::default()
     });
     let old = resource_name("Old_One");
     assert_eq!(
         names(&manifests),
-        ["c", &old, &format!("{old}.tier"), "orders", "pay"]
+        [old.as_str(), &format!("{old}.tier"), "orders", "pay"]
     );
     let without_its_long_retention =
         json!({"connectionRef": {"name": "c"}, "name": "Old_One", "deletionPolicy": "Orphan"});
-    assert_eq!(manifests[1]["spec"], without_its_long_retention);
-    assert_eq!(manifests[3]["spec"]["retention"], "7d");
-    assert_eq!(manifests[4]["spec"]["namespaceRef"]["name"], old);
+    assert_eq!(manifests[0]["spec"], without_its_long_retention);
+    assert_eq!(manifests[2]["spec"]["retention"], "7d");
+    assert_eq!(manifests[3]["spec"]["namespaceRef"]["name"], old);
     assert!(warnings.is_empty());
 }
 
@@ -113,19 +142,19 @@ fn what_applying_would_change_is_left_out_and_named() {
         ),
         ("zoned", schedule(|live| live.timing.has_zone_data = true)),
     ];
-    held.schedules
-        .extend(schedules.map(|(id, live)| (id.to_owned(), live)));
-    held.undescribed.insert("wedged".into(), "why".into());
+    let schedules = schedules.map(|(id, live)| (id.to_owned(), Ok(live)));
+    let undescribed = ("wedged".to_owned(), Err("why".to_owned()));
     let holdings = Holdings {
         namespaces: vec![held],
+        schedules: schedules.into_iter().chain([undescribed]).collect(),
         endpoints: vec![endpoint("stray", "gone")],
         ..Default::default()
     };
 
-    let (manifests, warnings) = run(holdings.clone());
-    assert_eq!(names(&manifests), ["c", "n", "n.marked", "n.sealed"]);
+    let (manifests, warnings) = run(&holdings);
+    assert_eq!(names(&manifests), ["n", "n.marked", "n.sealed"]);
     assert_eq!(
-        manifests[3]["metadata"]["annotations"][UNREADABLE_FIELDS],
+        manifests[2]["metadata"]["annotations"][UNREADABLE_FIELDS],
         "action.workflow.input"
     );
     let named: Vec<_> = warnings
@@ -139,7 +168,7 @@ fn what_applying_would_change_is_left_out_and_named() {
         ]
     );
     assert_eq!(
-        run(Holdings {
+        run(&Holdings {
             partial: true,
             ..holdings
         })
@@ -154,14 +183,14 @@ fn every_manifest_names_its_connection_and_orphans_its_object() {
     let mut held = namespace("n", 1);
     held.attributes
         .insert("Tier".into(), Some(AttributeType::Text));
-    held.schedules.insert("daily".into(), schedule(|_| {}));
-    let (manifests, _) = run(Holdings {
+    let (manifests, _) = run(&Holdings {
+        schedules: [("daily".into(), Ok(schedule(|_| {})))].into(),
         namespaces: vec![held],
         endpoints: vec![endpoint("pay", "n")],
         ..Default::default()
     });
-    assert_eq!(names(&manifests), ["c", "n", "n.tier", "n.daily", "pay"]);
-    for manifest in &manifests[1..] {
+    assert_eq!(names(&manifests), ["n", "n.tier", "n.daily", "pay"]);
+    for manifest in &manifests {
         let (kind, spec) = (&manifest["kind"], &manifest["spec"]);
         assert_eq!(spec["connectionRef"]["name"], "c", "{kind}");
         assert_eq!(spec["deletionPolicy"], "Orphan", "{kind}");
@@ -185,10 +214,21 @@ fn a_manifest_declares_all_that_is_set() {
         regions: vec!["east".into()],
         ..Default::default()
     });
+    let service = ServiceFacts {
+        cloud: Some(Account("a1".into())),
+        ..Default::default()
+    };
+    let origin = Origin {
+        name: "n",
+        namespace: None,
+        attributes: &Attributes::new(),
+        connection_ref: LocalRef::default(),
+        service: &service,
+    };
     assert_eq!(
-        json!(specs::namespace(&live, "n")),
+        json!(Namespace::to_spec(&live, &origin).unwrap()),
         json!({
-            "connectionRef": {"name": ""}, "deletionPolicy": "Delete", "retention": "1d",
+            "connectionRef": {"name": ""}, "deletionPolicy": "Orphan", "retention": "1d",
             "description": "d", "ownerEmail": "o", "data": {"team": "a"},
             "archival": {"history": {"enabled": true}},
             "cloud": {"regions": ["east"], "apiKeyAuth": false},
@@ -202,15 +242,37 @@ fn a_manifest_declares_all_that_is_set() {
         allowed_callers: ["shop.a1".into()].into(),
         ..Default::default()
     };
-    let service = ServiceFacts {
-        cloud: Some(Account("a1".into())),
-        ..Default::default()
-    };
     assert_eq!(
-        json!(specs::endpoint(&live, &service)),
+        json!(NexusEndpoint::to_spec(&live, &origin).unwrap()),
         json!({
-            "connectionRef": {"name": ""}, "deletionPolicy": "Delete", "name": "pay", "url": "u",
+            "connectionRef": {"name": ""}, "deletionPolicy": "Orphan", "name": "pay", "url": "u",
             "description": "d", "allowedCallerNamespaces": ["shop"],
         })
     );
+    let given = ["shop.a1", "shop", ""].map(String::from);
+    assert_eq!(chosen_namespaces(&given, &service), ["shop"].into());
+}
+
+#[test]
+fn the_flags_give_a_connection_that_holds_no_credential() {
+    let source = |name, address: &str, cloud| {
+        let flags = json!({"address": address, "credentials": {"apiKey": "s3cret"}});
+        ConnectionExport::of_flags(name, serde_json::from_value(flags).unwrap(), cloud)
+    };
+    for (address, cloud) in [("", true), (OPS_API_ADDRESS, false)] {
+        let source = source("c", address, cloud).unwrap();
+        assert_eq!(
+            json!(source.manifest)["spec"],
+            json!({"address": OPS_API_ADDRESS, "cloud": {}, "credentialsSecretRef": {"name": "c-credentials"}})
+        );
+        assert!(source.reminder.unwrap().ends_with("with apiKey."));
+    }
+    for (name, address, remedy) in [
+        ("C", "a:1", "--connection-name"),
+        ("c", "", "give --address"),
+        ("c", "shop.a1.tmprl.cloud:7233", "give --cloud"),
+    ] {
+        let refusal = source(name, address, false).err().unwrap();
+        assert!(refusal.contains(remedy), "{refusal}");
+    }
 }

@@ -53,7 +53,7 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
     const TAKEN: Reason;
     /// Whether the object's name is unique in its Temporal namespace, rather than in the Service.
     const LIVES_IN_NAMESPACE: bool;
-    /// Whether the status keeps its details for `plan_creation` while the object is missing. It
+    /// Whether the status keeps its details for `decide_creation` while the object is missing. It
     /// then does so on another Service too, where the claim no longer holds.
     const DETAILS_OUTLIVE_OBJECT: bool = false;
 
@@ -98,7 +98,7 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
     }
 
     /// Decides whether a missing object is made, and with what beyond the spec.
-    fn plan_creation(
+    fn decide_creation(
         _desired: &Self::Desired,
         _missing: Missing<Self::Details>,
     ) -> Result<Creation<Self::Desired>, Problem> {

@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 
 use super::spec::{CalendarSpec, Range};
 
-/// In bytes, which is how Temporal counts.
+/// Temporal counts a comment's length in bytes.
 const LONGEST_COMMENT: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,14 +28,14 @@ pub const MONTH: Unit = unit("month", 1, 12);
 pub const DAY_OF_WEEK: Unit = unit("dayOfWeek", 0, 6);
 pub const YEAR: Unit = unit("year", 2000, 2100);
 
-/// Cron's second number for Sunday.
+/// Cron accepts 7 for Sunday, as well as 0.
 pub const LATE_SUNDAY: i32 = 7;
 
-/// In the order of a cron string of seven fields, which every array of seven here follows.
+/// The units are in the order of a seven-field cron string, as is every array of seven here.
 pub const UNITS: [Unit; 7] = [SECOND, MINUTE, HOUR, DAY_OF_MONTH, MONTH, DAY_OF_WEEK, YEAR];
 
 impl Unit {
-    /// One bit for each value, counted from `min`. Values outside the unit match no time.
+    /// Sets one bit for each value, counted from `min`. Values outside the unit match no time.
     fn bits(self, ranges: &[Range]) -> u128 {
         let matched = |value: &i32| {
             ranges.iter().any(|range| {
@@ -67,7 +67,7 @@ impl Unit {
         self.bits(ranges) == self.all()
     }
 
-    /// What a manifest means by leaving the field out.
+    /// Returns the values that a manifest means by leaving the field out.
     fn when_omitted(self) -> u128 {
         if [SECOND, MINUTE, HOUR].contains(&self) {
             1
@@ -153,7 +153,7 @@ impl Calendar {
         })
     }
 
-    /// The ranges to send to Temporal.
+    /// Returns the ranges to send to Temporal.
     pub fn ranges(&self) -> [Vec<Range>; 7] {
         self.ranges_unless(|unit, bits| unit == YEAR && bits == YEAR.all())
     }
@@ -243,7 +243,7 @@ fn check_no_late_sunday(weekdays: &[Range]) -> Result<(), String> {
     ))
 }
 
-/// As the shortest cron string.
+/// A calendar is shown as the shortest cron string.
 impl Display for Calendar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts: [String; 7] = std::array::from_fn(|at| UNITS[at].as_cron(self.fields[at]));

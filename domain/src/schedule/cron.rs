@@ -130,7 +130,7 @@ fn range(part: &str, unit: Unit) -> Result<Range, String> {
     })
 }
 
-/// A month by its first three letters or more, a day by its first two or more.
+/// Reads a month from its first three letters or more, and a day from its first two or more.
 fn named(text: &str, unit: Unit) -> Option<i32> {
     let (names, shortest): (&[&str], _) = match unit {
         MONTH => (&MONTHS, 3),

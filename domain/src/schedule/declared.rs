@@ -7,14 +7,14 @@ use serde_json::{Value, json};
 
 use super::ScheduleSpec;
 
-/// Fields go by their paths below `spec`, as in a `Change`.
+/// Fields are named by their paths below `spec`, as in a `Change`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Declared {
+pub struct DeclaredFields {
     named: BTreeSet<String>,
     emptied: BTreeSet<String>,
 }
 
-impl Declared {
+impl DeclaredFields {
     pub(super) fn of(spec: &ScheduleSpec) -> Self {
         let mut declared = Self::default();
         declared.add_fields("", &json!(spec));
@@ -36,7 +36,7 @@ impl Declared {
         self.named.contains(field)
     }
 
-    /// Whether it is declared as an empty list or map.
+    /// Returns whether the field is declared as an empty list or map.
     pub(super) fn clears(&self, field: &str) -> bool {
         self.emptied.contains(field)
     }

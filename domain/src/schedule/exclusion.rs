@@ -12,7 +12,7 @@ use super::field::{Flaw, at};
 use super::spec::{CalendarSpec, Range};
 use super::timing::{Interval, Timing};
 
-/// Two years of an exclusion that matches every day, and every day of a yearly one.
+/// This covers two years of an exclusion that matches every day, and all of a yearly one.
 const DAYS_TRIED: usize = 731;
 
 /// How many of an interval's runs are tried on each day.
@@ -51,7 +51,7 @@ pub(super) fn check(specs: &[CalendarSpec], timing: &Timing) -> Result<(), Flaw>
     Ok(())
 }
 
-/// It names no hour, or all of them, and stops short of the minute or the second.
+/// Returns whether the exclusion names no hour or every hour, and omits the minute or the second.
 fn lacks_time_of_day(spec: &CalendarSpec) -> bool {
     let whole = |unit: Unit, ranges: &[Range]| unit.is_spanned_by(ranges);
     match (&spec.hour[..], &spec.minute[..], &spec.second[..]) {
@@ -87,7 +87,7 @@ impl<'a> Runs<'a> {
         (self.budget.get() > 0).then_some(())
     }
 
-    /// The time of a run that no exclusion skips, on one of the days that `days` matches.
+    /// Finds the time of a run that no exclusion skips, on a day that `days` matches.
     fn on(&self, days: &Calendar) -> Option<Time> {
         let Timing {
             calendars,

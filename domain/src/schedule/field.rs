@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::duration;
 use crate::lifecycle::{Change, Changes};
 
-/// What is wrong with a spec, and where.
+/// Says what is wrong with a spec, and where.
 #[derive(Debug)]
 pub struct Flaw(pub String);
 
@@ -39,6 +39,10 @@ pub fn span(field: &str, text: &Option<String>, least: Duration) -> Result<Optio
         span if span < least => Err(format!("it must be at least {}", duration::format(least))),
         span => Ok(span),
     })
+}
+
+pub fn unless_default<T: Default + PartialEq>(value: T) -> Option<T> {
+    Some(value).filter(|value| *value != T::default())
 }
 
 /// Temporal does not tell a duration of zero from none.

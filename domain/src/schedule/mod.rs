@@ -4,12 +4,12 @@
 //! mean, and only that is compared.
 
 mod adoption;
+mod annotations;
 mod calendar;
 mod cron;
 mod declared;
 mod exclusion;
 mod field;
-mod origin;
 mod payload;
 mod restore;
 pub mod spec;
@@ -23,10 +23,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 pub use self::adoption::ADOPTION_REFUSED;
+pub use self::annotations::UNREADABLE_FIELDS;
 pub use self::calendar::Calendar;
-use self::declared::Declared;
-use self::field::{Flaw, at, note, span};
-pub use self::origin::UNREADABLE_FIELDS;
+use self::declared::DeclaredFields;
+use self::field::{Flaw, at, note, span, unless_default};
 pub use self::payload::{AttributeValue, AttributeValues, Memo, Payload};
 pub use self::restore::{RESTORED_PAUSED, RestoreRecord};
 use self::spec::{ActionSpec, PoliciesSpec};
@@ -49,7 +49,7 @@ pub const INVALID_SCHEDULE: Reason = Reason::new("InvalidSchedule");
 pub const MEMO_IMMUTABLE: Reason = Reason::new("MemoImmutable");
 pub const SCHEDULES_NOT_ALLOWED: Reason = Reason::new("SchedulesNotAllowed");
 
-/// What Temporal gives a schedule that is created without one.
+/// Temporal gives this window to a schedule that is created without one.
 pub const DEFAULT_CATCHUP_WINDOW: Duration = DAY.saturating_mul(365);
 const SHORTEST_CATCHUP_WINDOW: Duration = Duration::from_secs(10);
 
@@ -58,7 +58,7 @@ pub struct Schedule;
 
 pub type ScheduleStatus = ObjectStatus<ScheduleDetails>;
 
-/// `None` is unmanaged.
+/// A field that is `None` is unmanaged.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DesiredSchedule {
     pub id: ObjectId,
@@ -74,15 +74,15 @@ pub struct DesiredSchedule {
     pub marker: Marker,
     /// Only a restore sets these, and only a create sends them.
     pub extras: Extras,
-    pub declared: Declared,
-    /// The command that prints the manifest of the schedule as it is.
+    pub declared: DeclaredFields,
+    /// This command prints the manifest of the schedule as it is.
     pub export_command: String,
 }
 
 /// What a schedule can have that no manifest declares and the status can keep.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Extras {
-    /// `None` if it has no run limit.
+    /// This is `None` if the schedule has no run limit.
     pub remaining_actions: Option<i64>,
     /// The retry policy, the versioning override and the like, as the adapter encodes them. They
     /// hold no payload, and are empty if none is set.
@@ -92,15 +92,15 @@ pub struct Extras {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LiveSchedule {
     pub timing: Timing,
-    /// Empty for an action that this release does not know.
+    /// This is empty if the schedule has an action that this release does not know.
     pub workflow: Workflow,
-    /// `None` is a policy that this release does not know.
+    /// This is `None` if the schedule has a policy that this release does not know.
     pub overlap: Option<Overlap>,
     pub catchup_window: Duration,
     pub pause_on_failure: bool,
     pub paused: bool,
     pub notes: String,
-    /// Without the marker's keys.
+    /// The owner marker's keys are left out of the memo.
     pub memo: Memo,
     pub attributes: AttributeValues,
     pub marker: Marker,
@@ -112,7 +112,7 @@ pub struct LiveSchedule {
     /// The next few runs after `read_at`, in order.
     pub upcoming: Vec<Timestamp>,
     pub read_at: Timestamp,
-    /// An update must carry it.
+    /// An update must carry this conflict token.
     pub version: Vec<u8>,
     /// The schedule as the server encoded it, so that an update can keep what we do not know.
     pub encoded: Vec<u8>,
@@ -156,12 +156,12 @@ impl DesiredSchedule {
             attributes: attributes.transpose()?,
             marker: placement.marker.clone(),
             extras: Extras::default(),
-            declared: Declared::of(spec),
+            declared: DeclaredFields::of(spec),
             export_command: adoption::export_command(placement),
         })
     }
 
-    /// What an update of `live` must lead to. It keeps the payloads that we cannot read, and the
+    /// Returns what an update of `live` must lead to. That keeps unreadable payloads, and the
     /// pause of a restore.
     pub fn over(&self, live: &LiveSchedule) -> Self {
         let mut wanted = self.clone();
@@ -177,23 +177,13 @@ impl DesiredSchedule {
         self.timing.compare(&live.timing, &mut changes);
         self.workflow
             .compare(&live.workflow, &self.id.name, &mut changes);
-        note(
-            &mut changes,
-            "policies.overlap",
-            live.overlap,
-            Some(self.overlap),
-        );
+        let overlap = Some(self.overlap);
+        note(&mut changes, "policies.overlap", live.overlap, overlap);
         let window = self.catchup_window.map(duration::format);
-        changes.compare(
-            "policies.catchupWindow",
-            duration::format(live.catchup_window),
-            window,
-        );
-        changes.compare(
-            "policies.pauseOnFailure",
-            live.pause_on_failure,
-            Some(self.pause_on_failure),
-        );
+        let live_window = duration::format(live.catchup_window);
+        changes.compare("policies.catchupWindow", live_window, window);
+        let pauses = Some(self.pause_on_failure);
+        changes.compare("policies.pauseOnFailure", live.pause_on_failure, pauses);
         changes.compare("state.paused", live.paused, self.paused);
         changes.compare("state.notes", &live.notes, self.notes.as_ref());
         if let Some(wanted) = &self.attributes {
@@ -204,15 +194,13 @@ impl DesiredSchedule {
 }
 
 impl LiveSchedule {
-    /// A spec, without its references, that declares this schedule. The pause is left out, so that
+    /// Returns this schedule's spec, without its references. The pause is left out, so that
     /// it stays with whoever is on call. The error says what a manifest cannot hold.
     pub fn to_spec(&self, id: &str, registered: &Attributes) -> Result<ScheduleSpec, String> {
         let workflow = (self.workflow.to_spec(id, registered))
             .map_err(|part| format!("a manifest cannot hold its workflow's {part}"))?;
         let policies = PoliciesSpec {
-            overlap: self
-                .overlap
-                .filter(|overlap| *overlap != Overlap::default()),
+            overlap: self.overlap.and_then(unless_default),
             catchup_window: (self.catchup_window != DEFAULT_CATCHUP_WINDOW)
                 .then(|| duration::format(self.catchup_window)),
             pause_on_failure: self.pause_on_failure.then_some(true),
@@ -221,10 +209,10 @@ impl LiveSchedule {
             schedule_id: id.to_owned(),
             schedule: self.timing.to_spec(),
             action: ActionSpec { workflow },
-            policies: Some(policies).filter(|policies| *policies != PoliciesSpec::default()),
-            memo: payload::write_memo(&self.memo).filter(|memo| !memo.is_empty()),
+            policies: unless_default(policies),
+            memo: payload::write_memo(&self.memo).and_then(unless_default),
             search_attributes: payload::write_attributes(&self.attributes, registered)
-                .filter(|specs| !specs.is_empty()),
+                .and_then(unless_default),
             ..ScheduleSpec::default()
         })
     }
@@ -299,16 +287,16 @@ impl Managed for Schedule {
     }
 
     fn check_adoptable(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<(), Problem> {
-        // This refusal comes first, as `export` cannot print what it is about.
+        // An unreadable payload is reported first, as the other refusal's remedy cannot print it.
         unreadable::check_comparable(desired, live)?;
         adoption::check(desired, live)
     }
 
-    fn plan_creation(
+    fn decide_creation(
         desired: &DesiredSchedule,
         missing: Missing<ScheduleDetails>,
     ) -> Result<Creation<DesiredSchedule>, Problem> {
-        restore::plan_creation(desired, missing)
+        restore::decide_creation(desired, missing)
     }
 
     fn remark(details: &ScheduleDetails) -> Option<Finding> {

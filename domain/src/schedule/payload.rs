@@ -18,7 +18,7 @@ const EXACT_DIGITS: usize = 15;
 pub enum Payload {
     /// The text is sent as it was written, so that no number loses a digit.
     Json { text: String, value: Value },
-    /// Encrypted, binary or stored elsewhere. It equals nothing that a manifest can declare.
+    /// The payload is encrypted, binary or stored elsewhere. No manifest can declare its equal.
     Unreadable,
 }
 
@@ -65,7 +65,7 @@ impl PartialEq for Payload {
     }
 }
 
-/// Parsing rounds these, so their digits are compared too.
+/// Parsing rounds long numbers, so their digits are compared too.
 fn long_numbers(payload: &Payload) -> BTreeSet<&str> {
     let Payload::Json { text, .. } = payload else {
         return BTreeSet::new();
@@ -87,7 +87,7 @@ impl Display for Payload {
 
 #[derive(Clone, Debug)]
 pub struct AttributeValue {
-    /// `None` if Temporal does not say.
+    /// This is `None` if Temporal does not give the type.
     pub kind: Option<AttributeType>,
     pub payload: Payload,
 }
@@ -187,14 +187,14 @@ pub(super) fn read_own_attributes(specs: &[AttributeSpec]) -> Result<AttributeVa
     Ok(values)
 }
 
-/// `None` if a manifest cannot hold one of the values.
+/// Returns `None` if a manifest cannot hold one of the values.
 pub(super) fn write_memo(memo: &Memo) -> Option<BTreeMap<String, String>> {
     memo.iter()
         .map(|(key, payload)| Some((key.clone(), payload.text()?)))
         .collect()
 }
 
-/// `None` if a manifest cannot hold one of the values.
+/// Returns `None` if a manifest cannot hold one of the values.
 pub(super) fn write_attributes(
     values: &AttributeValues,
     registered: &Attributes,

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::status::{Ending, ScheduleDetails};
-use super::{DEFAULT_CATCHUP_WINDOW, DesiredSchedule, LiveSchedule, origin};
+use super::{DEFAULT_CATCHUP_WINDOW, DesiredSchedule, LiveSchedule, annotations};
 use crate::duration;
 use crate::event::Event;
 use crate::lifecycle::{Creation, Missing};
@@ -16,15 +16,15 @@ use crate::problem::{Problem, Reason};
 
 pub const RESTORED_PAUSED: Reason = Reason::new("RestoredPaused");
 
-/// These start the note of a schedule that we restored paused. Resuming it replaces the note. So
-/// Temporal itself remembers that nobody has looked yet, whatever becomes of the status.
+/// The note of a schedule that we restored paused starts with one of these, until it is resumed. So
+/// Temporal itself records that nobody has checked the schedule, even if the status is lost.
 const NOTE: &str = "Restored paused by temporal-resource-operator";
 const OVERRIDING_NOTE: &str = "Restored paused by temporal-resource-operator, despite its manifest";
 
 const RESUME: &str = "Check it and put back what it lacks. To resume it, use Temporal's UI or \
                       `temporal schedule toggle --unpause`.";
 
-/// In characters.
+/// The status keeps this many characters of a note.
 const LONGEST_NOTE: usize = 2048;
 
 const OWN_MEMO: &str = "memo";
@@ -87,7 +87,7 @@ impl RestoreRecord {
         }
     }
 
-    /// For a schedule that we held and whose status has no record. Such a status shows a used-up
+    /// Makes a record from a status that an earlier release stored. Such a status shows a used-up
     /// limit only as a schedule that was not paused and had no next run.
     fn inferred(details: &ScheduleDetails, past_end: bool) -> Self {
         let used_up = details.paused == Some(false) && details.next_run.is_none() && !past_end;
@@ -104,7 +104,7 @@ impl RestoreRecord {
             || self.last_run.is_some_and(|last| last <= now)
     }
 
-    /// What a restore from this record and this spec would lack.
+    /// Lists what a restore from this record and this spec would lack.
     fn lost(&self, desired: &DesiredSchedule, now: Timestamp) -> Vec<String> {
         let mut lost = self.unsaved.clone();
         lost.retain(|name| match name.as_str() {
@@ -119,7 +119,7 @@ impl RestoreRecord {
     }
 }
 
-pub(super) fn plan_creation(
+pub(super) fn decide_creation(
     desired: &DesiredSchedule,
     missing: Missing<ScheduleDetails>,
 ) -> Result<Creation<DesiredSchedule>, Problem> {
@@ -131,7 +131,7 @@ pub(super) fn plan_creation(
     }
     let record = match &details.restore {
         Some(record) => Some(record.clone()),
-        None => origin::read(missing.meta, now)?,
+        None => annotations::read(missing.meta, now)?,
     };
 
     let used_up = record.as_ref().is_some_and(|record| record.is_used_up(now));
@@ -221,7 +221,7 @@ pub(super) fn check_not_held(
     }
 }
 
-/// What to say of a schedule that is still paused by its restore.
+/// Returns the message for a schedule that is still paused by its restore.
 pub(super) fn reminder(paused: bool, note: &str) -> Option<String> {
     (paused && note.starts_with(NOTE)).then(|| format!("{}. {RESUME}", note.trim_end_matches('.')))
 }

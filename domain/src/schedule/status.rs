@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::LiveSchedule;
-use super::origin::REMAINING_ACTIONS;
+use super::annotations::REMAINING_ACTIONS;
 use super::restore::{self, RESTORED_PAUSED, RestoreRecord};
 use crate::condition::Finding;
 use crate::problem::Reason;

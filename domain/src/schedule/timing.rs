@@ -1,4 +1,4 @@
-//! When a schedule runs, by meaning: neither order, repetition nor spelling counts.
+//! The times at which a schedule runs. Order, repetition and spelling do not count in a comparison.
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
@@ -24,7 +24,7 @@ pub struct Timing {
     pub start: Option<Timestamp>,
     pub end: Option<Timestamp>,
     pub jitter: Duration,
-    /// Empty means UTC.
+    /// An empty zone means UTC.
     pub zone: String,
     /// The schedule brings its own rules for the zone, which no manifest can declare.
     pub has_zone_data: bool,

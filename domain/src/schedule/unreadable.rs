@@ -1,8 +1,8 @@
 //! Payloads that we cannot read, as when a codec has encrypted them. We never write over one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::declared::Declared;
+use super::declared::DeclaredFields;
 use super::payload::Payload;
 use super::workflow::{Workflow, path};
 use super::{DesiredSchedule, LiveSchedule};
@@ -14,23 +14,29 @@ fn unreadable(payload: &Payload) -> bool {
 }
 
 impl Workflow {
-    /// The fields that hold a payload that we cannot read, by their paths below `spec`.
+    /// Returns each payload with its field, and with its key if that field is a map.
+    fn payloads(&self) -> impl Iterator<Item = (&'static str, Option<&String>, &Payload)> {
+        let input = self.input.iter().map(|item| ("input", None, item));
+        let memo = (self.memo.iter()).map(|(key, value)| ("memo", Some(key), value));
+        let attributes = (self.attributes.iter())
+            .map(|(name, value)| ("searchAttributes", Some(name), &value.payload));
+        let summary = (self.summary.iter()).map(|text| ("staticSummary", None, text));
+        let details = (self.details.iter()).map(|text| ("staticDetails", None, text));
+        let maps = memo.chain(attributes);
+        input.chain(maps).chain(summary).chain(details)
+    }
+
+    /// Returns the paths, below `spec`, of the fields that hold a payload that we cannot read.
     pub(super) fn unreadable_fields(&self) -> Vec<String> {
-        let mut attributes = self.attributes.values().map(|value| &value.payload);
-        let fields = [
-            ("input", self.input.iter().any(unreadable)),
-            ("memo", self.memo.values().any(unreadable)),
-            ("searchAttributes", attributes.any(unreadable)),
-            ("staticSummary", self.summary.iter().any(unreadable)),
-            ("staticDetails", self.details.iter().any(unreadable)),
-        ];
-        let found = fields.into_iter().filter(|(_, unreadable)| *unreadable);
-        found.map(|(field, _)| path(field)).collect()
+        let found = self.payloads().filter(|(.., payload)| unreadable(payload));
+        let mut fields = Vec::from_iter(found.map(|(field, ..)| path(field)));
+        fields.dedup();
+        fields
     }
 
     /// Takes over each of `live`'s unreadable payloads that the manifest neither declares nor
     /// clears. Arguments count by position, so one unreadable argument keeps them all.
-    pub(super) fn keep_unreadable(&mut self, live: &Self, declared: &Declared) {
+    pub(super) fn keep_unreadable(&mut self, live: &Self, declared: &DeclaredFields) {
         if !declared.names(&path("input")) && live.input.iter().any(unreadable) {
             self.input = live.input.clone();
         }
@@ -68,30 +74,15 @@ pub(super) fn check_comparable(
     desired: &DesiredSchedule,
     live: &LiveSchedule,
 ) -> Result<(), Problem> {
-    let (wanted, held) = (&desired.workflow, &live.workflow);
+    let wanted = desired.workflow.payloads();
+    let wanted = BTreeSet::from_iter(wanted.map(|(field, key, _)| (field, key)));
     let mut fields = Vec::new();
-    if !wanted.input.is_empty() && held.input.iter().any(unreadable) {
-        fields.push(path("input"));
-    }
-    for key in wanted.memo.keys() {
-        if held.memo.get(key).is_some_and(unreadable) {
-            fields.push(path(&format!("memo.{key}")));
+    for (field, key, payload) in live.workflow.payloads() {
+        if unreadable(payload) && wanted.contains(&(field, key)) {
+            fields.push(key.map_or(path(field), |key| format!("{}.{key}", path(field))));
         }
     }
-    for name in wanted.attributes.keys() {
-        let value = held.attributes.get(name);
-        if value.is_some_and(|value| unreadable(&value.payload)) {
-            fields.push(path(&format!("searchAttributes.{name}")));
-        }
-    }
-    for (field, wanted, held) in [
-        ("staticSummary", &wanted.summary, &held.summary),
-        ("staticDetails", &wanted.details, &held.details),
-    ] {
-        if wanted.is_some() && held.iter().any(unreadable) {
-            fields.push(path(field));
-        }
-    }
+    fields.dedup();
     if !fields.is_empty() {
         let remedy = "Omit it to keep what is there. To replace it with plain text, first clear it \
                       with an empty value, such as input: [], memo: {} or staticSummary: \"\".";

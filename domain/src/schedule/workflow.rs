@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::field::{Flaw, at, each, note, optional, span, span_text};
+use super::field::{Flaw, at, each, note, optional, span, span_text, unless_default};
 use super::payload::{self, AttributeValues, Memo, Payload};
 use super::spec::{PrioritySpec, TimeoutsSpec, WorkflowSpec};
 use crate::lifecycle::Changes;
@@ -30,10 +30,6 @@ pub struct Workflow {
 
 pub(super) fn path(field: &str) -> String {
     format!("action.workflow.{field}")
-}
-
-fn unless_default<T: Default + PartialEq>(value: T) -> Option<T> {
-    Some(value).filter(|value| *value != T::default())
 }
 
 fn weight(text: &str) -> Result<f32, String> {
@@ -64,11 +60,7 @@ impl Workflow {
         Ok(Self {
             kind: spec.kind.clone(),
             task_queue: spec.task_queue.clone(),
-            id: spec
-                .workflow_id
-                .as_deref()
-                .unwrap_or(schedule_id)
-                .to_owned(),
+            id: spec.workflow_id.clone().unwrap_or(schedule_id.into()),
             input: each(
                 &path("input"),
                 spec.input.as_deref().unwrap_or_default(),
@@ -104,13 +96,8 @@ impl Workflow {
     ) -> Result<WorkflowSpec, &'static str> {
         let markdown = |payload: &Option<Payload>| {
             let readable = payload.as_ref().filter(|payload| payload.value().is_some());
-            let text = readable.map(|payload| {
-                payload
-                    .as_str()
-                    .map(str::to_owned)
-                    .ok_or("summary or details")
-            });
-            text.transpose()
+            let text = readable.map(|payload| payload.as_str().ok_or("summary or details"));
+            text.transpose().map(|text| text.map(str::to_owned))
         };
         let input: Option<_> = self.input.iter().map(Payload::text).collect();
         let mut memo = self.memo.clone();
@@ -167,28 +154,17 @@ impl Workflow {
             note(changes, &path(field), held, wanted);
         }
         for index in 0..live.input.len().max(self.input.len()) {
-            changes.compare_payload(
-                &path(&format!("input[{index}]")),
-                live.input.get(index),
-                self.input.get(index),
-            );
+            let field = path(&format!("input[{index}]"));
+            changes.compare_payload(&field, live.input.get(index), self.input.get(index));
         }
         payload::compare_entries(changes, &path("memo"), &live.memo, &self.memo);
-        payload::compare_entries(
-            changes,
-            &path("searchAttributes"),
-            &live.attributes,
-            &self.attributes,
-        );
-        changes.compare_payload(
-            &path("staticSummary"),
-            live.summary.as_ref(),
-            self.summary.as_ref(),
-        );
-        changes.compare_payload(
-            &path("staticDetails"),
-            live.details.as_ref(),
-            self.details.as_ref(),
-        );
+        let field = path("searchAttributes");
+        payload::compare_entries(changes, &field, &live.attributes, &self.attributes);
+        for (field, held, wanted) in [
+            ("staticSummary", &live.summary, &self.summary),
+            ("staticDetails", &live.details, &self.details),
+        ] {
+            changes.compare_payload(&path(field), held.as_ref(), wanted.as_ref());
+        }
     }
 }

@@ -1,30 +1,66 @@
 //! The CustomResourceDefinitions, made from the domain's specs.
 
-/// Derives a resource type from each spec, through a transparent newtype.
+/// Defines each kind. Its definition can name a resource type, which is called after `kind` and is
+/// derived from the domain's spec through a transparent newtype.
 macro_rules! resources {
-    ($group:tt / $version:tt: $($wrapper:ident($spec:ty) { $($attributes:tt)* })*) => {$(
-        #[derive(Clone, Debug, kube::CustomResource, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-        #[kube(group = $group, version = $version, namespaced, $($attributes)*)]
-        #[serde(transparent)]
-        pub struct $wrapper($spec);
+    ($group:tt / $version:tt: $(
+        $kind:ty { $($attributes:tt)* }
+        $section:ident: $definition:expr;
+    )*) => {$(
+        impl super::Defined for $kind {
+            const SECTION: super::Section = super::Section::$section;
+
+            fn definition() -> super::CustomResourceDefinition {
+                type Status = <$kind as domain::resource::Kind>::Status;
+
+                #[derive(Clone, Debug, kube::CustomResource, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+                #[kube(group = $group, version = $version, namespaced, status = "Status", $($attributes)*)]
+                #[serde(transparent)]
+                struct Spec(<$kind as domain::resource::Kind>::Spec);
+
+                $definition
+            }
+        }
     )*};
 }
 
 mod resources;
 mod workers;
 
+use std::collections::BTreeMap;
+
+use domain::for_each_kind;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     CustomResourceColumnDefinition as Column, CustomResourceDefinition, JSON,
 };
 use kube::CustomResourceExt;
 use serde_json::json;
 
-/// `with_opt_in` adds those that would make a short name such as `connections` ambiguous.
-pub fn all(with_opt_in: bool) -> Vec<CustomResourceDefinition> {
-    [resources::all(), workers::all(with_opt_in)].concat()
+/// Definitions are printed section by section, in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Section {
+    Resources,
+    Workers,
+    WorkerSupport,
+    /// These would make a short name such as `connections` ambiguous.
+    OptIn,
 }
 
-/// The derived definition, with what all of ours share.
+trait Defined {
+    const SECTION: Section;
+
+    fn definition() -> CustomResourceDefinition;
+}
+
+pub fn all(with_opt_in: bool) -> Vec<CustomResourceDefinition> {
+    let mut sections = BTreeMap::<Section, Vec<_>>::new();
+    for_each_kind!(K => if with_opt_in || K::SECTION != Section::OptIn {
+        sections.entry(K::SECTION).or_default().push(K::definition());
+    });
+    sections.into_values().flatten().collect()
+}
+
+/// Derives a definition, and adds what all of ours share.
 fn define<T: CustomResourceExt>(columns: Vec<Column>) -> CustomResourceDefinition {
     let mut crd = T::crd();
     crd.spec.names.categories = Some(vec!["temporal".into()]);
@@ -65,7 +101,7 @@ fn age() -> Column {
     }
 }
 
-/// The kind's own columns, then Ready, Reason and Age.
+/// Adds the columns Ready, Reason and Age after the kind's own.
 fn with_readiness(own: impl IntoIterator<Item = Column>) -> Vec<Column> {
     let ready = |field| format!(r#".status.conditions[?(@.type=="Ready")].{field}"#);
     let shared = [

@@ -1,60 +1,34 @@
 //! The definitions in `temporal.simonemms.com`.
 
-use domain::connection::{ConnectionSpec, ConnectionStatus};
-use domain::namespace::{NamespaceSpec, NamespaceStatus};
-use domain::nexus_endpoint::{NexusEndpointSpec, NexusEndpointStatus};
-use domain::schedule::{ScheduleSpec, ScheduleStatus};
-use domain::search_attribute::{SearchAttributeSpec, SearchAttributeStatus};
-
-use super::{Column, CustomResourceDefinition, column, define, with_readiness};
+use super::{Column, column, define, with_readiness};
 
 resources! {
     "temporal.simonemms.com" / "v1beta1":
-    OfConnection(ConnectionSpec) {
-        kind = "Connection",
-        status = "ConnectionStatus"
-    }
-    OfNamespace(NamespaceSpec) {
-        kind = "Namespace",
-        status = "NamespaceStatus",
-        shortname = "tns"
-    }
-    OfSearchAttribute(SearchAttributeSpec) {
-        kind = "SearchAttribute",
-        status = "SearchAttributeStatus",
-        shortname = "tsa"
-    }
-    OfNexusEndpoint(NexusEndpointSpec) {
-        kind = "NexusEndpoint",
-        status = "NexusEndpointStatus",
-        shortname = "tnx"
-    }
-    OfSchedule(ScheduleSpec) {
-        kind = "Schedule",
-        status = "ScheduleStatus",
-        shortname = "tsc"
-    }
-}
+    domain::connection::Connection { kind = "Connection" }
+    Resources: define::<Connection>(with_readiness([column("Address", ".spec.address")]));
 
-pub fn all() -> Vec<CustomResourceDefinition> {
-    vec![
-        define::<Connection>(with_readiness([column("Address", ".spec.address")])),
-        define::<Namespace>(managed(&[
-            ("Connection", ".spec.connectionRef.name"),
-            ("Retention", ".spec.retention"),
-        ])),
-        define::<SearchAttribute>(managed(&[
-            ("Attribute", ".spec.name"),
-            ("Type", ".spec.type"),
-            ("Temporal NS", ".spec.namespaceRef.name"),
-        ])),
-        define::<NexusEndpoint>(managed(&[
-            ("Endpoint", ".spec.name"),
-            ("Temporal NS", ".spec.namespaceRef.name"),
-            ("Task Queue", ".spec.taskQueue"),
-        ])),
-        define::<Schedule>(schedule_columns()),
-    ]
+    domain::namespace::Namespace { kind = "Namespace", shortname = "tns" }
+    Resources: define::<Namespace>(managed(&[
+        ("Connection", ".spec.connectionRef.name"),
+        ("Retention", ".spec.retention"),
+    ]));
+
+    domain::search_attribute::SearchAttribute { kind = "SearchAttribute", shortname = "tsa" }
+    Resources: define::<SearchAttribute>(managed(&[
+        ("Attribute", ".spec.name"),
+        ("Type", ".spec.type"),
+        ("Temporal NS", ".spec.namespaceRef.name"),
+    ]));
+
+    domain::nexus_endpoint::NexusEndpoint { kind = "NexusEndpoint", shortname = "tnx" }
+    Resources: define::<NexusEndpoint>(managed(&[
+        ("Endpoint", ".spec.name"),
+        ("Temporal NS", ".spec.namespaceRef.name"),
+        ("Task Queue", ".spec.taskQueue"),
+    ]));
+
+    domain::schedule::Schedule { kind = "Schedule", shortname = "tsc" }
+    Resources: define::<Schedule>(schedule_columns());
 }
 
 fn schedule_columns() -> Vec<Column> {

@@ -1,12 +1,6 @@
 //! The definitions in `temporal.io`.
 
-use domain::workers::connection::{WorkerConnectionSpec, WorkerConnectionStatus};
-use domain::workers::pool::spec::{self as pool_spec, WorkerPoolSpec};
-use domain::workers::pool::status::WorkerPoolStatus;
-use domain::workers::spec::WorkerDeploymentSpec;
-use domain::workers::status::WorkerDeploymentStatus;
-use domain::workers::template::spec::WorkerResourceTemplateSpec;
-use domain::workers::template::status::WorkerResourceTemplateStatus;
+use domain::workers::pool::spec as pool_spec;
 use domain::workers::wanted::NAME_RULE;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 use kube::CustomResourceExt;
@@ -15,59 +9,44 @@ use super::{Column, CustomResourceDefinition, column, define, with_readiness};
 
 resources! {
     "temporal.io" / "v1alpha1":
-    OfWorkerDeployment(WorkerDeploymentSpec) {
-        kind = "WorkerDeployment",
-        status = "WorkerDeploymentStatus",
-        shortname = "wd",
-        shortname = "wdeployment"
+    domain::workers::WorkerDeployment {
+        kind = "WorkerDeployment", shortname = "wd", shortname = "wdeployment"
     }
-    OfTemporalWorkerDeployment(WorkerDeploymentSpec) {
+    Workers: worker::<WorkerDeployment>();
+
+    domain::workers::TemporalWorkerDeployment {
         kind = "TemporalWorkerDeployment",
-        status = "WorkerDeploymentStatus",
         shortname = "twd",
         shortname = "twdeployment",
         shortname = "tworkerdeployment"
     }
-    OfTemporalConnection(WorkerConnectionSpec) {
-        kind = "TemporalConnection",
-        status = "WorkerConnectionStatus",
-        shortname = "tconn"
+    Workers: worker::<TemporalWorkerDeployment>();
+
+    domain::workers::connection::TemporalConnection {
+        kind = "TemporalConnection", shortname = "tconn"
     }
-    OfConnection(WorkerConnectionSpec) {
-        kind = "Connection",
-        status = "WorkerConnectionStatus"
+    WorkerSupport: connection::<TemporalConnection>();
+
+    domain::workers::connection::WorkerConnection { kind = "Connection" }
+    OptIn: connection::<Connection>();
+
+    domain::workers::template::WorkerResourceTemplate {
+        kind = "WorkerResourceTemplate", shortname = "wrt"
     }
-    OfWorkerResourceTemplate(WorkerResourceTemplateSpec) {
-        kind = "WorkerResourceTemplate",
-        status = "WorkerResourceTemplateStatus",
-        shortname = "wrt"
-    }
-    OfWorkerPool(WorkerPoolSpec) {
+    WorkerSupport: define::<WorkerResourceTemplate>(with_readiness([
+        column("Worker", ".spec.workerDeploymentRef.name"),
+        column("Kind", ".spec.template.kind"),
+    ]));
+
+    domain::workers::pool::WorkerPool {
         kind = "WorkerPool",
-        status = "WorkerPoolStatus",
         scale(
             spec_replicas_path = ".spec.replicas",
             status_replicas_path = ".status.replicas",
             label_selector_path = ".status.selector"
         )
     }
-}
-
-pub fn all(with_opt_in: bool) -> Vec<CustomResourceDefinition> {
-    let always = [
-        worker::<WorkerDeployment>(),
-        worker::<TemporalWorkerDeployment>(),
-        connection::<TemporalConnection>(),
-        define::<WorkerResourceTemplate>(with_readiness([
-            column("Worker", ".spec.workerDeploymentRef.name"),
-            column("Kind", ".spec.template.kind"),
-        ])),
-        pool(),
-    ];
-    always
-        .into_iter()
-        .chain(with_opt_in.then(connection::<Connection>))
-        .collect()
+    WorkerSupport: pool::<WorkerPool>();
 }
 
 fn worker<T: CustomResourceExt>() -> CustomResourceDefinition {
@@ -87,7 +66,7 @@ fn worker<T: CustomResourceExt>() -> CustomResourceDefinition {
     )
 }
 
-fn pool() -> CustomResourceDefinition {
+fn pool<T: CustomResourceExt>() -> CustomResourceDefinition {
     let counts = [
         ("Desired", ".spec.replicas"),
         ("Ready Pods", ".status.readyReplicas"),
@@ -99,7 +78,7 @@ fn pool() -> CustomResourceDefinition {
     });
     let rule = format!("self.metadata.name.matches('{}')", pool_spec::NAME_PATTERN);
     with_name_rule(
-        define::<WorkerPool>(with_readiness(counts)),
+        define::<T>(with_readiness(counts)),
         &rule,
         pool_spec::NAME_RULE,
     )
@@ -114,7 +93,7 @@ fn with_name_rule(
     for root in versions.filter_map(|version| version.schema.as_mut()?.open_api_v3_schema.as_mut())
     {
         root.x_kubernetes_validations = Some(vec![ValidationRule {
-            // On creation only, so that one stored under a laxer rule can still be deleted.
+            // The rule holds on creation only, so that an older resource can still be deleted.
             rule: format!("oldSelf.hasValue() || ({rule})"),
             optional_old_self: Some(true),
             message: Some(message.into()),

@@ -251,7 +251,7 @@ fn intend_creation<K: Driver>(
         now: object.context.clock.now(),
         details: &mut writer.status.details,
     };
-    let creation = K::plan_creation(desired, missing)?;
+    let creation = K::decide_creation(desired, missing)?;
     if matches!(creation, Creation::Never) {
         writer.status.claim.withdraw();
         return Ok(creation);

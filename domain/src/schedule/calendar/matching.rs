@@ -40,7 +40,7 @@ impl Calendar {
         dates.rev().filter(|day| self.matches_day(*day))
     }
 
-    /// Its times of day, on the days that `other` matches too. `None` if a field rules that out.
+    /// Narrows the calendar to the days that `other` matches. Returns `None` if a field is emptied.
     pub(in crate::schedule) fn on_days_of(&self, other: &Self) -> Option<Self> {
         let mut narrowed = self.clone();
         for (field, days) in narrowed.fields.iter_mut().zip(other.fields).skip(3) {
@@ -54,7 +54,7 @@ impl Calendar {
         pairs.all(|(own, others)| own & others == others)
     }
 
-    /// Its first time of day that none of `others` matches.
+    /// Finds the calendar's first time of day that none of `others` matches.
     pub(in crate::schedule) fn first_time_outside(&self, others: &[&Self]) -> Option<Time> {
         let [seconds, minutes, hours, ..] = self.fields;
         let in_minute = |hour: i32, minute: i32| {

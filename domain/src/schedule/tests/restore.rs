@@ -31,7 +31,7 @@ fn made(
         now: hour(now),
         details,
     };
-    match Schedule::plan_creation(&desired(manifest), missing).unwrap() {
+    match Schedule::decide_creation(&desired(manifest), missing).unwrap() {
         Creation::AsDeclared => Some((desired(manifest), None)),
         Creation::Amended { desired, warning } => {
             Some((desired, warning.map(|event| event.message)))

@@ -1,8 +1,7 @@
 //! `plan`'s reading of a manifest, against a real API server's.
 
-use app::manifests::{self, Admission};
-use app::plan::Resources;
-use domain::connection::{SecretData, Settings};
+use adapters::manifests::{Admission, Manifests};
+use domain::connection::{Connection, SecretData, Settings};
 use domain::lifecycle::Managed;
 use domain::problem::Problem;
 use futures::{StreamExt, stream};
@@ -118,28 +117,23 @@ fn read_by_plan(
     admission: &Admission,
     manifest: &Value,
 ) -> Result<(Value, Result<(), Problem>), String> {
-    fn only<K: Managed>(resources: &Resources<K>) -> Option<(Value, Result<(), Problem>)> {
-        resources
-            .values()
-            .next()
-            .map(|declared| (json!(declared.spec), K::validate(&declared.spec)))
+    fn only<K: Managed>(input: &Manifests) -> Option<(Value, Result<(), Problem>)> {
+        let (_, declared) = input.of::<K>().pop_first()?;
+        Some((json!(declared.spec), K::validate(&declared.spec)))
     }
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, manifest.to_string()).unwrap();
-    let input = manifests::read(&[file.path().into()], "default", admission)
+    let input = Manifests::read(&[file.path().into()], "default", admission)
         .map_err(|mistakes| format!("{mistakes:?}"))?;
     let secret = SecretData([("apiKey".to_owned(), b"k".to_vec())].into());
-    let connection = (input.connections.values().next()).map(|declared| {
+    let mut found = input.of::<Connection>().pop_first().map(|(_, declared)| {
         (
             json!(declared.spec),
             Settings::resolve(&declared.spec, Some(&secret)).map(drop),
         )
     });
-    let managed = only(&input.namespaces)
-        .or(only(&input.attributes))
-        .or(only(&input.endpoints))
-        .or(only(&input.schedules));
-    Ok(connection.or(managed).unwrap())
+    domain::for_each_kind!(K in objects => found = found.or(only::<K>(&input)));
+    Ok(found.unwrap())
 }
 
 async fn read_by_server(scope: &Scope, kind: &str, manifest: &Value) -> Result<Value, String> {

@@ -1,6 +1,7 @@
-//! From text to objects, within limits that keep a hostile file cheap.
+//! Parses text into objects, within limits that keep a hostile file cheap.
 
 use serde_json::Value;
+use serde_saphyr::UserMessageFormatter;
 
 use super::Mistake;
 use super::files::Source;
@@ -8,32 +9,31 @@ use super::files::Source;
 const DEEPEST: usize = 64;
 const MOST_ALIASES: usize = 10_000;
 
-/// About the memory that the input may take once its aliases are expanded.
+/// The input may take about this much memory once its aliases are expanded.
 pub const LARGEST_EXPANSION: usize = 256 << 20;
 const SIZE_OF_A_VALUE: usize = 64;
 
 pub struct Document {
-    /// The file and the document in it, for messages.
+    /// Names the file and the document in it, for messages.
     pub place: String,
     pub value: Value,
 }
 
-/// Gives each item of a `List` as a document. `room` is what is left of `LARGEST_EXPANSION`.
+/// Each item of a `List` becomes a document. `room` is what is left of `LARGEST_EXPANSION`.
 pub fn parse(source: &Source, room: &mut usize) -> Result<Vec<Document>, Mistake> {
     // Files that were joined keep their byte order marks.
-    let text = source
-        .text
-        .trim_start_matches('\u{feff}')
-        .replace("\n\u{feff}", "\n");
+    let text = source.text.replace("\n\u{feff}", "\n");
     let mut bytes = text.as_bytes();
-    let values: Box<dyn Iterator<Item = _>> = match json_stream(&text) {
-        Some(values) => Box::new(values.into_iter().map(Ok)),
-        None => Box::new(serde_saphyr::read_with_options(&mut bytes, yaml_options())),
-    };
+    let values: Box<dyn Iterator<Item = Result<Value, serde_saphyr::Error>>> =
+        match json_stream(&text) {
+            Some(values) => Box::new(values.into_iter().map(Ok)),
+            None => Box::new(serde_saphyr::read_with_options(&mut bytes, yaml_options())),
+        };
     let mut documents = Vec::new();
     for (value, number) in values.zip(1..) {
         let place = format!("{}, document {number}", source.name);
-        let value = value.map_err(|error| Mistake::new(&place, explain(&error)))?;
+        let value = value.map_err(|error| error.render_with_formatter(&UserMessageFormatter));
+        let value = value.map_err(|cause| Mistake::new(&place, cause))?;
         spend(&value, 0, room).map_err(|cause| Mistake::new(&place, cause))?;
         flatten(Document { place, value }, &mut documents);
     }
@@ -64,10 +64,6 @@ fn yaml_options() -> serde_saphyr::Options {
     }
 }
 
-fn explain(error: &serde_saphyr::Error) -> String {
-    error.render_with_formatter(&serde_saphyr::UserMessageFormatter)
-}
-
 fn spend(value: &Value, depth: usize, room: &mut usize) -> Result<(), String> {
     if depth > DEEPEST {
         return Err(format!("it is nested more than {DEEPEST} deep"));
@@ -83,14 +79,12 @@ fn spend(value: &Value, depth: usize, room: &mut usize) -> Result<(), String> {
             LARGEST_EXPANSION >> 20
         )
     })?;
-    let items = value.as_array().into_iter().flatten();
-    let fields = value
-        .as_object()
-        .into_iter()
-        .flat_map(|fields| fields.values());
-    items
-        .chain(fields)
-        .try_for_each(|inner| spend(inner, depth + 1, room))
+    let mut spend = |inner| spend(inner, depth + 1, room);
+    match value {
+        Value::Array(items) => items.iter().try_for_each(&mut spend),
+        Value::Object(fields) => fields.values().try_for_each(&mut spend),
+        _ => Ok(()),
+    }
 }
 
 fn flatten(mut document: Document, documents: &mut Vec<Document>) {

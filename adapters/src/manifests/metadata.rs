@@ -30,16 +30,11 @@ pub fn schema() -> Value {
 }
 
 pub fn check_names(checker: &Checker, metadata: &Value, flaws: &mut Vec<String>) {
-    if metadata["name"]
-        .as_str()
-        .is_some_and(|name| !is_dns_subdomain(name))
-    {
+    let text = |field: &str| metadata[field].as_str();
+    if text("name").is_some_and(|name| !is_dns_subdomain(name)) {
         flaws.push("metadata.name: it must be up to 253 lower-case letters, digits, '-' and '.', with a letter or digit at each end".into());
     }
-    if metadata["namespace"]
-        .as_str()
-        .is_some_and(|name| !name.is_empty() && !is_dns_label(name))
-    {
+    if text("namespace").is_some_and(|name| !name.is_empty() && !is_dns_label(name)) {
         flaws.push("metadata.namespace: it must be up to 63 lower-case letters, digits and '-', with a letter or digit at each end".into());
     }
     let is_key = |key: &str| {

@@ -1,12 +1,14 @@
-//! From paths to text.
+//! Finds manifest files, and reads their text.
 
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 use super::Mistake;
 
-pub const LARGEST_FILE: u64 = 16 << 20;
+const LARGEST_FILE: u64 = 16 << 20;
 
 const ENDINGS: [&str; 3] = ["yaml", "yml", "json"];
 
@@ -15,8 +17,8 @@ pub struct Source {
     pub text: String,
 }
 
-/// The file itself, `-`, or a folder's manifests in order. Like kubectl, it enters the folders
-/// below only if asked to, and otherwise adds them to `passed_over`.
+/// Returns a folder's manifests in order, and any other path as it is. Like kubectl, it enters the
+/// folders below only if asked to, and otherwise adds them to `passed_over`.
 pub fn expand(
     path: &Path,
     recursive: bool,
@@ -64,30 +66,16 @@ pub fn read(path: &Path) -> Result<Source, Mistake> {
         let cause = format!("it is larger than {} MiB; split it", LARGEST_FILE >> 20);
         return Err(Mistake::new(&name, cause));
     }
-    let text = decode(bytes).map_err(|cause| Mistake::new(&name, cause))?;
+    let text = decode(&bytes)
+        .map_err(|error| Mistake::new(&name, format!("{error}; save it as UTF-8")))?;
     Ok(Source { name, text })
 }
 
-/// PowerShell redirects output as UTF-16, which kubectl reads too.
-fn decode(bytes: Vec<u8>) -> Result<String, String> {
-    let unit = match bytes.as_slice() {
-        [0xFF, 0xFE, ..] => u16::from_le_bytes,
-        [0xFE, 0xFF, ..] => u16::from_be_bytes,
-        _ => {
-            return String::from_utf8(bytes).map_err(|error| {
-                let before = error
-                    .as_bytes()
-                    .iter()
-                    .take(error.utf8_error().valid_up_to());
-                let line = before.filter(|byte| **byte == b'\n').count() + 1;
-                format!("line {line} is not UTF-8; save the file as UTF-8")
-            });
-        }
-    };
-    let (pairs, rest) = bytes.as_chunks();
-    let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-    let text = String::from_utf16(&units).ok().filter(|_| rest.is_empty());
-    text.ok_or_else(|| "it is damaged UTF-16; save the file as UTF-8".to_owned())
+/// PowerShell redirects output as UTF-16, which kubectl reads too. The YAML reader has the same
+/// decoder, but the JSON reader has none.
+fn decode(bytes: &[u8]) -> io::Result<String> {
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    io::read_to_string(decoder.utf8_passthru(true).strip_bom(true).build(bytes))
 }
 
 #[cfg(test)]
@@ -97,16 +85,16 @@ mod tests {
     #[test]
     fn text_is_utf_8_or_marked_utf_16() {
         let units = || "\u{feff}a: é".encode_utf16();
-        for bytes in [
+        let encoded: [Vec<u8>; 3] = [
+            "\u{feff}a: é".into(),
             units().flat_map(u16::to_le_bytes).collect(),
             units().flat_map(u16::to_be_bytes).collect(),
-        ] {
-            assert_eq!(decode(bytes).unwrap(), "\u{feff}a: é");
+        ];
+        for bytes in encoded {
+            assert_eq!(decode(&bytes).unwrap(), "a: é");
         }
-        assert!(
-            decode(b"a: 1\nb: \xe9".to_vec())
-                .unwrap_err()
-                .starts_with("line 2 is not UTF-8")
-        );
+        for latin_1 in [&b"a: \xe9\n"[..], b"\xef\xbb\xbfa: \xe9\n"] {
+            assert!(decode(latin_1).unwrap_err().to_string().contains("UTF-8"));
+        }
     }
 }

@@ -30,7 +30,7 @@ impl LiveSchedule {
     }
 }
 
-/// `None` if the resource has neither annotation.
+/// Returns `None` if the resource has neither annotation.
 pub(super) fn read(meta: &Meta, now: Timestamp) -> Result<Option<RestoreRecord>, Problem> {
     let count = meta.annotations.get(REMAINING_ACTIONS);
     let count = count

@@ -14,14 +14,19 @@ use serde_json::{Map, Value};
 const RFC_3339: &str =
     "^[0-9-]{10}[Tt][0-9]{2}:[0-9]{2}:[0-5][0-9]([.][0-9]+)?([Zz]|[+-][0-9]{2}:[0-9]{2})$";
 
-/// Keeps each pattern compiled.
+/// A schema bounds a value's size with these pairs of keywords.
+const LENGTH: [&str; 2] = ["minLength", "maxLength"];
+const ITEMS: [&str; 2] = ["minItems", "maxItems"];
+const KEYS: [&str; 2] = ["minProperties", "maxProperties"];
+
+/// Checks values against schemas. It compiles each pattern once.
 #[derive(Default)]
 pub struct Checker {
     patterns: RefCell<BTreeMap<String, Option<Regex>>>,
 }
 
 impl Checker {
-    /// Adds each flaw as `path: cause`. None quotes a value, which may be a credential.
+    /// Adds each flaw as `path: cause`. No flaw quotes a value, which may be a credential.
     pub fn check(&self, schema: &Value, value: &mut Value, path: &str, flaws: &mut Vec<String>) {
         if let Some(cause) = wrong_type(schema, value) {
             return flaws.push(format!("{path}: {cause}"));
@@ -42,12 +47,9 @@ impl Checker {
             unnamed(schema, value, path),
             value.as_str().and_then(|text| self.malformed(schema, text)),
         ];
-        flaws.extend(
-            causes
-                .into_iter()
-                .flatten()
-                .map(|cause| format!("{path}: {cause}")),
-        );
+        for cause in causes.into_iter().flatten() {
+            flaws.push(format!("{path}: {cause}"));
+        }
     }
 
     fn check_fields(
@@ -150,26 +152,11 @@ fn wrong_type(schema: &Value, value: &mut Value) -> Option<&'static str> {
 }
 
 fn out_of_bounds(schema: &Value, value: &Value) -> Option<String> {
-    let (what, size, least, most) = match value {
-        Value::Number(number) => ("it", number.as_f64()?, "minimum", "maximum"),
-        Value::String(text) => (
-            "its length",
-            text.chars().count() as f64,
-            "minLength",
-            "maxLength",
-        ),
-        Value::Array(items) => (
-            "its number of items",
-            items.len() as f64,
-            "minItems",
-            "maxItems",
-        ),
-        Value::Object(fields) => (
-            "its number of keys",
-            fields.len() as f64,
-            "minProperties",
-            "maxProperties",
-        ),
+    let (what, size, [least, most]) = match value {
+        Value::Number(number) => ("it", number.as_f64()?, ["minimum", "maximum"]),
+        Value::String(text) => ("its length", text.chars().count() as f64, LENGTH),
+        Value::Array(items) => ("its number of items", items.len() as f64, ITEMS),
+        Value::Object(fields) => ("its number of keys", fields.len() as f64, KEYS),
         Value::Null | Value::Bool(_) => return None,
     };
     let under = schema[least].as_f64().filter(|least| size < *least);

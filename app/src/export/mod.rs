@@ -1,0 +1,70 @@
+//! Reads all that a Service holds, for `export`. A failed read fails it all, so that no export is
+//! incomplete in silence. What is left out on purpose gets a warning.
+
+mod kinds;
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+use domain::export::{Export, Exporter, Parent, Printer};
+use domain::for_each_kind;
+use domain::lifecycle::Managed;
+use domain::namespace::{LiveNamespace, Namespace};
+use domain::resource::Kind;
+use futures::{StreamExt, TryStreamExt, stream};
+use ports::temporal::{Fault, Service, TemporalError};
+
+use self::kinds::Listable;
+use crate::plan::READS_AT_ONCE;
+
+pub struct Reader<'a> {
+    pub service: &'a dyn Service,
+    /// Only these namespaces are read. If there is none, all are.
+    pub namespaces: BTreeSet<&'a str>,
+    pub with_schedules: bool,
+}
+
+impl Reader<'_> {
+    /// Returns each namespace with its objects, and then the objects of the whole Service.
+    pub async fn export(&self, exporter: &Exporter<'_, impl Printer>) -> Result<Export> {
+        let no_parent = Parent::default();
+        let namespaces = Namespace::list_all(self, &no_parent).await?;
+        let parts = stream::iter(namespaces.into_values().flatten())
+            .map(|live| self.namespace(exporter, live));
+        let mut export: Export = parts.buffered(READS_AT_ONCE).try_collect().await?;
+        for_each_kind!(K in objects => if !K::LIVES_IN_NAMESPACE && K::KIND != Namespace::KIND {
+            match K::list_all(self, &no_parent).await {
+                // A team's own credentials do not cover what belongs to the whole Service.
+                Err(error) if exporter.partial && is_denied(&error) => export.warnings.push(
+                    format!("Left out all {}s: the credentials may not list them.", K::NOUN),
+                ),
+                objects => exporter.add_shared::<K>(&mut export, &objects?),
+            }
+        });
+        Ok(export)
+    }
+
+    async fn namespace(
+        &self,
+        exporter: &Exporter<'_, impl Printer>,
+        live: LiveNamespace,
+    ) -> Result<Export> {
+        let attributes = (self.service.attributes().list(&live.name).await)
+            .with_context(|| format!("cannot list the search attributes of {:?}", live.name))?
+            .unwrap_or_default();
+        let parent = Parent { live, attributes };
+        let mut export = Export::default();
+        if exporter.add_namespace(&mut export, &parent) {
+            for_each_kind!(K in objects => if K::LIVES_IN_NAMESPACE {
+                let objects = K::list_all(self, &parent).await?;
+                exporter.add_children::<K>(&mut export, &parent, &objects);
+            });
+        }
+        Ok(export)
+    }
+}
+
+fn is_denied(error: &anyhow::Error) -> bool {
+    let cause = error.downcast_ref::<TemporalError>();
+    cause.is_some_and(|cause| cause.fault == Fault::PermissionDenied)
+}

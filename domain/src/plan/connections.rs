@@ -1,0 +1,204 @@
+//! Which Services a plan reads, and with which credentials. The input may be a stranger's pull
+//! request, so an address that only the input names gets no credential from outside it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Declarations, Declared};
+use crate::connection::cloud::{CloudSpec, OPS_API_ADDRESS};
+use crate::connection::{Connection, ConnectionSpec, SecretData, Settings};
+use crate::lifecycle::Managed;
+use crate::problem::{Problem, Reason};
+use crate::resource::{Key, Meta, Resource};
+
+/// The Connections of a plan. They come from the input, the flags and the cluster.
+#[derive(Default)]
+pub struct Connections {
+    pub declared: Declarations<Connection>,
+    pub secrets: BTreeMap<Key, SecretData>,
+    /// The input refers to these Connections, whether or not it declares them.
+    in_use: BTreeSet<Key>,
+    /// The cluster holds these Connections.
+    stored: Vec<Resource<Connection>>,
+    /// These Connections name a Secret that the input lacks, and may not have the cluster's.
+    denied: BTreeSet<Key>,
+}
+
+impl Connections {
+    pub fn new(declared: Declarations<Connection>, secrets: BTreeMap<Key, SecretData>) -> Self {
+        Self {
+            declared,
+            secrets,
+            ..Self::default()
+        }
+    }
+
+    /// Notes the Connections that these resources refer to.
+    pub fn add_users<K: Managed>(&mut self, users: &Declarations<K>) {
+        for (key, user) in users {
+            self.in_use
+                .insert(key.sibling(K::common(&user.spec).connection));
+        }
+    }
+
+    pub fn is_in_use(&self, key: &Key) -> bool {
+        self.in_use.contains(key)
+    }
+
+    /// Returns the Kubernetes namespaces of the Connections that are in use.
+    pub fn namespaces(&self) -> Vec<String> {
+        let namespaces = self.in_use.iter().map(|key| key.namespace.to_string());
+        Vec::from_iter(BTreeSet::from_iter(namespaces))
+    }
+
+    /// The cluster's Connections stand in for those that the input refers to and lacks.
+    pub fn add_stored(&mut self, stored: Vec<Resource<Connection>>) {
+        for resource in &stored {
+            let key = &resource.meta.key;
+            if let Ok(spec) = &resource.spec
+                && self.in_use.contains(key)
+            {
+                let declared = self.declared.entry(key.clone());
+                declared.or_insert_with(|| stand_in("the cluster", spec.clone()));
+            }
+        }
+        self.stored = stored;
+    }
+
+    /// The flags describe one Service. They amend only the Connections that lead to it, so that its
+    /// credentials go to no other. Without an address, a key or a certificate goes nowhere.
+    pub fn apply_flags(&mut self, flags: &ConnectionSpec) -> Result<(), String> {
+        let has_address = !flags.address.is_empty();
+        let has_key = flags.credentials.as_ref().is_some_and(|given| {
+            given.api_key.is_some() || given.client_cert.is_some() || given.client_key.is_some()
+        });
+        if has_key && !has_address {
+            return Ok(());
+        }
+        let used = self.in_use.iter().filter_map(|key| self.declared.get(key));
+        let addresses = BTreeSet::from_iter(used.map(|used| used.spec.address.clone()));
+        if has_address && addresses.len() > 1 && !addresses.contains(&flags.address) {
+            return Err(format!(
+                "the input's Connections lead to several addresses, and {} is none of them; plan one Service at a time",
+                flags.address
+            ));
+        }
+        for key in &self.in_use {
+            let lacks_secret = self.missing_secret(key).is_some();
+            if let Some(Declared { spec, .. }) = self.declared.get_mut(key) {
+                let is_meant = addresses.len() == 1 || spec.address == flags.address;
+                if is_meant && (has_address || lacks_secret) {
+                    amend(spec, flags);
+                }
+            } else if has_address {
+                let mut spec = flags.clone();
+                spec.cloud = (spec.address == OPS_API_ADDRESS).then_some(CloudSpec {});
+                self.declared
+                    .insert(key.clone(), stand_in("the flags", spec));
+            }
+        }
+        Ok(())
+    }
+
+    /// Names the first Connection or Secret that only the cluster can supply.
+    pub fn first_lacking(&self) -> Option<String> {
+        self.in_use.iter().find_map(|key| {
+            if !self.declared.contains_key(key) {
+                return Some(format!("Connection {key}"));
+            }
+            Some(format!("Secret {}", self.missing_secret(key)?))
+        })
+    }
+
+    /// Returns the Secrets to read from the cluster, given the address in the flags. It judges every
+    /// Connection before any Secret is added, as two may name the same one.
+    pub fn request_secrets(&mut self, given_address: &str) -> BTreeSet<Key> {
+        let mut wanted = BTreeSet::new();
+        for key in &self.in_use {
+            let Some((secret, declared)) = self.missing_secret(key).zip(self.declared.get(key))
+            else {
+                continue;
+            };
+            let is_given = !given_address.is_empty() && declared.spec.address == given_address;
+            if is_given || self.is_sent_today(key, &declared.spec) {
+                wanted.insert(secret);
+            } else {
+                self.denied.insert(key.clone());
+            }
+        }
+        wanted
+    }
+
+    /// Returns how to dial a Connection. A Connection that nothing uses is only checked, and gives
+    /// `None` if its Secret is not there to check.
+    pub fn settings(&self, key: &Key) -> Option<Result<Settings, Problem>> {
+        let spec = &self.declared.get(key)?.spec;
+        let name = spec
+            .credentials_secret_ref
+            .as_ref()
+            .map(|secret| &secret.name);
+        if let Some(name) = name
+            && self.denied.contains(key)
+        {
+            let message = format!(
+                "The input lacks Secret {name:?}, and no Connection in the cluster uses it with \
+                 this address and server name, so it is not sent there. If you trust the address, \
+                 give it as --address."
+            );
+            return Some(Err(Problem::lasting(
+                Reason::INVALID_CONFIGURATION,
+                message,
+            )));
+        }
+        if !self.is_in_use(key) && self.missing_secret(key).is_some() {
+            return None;
+        }
+        let secret = name.and_then(|name| self.secrets.get(&key.sibling(name)));
+        Some(Settings::resolve(spec, secret))
+    }
+
+    fn missing_secret(&self, key: &Key) -> Option<Key> {
+        let spec = &self.declared.get(key)?.spec;
+        let secret = key.sibling(&spec.credentials_secret_ref.as_ref()?.name);
+        (spec.credentials.is_none() && !self.secrets.contains_key(&secret)).then_some(secret)
+    }
+
+    /// Returns whether a Connection in the cluster sends the same Secret to the same place. A proxy
+    /// may choose its backend by the server name, so that is part of the place.
+    fn is_sent_today(&self, key: &Key, planned: &ConnectionSpec) -> bool {
+        self.stored.iter().any(|stored| {
+            stored.meta.key.namespace == key.namespace
+                && stored.spec.as_ref().is_ok_and(|stored| {
+                    stored.credentials_secret_ref == planned.credentials_secret_ref
+                        && stored.address == planned.address
+                        && stored.tls_server_name == planned.tls_server_name
+                })
+        })
+    }
+}
+
+pub(super) fn stand_in(place: &str, spec: ConnectionSpec) -> Declared<Connection> {
+    Declared {
+        place: place.to_owned(),
+        meta: Meta::default(),
+        spec,
+    }
+}
+
+/// A spec with both inline credentials and a Secret stays as it is, so that it is refused.
+fn amend(spec: &mut ConnectionSpec, flags: &ConnectionSpec) {
+    if spec.credentials.is_some() && spec.credentials_secret_ref.is_some() {
+        return;
+    }
+    if !flags.address.is_empty() {
+        spec.address = flags.address.clone();
+    }
+    if flags.credentials.is_some() {
+        spec.credentials = flags.credentials.clone();
+        spec.credentials_secret_ref = None;
+    }
+    spec.tls = flags.tls.or(spec.tls);
+    spec.tls_server_name = flags
+        .tls_server_name
+        .clone()
+        .or(spec.tls_server_name.take());
+}

@@ -1,0 +1,148 @@
+use serde_json::{Value, from_value, json};
+
+use super::connections::stand_in;
+use super::*;
+use crate::namespace::Namespace;
+use crate::resource::Resource;
+
+/// One Namespace refers to each Connection. A null spec is a Connection that the input lacks.
+fn in_use(namespace: &str, specs: &[Value]) -> Connections {
+    let mut connections = Connections::default();
+    for (index, spec) in specs.iter().enumerate() {
+        let key = Key::new(namespace, &index.to_string());
+        let user = Declared::<Namespace> {
+            place: "f".into(),
+            meta: Meta::default(),
+            spec: from_value(json!({"connectionRef": {"name": *key.name}})).unwrap(),
+        };
+        connections.add_users(&[(key.clone(), user)].into());
+        if !spec.is_null() {
+            let declared = stand_in("f", from_value(spec.clone()).unwrap());
+            connections.declared.insert(key, declared);
+        }
+    }
+    connections
+}
+
+fn after_flags(specs: &[Value], flags: Value) -> Result<Value, String> {
+    let mut connections = in_use("ns", specs);
+    connections.apply_flags(&from_value(flags).unwrap())?;
+    let declared = connections.declared.values();
+    Ok(declared.map(|declared| json!(declared.spec)).collect())
+}
+
+#[test]
+fn credentials_from_flags_go_to_one_service_only() {
+    let plain = |address| json!({"address": address});
+    let secret = |address| json!({"address": address, "credentialsSecretRef": {"name": "s"}});
+    let keyed = |address| json!({"address": address, "credentials": {"apiKey": "k"}});
+    let cases = [
+        (
+            "an address replaces the only one",
+            vec![secret("a:1")],
+            keyed("b:1"),
+            json!([keyed("b:1")]),
+        ),
+        (
+            "it stands in for a missing Connection",
+            vec![Value::Null],
+            keyed("b:1"),
+            json!([keyed("b:1")]),
+        ),
+        (
+            "it picks one of several",
+            vec![secret("a:1"), secret("b:1")],
+            keyed("b:1"),
+            json!([secret("a:1"), keyed("b:1")]),
+        ),
+        (
+            "a key goes to no address that only the input names",
+            vec![secret("a:1")],
+            keyed(""),
+            json!([secret("a:1")]),
+        ),
+        (
+            "nor does a client certificate",
+            vec![secret("a:1")],
+            json!({"address": "", "credentials": {"clientCert": "c", "clientKey": "k"}}),
+            json!([secret("a:1")]),
+        ),
+        (
+            "a CA is no credential, and stands in for a missing Secret",
+            vec![secret("a:1")],
+            json!({"address": "", "credentials": {"caCert": "c"}}),
+            json!([{"address": "a:1", "credentials": {"caCert": "c"}}]),
+        ),
+        (
+            "a key is not sent unasked",
+            vec![plain("a:1")],
+            keyed(""),
+            json!([plain("a:1")]),
+        ),
+        (
+            "nor to a guess",
+            vec![secret("a:1"), secret("b:1")],
+            keyed(""),
+            json!([secret("a:1"), secret("b:1")]),
+        ),
+    ];
+    for (rule, connections, flags, expected) in cases {
+        assert_eq!(
+            after_flags(&connections, flags).unwrap(),
+            expected,
+            "{rule}"
+        );
+    }
+    assert!(after_flags(&[plain("a:1"), plain("b:1")], plain("c:1")).is_err());
+}
+
+#[test]
+fn a_secret_goes_only_where_the_flags_or_the_cluster_send_it() {
+    let spec = |address: &str, secret: &str| json!({"address": address, "credentialsSecretRef": {"name": secret}});
+    let live = [Resource {
+        meta: Meta {
+            key: Key::new("ns", "live"),
+            ..Meta::default()
+        },
+        spec: Ok(from_value(spec("a:1", "s")).unwrap()),
+        status: Default::default(),
+    }];
+    let mut renamed = spec("a:1", "s");
+    renamed["tlsServerName"] = json!("other");
+    let cases: [(&str, &str, Value, &str, bool); 7] = [
+        ("where it goes today", "ns", spec("a:1", "s"), "", true),
+        ("another address", "ns", spec("b:1", "s"), "", false),
+        (
+            "that address in the flags",
+            "ns",
+            spec("b:1", "s"),
+            "b:1",
+            true,
+        ),
+        ("a third in the flags", "ns", spec("b:1", "s"), "c:1", false),
+        ("another Secret", "ns", spec("a:1", "t"), "", false),
+        (
+            "another team's Secret",
+            "other",
+            spec("a:1", "s"),
+            "",
+            false,
+        ),
+        ("another server name", "ns", renamed, "", false),
+    ];
+    for (rule, namespace, planned, given, expected) in cases {
+        let mut connections = in_use(namespace, &[planned]);
+        connections.add_stored(live.to_vec());
+        assert_eq!(
+            !connections.request_secrets(given).is_empty(),
+            expected,
+            "{rule}"
+        );
+        let refusal = connections
+            .settings(&Key::new(namespace, "0"))
+            .unwrap()
+            .err()
+            .unwrap();
+        assert_eq!(refusal.message.contains("--address"), !expected, "{rule}");
+    }
+}
