@@ -8,10 +8,10 @@ use k8s_openapi::api::core::v1::PodTemplateSpec;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta, OwnerReference};
 
 use super::binding::Binding;
+use super::desired::DesiredWorker;
 use super::naming::{self, BUILD_LABEL, NAME_LABEL};
 use super::pod::{Imports, PodConnection, Wiring};
 use super::proof;
-use super::wanted::Wanted;
 use crate::digest::fingerprint;
 
 pub const TEMPLATE_HASH: &str = "temporal.io/pod-template-spec-hash";
@@ -194,7 +194,7 @@ impl Edit {
 pub struct Blueprint<'a> {
     pub namespace: &'a str,
     pub owner: &'a OwnerReference,
-    pub wanted: &'a Wanted<'a>,
+    pub desired: &'a DesiredWorker<'a>,
     pub connection: &'a PodConnection,
 }
 
@@ -203,7 +203,7 @@ impl Blueprint<'_> {
         let name = naming::temporal_name(self.namespace, &self.owner.name);
         with(Wiring {
             connection: self.connection,
-            temporal_namespace: self.wanted.temporal_namespace,
+            temporal_namespace: self.desired.temporal_namespace,
             version: Some((&name, build_id)),
         })
     }
@@ -259,7 +259,7 @@ impl Blueprint<'_> {
         let spec = &mut deployment.spec;
         if edit.template {
             let given = self
-                .wanted
+                .desired
                 .template
                 .metadata
                 .as_ref()
@@ -269,12 +269,12 @@ impl Blueprint<'_> {
                 .flatten()
                 .filter(|(key, _)| ![STAGE, INHERITED, TAKEN_OVER].contains(&key.as_str()));
             notes.extend(copied.map(|(key, value)| (key.clone(), value.clone())));
-            notes.insert(APPLIED_TEMPLATE.into(), self.wanted.template_hash.clone());
+            notes.insert(APPLIED_TEMPLATE.into(), self.desired.template_hash.clone());
             spec.template = self.pod_template(build_id);
             self.wired(build_id, |wiring| wiring.apply(&mut spec.template, imports));
         } else if edit.connection {
-            let runs_wanted = notes.get(APPLIED_TEMPLATE) == Some(&self.wanted.template_hash);
-            let declared = runs_wanted.then_some(self.wanted.template);
+            let runs_desired = notes.get(APPLIED_TEMPLATE) == Some(&self.desired.template_hash);
+            let declared = runs_desired.then_some(self.desired.template);
             self.wired(build_id, |wiring| {
                 wiring.reapply(&mut spec.template, declared, imports)
             });
@@ -283,7 +283,7 @@ impl Blueprint<'_> {
             notes.insert(APPLIED_CONNECTION.into(), self.connection_hash(build_id));
         }
         if edit.settings {
-            let settings = &self.wanted.settings;
+            let settings = &self.desired.settings;
             spec.min_ready_seconds = settings.min_ready_seconds;
             spec.progress_deadline_seconds = settings.progress_deadline_seconds;
             spec.revision_history_limit = settings.revision_history_limit;
@@ -293,13 +293,13 @@ impl Blueprint<'_> {
     }
 
     fn pod_template(&self, build_id: &str) -> PodTemplateSpec {
-        let mut template = self.wanted.template.clone();
+        let mut template = self.desired.template.clone();
         let meta = template.metadata.get_or_insert_default();
         meta.labels
             .get_or_insert_default()
             .extend(naming::selector(&self.owner.name, build_id));
         let annotations = meta.annotations.get_or_insert_default();
-        annotations.insert(TEMPLATE_HASH.into(), self.wanted.template_hash.clone());
+        annotations.insert(TEMPLATE_HASH.into(), self.desired.template_hash.clone());
         template
     }
 
@@ -315,7 +315,7 @@ impl Blueprint<'_> {
         notes.insert(INHERITED.into(), "true".into());
         notes.insert(APPLIED_CONNECTION.into(), self.connection_hash(build_id));
         if runs_template {
-            notes.insert(APPLIED_TEMPLATE.into(), self.wanted.template_hash.clone());
+            notes.insert(APPLIED_TEMPLATE.into(), self.desired.template_hash.clone());
         }
     }
 }

@@ -9,12 +9,12 @@ use super::status::{RunStatus, VersionStatus};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LiveDeployment {
-    /// Changes with the routing and with the manager, and with nothing else.
+    /// The token changes with the routing and with the manager, and with nothing else.
     pub conflict_token: Vec<u8>,
-    /// Empty while nobody has claimed the routing.
+    /// The manager identity is empty while nobody has claimed the routing.
     pub manager: String,
     pub last_modifier: String,
-    /// `None` sends new work to unversioned workers.
+    /// With no current build, new work goes to unversioned workers.
     pub current: Option<String>,
     pub ramp: Option<Ramp>,
     pub versions: Vec<LiveVersion>,
@@ -22,7 +22,7 @@ pub struct LiveDeployment {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ramp {
-    /// `None` ramps to unversioned workers.
+    /// With no build, the ramp goes to unversioned workers.
     pub build_id: Option<String>,
     pub percentage: f32,
     pub since: Option<Timestamp>,
@@ -35,11 +35,11 @@ pub struct LiveVersion {
     pub status: VersionStatus,
     pub created_at: Option<Timestamp>,
     pub drained_since: Option<Timestamp>,
-    /// When it last became current.
+    /// When the version last became current.
     pub last_current_at: Option<Timestamp>,
-    /// When it first became current or began to ramp.
+    /// When the version first became current or began to ramp.
     pub first_active_at: Option<Timestamp>,
-    /// When it last stopped being current or ramping.
+    /// When the version last stopped being current or ramping.
     pub deactivated_at: Option<Timestamp>,
 }
 
@@ -53,9 +53,9 @@ pub struct VersionId {
 /// What only a description of the version itself tells.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct VersionDetails {
-    /// Sorted.
+    /// The task queues are sorted.
     pub queues: Vec<TaskQueue>,
-    /// By the name of the task queue.
+    /// Each record is filed under the name of its task queue.
     pub gate_records: BTreeMap<String, GateRecord>,
 }
 
@@ -120,13 +120,10 @@ pub struct GateRun {
 /// A change to where Temporal sends new work.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Route {
-    Promote {
-        build_id: String,
-    },
-    Ramp {
-        build_id: String,
-        percentage: u8,
-    },
+    /// Makes this build current.
+    Promote(String),
+    /// Sends this build this percentage of new workflows.
+    Ramp(String, u8),
     ClearRamp,
     /// Leaves no version current.
     Withdraw,

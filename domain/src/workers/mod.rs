@@ -6,6 +6,7 @@ pub mod binding;
 pub mod child;
 pub mod connection;
 pub mod deployment;
+pub mod desired;
 #[cfg(test)]
 mod fixtures;
 pub mod gate_record;
@@ -16,6 +17,7 @@ pub mod naming;
 pub mod placement;
 pub mod plan;
 pub mod pod;
+pub mod pod_failure;
 pub mod pool;
 pub mod proof;
 pub mod reason;
@@ -26,8 +28,6 @@ pub mod status;
 pub mod stored;
 pub mod takeover;
 pub mod template;
-pub mod trouble;
-pub mod wanted;
 
 use std::collections::BTreeSet;
 

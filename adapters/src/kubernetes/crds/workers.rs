@@ -1,7 +1,7 @@
 //! The definitions in `temporal.io`.
 
 use domain::workers::pool::spec as pool_spec;
-use domain::workers::wanted::NAME_RULE;
+use domain::workers::desired::NAME_RULE;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 use kube::CustomResourceExt;
 

@@ -195,11 +195,8 @@ impl WorkerDeployments for SelfHosted {
 
     async fn route(&self, at: Scope<'_>, route: &Route, token: &[u8]) -> Result<()> {
         let (build_id, percentage) = match route {
-            Route::Promote { build_id } => (build_id.as_str(), None),
-            Route::Ramp {
-                build_id,
-                percentage,
-            } => (build_id.as_str(), Some(*percentage)),
+            Route::Promote(build_id) => (build_id.as_str(), None),
+            Route::Ramp(build_id, percentage) => (build_id.as_str(), Some(*percentage)),
             Route::ClearRamp => ("", Some(0)),
             Route::Withdraw => ("", None),
         };

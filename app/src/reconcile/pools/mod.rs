@@ -14,7 +14,7 @@ use domain::workers::child::still_owns_children;
 use domain::workers::pool::disks::Moment;
 use domain::workers::pool::objects::selector;
 use domain::workers::pool::{FINALIZER, WorkerPool, status};
-use domain::workers::trouble::pod_trouble;
+use domain::workers::pod_failure::pod_failure;
 
 use super::connections::triggers::on_any_connection;
 use super::runtime::{
@@ -88,9 +88,9 @@ impl Controller for PoolController {
         // The pods only make the message more precise, so a failure to list them is ignored.
         let labels = selector(&key.name);
         let pods = context.workloads.pods(&key.namespace, &labels).await;
-        let trouble = pod_trouble(&pods.unwrap_or_default());
+        let failure = pod_failure(&pods.unwrap_or_default());
         Ok(Report {
-            ready: status::finding(&key.name, &set, trouble.as_ref()),
+            ready: status::finding(&key.name, &set, failure.as_ref()),
             retry: Retry::After(LOOK_AT_PODS),
         })
     }

@@ -1,14 +1,17 @@
 //! Carries a plan out.
 
 use domain::problem::{Problem, Reason};
+use domain::workers::desired::{GateInput, gate_input};
 use domain::workers::gate_record::GateRecord;
-use domain::workers::naming::gate_workflow_id;
-use domain::workers::plan::{Action, Observed, Plan};
+use domain::workers::live::GateRun;
+use domain::workers::plan::{
+    Action, Facts, GateId, Observed, Work, explain_refusal, is_same_identity,
+};
 use domain::workers::reason::PLAN_EXECUTION_FAILED;
-use domain::workers::wanted::{GateInput, gate_input};
+use domain::workers::status::RunStatus;
 use ports::kubernetes::KubernetesError;
 use ports::temporal::{Fault, TemporalError};
-use ports::workers::{GateStart, Scope};
+use ports::workers::GateStart;
 use tokio::time::Instant;
 
 use super::deployments::Deployments;
@@ -69,7 +72,8 @@ impl Site<'_> {
     pub async fn act(
         &self,
         seen: &Observed<'_>,
-        plan: &Plan,
+        facts: &Facts,
+        work: &Work,
         deployments: &Deployments<'_>,
         refusal: &mut Option<Box<Refusal>>,
     ) -> Effect {
@@ -77,45 +81,47 @@ impl Site<'_> {
         refusal
             .take_if(|refusal| refusal.generation != generation || refusal.until <= Instant::now());
         let mut effect = Effect::default();
-        for action in &plan.actions {
-            if let Some(refusal) = refusal.as_ref().filter(|refusal| refusal.action == *action) {
-                effect.problem.get_or_insert(refusal.problem.clone());
-                continue;
-            }
-            let failed = |reason, why| {
-                Problem::passing(reason, format!("Cannot {}: {why}", action.purpose()))
-            };
-            match self.carry_out(seen, action, deployments).await {
-                Ok(()) => {
+        let mut token = seen.temporal().conflict_token.clone();
+        for sequence in &work.sequences {
+            for action in sequence {
+                if let Some(refusal) = refusal.as_ref().filter(|refusal| refusal.action == *action)
+                {
+                    effect.problem.get_or_insert(refusal.problem.clone());
+                    break;
+                }
+                let Err(failure) = self.carry_out(seen, action, deployments, &mut token).await
+                else {
                     effect.changed = true;
                     if let Some(event) = action.event() {
                         context.events.publish(&self.resource, event).await;
                     }
-                }
-                Err(Failure::TooEarly) => {}
-                Err(Failure::Overtaken) => effect.overtaken = true,
-                Err(Failure::Refused(why)) => {
-                    let problem = failed(PLAN_EXECUTION_FAILED, plan.explain_refusal(action, why));
-                    effect.problem.get_or_insert(problem);
-                }
-                Err(Failure::Other(why)) => {
-                    effect
-                        .problem
-                        .get_or_insert(failed(PLAN_EXECUTION_FAILED, why));
-                }
-                Err(Failure::Invalid(why)) => {
-                    let (problem, until) = (
-                        failed(Reason::INVALID_SPEC, why),
-                        Instant::now() + context.cadence.period(),
-                    );
-                    effect.problem.get_or_insert(problem.clone());
-                    *refusal = Some(Box::new(Refusal {
-                        action: action.clone(),
-                        generation,
-                        until,
-                        problem,
-                    }));
-                }
+                    continue;
+                };
+                let failed = |reason, why| {
+                    Problem::passing(reason, format!("Cannot {}: {why}", action.purpose()))
+                };
+                effect.overtaken |= matches!(failure, Failure::Overtaken);
+                let problem = match failure {
+                    Failure::TooEarly | Failure::Overtaken => break,
+                    Failure::Refused(why) => {
+                        let why = explain_refusal(seen, facts, action, why);
+                        failed(PLAN_EXECUTION_FAILED, why)
+                    }
+                    Failure::Other(why) => failed(PLAN_EXECUTION_FAILED, why),
+                    Failure::Invalid(why) => {
+                        let problem = failed(Reason::INVALID_SPEC, why);
+                        *refusal = Some(Box::new(Refusal {
+                            action: action.clone(),
+                            generation,
+                            until: Instant::now() + context.cadence.period(),
+                            problem: problem.clone(),
+                        }));
+                        problem
+                    }
+                };
+                effect.problem.get_or_insert(problem);
+                // The rest of the sequence depends on this action.
+                break;
             }
         }
         effect
@@ -126,54 +132,33 @@ impl Site<'_> {
         seen: &Observed<'_>,
         action: &Action,
         deployments: &Deployments<'_>,
+        token: &mut Vec<u8>,
     ) -> Result<(), Failure> {
         let (temporal, at) = (self.temporal, self.at);
-        let token = seen.live.map_or(&[][..], |live| &live.conflict_token);
-        let version = |build_id| seen.version(build_id).ok_or(Failure::Overtaken);
+        let build = |build_id| seen.build(build_id).ok_or(Failure::Overtaken);
         match action {
-            Action::Create { build_id, replicas } => {
-                deployments.create(build_id, *replicas).await?
-            }
-            Action::Edit { build_id, edit } => deployments.edit(version(build_id)?, edit).await?,
-            Action::Delete { build_id } => deployments.delete(&version(build_id)?.workload).await?,
-            Action::StartGate { task_queue, record } => {
-                self.start_gate(seen.target().unwrap_or_default(), task_queue, *record)
-                    .await?
-            }
-            Action::RecordGate {
-                build_id,
-                task_queue,
-                run,
-            } => self.record_gate(build_id, task_queue, run).await?,
-            Action::DeleteGate {
-                build_id,
-                task_queue,
-            } => {
-                let workflow_id = gate_workflow_id(at.name, build_id, task_queue);
-                temporal.delete_gate(at, &workflow_id).await?;
+            Action::Create(build_id, replicas) => deployments.create(build_id, *replicas).await?,
+            Action::Edit(build_id, edit) => deployments.edit(build(build_id)?, edit).await?,
+            Action::Delete(build_id) => deployments.delete(&build(build_id)?.workload).await?,
+            Action::StartGate { gate, record } => self.start_gate(gate, *record).await?,
+            Action::RecordGate(gate, run) => self.record_gate(gate, run).await?,
+            Action::DeleteGate(gate) => {
+                temporal.delete_gate(at, &self.workflow_id(gate)).await?;
                 // The run goes up to a minute later, so there is nothing to read back yet.
                 return Err(Failure::TooEarly);
             }
-            Action::Route {
-                route,
-                claim: false,
-            } => temporal.route(at, route, token).await?,
-            Action::Route { route, claim: true } => {
-                let token = temporal.set_manager(at, at.identity, token).await?;
-                temporal.route(at, route, &token).await?;
-            }
-            Action::ClearManager => drop(temporal.set_manager(at, "", token).await?),
+            Action::ClaimManager => *token = temporal.set_manager(at, at.identity, token).await?,
+            Action::ClearManager => *token = temporal.set_manager(at, "", token).await?,
+            Action::Route(route) => temporal.route(at, route, token).await?,
             Action::DeleteVersion {
                 build_id,
                 skip_drainage,
             } => {
                 // Temporal takes this only from the manager, which may be another name of ours.
-                let manager = seen.live.map(|live| live.manager.as_str());
-                let ours = manager.filter(|manager| seen.is_us(manager));
-                let at = Scope {
-                    identity: ours.unwrap_or(at.identity),
-                    ..at
-                };
+                let (mut at, manager) = (at, &seen.temporal().manager);
+                if is_same_identity(at.identity, manager) {
+                    at.identity = manager;
+                }
                 if !temporal
                     .delete_version(at, build_id, *skip_drainage)
                     .await?
@@ -186,15 +171,31 @@ impl Site<'_> {
         Ok(())
     }
 
-    async fn start_gate(
-        &self,
-        build_id: &str,
-        task_queue: &str,
-        record: bool,
-    ) -> Result<(), Failure> {
+    async fn record_gate(&self, gate: &GateId, run: &GateRun) -> Result<(), TemporalError> {
+        let (temporal, at) = (self.temporal, self.at);
+        let ended = |error| GateRecord::Ended {
+            run_id: run.run_id.clone(),
+            status: run.status,
+            error,
+        };
+        let record = match run.status {
+            RunStatus::Running => GateRecord::Abandoned,
+            RunStatus::Completed => ended(String::new()),
+            _ => {
+                let failure = temporal.gate_failure(at, &self.workflow_id(gate)).await?;
+                ended(failure.redacted())
+            }
+        };
+        temporal
+            .record_gate(at, &gate.build_id, &gate.task_queue, &record)
+            .await
+    }
+
+    async fn start_gate(&self, id: &GateId, record: bool) -> Result<(), Failure> {
+        let (build_id, task_queue) = (&id.build_id, &id.task_queue);
         let gate = self
             .blueprint
-            .and_then(|blueprint| blueprint.wanted.gate)
+            .and_then(|blueprint| blueprint.desired.gate)
             .ok_or(Failure::Overtaken)?;
         let input = match gate.input {
             Some(input) => Some(self.read(input).await?),
@@ -206,7 +207,7 @@ impl Site<'_> {
                 .await?;
         }
         let start = GateStart {
-            workflow_id: &gate_workflow_id(self.at.name, build_id, task_queue),
+            workflow_id: &self.workflow_id(id),
             workflow_type: gate.workflow_type,
             task_queue,
             build_id,

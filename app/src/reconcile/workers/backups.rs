@@ -7,7 +7,7 @@ use domain::problem::Problem;
 use domain::resource::Key;
 use domain::workers::backup::{self, Backup};
 use domain::workers::deployment::Workload;
-use domain::workers::plan::{Observed, Plan, Wait};
+use domain::workers::plan::{Observed, Phase, Plan};
 use domain::workers::reason::{BACKUP_FAILED, VERSION_RESTORED};
 use domain::workers::remedy::{self, Loss};
 use domain::workers::{WorkerKind, controlled_by};
@@ -176,13 +176,11 @@ impl<K: WorkerKind> Pass<'_, K> {
         seen: &Observed<'_>,
         plan: &Plan,
     ) -> Result<Option<Problem>, KubernetesError> {
-        let (Some(Wait::Drain(builds)), known) = (&plan.waiting, &self.memory.backups) else {
+        let (Phase::Draining(builds), known) = (&plan.phase, &self.memory.backups) else {
             return Ok(None);
         };
         let mut lost = builds.clone();
-        lost.retain(|build_id| {
-            seen.version(build_id).is_none() && !known.running.contains(build_id)
-        });
+        lost.retain(|build_id| seen.build(build_id).is_none() && !known.running.contains(build_id));
         if lost.is_empty() {
             return Ok(None);
         }

@@ -6,7 +6,7 @@ use domain::resource::Meta;
 use domain::workers::binding::Binding;
 use domain::workers::deployment::{Blueprint, Edit, Stage, Workload, resize};
 use domain::workers::naming::{deployment_name, hashed_deployment_name};
-use domain::workers::plan::Version;
+use domain::workers::plan::Build;
 use domain::workers::pod::{Imports, PodConnection};
 use domain::workers::stored::StoredDeployment;
 use k8s_openapi::api::core::v1::PodTemplateSpec;
@@ -33,7 +33,7 @@ pub(super) struct Deployments<'a> {
 impl Deployments<'_> {
     pub async fn create(&self, build_id: &str, replicas: i32) -> Result<(), Failure> {
         let (key, blueprint) = (&self.worker.key, self.blueprint.ok_or(Failure::Overtaken)?);
-        let custom = blueprint.wanted.custom_build_id.is_some();
+        let custom = blueprint.desired.custom_build_id.is_some();
         let names = [
             deployment_name(&key.name, build_id, custom),
             hashed_deployment_name(&key.name, build_id),
@@ -43,7 +43,7 @@ impl Deployments<'_> {
             is_ours && *taken.worker == *key.name && taken.build_id == build_id
         };
         let imports = self
-            .imports(blueprint.wanted.template, blueprint.connection)
+            .imports(blueprint.desired.template, blueprint.connection)
             .await?;
         for name in &names {
             let Some(taken) = self.workloads.get(&key.sibling(name)).await? else {
@@ -68,7 +68,7 @@ impl Deployments<'_> {
     }
 
     /// An admission rule that refuses the rest of an edit does not stop the scaling.
-    pub async fn edit(&self, version: &Version, edit: &Edit) -> Result<(), Failure> {
+    pub async fn edit(&self, version: &Build, edit: &Edit) -> Result<(), Failure> {
         let seen = &version.workload;
         let stored = read_as_seen(self.workloads, self.worker, seen).await?;
         let key = self.worker.key.sibling(&seen.name);
@@ -119,7 +119,7 @@ impl Deployments<'_> {
         };
         blueprint.connection = self.kept.get(build_id).unwrap_or(blueprint.connection);
         let imports = if step.template {
-            self.imports(blueprint.wanted.template, blueprint.connection)
+            self.imports(blueprint.desired.template, blueprint.connection)
                 .await?
         } else if step.connection {
             self.imports(&stored.known.spec.template, blueprint.connection)

@@ -3,7 +3,6 @@
 mod act;
 mod backups;
 mod deployments;
-mod gates;
 pub mod imports;
 mod observe;
 mod ownership;
@@ -19,6 +18,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use domain::resource::Key;
 use domain::workers::WorkerKind;
+use domain::workers::plan::RolloutMemory;
 use domain::workers::template::{self, WorkerResourceTemplate};
 use parking_lot::Mutex;
 use ports::kubernetes::Store;
@@ -90,6 +90,7 @@ struct Memory {
     uid: String,
     namespace_uid: Option<String>,
     refusal: Option<Box<Refusal>>,
+    rollout: RolloutMemory,
     backups: Backups,
     placement: placement::Known,
 }

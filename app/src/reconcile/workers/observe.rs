@@ -7,13 +7,13 @@ use domain::problem::Problem;
 use domain::resource::{Meta, ObjectRef};
 use domain::workers::autoscaler::Autoscaler;
 use domain::workers::deployment::{Blueprint, Workload};
-use domain::workers::live::{LiveDeployment, VersionDetails, VersionId};
+use domain::workers::live::{LiveDeployment, VersionId};
 use domain::workers::naming::{gate_workflow_id, selector};
-use domain::workers::plan::{self, Facts, Observed, Plan, Question, Version};
+use domain::workers::plan::{self, Build, Facts, GateId, Observed, Plan, Question, RolloutMemory};
+use domain::workers::pod_failure::pod_failure;
 use domain::workers::reason::{CLIENT_CREATION_FAILED, PLAN_GENERATION_FAILED, STATE_FETCH_FAILED};
 use domain::workers::status::WorkerDeploymentStatus;
 use domain::workers::template::{self, copies};
-use domain::workers::trouble::pod_trouble;
 use ports::temporal::{self, Fault};
 use ports::workers::{Scope, WorkerDeployments};
 
@@ -79,13 +79,12 @@ impl<'a> Site<'a> {
         }
     }
 
-    pub async fn describe_version(&self, build_id: &str) -> temporal::Result<VersionDetails> {
-        self.await_turn().await;
-        self.temporal.describe_version(self.at, build_id).await
-    }
-
     async fn await_turn(&self) {
         tokio::time::sleep_until(self.session.pace.next_turn(self.at.namespace)).await;
+    }
+
+    pub fn workflow_id(&self, gate: &GateId) -> String {
+        gate_workflow_id(self.at.name, &gate.build_id, &gate.task_queue)
     }
 
     fn version_id(&self, build_id: &str) -> VersionId {
@@ -95,11 +94,11 @@ impl<'a> Site<'a> {
         }
     }
 
-    async fn parked_and_pinned(&self, seen: &Observed<'_>) -> temporal::Result<BTreeSet<String>> {
+    async fn parked_and_pinned(&self, builds: &[String]) -> temporal::Result<BTreeSet<String>> {
         if self.namespace_is_gone {
             return Ok(BTreeSet::new());
         }
-        let versions = Vec::from_iter(seen.parked().map(|build_id| self.version_id(build_id)));
+        let versions = Vec::from_iter(builds.iter().map(|build_id| self.version_id(build_id)));
         let max_age = self.shared.polls.period().min(PARKED_ANSWER_LIFE);
         self.session
             .parked
@@ -107,17 +106,17 @@ impl<'a> Site<'a> {
             .await
     }
 
-    pub fn versions(
+    pub fn builds(
         &self,
         workloads: Vec<Workload>,
         previous: &WorkerDeploymentStatus,
-    ) -> Vec<Version> {
-        let version = |workload: Workload| Version {
+    ) -> Vec<Build> {
+        let build = |workload: Workload| Build {
             autoscaler: self.autoscaler_of(&workload, previous),
             workload,
-            ..Version::default()
+            ..Build::default()
         };
-        workloads.into_iter().map(version).collect()
+        workloads.into_iter().map(build).collect()
     }
 
     fn autoscaler_of(
@@ -142,21 +141,21 @@ impl<'a> Site<'a> {
     }
 
     /// Plans until no new question comes up. The problem is that of the first that got no answer.
-    pub async fn plan(&self, seen: &Observed<'_>) -> (Plan, Facts, Option<Problem>) {
+    pub async fn plan(
+        &self,
+        seen: &Observed<'_>,
+        memory: &RolloutMemory,
+    ) -> (Plan, Facts, Option<Problem>) {
         let (mut facts, mut asked, mut problem) = (Facts::default(), BTreeSet::new(), None);
         loop {
-            let plan = plan::plan(seen, &facts);
-            let new: Vec<_> = plan
-                .questions
-                .iter()
-                .filter(|q| asked.insert((*q).clone()))
-                .cloned()
-                .collect();
+            let plan = plan::plan(seen, &facts, memory);
+            let mut new = plan.work.questions.clone();
+            new.retain(|question| asked.insert(question.clone()));
             if new.is_empty() {
                 return (plan, facts, problem);
             }
             for question in new {
-                if let Err(error) = self.answer(&question, seen, &mut facts).await {
+                if let Err(error) = self.answer(&question, &mut facts).await {
                     let message = format!("Cannot read {}: {error}", question.subject());
                     problem.get_or_insert(Problem::passing(PLAN_GENERATION_FAILED, message));
                 }
@@ -164,35 +163,24 @@ impl<'a> Site<'a> {
         }
     }
 
-    async fn answer(
-        &self,
-        question: &Question,
-        seen: &Observed<'_>,
-        facts: &mut Facts,
-    ) -> temporal::Result<()> {
+    async fn answer(&self, question: &Question, facts: &mut Facts) -> temporal::Result<()> {
         let (temporal, at, key) = (self.temporal, self.at, &self.meta.key);
-        let target = seen.target().unwrap_or_default();
         match question {
-            Question::Queues => {
-                let version = self.describe_version(target).await?;
-                facts.queues = Some(version.queues);
-                facts.gate_records = version.gate_records;
+            Question::Version(build_id) => {
+                self.await_turn().await;
+                let version = temporal.describe_version(at, build_id).await?;
+                facts.versions.insert(build_id.clone(), version);
             }
-            Question::GateTraces(build_id) => {
-                let traces = self.gate_traces(build_id).await?;
-                facts.gate_traces.insert(build_id.clone(), traces);
-            }
-            Question::Parked => facts.parked_and_pinned = Some(self.parked_and_pinned(seen).await?),
             Question::Pollers(queue) => {
-                facts
-                    .pollers
-                    .insert(queue.clone(), temporal.pollers(at, queue).await?);
+                let pollers = temporal.pollers(at, queue).await?;
+                facts.pollers.insert(queue.clone(), pollers);
             }
-            Question::GateRun(queue) => {
-                let run = temporal
-                    .gate_run(at, &gate_workflow_id(at.name, target, queue))
-                    .await?;
-                facts.gate_runs.insert(queue.clone(), run);
+            Question::GateRun(gate) => {
+                let run = temporal.gate_run(at, &self.workflow_id(gate)).await?;
+                facts.gate_runs.insert(gate.clone(), run);
+            }
+            Question::Parked(builds) => {
+                facts.parked_and_pinned = Some(self.parked_and_pinned(builds).await?);
             }
             Question::Pinned(build_id) => {
                 let version = [self.version_id(build_id)];
@@ -203,13 +191,16 @@ impl<'a> Site<'a> {
                 facts.pinned.insert(build_id.clone(), pinned);
             }
             // This only makes a message more precise, so its failure is not the resource's.
-            Question::PodTrouble => match self
+            Question::PodFailure(build_id) => match self
                 .shared
                 .workloads
-                .pods(&key.namespace, &selector(&key.name, target))
+                .pods(&key.namespace, &selector(&key.name, build_id))
                 .await
             {
-                Ok(pods) => facts.pod_trouble = pod_trouble(&pods),
+                Ok(pods) => {
+                    let found = pod_failure(&pods).map(|failure| (build_id.clone(), failure));
+                    facts.pod_failures.extend(found);
+                }
                 Err(error) => tracing::warn!(%error, "cannot see why the pods are not ready"),
             },
         }

@@ -57,9 +57,9 @@ impl<K: WorkerKind> Pass<'_, K> {
             if !self.workers.store.is_current(&self.record.stored).await? {
                 return Err(KubernetesError::Stale.into());
             }
-            rivalry::check_adoptable(&stored.known, blueprint.wanted.temporal_namespace)?;
+            rivalry::check_adoptable(&stored.known, blueprint.desired.temporal_namespace)?;
             let runs_template = their_target.is_none_or(|target| *target == workload.build_id)
-                && takeover::runs_template(&stored.known, blueprint.wanted.template);
+                && takeover::runs_template(&stored.known, blueprint.desired.template);
             let patch = stored
                 .patch(|deployment| blueprint.adopt(deployment, &workload.build_id, runs_template));
             match workloads

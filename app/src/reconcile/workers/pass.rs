@@ -8,10 +8,10 @@ use domain::event::Event;
 use domain::problem::{Problem, Retry};
 use domain::resource::{Key, Resource};
 use domain::workers::deployment::Blueprint;
-use domain::workers::plan::{self, Goal, Observed};
+use domain::workers::desired::DesiredWorker;
+use domain::workers::plan::{self, Goal, Observed, Phase};
 use domain::workers::reason::STATE_FETCH_FAILED;
 use domain::workers::spec::Gate;
-use domain::workers::wanted::Wanted;
 use domain::workers::{
     FINALIZER, MIGRATION_FINALIZER, SKIP_DRAIN, WorkerKind, controlled_by, naming, proof, remedy,
 };
@@ -190,7 +190,7 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
             self.keep_backups().await?;
         }
         let (key, spec) = (&resource.meta.key, resource.usable_spec()?);
-        let wanted = Wanted::of(&key.name, spec)?;
+        let desired = DesiredWorker::of(&key.name, spec)?;
         self.check_no_rival()?;
         self.record.hold(FINALIZER).await?;
         let connection = key.sibling(&spec.worker_options.connection_ref.name);
@@ -199,16 +199,13 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
             .open(connections.find::<K>(&connection)?)
             .await?;
         let owner = controlled_by(&resource.reference());
-        let blueprint = blueprint(key, &owner, Some(&wanted), &link);
-        self.check_service(&link, Some(&wanted.target(&self.owned())))
+        let blueprint = blueprint(key, &owner, Some(&desired), &link);
+        self.check_service(&link, Some(&desired.target(&self.owned())))
             .await?;
         if let Some(blueprint) = &blueprint {
             self.adopt(blueprint).await?;
         }
-        let goal = Goal::Run {
-            wanted: &wanted,
-            target: &wanted.target(&self.owned()),
-        };
+        let goal = Goal::Run(&desired, &desired.target(&self.owned()));
         self.drive(&link, goal, blueprint).await
     }
 
@@ -229,8 +226,8 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
             .await?;
         self.check_service(&link, None).await?;
         let owner = controlled_by(&resource.reference());
-        let wanted = Wanted::of(&key.name, spec).ok();
-        let blueprint = blueprint(key, &owner, wanted.as_ref(), &link);
+        let desired = DesiredWorker::of(&key.name, spec).ok();
+        let blueprint = blueprint(key, &owner, desired.as_ref(), &link);
         self.drive(&link, Goal::Remove { skip_drain }, blueprint)
             .await
     }
@@ -277,8 +274,8 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
         let present = self.destination(link, at, live.as_ref()).await;
         let target = goal.target(&resource.status);
         let placements = self.place(&present, at, target, blueprint).await?;
-        let mut versions = site.versions(self.owned(), &resource.status);
-        placements.apply(&mut versions, blueprint);
+        let mut builds = site.builds(self.owned(), &resource.status);
+        placements.apply(&mut builds, blueprint);
         let seen = Observed {
             now: self.shared.context.clock.now(),
             name: &name,
@@ -288,11 +285,14 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
             goal,
             previous: &resource.status,
             live: live.as_ref(),
-            versions: &versions,
+            builds: &builds,
         };
-        let (plan, facts, unanswered) = site.plan(&seen).await;
+        let (plan, facts, unanswered) = site.plan(&seen, &self.memory.rollout).await;
+        self.memory.rollout = plan.memory.clone();
         // A cache can trail a rollback, or a deletion.
-        if !plan.actions.is_empty() && !self.workers.store.is_current(&self.record.stored).await? {
+        if !plan.work.sequences.is_empty()
+            && !self.workers.store.is_current(&self.record.stored).await?
+        {
             return Err(KubernetesError::Stale.into());
         }
         let deployments = Deployments {
@@ -304,10 +304,16 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
             kept: &placements.kept,
         };
         let effect = site
-            .act(&seen, &plan, &deployments, &mut self.memory.refusal)
+            .act(
+                &seen,
+                &facts,
+                &plan.work,
+                &deployments,
+                &mut self.memory.refusal,
+            )
             .await;
         let mut problem = effect.problem.or(unanswered);
-        if plan.removed && problem.is_none() && !effect.overtaken {
+        if plan.phase == Phase::Removed && problem.is_none() && !effect.overtaken {
             return Ok(self.release().await?);
         }
         if let Some(problem) = problem.take_if(|_| self.skips_drain()) {
@@ -321,6 +327,7 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
         }
 
         let until_due = plan
+            .work
             .wake_at
             .and_then(|due| seen.now.duration_until(due).try_into().ok());
         let read_back = (effect.changed || effect.overtaken).then_some(READ_BACK);
@@ -330,7 +337,7 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
                 .chain(read_back)
                 .fold(self.until_poll(), Duration::min),
         );
-        let mut status = plan::status(meta, &seen, &facts, &plan, problem.as_ref());
+        let mut status = plan::status(meta, &seen, &facts, &plan.phase, problem.as_ref());
         status.ignored_deployments = self.labelled().look_alikes;
         placements.explain(&mut status);
         let outcome = match problem {
@@ -360,13 +367,13 @@ impl<'a, K: WorkerKind> Pass<'a, K> {
 fn blueprint<'a>(
     key: &'a Key,
     owner: &'a OwnerReference,
-    wanted: Option<&'a Wanted<'a>>,
+    desired: Option<&'a DesiredWorker<'a>>,
     link: &'a OpenConnection,
 ) -> Option<Blueprint<'a>> {
     Some(Blueprint {
         namespace: &key.namespace,
         owner,
-        wanted: wanted?,
+        desired: desired?,
         connection: link.pods.as_ref()?,
     })
 }

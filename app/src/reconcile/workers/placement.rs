@@ -9,7 +9,7 @@ use domain::workers::binding::Binding;
 use domain::workers::deployment::{Blueprint, Workload, outdate_wiring};
 use domain::workers::live::{LiveDeployment, VersionId};
 use domain::workers::placement::{self, Destination, Place, Presence, Remark, Spared};
-use domain::workers::plan::Version;
+use domain::workers::plan::Build;
 use domain::workers::pod::PodConnection;
 use domain::workers::reason::STATE_FETCH_FAILED;
 use domain::workers::status::WorkerDeploymentStatus;
@@ -44,7 +44,7 @@ pub(super) struct Placements {
 }
 
 impl Placements {
-    pub fn apply(&self, versions: &mut [Version], blueprint: Option<Blueprint<'_>>) {
+    pub fn apply(&self, versions: &mut [Build], blueprint: Option<Blueprint<'_>>) {
         for version in versions {
             let build_id = &version.workload.build_id;
             let wanted = blueprint.and_then(|blueprint| {
@@ -327,7 +327,7 @@ impl<K: WorkerKind> Pass<'_, K> {
             return Ok(());
         };
         let running = blueprint.filter(|_| !self.resource.meta.deleting);
-        let delay = running.map(|blueprint| blueprint.wanted.sunset.scale_down);
+        let delay = running.map(|blueprint| blueprint.desired.sunset.scale_down);
         let now = self.shared.context.clock.now();
         if let Some(spared) = placement::spare_elsewhere(&own, version, pinned, now, delay) {
             placements.spared.insert(version.build_id.clone(), spared);

@@ -16,7 +16,7 @@ fn with_blueprint<T>(fields: Value, address: &str, then: impl FnOnce(Blueprint) 
     then(Blueprint {
         namespace: "shop",
         owner: &owner("us", true),
-        wanted: &Wanted::of("app", &spec(fields)).unwrap(),
+        desired: &DesiredWorker::of("app", &spec(fields)).unwrap(),
         connection: &PodConnection {
             address: address.into(),
             ..PodConnection::default()
@@ -50,9 +50,9 @@ fn a_new_deployment_is_ours_and_needs_no_edit() {
                 ..Binding::default()
             },
             applied: Applied {
-                template: Some(blueprint.wanted.template_hash.clone()),
+                template: Some(blueprint.desired.template_hash.clone()),
                 connection: Some(blueprint.connection_hash("v1")),
-                settings: Some(fingerprint(&blueprint.wanted.settings)),
+                settings: Some(fingerprint(&blueprint.desired.settings)),
             },
             ..Workload::default()
         };

@@ -2,112 +2,102 @@
 
 use jiff::SignedDuration;
 
-use super::{Action, Planner, Question, Wait, after};
+use super::{Action, Facts, GateId, Goal, Observed, Question, RolloutMemory, Work, after};
 use crate::workers::gate_record::GateRecord;
-use crate::workers::live::{GateRun, QueueKind};
 use crate::workers::naming::gate_workflow_id;
-use crate::workers::status::{RunStatus, TestWorkflow, WaitingFor};
+use crate::workers::status::{RunStatus, TestWorkflow, VersionStatus};
 
 /// How soon a pass follows one that only wrote its intent to the status.
 const AFTER_INTENT: SignedDuration = SignedDuration::from_millis(500);
 
-impl Planner<'_> {
-    /// A finished run is believed from the status, so that it costs no call and outlives retention.
-    pub(super) fn pass_gate(&mut self, target: &str) -> Result<(), Wait> {
-        self.no_run_failed()?;
-        let runs = &self.plan.gate_runs;
-        let passed_before = !runs.is_empty()
-            && runs.iter().all(|run| run.status == RunStatus::Completed)
-            && self.seen.previous.waiting_for != Some(WaitingFor::Gate);
-        // Each routing change asks for the queues, so one that joined late is still tested.
-        if passed_before && self.facts.queues.is_none() {
-            return Ok(());
-        }
-        let queues = self
-            .ask(Question::Queues, self.facts.queues.as_ref())
-            .ok_or(Wait::Gate)?;
-        let queues: Vec<_> = queues
-            .iter()
-            .filter(|queue| queue.kind == QueueKind::Workflow)
-            .collect();
-        if queues.is_empty() {
-            return Err(Wait::GateWithoutQueue);
-        }
-        let passed = queues
-            .iter()
-            .filter(|queue| self.pass_on(&queue.name, target))
-            .count();
-        self.no_run_failed()?;
-        if passed == queues.len() {
-            Ok(())
-        } else {
-            Err(Wait::Gate)
-        }
-    }
-
-    fn no_run_failed(&self) -> Result<(), Wait> {
-        let failed =
-            |run: &&TestWorkflow| !matches!(run.status, RunStatus::Running | RunStatus::Completed);
-        self.plan
-            .gate_runs
-            .iter()
-            .find(failed)
-            .map_or(Ok(()), |run| Err(Wait::GateFailed(run.clone())))
-    }
-
-    fn pass_on(&mut self, queue: &str, target: &str) -> bool {
-        let runs = &self.plan.gate_runs;
-        if runs
-            .iter()
-            .any(|run| run.task_queue == queue && run.status == RunStatus::Completed)
-        {
-            return true;
-        }
-        let Some(run) = self.run_on(queue, target) else {
-            return false;
+/// The latest run on each task queue, while the target has a gate to pass. A finished run is
+/// believed from the status, so that it costs no call and outlives Temporal's retention.
+pub(super) fn runs(observed: &Observed, facts: &Facts) -> Vec<TestWorkflow> {
+    let target = match observed.goal {
+        Goal::Run(_, target) if is_awaited(observed, target) => target,
+        _ => return Vec::new(),
+    };
+    let previous = observed.previous_target(target);
+    let mut runs = previous.map_or(Vec::new(), |report| report.test_workflows.clone());
+    for gate in facts.gates(target).unwrap_or_default() {
+        let (run_id, status) = match (facts.gate_record(&gate), facts.gate_run(&gate)) {
+            (Some(GateRecord::Ended { run_id, status, .. }), _) => (run_id, *status),
+            (None | Some(GateRecord::Started), Ok(Some(run))) => (&run.run_id, run.status),
+            // Deleting an abandoned run terminates it, which is no verdict.
+            _ => continue,
         };
-        let runs = &mut self.plan.gate_runs;
-        runs.retain(|run| run.task_queue != queue);
-        runs.push(TestWorkflow {
-            workflow_id: gate_workflow_id(self.seen.name, target, queue),
-            run_id: run.run_id,
-            status: run.status,
-            task_queue: queue.into(),
-        });
-        runs.sort_by(|a, b| a.task_queue.cmp(&b.task_queue));
-        run.status == RunStatus::Completed
-    }
-
-    /// The run on this queue, or what is recorded of it. One is started if there is neither.
-    fn run_on(&mut self, queue: &str, target: &str) -> Option<GateRun> {
-        let record = self.facts.gate_records.get(queue);
-        if let Some(GateRecord::Ended { run_id, status, .. }) = record {
-            return Some(GateRun {
+        runs.retain(|run| run.task_queue != gate.task_queue || run.status != RunStatus::Running);
+        if runs.iter().all(|run| run.task_queue != gate.task_queue) {
+            runs.push(TestWorkflow {
+                workflow_id: gate_workflow_id(observed.name, target, &gate.task_queue),
                 run_id: run_id.clone(),
-                status: *status,
+                status,
+                task_queue: gate.task_queue,
             });
         }
-        let is_secret = self.seen.has_secret_gate || record.is_some();
-        if is_secret {
-            self.plan.secret_gates.insert(target.into());
-        }
-        let question = Question::GateRun(queue.into());
-        match self.ask(question, self.facts.gate_runs.get(queue))? {
-            // Its deletion terminates it, which is no verdict. Its ID is free once it has gone.
-            Some(_) if record == Some(&GateRecord::Abandoned) => return None,
-            Some(run) => return Some(run.clone()),
-            None => {}
-        }
-        let before = self.seen.previous_target();
-        if is_secret && !before.is_some_and(|before| before.gate_run_to_delete) {
-            // The status must name the build first, or a crash could leave the run behind.
-            self.wake_by(after(self.seen.now, AFTER_INTENT));
-        } else {
-            self.act(Action::StartGate {
-                task_queue: queue.into(),
-                record: is_secret,
-            });
-        }
-        None
     }
+    runs.sort_by(|a, b| a.task_queue.cmp(&b.task_queue));
+    runs
+}
+
+/// Whether the rollout needs a verdict on this build.
+pub(super) fn is_awaited(observed: &Observed, build_id: &str) -> bool {
+    matches!(observed.goal, Goal::Run(desired, _) if desired.gate.is_some())
+        && observed.rolls_out(build_id)
+        && observed.status_of(build_id) != VersionStatus::Current
+}
+
+/// The target's gates that have not completed.
+fn pending(observed: &Observed, facts: &Facts, target: &str) -> Result<Vec<GateId>, Question> {
+    let mut gates = facts.gates(target)?;
+    for run in runs(observed, facts) {
+        gates
+            .retain(|gate| gate.task_queue != run.task_queue || run.status != RunStatus::Completed);
+    }
+    Ok(gates)
+}
+
+/// The target, if it has passed. Each routing change asks for the task queues, so one that joined
+/// late is still tested.
+pub(super) fn passed_build(
+    observed: &Observed,
+    facts: &Facts,
+    memory: &RolloutMemory,
+) -> Option<String> {
+    let (target, runs) = (
+        observed.goal.target(observed.previous)?,
+        runs(observed, facts),
+    );
+    let covers_all_queues = match pending(observed, facts, target) {
+        Ok(pending) => pending.is_empty(),
+        Err(_) => memory.passed_gate.as_deref() == Some(target),
+    };
+    let all_completed = runs.iter().all(|run| run.status == RunStatus::Completed);
+    (covers_all_queues && all_completed && !runs.is_empty()).then(|| target.into())
+}
+
+pub(super) fn part(observed: &Observed, facts: &Facts, target: &str) -> Work {
+    let previous = observed.previous_target(target);
+    let is_announced = previous.is_some_and(|report| report.gate_run_to_delete);
+    let start = |gate: GateId| match (facts.gate_run(&gate), is_secret(observed, facts, &gate)) {
+        (Err(question), _) => Work::ask([question]),
+        // The run is open, or is an abandoned one whose ID is not free yet.
+        (Ok(Some(_)), _) => Work::default(),
+        // The status must name the build first, or a crash could leave the run behind.
+        (Ok(None), true) if !is_announced => Work::wake(after(observed.now, AFTER_INTENT)),
+        (Ok(None), record) => Work::act(Action::StartGate { gate, record }),
+    };
+    match pending(observed, facts, target) {
+        Ok(gates) => gates.into_iter().map(start).collect(),
+        Err(question) => Work::ask([question]),
+    }
+}
+
+pub(super) fn is_secret(observed: &Observed, facts: &Facts, gate: &GateId) -> bool {
+    observed.has_secret_gate || facts.gate_record(gate).is_some()
+}
+
+pub(super) fn awaits_secret_run(observed: &Observed, facts: &Facts, target: &str) -> bool {
+    let gates = pending(observed, facts, target).unwrap_or_default();
+    gates.iter().any(|gate| is_secret(observed, facts, gate))
 }

@@ -1,15 +1,16 @@
 //! What the status and the Events say of an observation and its plan.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
-use super::{Action, Facts, Goal, Observed, Plan};
+use super::sunset::{self, SunsetState};
+use super::{Facts, Goal, Observed, Phase, gate, replicas, secret_gate};
 use crate::condition::{Finding, READY, to_second};
 use crate::event::Event;
 use crate::problem::Problem;
 use crate::resource::Meta;
-use crate::workers::deployment::Stage;
-use crate::workers::live::Route;
 use crate::workers::reason;
 use crate::workers::status::{
     CONNECTION_HEALTHY, DeploymentRef, ROLLOUT_COMPLETE, TaskQueueName, VersionReport,
@@ -19,267 +20,159 @@ use crate::workers::status::{
 /// The status after a pass. A `problem` is one that kept a question or an action from succeeding.
 pub fn status(
     meta: &Meta,
-    seen: &Observed,
+    observed: &Observed,
     facts: &Facts,
-    plan: &Plan,
+    phase: &Phase,
     problem: Option<&Problem>,
 ) -> WorkerDeploymentStatus {
-    let report = |build_id: &str| version(&meta.key.namespace, seen, plan, build_id);
-    let current = seen.live.and_then(|live| live.current.as_deref());
-    let running = seen
-        .versions
-        .iter()
-        .map(|version| version.workload.build_id.as_str());
-    let mut deprecated: Vec<&str> = running.chain(seen.leftovers()).collect();
+    let (live, target) = (observed.temporal(), observed.goal.target(observed.previous));
+    let report = |build_id: &str| version(&meta.key.namespace, observed, facts, phase, build_id);
     // A current version that has lost its Deployment stays listed, or we would forget it is ours.
-    let running_current = current.filter(|build_id| seen.version(build_id).is_some());
-    deprecated.retain(|build_id| ![seen.target(), running_current].contains(&Some(build_id)));
-    deprecated.sort_unstable();
+    let running_current = live
+        .current
+        .as_deref()
+        .filter(|id| observed.build(id).is_some());
+    let mut deprecated = BTreeSet::from_iter(observed.own_builds());
+    deprecated.retain(|id| ![target, running_current].contains(&Some(id)));
+    let deprecated = deprecated.into_iter().map(report);
     let text = |text: &String| (!text.is_empty()).then(|| text.clone());
 
     let mut status = WorkerDeploymentStatus {
-        target_version: seen
-            .target()
-            .map(|build_id| target(report(build_id), seen, facts, plan)),
-        current_version: current.map(report),
+        target_version: target.map(|id| as_target(report(id), observed, facts)),
+        current_version: live.current.as_deref().map(report),
         deprecated_versions: deprecated
-            .into_iter()
-            .map(|id| deprecated_version(report(id), seen, plan))
+            .map(|report| as_deprecated(report, observed, facts))
             .collect(),
-        ignored_deployments: seen.previous.ignored_deployments.clone(),
-        waiting_for: plan.waiting.as_ref().map(super::Wait::category),
-        routing_held_by: plan.held_by.clone(),
-        version_conflict_token: seen.live.map(|live| encode_token(&live.conflict_token)),
-        last_modifier_identity: seen.live.and_then(|live| text(&live.last_modifier)),
-        manager_identity: seen.live.and_then(|live| text(&live.manager)),
-        version_count: seen
-            .live
-            .and_then(|live| live.versions.len().try_into().ok()),
-        observed_generation: None,
-        conditions: seen.previous.conditions.clone(),
+        waiting_for: phase.waiting_for(),
+        routing_held_by: match phase {
+            Phase::RoutingHeld(holder) => Some(holder.clone()),
+            _ => None,
+        },
+        version_conflict_token: observed.live.map(|live| encode_token(&live.conflict_token)),
+        last_modifier_identity: text(&live.last_modifier),
+        manager_identity: text(&live.manager),
+        version_count: observed.live.and(live.versions.len().try_into().ok()),
+        ..observed.previous.clone()
     };
-    let (generation, now) = (meta.generation, seen.now);
+    let (generation, now) = (meta.generation, observed.now);
     let healthy = Finding::success(reason::CONNECTION_HEALTHY, "Temporal answers.");
-    status
-        .conditions
-        .set(CONNECTION_HEALTHY, &healthy, generation, now);
-    let ready = problem.map_or_else(|| readiness(seen, plan), Problem::finding);
+    let ready = problem.map_or_else(|| readiness(observed, facts, phase), Problem::finding);
+    let conditions = &mut status.conditions;
+    conditions.set(CONNECTION_HEALTHY, &healthy, generation, now);
     status.conclude(&ready, problem.is_none() && !ready.holds, generation, now);
     if ready.holds {
-        status
-            .conditions
-            .set(ROLLOUT_COMPLETE, &ready, generation, now);
+        let conditions = &mut status.conditions;
+        conditions.set(ROLLOUT_COMPLETE, &ready, generation, now);
     }
     status
 }
 
-fn readiness(seen: &Observed, plan: &Plan) -> Finding {
-    let waiting = plan.waiting.as_ref().map(|wait| wait.message(seen));
-    let Goal::Run { target, .. } = seen.goal else {
-        return Finding::failure(
-            reason::DELETING,
-            waiting.unwrap_or_else(|| "Nothing is left.".into()),
-        );
+fn readiness(observed: &Observed, facts: &Facts, phase: &Phase) -> Finding {
+    use WaitingFor::{Gate, Handback, NewBuild, Promotion, Routing};
+    let message = phase.message(observed, facts);
+    let Goal::Run(_, target) = observed.goal else {
+        return Finding::failure(reason::DELETING, message);
     };
-    let waits_for_routing = plan.waiting.as_ref().is_some_and(|wait| {
-        use WaitingFor::{Gate, Handback, NewBuild, Promotion, Routing};
-        matches!(
-            wait.category(),
-            Gate | Handback | NewBuild | Promotion | Routing
-        )
-    });
-    let reason = match seen.status_of(target) {
-        VersionStatus::Current => {
-            let more = waiting
-                .map(|message| format!(" {message}"))
-                .unwrap_or_default();
-            return Finding::success(
-                reason::ROLLOUT_COMPLETE,
-                format!("Build {target} is current.{more}"),
-            );
+    let reason = match (observed.status_of(target), phase.waiting_for()) {
+        (VersionStatus::Current, None) => {
+            return Finding::success(reason::ROLLOUT_COMPLETE, message);
         }
-        VersionStatus::Ramping => reason::RAMPING,
-        VersionStatus::Inactive => reason::WAITING_FOR_PROMOTION,
-        _ if waits_for_routing => reason::WAITING_FOR_PROMOTION,
+        (VersionStatus::Current, Some(_)) => {
+            let message = format!("Build {target} is current. {message}");
+            return Finding::success(reason::ROLLOUT_COMPLETE, message);
+        }
+        (VersionStatus::Ramping, _) => reason::RAMPING,
+        (VersionStatus::Inactive, _) => reason::WAITING_FOR_PROMOTION,
+        (_, Some(Gate | Handback | NewBuild | Promotion | Routing)) => {
+            reason::WAITING_FOR_PROMOTION
+        }
         _ => reason::WAITING_FOR_POLLERS,
     };
-    Finding::failure(reason, waiting.unwrap_or_default())
+    Finding::failure(reason, message)
 }
 
-fn time(time: Option<Timestamp>) -> Option<Time> {
-    time.map(|time| Time(to_second(time)))
-}
-
-fn version(namespace: &str, seen: &Observed, plan: &Plan, build_id: &str) -> VersionReport {
-    let version = seen.version(build_id);
-    let ramp = seen.live.and_then(|live| live.ramp_to(build_id));
+fn version(
+    namespace: &str,
+    observed: &Observed,
+    facts: &Facts,
+    phase: &Phase,
+    build_id: &str,
+) -> VersionReport {
+    let time = |time: Option<Timestamp>| time.map(|time| Time(to_second(time)));
+    let (build, ramp) = (
+        observed.build(build_id),
+        observed.temporal().ramp_to(build_id),
+    );
+    let is_gating = *phase == Phase::Gating && observed.rolls_out(build_id);
+    let is_ours = build.is_some() || observed.is_leftover(build_id);
+    let removed_at = build.and_then(|build| replicas::autoscaler_removed_at(observed, build));
+    let message = match sunset::state(observed, facts, build_id) {
+        Some(SunsetState::Pinned) => Some("Open workflows are pinned to this version."),
+        Some(SunsetState::RemovingAutoscaler) => Some("Waiting for its autoscaler to be removed."),
+        Some(SunsetState::Stranded) => Some(
+            "Its Deployment is gone, but workflows may be pinned to it. Apply its template again to run it.",
+        ),
+        Some(SunsetState::DeletingVersion) => Some(
+            "Its pods are gone. Temporal lets the version be deleted about five minutes after its last poll.",
+        ),
+        _ => None,
+    };
     VersionReport {
         build_id: build_id.into(),
-        status: seen.status_of(build_id),
-        healthy_since: time(version.and_then(|version| version.workload.healthy_since)),
-        deployment: version.map(|version| DeploymentRef {
+        status: observed.status_of(build_id),
+        healthy_since: time(build.and_then(|build| build.workload.healthy_since)),
+        deployment: build.map(|build| DeploymentRef {
             api_version: "apps/v1".into(),
             kind: "Deployment".into(),
             namespace: namespace.into(),
-            name: version.workload.name.clone(),
-            uid: version.workload.uid.clone(),
+            name: build.workload.name.clone(),
+            uid: build.workload.uid.clone(),
         }),
-        connection: version.and_then(|version| version.workload.binding.connection.clone()),
-        autoscaler: version.and_then(|version| Some(version.autoscaler.as_ref()?.name.clone())),
-        autoscaler_removed_at: time(
-            version.and_then(|version| seen.autoscaler_removed_at(version)),
-        ),
-        gate_run_to_delete: plan.secret_gates.contains(build_id),
+        connection: build.and_then(|build| build.workload.binding.connection.clone()),
+        autoscaler: build.and_then(|build| Some(build.autoscaler.as_ref()?.name.clone())),
+        autoscaler_removed_at: time(removed_at),
+        gate_run_to_delete: (is_ours && secret_gate::remains(observed, facts, build_id))
+            || (is_gating && gate::awaits_secret_run(observed, facts, build_id)),
         ramp_percentage: ramp.map(|ramp| ramp.percentage),
         ramping_since: time(ramp.and_then(|ramp| ramp.since)),
         ramp_last_modified_at: time(ramp.and_then(|ramp| ramp.changed_at)),
-        drained_since: time(seen.drained_since(build_id)),
-        message: plan.notes.get(build_id).map(|note| (*note).to_owned()),
+        drained_since: time(sunset::drained_since(observed, build_id)),
+        message: message.map(String::from),
         ..VersionReport::default()
     }
 }
 
-fn target(mut report: VersionReport, seen: &Observed, facts: &Facts, plan: &Plan) -> VersionReport {
-    if report.status != VersionStatus::Current {
-        report.test_workflows.clone_from(&plan.gate_runs);
-        report.task_queues = match &facts.queues {
-            Some(queues) => queues
-                .iter()
-                .map(|queue| TaskQueueName {
-                    name: queue.name.clone(),
-                })
-                .collect(),
-            None => seen
-                .previous_target()
-                .map(|before| before.task_queues.clone())
-                .unwrap_or_default(),
-        };
-        report.task_queues.sort_by(|a, b| a.name.cmp(&b.name));
-        report.task_queues.dedup();
+fn as_target(mut report: VersionReport, observed: &Observed, facts: &Facts) -> VersionReport {
+    if report.status == VersionStatus::Current {
+        return report;
+    }
+    report.test_workflows = gate::runs(observed, facts);
+    if let Ok(queues) = facts.queues(&report.build_id) {
+        let names = BTreeSet::from_iter(queues.iter().map(|queue| queue.name.clone()));
+        report.task_queues = Vec::from_iter(names.into_iter().map(|name| TaskQueueName { name }));
+    } else if let Some(previous) = observed.previous_target(&report.build_id) {
+        report.task_queues = previous.task_queues.clone();
     }
     report
 }
 
-fn deprecated_version(mut report: VersionReport, seen: &Observed, plan: &Plan) -> VersionReport {
-    let has_pods = seen
-        .version(&report.build_id)
-        .is_some_and(|version| version.workload.pods > 0);
-    let is_needed = has_pods || plan.found_pinned(&report.build_id);
+fn as_deprecated(mut report: VersionReport, observed: &Observed, facts: &Facts) -> VersionReport {
+    let build = observed.build(&report.build_id);
+    let has_pods = build.is_some_and(|build| build.workload.pods > 0);
+    let state = sunset::state(observed, facts, &report.build_id);
+    let is_needed = has_pods || state.is_some_and(SunsetState::has_work);
     report.eligible_for_deletion = Some(report.status == VersionStatus::Drained && !is_needed);
     report
 }
 
-/// A warning for a rollout that has just come to a stop.
+/// The Warning for a rollout that has just come to a stop.
 pub fn stoppage(before: &WorkerDeploymentStatus, after: &WorkerDeploymentStatus) -> Option<Event> {
-    let reason = match after
-        .waiting_for
-        .filter(|_| after.waiting_for != before.waiting_for)?
-    {
+    let reason = match after.waiting_for? {
+        _ if after.waiting_for == before.waiting_for => return None,
         WaitingFor::NewBuild => reason::GATE_FAILED,
         WaitingFor::Handback => reason::ROUTING_HELD,
         _ => return None,
     };
-    Some(Event::warning(
-        reason,
-        after.conditions.get(READY)?.message.clone(),
-    ))
-}
-
-impl Action {
-    /// What to publish once the action has succeeded.
-    pub fn event(&self) -> Option<Event> {
-        let (reason, message) = match self {
-            Self::Create { build_id, replicas } => (
-                reason::VERSION_CREATED,
-                format!("Created build {build_id} with {replicas} replicas."),
-            ),
-            Self::Edit { build_id, edit } => match (edit.stage, edit.replicas) {
-                (Some(Stage::Retired(_)), _) => (
-                    reason::VERSION_RETIRED,
-                    format!("Scaled build {build_id} to zero: no workflow needs it."),
-                ),
-                (_, Some(count)) => (
-                    reason::VERSION_SCALED,
-                    format!("Scaled build {build_id} to {count}."),
-                ),
-                _ if edit.template || edit.connection => (
-                    reason::VERSION_UPDATED,
-                    format!("Updated the pods of build {build_id} in place."),
-                ),
-                _ => return None,
-            },
-            Self::Delete { build_id } => (
-                reason::DEPLOYMENT_DELETED,
-                format!("Deleted the Deployment of build {build_id}."),
-            ),
-            Self::RecordGate {
-                build_id,
-                task_queue,
-                ..
-            } => (
-                reason::GATE_RECORDED,
-                format!(
-                    "Recorded the gate of build {build_id} on task queue {task_queue} in the version's \
-                     metadata. Its run is deleted next, as its input came from a Secret."
-                ),
-            ),
-            Self::StartGate { task_queue, .. } => (
-                reason::GATE_STARTED,
-                format!("Started the gate workflow on task queue {task_queue}."),
-            ),
-            Self::Route { route, .. } => match route {
-                Route::Promote { build_id } => (
-                    reason::VERSION_PROMOTED,
-                    format!("Made build {build_id} current."),
-                ),
-                Route::Ramp {
-                    build_id,
-                    percentage,
-                } => (
-                    reason::RAMPING,
-                    format!("Sent {percentage}% of new workflows to build {build_id}."),
-                ),
-                Route::ClearRamp => (
-                    reason::RAMP_CLEARED,
-                    "Ended a ramp that is no longer wanted.".into(),
-                ),
-                Route::Withdraw => (
-                    reason::ROUTING_WITHDRAWN,
-                    "Stopped sending new work to these workers.".into(),
-                ),
-            },
-            Self::DeleteVersion { build_id, .. } => (
-                reason::VERSION_DELETED,
-                format!("Deleted build {build_id} in Temporal."),
-            ),
-            Self::ClearManager | Self::DeleteGate { .. } | Self::DeleteWorkerDeployment => {
-                return None;
-            }
-        };
-        Some(Event::normal(reason, message))
-    }
-
-    /// Completes "Cannot ...".
-    pub fn purpose(&self) -> String {
-        match self {
-            Self::Create { build_id, .. } => format!("create the Deployment of build {build_id}"),
-            Self::Edit { build_id, .. } => format!("update the Deployment of build {build_id}"),
-            Self::Delete { build_id } => format!("delete the Deployment of build {build_id}"),
-            Self::RecordGate { build_id, .. } => {
-                format!("record the gate's verdict on build {build_id}")
-            }
-            Self::DeleteGate { build_id, .. } => {
-                format!(
-                    "delete the gate workflow of build {build_id}, whose input came from a Secret"
-                )
-            }
-            Self::StartGate { task_queue, .. } => {
-                format!("start the gate workflow on task queue {task_queue}")
-            }
-            Self::Route { .. } => "change the routing".into(),
-            Self::ClearManager => "clear the manager identity".into(),
-            Self::DeleteVersion { build_id, .. } => format!("delete build {build_id} in Temporal"),
-            Self::DeleteWorkerDeployment => "delete the Worker Deployment in Temporal".into(),
-        }
-    }
+    let message = after.conditions.get(READY)?.message.clone();
+    Some(Event::warning(reason, message))
 }

@@ -1,81 +1,62 @@
-//! Deletes the gate runs whose input came from a Secret, once the version's metadata stands for them.
+//! Deletes each gate run whose input came from a Secret, once the version's metadata has its verdict.
 //!
 //! The status names the builds that may have such a run, so that a settled resource costs no call.
 
-use super::{Action, GateTrace, Goal, Planner, Question};
+use super::{Action, Facts, GateId, Observed, Question, Work, gate};
 use crate::workers::gate_record::GateRecord;
-use crate::workers::status::{RunStatus, VersionStatus};
+use crate::workers::live::GateRun;
+use crate::workers::status::RunStatus;
 
-impl Planner<'_> {
-    pub(super) fn delete_secret_gates(&mut self) {
-        let seen = self.seen;
-        let running = seen.versions.iter().map(|v| v.workload.build_id.as_str());
-        for build_id in running.chain(seen.leftovers()) {
-            if self.may_have_secret_gate(build_id) && !self.is_clean(build_id) {
-                self.plan.secret_gates.insert(build_id.into());
-            }
+pub(super) fn part(observed: &Observed, facts: &Facts) -> Work {
+    let next_step = |(gate, run): (GateId, &GateRun)| match facts.gate_record(&gate) {
+        Some(GateRecord::Ended { .. } | GateRecord::Abandoned) => {
+            Work::act(Action::DeleteGate(gate))
         }
-    }
-
-    fn may_have_secret_gate(&self, build_id: &str) -> bool {
-        if self.live.version(build_id).is_none() {
-            return false;
+        _ if run.status == RunStatus::Running && gate::is_awaited(observed, &gate.build_id) => {
+            Work::default()
         }
-        let previous = self.seen.previous;
-        // With the status lost, only the metadata can say.
-        let Some(before) = previous.version(build_id) else {
-            return true;
-        };
-        // The run of a build that leaves may be one that was started with no record.
-        let was_target = previous
-            .target_version
-            .as_ref()
-            .is_some_and(|target| target.build_id == build_id);
-        let is_target = matches!(self.seen.goal, Goal::Run { target, .. } if target == build_id);
-        before.gate_run_to_delete || (self.seen.has_secret_gate && was_target && !is_target)
-    }
+        _ => Work::act(Action::RecordGate(gate, run.clone())),
+    };
+    let runs = observed
+        .own_builds()
+        .flat_map(|id| runs(observed, facts, id));
+    runs.map(|run| run.map_or_else(|question| Work::ask([question]), next_step))
+        .collect()
+}
 
-    fn is_clean(&mut self, build_id: &str) -> bool {
-        let question = Question::GateTraces(build_id.into());
-        let Some(traces) = self.ask(question, self.facts.gate_traces.get(build_id)) else {
-            return false;
-        };
-        let remaining = traces
-            .iter()
-            .filter(|trace| self.clear_away(build_id, trace))
-            .count();
-        remaining == 0
-    }
+/// Whether Temporal may still hold such a run of this build.
+pub(super) fn remains(observed: &Observed, facts: &Facts, build_id: &str) -> bool {
+    !runs(observed, facts, build_id).is_empty()
+}
 
-    /// Takes the next step, and says whether Temporal still holds a run that has to go.
-    fn clear_away(&mut self, build_id: &str, trace: &GateTrace) -> bool {
-        let Some(run) = &trace.run else {
-            return false;
-        };
-        let (build, task_queue) = (build_id.to_owned(), trace.task_queue.clone());
-        match trace.record {
-            None if !self.seen.has_secret_gate => return false,
-            Some(GateRecord::Ended { .. } | GateRecord::Abandoned) => {
-                self.act(Action::DeleteGate {
-                    build_id: build,
-                    task_queue,
-                });
-            }
-            _ if run.status == RunStatus::Running && self.awaits_gate(build_id) => {}
-            _ => self.act(Action::RecordGate {
-                build_id: build,
-                task_queue,
-                run: run.clone(),
-            }),
-        }
-        true
+/// The build's runs that have to go, and a question for each that may exist.
+fn runs<'a>(
+    observed: &Observed,
+    facts: &'a Facts,
+    build_id: &str,
+) -> Vec<Result<(GateId, &'a GateRun), Question>> {
+    let found = |gate| Some(facts.gate_run(&gate).transpose()?.map(|run| (gate, run)));
+    let is_secret = |gate: &GateId| gate::is_secret(observed, facts, gate);
+    match facts.gates(build_id) {
+        _ if !may_have_run(observed, build_id) => Vec::new(),
+        Ok(gates) => gates
+            .into_iter()
+            .filter(is_secret)
+            .filter_map(found)
+            .collect(),
+        Err(question) => vec![Err(question)],
     }
+}
 
-    fn awaits_gate(&self, build_id: &str) -> bool {
-        let is_gated = matches!(
-            self.seen.goal,
-            Goal::Run { wanted, target } if target == build_id && wanted.gate.is_some()
-        );
-        is_gated && self.live.status_of(build_id) != VersionStatus::Current
-    }
+fn may_have_run(observed: &Observed, build_id: &str) -> bool {
+    // A run that was started with no record is found when it ends, or when its build is replaced.
+    let may_lack_record = observed.previous_target(build_id).is_some_and(|previous| {
+        let mut runs = previous.test_workflows.iter();
+        !observed.rolls_out(build_id) || runs.any(|run| run.status == RunStatus::Running)
+    });
+    // With the status lost, only the version's metadata can say.
+    let previous = observed.previous.version(build_id);
+    let is_named = previous.is_none_or(|previous| previous.gate_run_to_delete);
+    observed.temporal().version(build_id).is_some()
+        && (is_named || (observed.has_secret_gate && may_lack_record))
 }

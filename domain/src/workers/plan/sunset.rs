@@ -1,206 +1,188 @@
-//! How a version that takes no new work goes: its autoscaler, its pods, its Deployment, its record.
+//! The part of a plan that removes a build that no longer serves: first its autoscaler, then its
+//! pods, its Deployment and its version.
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Action, Observed, Plan, Planner, Question, Version, after};
+use self::SunsetState::*;
+use super::manager::Manager;
+use super::replicas::{self, ReplicaOwner};
+use super::{Action, Build, Facts, Goal, Observed, Question, Work};
+use super::{after, secret_gate};
 use crate::condition::to_second;
 use crate::workers::deployment::{Edit, Stage};
+use crate::workers::desired::SunsetDelays;
+use crate::workers::placement::Spared;
 use crate::workers::status::VersionStatus;
-use crate::workers::wanted::Delays;
-
-pub(super) const PINNED: &str = "Open workflows are pinned to this version.";
-const AUTOSCALED: &str = "Waiting for its autoscaler to be removed.";
-const RECORDED: &str = "Its pods are gone. Temporal lets the version be deleted about five minutes after its last poll.";
-const STRANDED: &str = "Its Deployment is gone, but workflows may be pinned to it. Apply its template again to run it.";
 
 /// However seldom Temporal is polled, a workflow that is pinned late gets a pod within a minute.
 const BETWEEN_LOOKS: SignedDuration = SignedDuration::from_secs(30);
 
-impl Observed<'_> {
-    /// The builds that have a Deployment at zero, and that Temporal calls idle.
-    pub fn parked(&self) -> impl Iterator<Item = &str> {
-        let workloads = self.versions.iter().map(|version| &version.workload);
-        workloads
-            .filter(|w| w.replicas == 0 && !self.status_of(&w.build_id).may_get_work())
-            .map(|workload| workload.build_id.as_str())
-    }
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum SunsetState {
+    /// A Service says that it may still send work to the build.
+    Draining,
+    /// The build polls another Service, so what this one says of it is no reason to stop it.
+    Elsewhere,
+    /// The build waits for a delay to end at this time, or else for its last pods to go.
+    Waiting(Option<Timestamp>),
+    /// A workflow can be pinned without a change of the version's status, so each step asks first.
+    Unchecked,
+    Pinned,
+    RemovingAutoscaler,
+    ScalingDown,
+    DeletingDeployment,
+    /// The Deployment has gone, though the version may have work.
+    Stranded,
+    /// Only another manager can delete the version, or its metadata tracks a run that has yet to go.
+    Kept,
+    DeletingVersion,
+}
 
-    /// When a version's delays began. `None` for one that never took traffic, which has none.
-    ///
-    /// A version that took traffic and that Temporal has forgotten, as when a Connection names
-    /// the wrong Service, gets its delays too: they are the time to notice.
-    pub(super) fn drained_since(&self, build_id: &str) -> Option<Timestamp> {
-        let before = self.previous.version(build_id);
-        let recorded = before
-            .and_then(|version| version.drained_since.as_ref())
-            .map(|time| time.0);
-        let first_seen = || recorded.unwrap_or(to_second(self.now));
-        match self.status_of(build_id) {
-            status if status.may_get_work() => None,
-            VersionStatus::Drained => Some(
-                self.live?
-                    .version(build_id)?
-                    .drained_since
-                    .unwrap_or_else(first_seen),
-            ),
-            _ => before
-                .filter(|version| version.status.may_get_work())
-                .map(|_| first_seen())
-                .or(recorded),
-        }
+impl SunsetState {
+    pub(super) fn has_work(self) -> bool {
+        matches!(self, Draining | Elsewhere | Pinned | Stranded)
     }
 }
 
-impl Planner<'_> {
-    pub(super) fn sunset(&mut self, version: &Version, delays: Delays) {
-        let workload = &version.workload;
-        let build_id = &workload.build_id;
-        if self.live.status_of(build_id).may_get_work() {
-            return self.keep_alive(version);
-        }
-        let drained_since = self.seen.drained_since(build_id);
-        if drained_since.is_some_and(|since| !self.has_come(after(since, delays.scale_down))) {
-            if !self.revive_if_pinned(version) {
-                self.edit(version, Edit::default());
-            }
-            return;
-        }
-        // If the user's own autoscaler lifts our zero, we do not fight it.
-        let users_autoscaler = version
-            .autoscaler
-            .as_ref()
-            .is_some_and(|a| !a.from_template);
-        match workload.stage {
-            Stage::Retired(at) if workload.replicas == 0 || users_autoscaler => {
-                let due = match drained_since {
-                    Some(_) => self.has_come(after(at, delays.delete)),
-                    // Until its pods have gone it may still register, and would leave a record.
-                    None => workload.pods == 0 || users_autoscaler,
-                };
-                if !due {
-                    self.revive_if_pinned(version);
-                } else if self.is_free(version) {
-                    self.delete(version);
-                }
-            }
-            _ if self.is_free(version) => self.retire(version),
-            _ => {}
-        }
-    }
+/// Returns `None` for a build that serves, or is not ours.
+pub(super) fn state(observed: &Observed, facts: &Facts, build_id: &str) -> Option<SunsetState> {
+    let Some(build) = observed.build(build_id) else {
+        let is_ours = observed.is_leftover(build_id);
+        return is_ours.then(|| of_leftover(observed, facts, build_id));
+    };
+    let delays = match observed.goal {
+        _ if observed.serves(build_id) => return None,
+        Goal::Run(desired, _) => desired.sunset,
+        Goal::Remove { skip_drain: false } => SunsetDelays::default(),
+        Goal::Remove { skip_drain: true } => return Some(DeletingDeployment),
+    };
+    Some(match build.spared {
+        Some(Spared::Needed) => Draining,
+        Some(Spared::AsItIs) => Elsewhere,
+        None if observed.status_of(build_id).may_get_work() => Draining,
+        None => of_idle(observed, facts, build, delays),
+    })
+}
 
-    /// A workflow can be pinned to a drained or inactive version without changing its status.
-    fn is_pinned(&mut self, build_id: &str) -> Option<bool> {
-        self.ask(
-            Question::Pinned(build_id.into()),
-            self.facts.pinned.get(build_id).copied(),
-        )
+fn of_idle(observed: &Observed, facts: &Facts, build: &Build, delays: SunsetDelays) -> SunsetState {
+    let workload = &build.workload;
+    let owner = ReplicaOwner::of(observed, build);
+    // If the user's own autoscaler lifts our zero, we do not fight it.
+    let has_users_autoscaler = owner == ReplicaOwner::UsersAutoscaler;
+    let retired_at = match workload.stage {
+        Stage::Retired(at) if workload.replicas == 0 || has_users_autoscaler => Some(at),
+        _ => None,
+    };
+    let drained_since = drained_since(observed, build.id());
+    let scale_down_at = drained_since.map(|since| after(since, delays.scale_down));
+    let delete_at = drained_since
+        .and(retired_at)
+        .map(|at| after(at, delays.delete));
+    let until = scale_down_at
+        .into_iter()
+        .chain(delete_at)
+        .find(|at| observed.now < *at);
+    // A build that never took traffic may register until its pods have gone, and leave a version.
+    let is_stopping = drained_since.is_none() && retired_at.is_some() && workload.pods > 0;
+    if until.is_some() || (is_stopping && !has_users_autoscaler) {
+        let mut parked = facts.parked_and_pinned.iter().flatten();
+        let is_pinned = workload.replicas == 0 && parked.any(|id| id == build.id());
+        return if is_pinned { Pinned } else { Waiting(until) };
     }
-
-    fn is_free(&mut self, version: &Version) -> bool {
-        let pinned = self.is_pinned(&version.workload.build_id);
-        if pinned == Some(true) {
-            self.keep_for_pinned(version);
-        }
-        pinned == Some(false)
+    match facts.pinned.get(build.id()) {
+        None => Unchecked,
+        Some(true) => Pinned,
+        Some(false) if retired_at.is_some() => DeletingDeployment,
+        Some(false) if owner == ReplicaOwner::TemplatesAutoscaler => RemovingAutoscaler,
+        Some(false) => ScalingDown,
     }
+}
 
-    /// For a version that waits out a delay, where no step is about to ask what is pinned to it.
-    fn revive_if_pinned(&mut self, version: &Version) -> bool {
-        if version.workload.replicas > 0 {
-            return false;
-        }
-        self.wake_by(after(self.seen.now, BETWEEN_LOOKS));
-        let pinned = self
-            .ask(Question::Parked, self.facts.parked_and_pinned.as_ref())
-            .is_some_and(|builds| builds.contains(&version.workload.build_id));
-        if pinned {
-            self.keep_for_pinned(version);
-        }
-        pinned
+fn of_leftover(observed: &Observed, facts: &Facts, build_id: &str) -> SunsetState {
+    let (status, skips_drain) = (observed.status_of(build_id), skips_drain(observed));
+    if status.takes_new_work() || (status.may_get_work() && !skips_drain) {
+        return Stranded;
     }
-
-    fn keep_for_pinned(&mut self, version: &Version) {
-        let build_id = version.workload.build_id.clone();
-        self.plan.notes.insert(build_id, PINNED);
-        self.keep_alive(version);
+    match facts.pinned.get(build_id) {
+        _ if matches!(Manager::of(observed), Manager::Inherited | Manager::Other) => Kept,
+        None if !skips_drain => Unchecked,
+        Some(true) if !skips_drain => Stranded,
+        _ if secret_gate::remains(observed, facts, build_id) => Kept,
+        _ => DeletingVersion,
     }
+}
 
-    fn retire(&mut self, version: &Version) {
-        let edit = if version
-            .autoscaler
-            .as_ref()
-            .is_some_and(|autoscaler| autoscaler.from_template)
-        {
-            self.plan
-                .notes
-                .insert(version.workload.build_id.clone(), AUTOSCALED);
-            Edit {
-                stage: Some(Stage::Retiring),
-                ..Edit::default()
-            }
-        } else {
-            let stage = Stage::Retired(to_second(self.seen.now));
-            Edit {
-                replicas: Some(0),
-                stage: Some(stage),
-                ..Edit::default()
-            }
+fn skips_drain(observed: &Observed) -> bool {
+    matches!(observed.goal, Goal::Remove { skip_drain: true })
+}
+
+/// When a build's delays began. One that never took traffic has none. One that Temporal has
+/// forgotten, as when a Connection names the wrong Service, gets them as the time to notice.
+pub(super) fn drained_since(observed: &Observed, build_id: &str) -> Option<Timestamp> {
+    let previous = observed.previous.version(build_id);
+    let recorded = previous.and_then(|report| Some(report.drained_since.as_ref()?.0));
+    let first_seen = recorded.or(Some(to_second(observed.now)));
+    let version = observed.temporal().version(build_id);
+    match observed.status_of(build_id) {
+        status if status.may_get_work() => None,
+        VersionStatus::Drained => version?.drained_since.or(first_seen),
+        _ if previous?.status.may_get_work() => first_seen,
+        _ => recorded,
+    }
+}
+
+pub(super) fn part(observed: &Observed, facts: &Facts) -> Work {
+    let step = |id| Some(next_step(observed, facts, id, state(observed, facts, id)?));
+    observed.own_builds().filter_map(step).collect()
+}
+
+fn next_step(observed: &Observed, facts: &Facts, build_id: &str, state: SunsetState) -> Work {
+    let is_in_status = observed.previous.own_builds().any(|own| own == build_id);
+    let resize = |build, replicas, stage| {
+        let edit = Edit {
+            replicas,
+            stage,
+            ..Edit::default()
         };
-        self.edit(version, edit);
-    }
-
-    pub(super) fn delete(&mut self, version: &Version) {
-        let build_id = &version.workload.build_id;
-        if self
-            .seen
-            .previous
-            .own_builds()
-            .any(|recorded| recorded == build_id)
-        {
-            self.act(Action::Delete {
-                build_id: build_id.clone(),
-            });
+        replicas::apply(build, edit)
+    };
+    match (state, observed.build(build_id)) {
+        (Draining | Pinned, Some(build)) => match build.workload.stage {
+            _ if needs_a_pod(build) => resize(build, Some(1), Some(Stage::Revived)),
+            Stage::Serving | Stage::Revived => resize(build, None, None),
+            Stage::Retiring | Stage::Retired(_) => resize(build, None, Some(Stage::Serving)),
+        },
+        (Elsewhere, Some(build)) => resize(build, None, None),
+        (Waiting(until), Some(build)) if build.workload.replicas == 0 => {
+            resize(build, None, None) + Work::wake(until) + watch_parked(observed, facts)
         }
-    }
-
-    /// Deletes in Temporal the versions whose Deployments have gone. Only the manager can.
-    pub(super) fn delete_records(&mut self, skip_drainage: bool) {
-        for build_id in self.seen.leftovers() {
-            let status = self.live.status_of(build_id);
-            let stranded = if skip_drainage {
-                Some(status.takes_new_work())
-            } else if status.may_get_work() {
-                Some(true)
-            } else if self.is_unopposed() {
-                self.is_pinned(build_id)
-            } else {
-                None
-            };
-            match stranded {
-                Some(true) => {
-                    self.plan.notes.insert(build_id.into(), STRANDED);
-                }
-                // Its metadata is the record of a run that has yet to go.
-                Some(false) if self.plan.secret_gates.contains(build_id) => {}
-                Some(false) if self.is_unopposed() => {
-                    self.plan.notes.insert(build_id.into(), RECORDED);
-                    self.act(Action::DeleteVersion {
-                        build_id: build_id.into(),
-                        skip_drainage,
-                    });
-                }
-                _ => {}
-            }
+        (Waiting(until), Some(build)) => resize(build, None, None) + Work::wake(until),
+        (Unchecked, _) => Work::ask([Question::Pinned(build_id.into())]),
+        (RemovingAutoscaler, Some(build)) => resize(build, None, Some(Stage::Retiring)),
+        (ScalingDown, Some(build)) => {
+            let retired = Stage::Retired(to_second(observed.now));
+            resize(build, Some(0), Some(retired))
         }
-    }
-
-    pub(super) fn is_stranded(&self, build_id: &str) -> bool {
-        self.plan.notes.get(build_id) == Some(&STRANDED)
+        (DeletingDeployment, _) if is_in_status => Work::act(Action::Delete(build_id.into())),
+        (DeletingVersion, _) => Work::act(Action::DeleteVersion {
+            build_id: build_id.into(),
+            skip_drainage: skips_drain(observed),
+        }),
+        _ => Work::default(),
     }
 }
 
-impl Plan {
-    pub(super) fn found_pinned(&self, build_id: &str) -> bool {
-        matches!(self.notes.get(build_id), Some(&PINNED | &STRANDED))
-    }
+/// A zero that an autoscaler has set is the autoscaler's to lift.
+fn needs_a_pod(build: &Build) -> bool {
+    let is_our_zero = matches!(build.workload.stage, Stage::Retired(_));
+    build.workload.replicas == 0 && (is_our_zero || build.autoscaler.is_none())
+}
+
+/// One question covers all the idle builds that have no pods.
+fn watch_parked(observed: &Observed, facts: &Facts) -> Work {
+    let at_zero = observed.builds.iter().filter(|b| b.workload.replicas == 0);
+    let idle = at_zero.filter(|build| !observed.status_of(build.id()).may_get_work());
+    let question = Question::Parked(idle.map(|build| build.id().into()).collect());
+    Work::ask(facts.parked_and_pinned.is_none().then_some(question))
+        + Work::wake(after(observed.now, BETWEEN_LOOKS))
 }

@@ -8,7 +8,7 @@ use super::objects::{LiveSet, POOL_LABEL};
 use super::{PODS_READY, WAITING_FOR_PODS};
 use crate::condition::{Conditions, Finding};
 use crate::resource::Status;
-use crate::workers::trouble::PodTrouble;
+use crate::workers::pod_failure::PodFailure;
 
 /// What the operator last saw.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -51,7 +51,7 @@ impl WorkerPoolStatus {
     }
 }
 
-pub fn finding(pool: &str, set: &LiveSet, trouble: Option<&PodTrouble>) -> Finding {
+pub fn finding(pool: &str, set: &LiveSet, failure: Option<&PodFailure>) -> Finding {
     let LiveSet {
         replicas,
         pods,
@@ -65,15 +65,15 @@ pub fn finding(pool: &str, set: &LiveSet, trouble: Option<&PodTrouble>) -> Findi
             "Every pod runs the present template and is ready.",
         );
     }
-    let message = match trouble {
+    let message = match failure {
         _ if !set.observed => "Kubernetes has not acted on the last change yet.".into(),
-        Some(PodTrouble::Unschedulable) => {
+        Some(PodFailure::Unschedulable) => {
             "A pod cannot be scheduled: no node can take it, or one of its PersistentVolumeClaims is not bound.".into()
         }
-        Some(trouble) if updated < pods => format!(
-            "The pods are not ready: {trouble}. Once the template is right, delete any pod that is stuck on an older one."
+        Some(failure) if updated < pods => format!(
+            "The pods are not ready: {failure}. Once the template is right, delete any pod that is stuck on an older one."
         ),
-        Some(trouble) => format!("The pods are not ready: {trouble}."),
+        Some(failure) => format!("The pods are not ready: {failure}."),
         None if pods < replicas => {
             format!("{pods} of {replicas} pods exist. If that lasts, `kubectl describe statefulset {pool}` says why.")
         }

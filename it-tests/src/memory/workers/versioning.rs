@@ -197,18 +197,15 @@ impl Versioning {
         let now = self.now;
         let live = self.managed_by(identity, token)?;
         match route {
-            Route::Promote { build_id } | Route::Ramp { build_id, .. }
+            Route::Promote(build_id) | Route::Ramp(build_id, _)
                 if live.version(build_id).is_none() =>
             {
                 return fail(Fault::NotFound, "no such version");
             }
-            Route::Ramp { build_id, .. } if live.current.as_ref() == Some(build_id) => {
+            Route::Ramp(build_id, _) if live.current.as_ref() == Some(build_id) => {
                 return fail(Fault::Refused, "the version is already current");
             }
-            Route::Ramp {
-                build_id,
-                percentage,
-            } => {
+            Route::Ramp(build_id, percentage) => {
                 let since = live.ramp_to(build_id).map_or(Some(now), |ramp| ramp.since);
                 let (build_id, percentage) = (Some(build_id.clone()), f32::from(*percentage));
                 live.ramp = Some(Ramp {
@@ -218,7 +215,7 @@ impl Versioning {
                     changed_at: Some(now),
                 });
             }
-            Route::Promote { build_id } => {
+            Route::Promote(build_id) => {
                 live.ramp
                     .take_if(|ramp| ramp.build_id.as_ref() == Some(build_id));
                 live.current = Some(build_id.clone());

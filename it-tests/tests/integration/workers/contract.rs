@@ -56,9 +56,7 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
         answered(async || port.delete_version(US, build_id, skip_drainage).await).await
     };
     let delete = async || answered(async || port.delete(US).await).await;
-    let promote = |build_id: &str| Route::Promote {
-        build_id: build_id.into(),
-    };
+    let promote = |build_id: &str| Route::Promote(build_id.into());
     let gate = |workflow_id, workflow_type, build_id| GateStart {
         workflow_id,
         workflow_type,
@@ -208,15 +206,7 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
     );
     assert_eq!(route(US, promote("v9")).await, Err(Fault::NotFound));
     route(US, promote("v1")).await.unwrap();
-    route(
-        US,
-        Route::Ramp {
-            build_id: "v2".into(),
-            percentage: 25,
-        },
-    )
-    .await
-    .unwrap();
+    route(US, Route::Ramp("v2".into(), 25)).await.unwrap();
     let ramping = live().await;
     assert_eq!(
         ramping

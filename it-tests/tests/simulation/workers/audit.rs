@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use domain::condition::Verdict;
 use domain::workers::FINALIZER;
 use domain::workers::deployment::{Stage, Workload};
+use domain::workers::desired::DesiredWorker;
 use domain::workers::live::LiveDeployment;
 use domain::workers::spec::Strategy;
 use domain::workers::status::{RunStatus, WaitingFor};
 use domain::workers::takeover::is_worker_controller;
-use domain::workers::wanted::Wanted;
 use it_tests::memory::Plan;
 use it_tests::memory::workers::{Versioning, Write};
 use jiff::SignedDuration;
@@ -228,18 +228,18 @@ impl World {
             "the handover from an autoscaler never ends".into()
         })?;
 
-        let wanted = Wanted::of("orders", worker.spec.as_ref().unwrap()).unwrap();
-        let target = wanted.target(&workloads);
+        let desired = DesiredWorker::of("orders", worker.spec.as_ref().unwrap()).unwrap();
+        let target = desired.target(&workloads);
         let live = workers.live.clone().unwrap_or_default();
         // The worker controller's claim stays until our first change of the routing.
         let records_left = records_left || is_worker_controller(&live.manager);
         let is_current = live.current.as_ref() == Some(&target);
-        let awaits_a_person = wanted.strategy == Strategy::Manual
+        let awaits_a_person = desired.strategy == Strategy::Manual
             && worker.status.waiting_for == Some(WaitingFor::Promotion)
             && live.manager.is_empty();
         let blocked = awaits_a_person
             || target.starts_with("mute")
-            || (target.starts_with("broken") && wanted.gate.is_some());
+            || (target.starts_with("broken") && desired.gate.is_some());
         ensure(is_current || blocked, || {
             format!("{target} is never promoted: {:?}", worker.status)
         })?;
@@ -271,11 +271,11 @@ impl World {
             .iter()
             .filter(|workload| !self.deployments.is_autoscaled(&key(&workload.name)))
             .try_for_each(|w| {
-                let too_few = wanted
+                let too_few = desired
                     .replicas
                     .is_some_and(|declared| w.replicas < declared);
                 let too_many = is_current
-                    && wanted
+                    && desired
                         .replicas
                         .is_some_and(|declared| w.replicas > declared);
                 ensure(!too_few && !too_many, || {

@@ -3,11 +3,11 @@
 
 use domain::resource::{Meta, PAUSE_ANNOTATION};
 use domain::workers::deployment::Blueprint;
+use domain::workers::desired::DesiredWorker;
 use domain::workers::live::Route;
 use domain::workers::plan::identity;
 use domain::workers::pod::{Imports, PodConnection};
 use domain::workers::spec::WorkerDeploymentSpec;
-use domain::workers::wanted::Wanted;
 use domain::workers::{FINALIZER, SKIP_DRAIN, controlled_by};
 use ports::Clock;
 use serde_json::from_value;
@@ -95,7 +95,7 @@ impl World {
             let blueprint = Blueprint {
                 namespace: "shop",
                 owner: &owner,
-                wanted: &Wanted::of("orders", &spec).unwrap(),
+                desired: &DesiredWorker::of("orders", &spec).unwrap(),
                 connection: &connection,
             };
             let build_id = format!("{tag}-theirs");
@@ -129,14 +129,14 @@ impl World {
         workers.advance(self.later(-seconds_ago));
         let token = workers.set_manager(manager, manager, &[]).unwrap();
         let build_id = build_id.into();
-        let route = Route::Promote { build_id };
+        let route = Route::Promote(build_id);
         workers.route(manager, &route, &token).unwrap();
     }
 
     fn run_unversioned_workers(&self) -> String {
         let first = spec("v1", progressive(), None);
         let parsed = from_value(first.clone()).unwrap();
-        let build_id = Wanted::of("orders", &parsed).unwrap().target([]);
+        let build_id = DesiredWorker::of("orders", &parsed).unwrap().target([]);
         let mut state = self.base.temporal.lock();
         state.workers.has_unversioned_workers = true;
         state.workers.with_own_queue.insert(build_id);

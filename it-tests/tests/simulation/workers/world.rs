@@ -235,9 +235,7 @@ impl World {
         self.meddle(version);
         self.notes.lock().handback = Some(self.later(seconds));
         let workers = &mut self.base.temporal.lock().workers;
-        let route = Route::Promote {
-            build_id: version.build_id.clone(),
-        };
+        let route = Route::Promote(version.build_id.clone());
         let outcome = workers
             .set_manager(ON_CALL, ON_CALL, &[])
             .and_then(|token| workers.route(ON_CALL, &route, &token));

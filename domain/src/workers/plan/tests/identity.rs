@@ -7,15 +7,6 @@ fn rebuilt(manager: &str) -> Scene {
     scene
 }
 
-fn claim() -> Action {
-    Action::Route {
-        route: Route::Promote {
-            build_id: "new".into(),
-        },
-        claim: true,
-    }
-}
-
 /// Temporal stores it: with another, an upgraded operator would find the routing taken.
 #[test]
 fn the_manager_identity_is_a_stored_format() {
@@ -49,7 +40,8 @@ fn the_routing_is_ours_in_the_same_cluster_or_under_the_same_scope() {
     ];
     for (case, manager, ours) in cases {
         let mut scene = rebuilt(&manager);
-        assert_eq!(scene.actions(), Vec::from_iter(ours.then(claim)), "{case}");
+        let expected = if ours { claim_and_promote() } else { vec![] };
+        assert_eq!(scene.actions(), expected, "{case}");
         scene.live.current = Some("new".into());
         assert_eq!(scene.actions(), [], "{case}: at rest nothing is written");
     }
@@ -63,7 +55,7 @@ fn the_routing_is_ours_in_the_same_cluster_or_under_the_same_scope() {
 fn an_identity_with_no_scope_passes_only_to_a_cluster_that_replaced_its_own() {
     let mut scene = rebuilt(&identity("shop", "u1", None));
     scene.live("old").last_current_at = Some(ago(500));
-    assert_eq!(scene.actions(), [claim()]);
+    assert_eq!(scene.actions(), claim_and_promote());
 
     type Change = fn(&mut Scene);
     let signs_of_a_neighbour: [(&str, Change); 4] = [
@@ -79,7 +71,7 @@ fn an_identity_with_no_scope_passes_only_to_a_cluster_that_replaced_its_own() {
     for (case, change) in signs_of_a_neighbour {
         let mut scene = scene.clone();
         change(&mut scene);
-        let waiting = scene.plan().waiting.map(|wait| wait.category());
+        let waiting = scene.plan().phase.waiting_for();
         assert_eq!(waiting, Some(WaitingFor::Handback), "{case}");
     }
 }

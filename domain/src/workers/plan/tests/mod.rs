@@ -2,25 +2,30 @@
 
 mod identity;
 mod properties;
+mod replicas;
 mod report;
 mod rollback;
 mod rollout;
 mod secret_gate;
-mod size;
 mod sunset;
 
-use jiff::SignedDuration;
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::*;
 use crate::digest::fingerprint;
 use crate::resource::Meta;
-use crate::workers::deployment::{Applied, Stage};
+use crate::workers::autoscaler::Autoscaler;
+use crate::workers::deployment::{Applied, Edit, Stage, Workload};
+use crate::workers::desired::DesiredWorker;
 use crate::workers::fixtures::spec;
-use crate::workers::live::{LiveVersion, QueueKind, Ramp};
+use crate::workers::live::{
+    GateRun, LiveDeployment, LiveVersion, Poller, QueueKind, Ramp, Route, TaskQueue,
+};
 use crate::workers::spec::{Gate, WorkerDeploymentSpec};
 use crate::workers::status::VersionStatus::*;
-use crate::workers::status::WaitingFor;
+use crate::workers::status::{VersionStatus, WaitingFor, WorkerDeploymentStatus};
 
 const US: &str = "us";
 const NAME: &str = "shop/app";
@@ -46,8 +51,9 @@ struct Scene {
     removal: Option<bool>,
     previous: WorkerDeploymentStatus,
     live: LiveDeployment,
-    versions: Vec<Version>,
+    builds: Vec<Build>,
     facts: Facts,
+    memory: RolloutMemory,
 }
 
 impl Scene {
@@ -66,14 +72,15 @@ impl Scene {
                 manager: US.into(),
                 ..LiveDeployment::default()
             },
-            versions: Vec::new(),
+            builds: Vec::new(),
+            memory: RolloutMemory::default(),
             facts: Facts {
-                queues: Some(vec![queue("orders")]),
                 pollers: [(queue("orders"), vec![poller])].into(),
                 parked_and_pinned: Some(BTreeSet::new()),
                 ..Facts::default()
             },
         };
+        scene.polls("new", vec![queue("orders")]);
         builds
             .iter()
             .for_each(|(build_id, status)| scene.add(build_id, *status));
@@ -82,11 +89,11 @@ impl Scene {
     }
 
     fn add(&mut self, build_id: &str, status: VersionStatus) {
-        let wanted = Wanted::of("app", &self.spec).unwrap();
+        let desired = DesiredWorker::of("app", &self.spec).unwrap();
         let applied = Applied {
-            template: Some(wanted.template_hash.clone()),
+            template: Some(desired.template_hash.clone()),
             connection: Some(String::new()),
-            settings: Some(fingerprint(&wanted.settings)),
+            settings: Some(fingerprint(&desired.settings)),
         };
         let (build_id, healthy_since) = (build_id.to_owned(), Some(ago(9000)));
         let workload = Workload {
@@ -97,12 +104,12 @@ impl Scene {
             applied,
             ..Workload::default()
         };
-        self.versions.push(Version {
+        self.builds.push(Build {
             workload,
-            ..Version::default()
+            ..Build::default()
         });
         self.facts.pinned.insert(build_id.clone(), false);
-        self.facts.gate_traces.insert(build_id.clone(), Vec::new());
+        self.facts.versions.entry(build_id.clone()).or_default();
         match status {
             NotRegistered => return,
             Current => self.live.current = Some(build_id.clone()),
@@ -128,15 +135,23 @@ impl Scene {
         });
     }
 
-    fn version(&mut self, build_id: &str) -> &mut Version {
-        self.versions
+    fn polls(&mut self, build_id: &str, queues: Vec<TaskQueue>) {
+        self.facts
+            .versions
+            .entry(build_id.into())
+            .or_default()
+            .queues = queues;
+    }
+
+    fn build(&mut self, build_id: &str) -> &mut Build {
+        self.builds
             .iter_mut()
-            .find(|version| version.workload.build_id == build_id)
+            .find(|build| build.id() == build_id)
             .unwrap()
     }
 
     fn workload(&mut self, build_id: &str) -> &mut Workload {
-        &mut self.version(build_id).workload
+        &mut self.build(build_id).workload
     }
 
     fn live(&mut self, build_id: &str) -> &mut LiveVersion {
@@ -149,7 +164,7 @@ impl Scene {
 
     fn autoscale(&mut self, build_id: &str, from_template: bool) {
         let name = "HorizontalPodAutoscaler/hpa".into();
-        self.version(build_id).autoscaler = Some(Autoscaler {
+        self.build(build_id).autoscaler = Some(Autoscaler {
             name,
             from_template,
         });
@@ -168,8 +183,7 @@ impl Scene {
     }
 
     fn lose(&mut self, build_id: &str) {
-        self.versions
-            .retain(|version| version.workload.build_id != build_id);
+        self.builds.retain(|build| build.id() != build_id);
     }
 
     fn wait(&mut self, seconds: i64) {
@@ -177,11 +191,8 @@ impl Scene {
     }
 
     fn observe<T>(&self, with: impl FnOnce(&Observed) -> T) -> T {
-        let wanted = Wanted::of("app", &self.spec).unwrap();
-        let run = Goal::Run {
-            wanted: &wanted,
-            target: "new",
-        };
+        let desired = DesiredWorker::of("app", &self.spec).unwrap();
+        let run = Goal::Run(&desired, "new");
         with(&Observed {
             now: self.now,
             name: NAME,
@@ -198,53 +209,59 @@ impl Scene {
                 .map_or(run, |skip_drain| Goal::Remove { skip_drain }),
             previous: &self.previous,
             live: Some(&self.live),
-            versions: &self.versions,
+            builds: &self.builds,
         })
     }
 
     fn plan(&self) -> Plan {
-        self.observe(|seen| plan(seen, &self.facts))
+        self.observe(|observed| plan(observed, &self.facts, &self.memory))
     }
 
     fn actions(&self) -> Vec<Action> {
-        self.plan().actions
+        self.plan().work.sequences.concat()
+    }
+
+    fn is_removed(&self) -> bool {
+        self.plan().phase == Phase::Removed
     }
 
     /// What the plan waits for, where it does nothing.
     fn idle(&self) -> Option<WaitingFor> {
         assert_eq!(self.actions(), []);
-        self.plan().waiting.map(|wait| wait.category())
+        self.plan().phase.waiting_for()
     }
 
-    /// Writes the status, as the end of a pass does.
+    /// Writes the status and keeps the memory, as the end of a pass does.
     fn record(&mut self) {
+        let Plan { phase, memory, .. } = self.plan();
         self.previous =
-            self.observe(|seen| status(&Meta::default(), seen, &self.facts, &self.plan(), None));
+            self.observe(|observed| status(&Meta::default(), observed, &self.facts, &phase, None));
+        self.memory = memory;
     }
 }
 
-fn route(route: Route) -> Action {
-    Action::Route {
-        route,
-        claim: false,
+fn gate_of(build_id: &str, task_queue: &str) -> GateId {
+    GateId {
+        build_id: build_id.into(),
+        task_queue: task_queue.into(),
     }
+}
+
+fn claim_and_promote() -> Vec<Action> {
+    vec![Action::ClaimManager, promote()]
 }
 
 fn promote() -> Action {
-    route(Route::Promote {
-        build_id: "new".into(),
-    })
+    Action::Route(Route::Promote("new".into()))
 }
 
 fn resize(build_id: &str, replicas: Option<i32>, stage: Option<Stage>) -> Action {
-    Action::Edit {
-        build_id: build_id.into(),
-        edit: Edit {
-            replicas,
-            stage,
-            ..Edit::default()
-        },
-    }
+    let edit = Edit {
+        replicas,
+        stage,
+        ..Edit::default()
+    };
+    Action::Edit(build_id.into(), edit)
 }
 
 #[test]
@@ -263,7 +280,10 @@ fn a_settled_resource_asks_nothing_and_changes_nothing() {
         let before = scene.previous.clone();
         scene.facts = Facts::default();
         scene.wait(600);
-        assert_eq!((scene.actions(), scene.plan().questions), (vec![], vec![]));
+        assert_eq!(
+            (scene.actions(), scene.plan().work.questions),
+            (vec![], vec![])
+        );
         scene.record();
         assert_eq!(scene.previous, before);
     }

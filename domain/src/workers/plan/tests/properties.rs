@@ -46,9 +46,9 @@ proptest! {
     #[test]
     fn no_version_that_may_get_work_is_retired_or_deleted(scene in scenes()) {
         for action in scene.actions() {
-            let (Action::Delete { build_id }
+            let (Action::Delete(build_id)
             | Action::DeleteVersion { build_id, .. }
-            | Action::Edit { build_id, edit: Edit { stage: Some(Stage::Retiring | Stage::Retired(_)), .. } }) = action
+            | Action::Edit(build_id, Edit { stage: Some(Stage::Retiring | Stage::Retired(_)), .. })) = action
             else {
                 continue;
             };
@@ -61,8 +61,8 @@ proptest! {
     #[test]
     fn an_autoscalers_count_is_written_only_to_retire_or_to_undo_that(mut scene in scenes()) {
         for action in scene.actions() {
-            let Action::Edit { build_id, edit: Edit { replicas: Some(count), stage, .. } } = action else { continue };
-            let version = scene.version(&build_id);
+            let Action::Edit(build_id, Edit { replicas: Some(count), stage, .. }) = action else { continue };
+            let version = scene.build(&build_id);
             let Some(autoscaler) = &version.autoscaler else { continue };
             let retires = matches!(stage, Some(Stage::Retired(_))) && !autoscaler.from_template;
             let revives = matches!(version.workload.stage, Stage::Retired(_)) && count > version.workload.replicas;
@@ -74,7 +74,7 @@ proptest! {
     fn another_managers_temporal_is_never_written(mut scene in scenes()) {
         scene.live.manager = "on-call".into();
         for action in scene.actions() {
-            let on_kubernetes = matches!(action, Action::Create { .. } | Action::Edit { .. } | Action::Delete { .. });
+            let on_kubernetes = matches!(action, Action::Create(..) | Action::Edit(..) | Action::Delete(..));
             prop_assert!(on_kubernetes, "{action:?}");
         }
     }

@@ -35,12 +35,12 @@ fn only_a_current_target_is_ready() {
 fn a_failed_pass_is_neither_ready_nor_progressing() {
     let scene = Scene::new(json!({}), &[("new", Current)]);
     let problem = Problem::passing(reason::PLAN_EXECUTION_FAILED, "");
-    let status = scene.observe(|seen| {
+    let status = scene.observe(|observed| {
         status(
             &Meta::default(),
-            seen,
+            observed,
             &scene.facts,
-            &scene.plan(),
+            &scene.plan().phase,
             Some(&problem),
         )
     });
@@ -116,10 +116,7 @@ fn a_rollout_that_stops_is_warned_of_once() {
 
 #[test]
 fn an_edit_is_published_as_its_weightiest_part() {
-    let edit = |edit| Action::Edit {
-        build_id: "old".into(),
-        edit,
-    };
+    let edit = |edit| Action::Edit("old".into(), edit);
     let cases = [
         (
             resize("old", Some(0), Some(Stage::Retired(ago(0)))),

@@ -1,6 +1,7 @@
 use super::*;
+use crate::workers::pod_failure::PodFailure;
 use crate::workers::spec::Strategy;
-use crate::workers::status::RunStatus;
+use crate::workers::status::{RunStatus, TestWorkflow};
 
 fn progressive() -> Value {
     let step = |percentage: i32| json!({"rampPercentage": percentage, "pauseDuration": "1m"});
@@ -16,10 +17,7 @@ fn upgrade(fields: Value) -> Scene {
 }
 
 fn ramp(percentage: u8) -> Action {
-    route(Route::Ramp {
-        build_id: "new".into(),
-        percentage,
-    })
+    Action::Route(Route::Ramp("new".into(), percentage))
 }
 
 #[test]
@@ -36,9 +34,8 @@ fn a_build_is_promoted_only_when_it_is_ready_and_polls() {
             "no such image",
             |s| {
                 s.workload("new").healthy_since = None;
-                s.facts.pod_trouble = Some(PodTrouble::ImagePull {
-                    image: "app:v2".into(),
-                });
+                let image = "app:v2".into();
+                s.facts.pod_failures = [("new".into(), PodFailure::ImagePull { image })].into();
             },
             WaitingFor::ImagePull,
         ),
@@ -98,7 +95,7 @@ fn a_ramp_goes_on_from_what_temporal_holds() {
         let mut scene = upgrade(progressive());
         scene.ramp("new", percentage, age);
         assert_eq!(
-            scene.plan().wake_at,
+            scene.plan().work.wake_at,
             expected.is_none().then(|| ago(-1)),
             "{case}"
         );
@@ -122,16 +119,17 @@ fn a_first_build_ramps_only_beside_unversioned_workers() {
 fn a_first_build_ramps_though_it_polls_a_queue_that_unversioned_workers_do_not() {
     let mut scene = Scene::new(progressive(), &[("new", Inactive)]);
     let ours = scene.facts.pollers[&queue("orders")].clone();
-    scene.facts.queues = Some(vec![queue("orders"), queue("refunds")]);
+    scene.polls("new", vec![queue("orders"), queue("refunds")]);
     scene.facts.pollers = [
         (queue("orders"), vec![Poller::Unversioned]),
         (queue("refunds"), ours),
     ]
     .into();
     assert_eq!(scene.actions(), [ramp(10)]);
-    let refusal = scene.plan().explain_refusal(&ramp(10), "No.".into());
+    let refusal =
+        scene.observe(|observed| explain_refusal(observed, &scene.facts, &ramp(10), "No.".into()));
     scene.ramp("new", 10.0, 0);
-    let pause = scene.observe(|seen| scene.plan().waiting.unwrap().message(seen));
+    let pause = scene.observe(|observed| scene.plan().phase.message(observed, &scene.facts));
     for message in [refusal, pause] {
         assert!(message.contains("task queue refunds"), "{message}");
         assert!(!message.contains("orders"), "{message}");
@@ -148,7 +146,7 @@ fn a_ramp_to_a_replaced_build_ends_at_once() {
     ] {
         let mut scene = Scene::new(progressive(), builds);
         scene.add("bad", Ramping);
-        assert_eq!(scene.actions(), [route(Route::ClearRamp)]);
+        assert_eq!(scene.actions(), [Action::Route(Route::ClearRamp)]);
     }
 }
 
@@ -161,45 +159,51 @@ fn the_gate_must_complete_on_every_workflow_queue() {
         })
     };
     let mut scene = upgrade(gated());
-    assert_eq!(scene.plan().questions, [Question::GateRun("orders".into())]);
-    scene.facts.gate_runs.insert("orders".into(), None);
+    assert_eq!(
+        scene.plan().work.questions,
+        [Question::GateRun(gate_of("new", "orders"))]
+    );
+    scene.facts.gate_runs.insert(gate_of("new", "orders"), None);
     assert_eq!(
         scene.actions(),
         [Action::StartGate {
-            task_queue: "orders".into(),
+            gate: gate_of("new", "orders"),
             record: false,
         }]
     );
     scene
         .facts
         .gate_runs
-        .insert("orders".into(), run(RunStatus::Running));
+        .insert(gate_of("new", "orders"), run(RunStatus::Running));
     assert_eq!(scene.idle(), Some(WaitingFor::Gate));
     scene
         .facts
         .gate_runs
-        .insert("orders".into(), run(RunStatus::Completed));
+        .insert(gate_of("new", "orders"), run(RunStatus::Completed));
     assert_eq!(scene.actions(), [promote()]);
 
     scene.record();
-    scene.facts.queues = Some(vec![queue("late"), queue("orders")]);
-    scene.facts.gate_runs = [("late".into(), run(RunStatus::Failed))].into();
+    scene.polls("new", vec![queue("late"), queue("orders")]);
+    scene.facts.gate_runs = [(gate_of("new", "late"), run(RunStatus::Failed))].into();
     assert_eq!(scene.idle(), Some(WaitingFor::NewBuild));
 
     // Temporal forgets a run after its retention, which must not start it again.
     scene.record();
-    scene.facts.gate_runs.insert("late".into(), None);
+    scene.facts.gate_runs.insert(gate_of("new", "late"), None);
     assert_eq!(scene.idle(), Some(WaitingFor::NewBuild));
 }
 
 #[test]
 fn a_gate_with_no_queue_to_run_on_does_not_pass() {
     let mut scene = upgrade(gated());
-    scene.facts.queues = Some(vec![TaskQueue {
-        name: "orders".into(),
-        kind: QueueKind::Activity,
-    }]);
-    assert_eq!(scene.plan().waiting, Some(Wait::GateWithoutQueue));
+    scene.polls(
+        "new",
+        vec![TaskQueue {
+            name: "orders".into(),
+            kind: QueueKind::Activity,
+        }],
+    );
+    assert_eq!(scene.plan().phase, Phase::GateWithoutQueue);
 }
 
 #[test]
@@ -213,12 +217,6 @@ fn manual_never_routes_and_lets_people_do_it() {
 
 #[test]
 fn a_change_by_hand_stands_until_it_is_handed_back() {
-    let claiming = || Action::Route {
-        route: Route::Promote {
-            build_id: "new".into(),
-        },
-        claim: true,
-    };
     let mut scene = upgrade(json!({}));
     scene.live = LiveDeployment {
         manager: String::new(),
@@ -239,13 +237,13 @@ fn a_change_by_hand_stands_until_it_is_handed_back() {
         .as_mut()
         .unwrap()
         .build_id = "earlier".into();
-    assert_eq!(new_template.actions(), [claiming()]);
+    assert_eq!(new_template.actions(), claim_and_promote());
 
     scene.live.manager = "on-call".into();
     assert_eq!(scene.idle(), Some(WaitingFor::Handback));
     scene.record();
     (scene.live.manager, scene.live.conflict_token) = (String::new(), vec![3]);
-    assert_eq!(scene.actions(), [claiming()]);
+    assert_eq!(scene.actions(), claim_and_promote());
 
     scene.live.manager = "temporal-worker-controller/system".into();
     assert_eq!(
@@ -254,38 +252,29 @@ fn a_change_by_hand_stands_until_it_is_handed_back() {
         "it may be another cluster's"
     );
     scene.workload("old").inherited = true;
-    assert_eq!(scene.actions(), [claiming()]);
+    assert_eq!(scene.actions(), claim_and_promote());
 }
 
 #[test]
 fn a_gate_is_believed_from_the_status_only_once_it_has_passed() {
     use RunStatus::{Completed, Running};
     let cases = [
-        ("passed", &[Completed][..], WaitingFor::Promotion, true),
-        ("never run", &[], WaitingFor::Pods, false),
-        (
-            "still running",
-            &[Completed, Running],
-            WaitingFor::Pods,
-            false,
-        ),
-        (
-            "a queue has no run yet",
-            &[Completed],
-            WaitingFor::Gate,
-            false,
-        ),
+        ("passed", &[Completed][..], true, true),
+        ("never run", &[], true, false),
+        ("still running", &[Completed, Running], true, false),
+        ("a queue has no run yet", &[Completed], false, false),
     ];
-    for (rule, runs, waited_for, believed) in cases {
+    for (rule, runs, remembered, believed) in cases {
         let mut scene = upgrade(gated());
-        (scene.spec.rollout.strategy, scene.facts.queues) = (Strategy::Manual, None);
+        scene.spec.rollout.strategy = Strategy::Manual;
+        scene.facts.versions.remove("new");
         let run = |status: &RunStatus| TestWorkflow {
             workflow_id: String::new(),
             run_id: String::new(),
             status: *status,
             task_queue: format!("{status:?}"),
         };
-        scene.previous.waiting_for = Some(waited_for);
+        scene.memory.passed_gate = remembered.then(|| "new".into());
         scene
             .previous
             .target_version
@@ -293,18 +282,57 @@ fn a_gate_is_believed_from_the_status_only_once_it_has_passed() {
             .unwrap()
             .test_workflows = runs.iter().map(run).collect();
         let expected = if believed {
-            Wait::Promotion
+            Phase::AwaitingPromotion
         } else {
-            Wait::Gate
+            Phase::Gating
         };
-        assert_eq!(scene.plan().waiting, Some(expected), "{rule}");
+        assert_eq!(scene.plan().phase, expected, "{rule}");
     }
+}
+
+#[test]
+fn the_memory_of_a_passed_gate_saves_one_question_and_lasts_until_a_queue_joins() {
+    let mut scene = upgrade(gated());
+    scene.spec.rollout.strategy = Strategy::Manual;
+    let run = GateRun {
+        run_id: "1".into(),
+        status: RunStatus::Completed,
+    };
+    scene.facts.gate_runs = [(gate_of("new", "orders"), Some(run))].into();
+    scene.record();
+    let questions_of_next_pass = |scene: &Scene| {
+        let mut next = scene.clone();
+        next.facts = Facts::default();
+        next.plan().work.questions
+    };
+    let ask_queues = [Question::Version("new".into())];
+    assert_eq!(questions_of_next_pass(&scene), []);
+
+    let mut restarted = scene.clone();
+    restarted.memory = RolloutMemory::default();
+    assert_eq!(questions_of_next_pass(&restarted), ask_queues);
+    assert_eq!(restarted.plan(), scene.plan());
+
+    scene.polls("new", vec![queue("late"), queue("orders")]);
+    scene.record();
+    assert_eq!(questions_of_next_pass(&scene), ask_queues);
+}
+
+#[test]
+fn a_route_depends_on_its_claim_and_on_nothing_else() {
+    let mut scene = upgrade(json!({"replicas": 2}));
+    scene.live.manager.clear();
+    scene.workload("old").replicas = 1;
+    assert_eq!(
+        scene.plan().work.sequences,
+        [vec![resize("old", Some(2), None)], claim_and_promote()]
+    );
 }
 
 #[test]
 fn the_status_holds_the_latest_run_of_each_queue_while_there_is_a_gate() {
     let mut scene = upgrade(gated());
-    scene.facts.queues = Some(vec![queue("a"), queue("b")]);
+    scene.polls("new", vec![queue("a"), queue("b")]);
     let recorded = |scene: &mut Scene| {
         scene.record();
         let runs = &scene.previous.version("new").unwrap().test_workflows;
@@ -315,7 +343,11 @@ fn the_status_holds_the_latest_run_of_each_queue_while_there_is_a_gate() {
             run_id: "1".into(),
             status,
         });
-        scene.facts.gate_runs = [("a".into(), run.clone()), ("b".into(), run)].into();
+        scene.facts.gate_runs = [
+            (gate_of("new", "a"), run.clone()),
+            (gate_of("new", "b"), run),
+        ]
+        .into();
         // A run is found again by its ID, so that is a stored format.
         let ids = ["test-shop/app:new-a", "test-shop/app:new-b"];
         assert_eq!(recorded(&mut scene), ids.map(|id| (id.to_owned(), status)));
@@ -336,11 +368,10 @@ fn only_a_new_change_by_someone_else_holds_the_routing() {
         let mut scene = upgrade(json!({}));
         scene.live.manager.clear();
         (scene.live.last_modifier, scene.live.conflict_token) = (modifier.into(), token);
-        let expected = holder.map_or(Wait::Routing, |holder| Wait::Handback {
-            holder: holder.into(),
-            is_manager: false,
+        let expected = holder.map_or(Phase::Routing(Route::Promote("new".into())), |holder| {
+            Phase::RoutingHeld(holder.into())
         });
-        assert_eq!(scene.plan().waiting, Some(expected), "{rule}");
+        assert_eq!(scene.plan().phase, expected, "{rule}");
     }
 }
 

@@ -1,4 +1,5 @@
 use super::*;
+use crate::workers::gate_record::GateRecord;
 use crate::workers::status::RunStatus::{self, Completed, Failed, Running, Terminated};
 
 fn gated(builds: &[(&str, VersionStatus)]) -> Scene {
@@ -32,18 +33,11 @@ impl Scene {
         record: Option<GateRecord>,
         status: Option<RunStatus>,
     ) {
-        let (task_queue, run) = ("orders".to_owned(), status.map(run));
-        if build_id == "new" {
-            self.facts.gate_runs = [(task_queue.clone(), run.clone())].into();
-            let records = record.iter().map(|r| (task_queue.clone(), r.clone()));
-            self.facts.gate_records = records.collect();
-        }
-        let trace = GateTrace {
-            task_queue,
-            record,
-            run,
-        };
-        self.facts.gate_traces.insert(build_id.into(), vec![trace]);
+        self.polls(build_id, vec![queue("orders")]);
+        let records = record.map(|record| ("orders".to_owned(), record));
+        self.facts.versions.get_mut(build_id).unwrap().gate_records = records.into_iter().collect();
+        let gate = gate_of(build_id, "orders");
+        self.facts.gate_runs.insert(gate, status.map(run));
     }
 
     fn is_marked(&mut self, build_id: &str) -> bool {
@@ -54,24 +48,17 @@ impl Scene {
 
 fn start() -> Action {
     Action::StartGate {
-        task_queue: "orders".into(),
+        gate: gate_of("new", "orders"),
         record: true,
     }
 }
 
 fn record(build_id: &str, status: RunStatus) -> Action {
-    Action::RecordGate {
-        build_id: build_id.into(),
-        task_queue: "orders".into(),
-        run: run(status),
-    }
+    Action::RecordGate(gate_of(build_id, "orders"), run(status))
 }
 
 fn delete(build_id: &str) -> Action {
-    Action::DeleteGate {
-        build_id: build_id.into(),
-        task_queue: "orders".into(),
-    }
+    Action::DeleteGate(gate_of(build_id, "orders"))
 }
 
 #[test]
@@ -96,7 +83,7 @@ fn a_run_is_announced_started_recorded_and_only_then_deleted() {
     assert!(scene.is_marked("new"));
     scene.holds_gate("new", ended(Failed), None);
     assert!(!scene.is_marked("new"));
-    assert_eq!(scene.plan().questions, []);
+    assert_eq!(scene.plan().work.questions, []);
 }
 
 #[test]
@@ -135,7 +122,7 @@ fn a_replaced_builds_run_goes_whatever_the_spec_and_the_status_say() {
     assert_eq!(scene.actions(), [], "its input came from no Secret");
     scene.holds_gate("old", Some(GateRecord::Started), Some(Running));
     assert_eq!(scene.actions(), [record("old", Running)]);
-    scene.facts.gate_traces.clear();
+    scene.facts.versions.clear();
     assert!(scene.is_marked("old"), "silence is no proof");
     scene.holds_gate("old", Some(GateRecord::Abandoned), Some(Running));
     assert_eq!(scene.actions(), [delete("old")]);
@@ -154,7 +141,7 @@ fn a_run_with_no_record_stays_at_rest_and_goes_when_its_build_is_replaced() {
 fn a_build_that_comes_back_runs_its_abandoned_gate_again() {
     let mut scene = gated(&[("new", Inactive)]);
     scene.holds_gate("new", Some(GateRecord::Abandoned), Some(Terminated));
-    assert_eq!(scene.plan().waiting, Some(Wait::Gate));
+    assert_eq!(scene.plan().phase, Phase::Gating);
     scene.record();
     scene.holds_gate("new", Some(GateRecord::Abandoned), None);
     assert_eq!(scene.actions(), [start()]);
@@ -168,6 +155,9 @@ fn a_deleted_worker_and_its_version_outlast_the_run() {
         scene.lose("new");
         scene.holds_gate("new", ended(Failed), Some(Failed));
         let plan = scene.plan();
-        assert_eq!((plan.actions, plan.removed), (vec![delete("new")], false));
+        assert_eq!(
+            (plan.work.sequences.concat(), scene.is_removed()),
+            (vec![delete("new")], false)
+        );
     }
 }

@@ -10,9 +10,7 @@ fn retire(scene: &Scene, build_id: &str) -> Action {
 }
 
 fn delete(build_id: &str) -> Action {
-    Action::Delete {
-        build_id: build_id.into(),
-    }
+    Action::Delete(build_id.into())
 }
 
 fn delete_version(build_id: &str, skip_drainage: bool) -> Action {
@@ -35,7 +33,7 @@ fn a_drained_version_loses_its_autoscaler_pods_deployment_and_record_in_turn() {
     );
     scene.workload("old").stage = Stage::Retiring;
     assert_eq!(scene.actions(), []);
-    scene.version("old").autoscaler = None;
+    scene.build("old").autoscaler = None;
     assert_eq!(scene.actions(), [retire(&scene, "old")]);
     scene.park("old");
     scene.wait(119);
@@ -58,9 +56,13 @@ fn a_version_with_no_pods_gets_one_when_a_workflow_is_pinned_to_it() {
         scene.park("old");
         scene.facts = Facts::default();
         let plan = scene.plan();
-        assert_eq!(plan.questions, [Question::Parked], "{case}");
-        assert_eq!(plan.wake_at, Some(ago(-elapsed - 30)), "{case}");
-        assert_eq!(plan.actions, [], "{case}");
+        assert_eq!(
+            plan.work.questions,
+            [Question::Parked(vec!["old".into()])],
+            "{case}"
+        );
+        assert_eq!(plan.work.wake_at, Some(ago(-elapsed - 30)), "{case}");
+        assert_eq!(plan.work.sequences.concat(), [], "{case}");
 
         let eligible = |scene: &mut Scene| {
             scene.record();
@@ -87,7 +89,10 @@ fn a_shared_answer_about_parked_versions_deletes_nothing() {
     scene.wait(600);
     scene.facts.pinned.clear();
     assert_eq!(scene.actions(), []);
-    assert_eq!(scene.plan().questions, [Question::Pinned("old".into())]);
+    assert_eq!(
+        scene.plan().work.questions,
+        [Question::Pinned("old".into())]
+    );
 }
 
 #[test]
@@ -164,7 +169,7 @@ fn a_version_that_was_never_ours_is_left_in_temporal() {
     scene.lose("new");
     scene.live.versions.remove(0);
     assert_eq!(
-        (scene.actions(), scene.plan().removed),
+        (scene.actions(), scene.is_removed()),
         (vec![Action::ClearManager], true)
     );
 }
@@ -173,16 +178,16 @@ fn a_version_that_was_never_ours_is_left_in_temporal() {
 fn a_deletion_withdraws_drains_and_then_removes() {
     let mut scene = Scene::new(json!({}), &[("old", Current), ("new", Ramping)]);
     scene.removal = Some(false);
-    assert_eq!(scene.actions(), [route(Route::ClearRamp)]);
+    assert_eq!(scene.actions(), [Action::Route(Route::ClearRamp)]);
     scene.live.ramp = None;
-    assert_eq!(scene.actions(), [route(Route::Withdraw)]);
+    assert_eq!(scene.actions(), [Action::Route(Route::Withdraw)]);
     scene.live.current = None;
     assert_eq!(scene.idle(), Some(WaitingFor::PinnedWorkflows));
 
     let mut hurried = scene.clone();
     hurried.removal = Some(true);
     assert_eq!(hurried.actions(), [delete("old"), delete("new")]);
-    hurried.versions.clear();
+    hurried.builds.clear();
     assert_eq!(
         hurried.actions(),
         [delete_version("new", true), delete_version("old", true)]
@@ -197,11 +202,11 @@ fn a_deletion_withdraws_drains_and_then_removes() {
         scene.actions(),
         [retire(&scene, "old"), retire(&scene, "new")]
     );
-    scene.versions.clear();
-    assert!(!scene.plan().removed);
+    scene.builds.clear();
+    assert!(!scene.is_removed());
     scene.live.versions.clear();
     assert_eq!(
-        (scene.actions(), scene.plan().removed),
+        (scene.actions(), scene.is_removed()),
         (vec![Action::DeleteWorkerDeployment], true)
     );
 }
@@ -213,8 +218,8 @@ fn a_deletion_does_not_take_the_routing_from_another_manager() {
     assert_eq!(scene.idle(), Some(WaitingFor::Handback));
     scene.removal = Some(true);
     assert_eq!(scene.actions(), [delete("new")]);
-    scene.versions.clear();
-    assert_eq!((scene.actions(), scene.plan().removed), (vec![], true));
+    scene.builds.clear();
+    assert_eq!((scene.actions(), scene.is_removed()), (vec![], true));
 }
 
 #[test]
@@ -230,8 +235,8 @@ fn a_retired_version_that_was_scaled_up_is_retired_anew_and_not_deleted() {
 fn a_hurried_deletion_leaves_the_records_to_another_manager() {
     let mut scene = Scene::new(json!({}), &[("new", Drained)]);
     (scene.removal, scene.live.manager) = (Some(true), "another-cluster".into());
-    scene.versions.clear();
-    assert_eq!((scene.actions(), scene.plan().removed), (vec![], true));
+    scene.builds.clear();
+    assert_eq!((scene.actions(), scene.is_removed()), (vec![], true));
 }
 
 #[test]
@@ -255,12 +260,12 @@ fn a_deletion_names_the_builds_that_hold_it_up() {
         let mut scene = Scene::new(json!({}), &[("new", status)]);
         scene.removal = Some(false);
         scene.facts.pinned.insert("new".into(), pinned);
-        scene.versions.retain(|_| !lost);
+        scene.builds.retain(|_| !lost);
         let expected = if holds {
-            Wait::Drain(vec!["new".into()])
+            Phase::Draining(vec!["new".into()])
         } else {
-            Wait::Records
+            Phase::CleaningUp
         };
-        assert_eq!(scene.plan().waiting, Some(expected), "{rule}");
+        assert_eq!(scene.plan().phase, expected, "{rule}");
     }
 }

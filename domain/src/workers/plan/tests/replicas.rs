@@ -57,7 +57,7 @@ fn a_count_is_written_only_where_nothing_else_holds_it() {
                 scene
                     .actions()
                     .into_iter()
-                    .filter(|a| matches!(a, Action::Edit { .. })),
+                    .filter(|a| matches!(a, Action::Edit(..))),
             )
         };
         let expected = expected.map(|(replicas, stage)| resize(build_id, Some(replicas), stage));
@@ -78,13 +78,7 @@ fn a_new_version_starts_large_enough_for_the_traffic() {
         if autoscaled {
             scene.autoscale("old", true);
         }
-        assert_eq!(
-            scene.actions()[0],
-            Action::Create {
-                build_id: "new".into(),
-                replicas: expected
-            }
-        );
+        assert_eq!(scene.actions()[0], Action::Create("new".into(), expected));
     }
 }
 
@@ -100,7 +94,7 @@ fn a_count_outlives_its_autoscaler_for_a_moment() {
     let mut scene = declaring(Some(1), &[("new", Current)]);
     scene.autoscale("new", true);
     scene.record();
-    scene.version("new").autoscaler = None;
+    scene.build("new").autoscaler = None;
     for seconds in [0, 29] {
         scene.wait(seconds);
         assert_eq!(scene.actions(), []);
@@ -135,17 +129,14 @@ fn a_new_connection_reaches_every_version_that_has_pods() {
     );
     scene.park("parked");
     scene
-        .versions
+        .builds
         .iter_mut()
-        .for_each(|version| version.connection_changed = true);
+        .for_each(|build| build.connection_changed = true);
     let edit = Edit {
         connection: true,
         ..Edit::default()
     };
-    let expected = ["new", "draining"].map(|id| Action::Edit {
-        build_id: id.into(),
-        edit: edit.clone(),
-    });
+    let expected = ["new", "draining"].map(|id| Action::Edit(id.into(), edit.clone()));
     assert_eq!(scene.actions(), expected);
 }
 
@@ -156,7 +147,8 @@ fn a_count_is_not_lowered_in_the_pass_that_first_sees_a_promotion() {
         scene.workload("new").replicas = 10;
         let status = json!({"targetVersion": {"buildID": "new", "status": recorded}});
         scene.previous = serde_json::from_value(status).unwrap();
-        let lowers = |action: &Action| matches!(action, Action::Edit { edit, .. } if edit.replicas == Some(1));
+        let lowers =
+            |action: &Action| matches!(action, Action::Edit(_, edit) if edit.replicas == Some(1));
         assert_eq!(scene.actions().iter().any(lowers), lowered, "{recorded}");
     }
 }

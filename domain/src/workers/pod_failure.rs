@@ -4,15 +4,16 @@ use std::fmt::{self, Display};
 
 use k8s_openapi::api::core::v1::{ContainerStatus, Pod};
 
+/// The variants are ordered so that the most basic cause comes first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum PodTrouble {
+pub enum PodFailure {
     ImagePull { image: String },
     BadConfig { container: String, message: String },
     Crashing { container: String },
     Unschedulable,
 }
 
-impl Display for PodTrouble {
+impl Display for PodFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::ImagePull { image } => write!(f, "the image {image} cannot be pulled"),
@@ -27,12 +28,12 @@ impl Display for PodTrouble {
     }
 }
 
-/// The most basic trouble among `pods`, whatever their order.
-pub fn pod_trouble(pods: &[Pod]) -> Option<PodTrouble> {
+/// Returns the most basic failure among `pods`, whatever their order.
+pub fn pod_failure(pods: &[Pod]) -> Option<PodFailure> {
     let living = pods
         .iter()
         .filter(|pod| pod.metadata.deletion_timestamp.is_none());
-    let troubles = living
+    let failures = living
         .filter_map(|pod| pod.status.as_ref())
         .flat_map(|status| {
             let mut conditions = status.conditions.iter().flatten();
@@ -43,13 +44,13 @@ pub fn pod_trouble(pods: &[Pod]) -> Option<PodTrouble> {
                 .chain(&status.container_statuses)
                 .flatten();
             containers
-                .filter_map(container_trouble)
-                .chain(unschedulable.then_some(PodTrouble::Unschedulable))
+                .filter_map(container_failure)
+                .chain(unschedulable.then_some(PodFailure::Unschedulable))
         });
-    troubles.min()
+    failures.min()
 }
 
-fn container_trouble(status: &ContainerStatus) -> Option<PodTrouble> {
+fn container_failure(status: &ContainerStatus) -> Option<PodFailure> {
     let waiting = status
         .state
         .as_ref()
@@ -57,7 +58,7 @@ fn container_trouble(status: &ContainerStatus) -> Option<PodTrouble> {
     let container = status.name.clone();
     match waiting.and_then(|waiting| waiting.reason.as_deref()) {
         Some("ErrImagePull" | "ImagePullBackOff" | "ErrImageNeverPull" | "InvalidImageName") => {
-            Some(PodTrouble::ImagePull {
+            Some(PodFailure::ImagePull {
                 image: status.image.clone(),
             })
         }
@@ -65,11 +66,11 @@ fn container_trouble(status: &ContainerStatus) -> Option<PodTrouble> {
             let message = waiting
                 .and_then(|waiting| waiting.message.clone())
                 .unwrap_or_default();
-            Some(PodTrouble::BadConfig { container, message })
+            Some(PodFailure::BadConfig { container, message })
         }
         // A crashing container is by turns running, terminated and backing off.
         _ => (status.restart_count > 0 && !status.ready)
-            .then_some(PodTrouble::Crashing { container }),
+            .then_some(PodFailure::Crashing { container }),
     }
 }
 
@@ -88,10 +89,10 @@ mod tests {
     #[test]
     fn one_cause_reads_the_same_in_each_of_its_phases() {
         let waiting = |reason: &str| json!({"waiting": {"reason": reason}});
-        let pull = Some(PodTrouble::ImagePull {
+        let pull = Some(PodFailure::ImagePull {
             image: "app:v2".into(),
         });
-        let crash = Some(PodTrouble::Crashing {
+        let crash = Some(PodFailure::Crashing {
             container: "worker".into(),
         });
         let cases = [
@@ -102,7 +103,7 @@ mod tests {
             (0, waiting("ContainerCreating"), &None),
         ];
         for (restarts, state, expected) in cases {
-            assert_eq!(&pod_trouble(&[pod(restarts, &state)]), expected, "{state}");
+            assert_eq!(&pod_failure(&[pod(restarts, &state)]), expected, "{state}");
         }
     }
 
@@ -110,18 +111,18 @@ mod tests {
     fn a_pod_that_cannot_start_says_why() {
         let state =
             json!({"waiting": {"reason": "CreateContainerConfigError", "message": "no Secret"}});
-        let expected = PodTrouble::BadConfig {
+        let expected = PodFailure::BadConfig {
             container: "worker".into(),
             message: "no Secret".into(),
         };
-        assert_eq!(pod_trouble(&[pod(0, &state)]), Some(expected));
+        assert_eq!(pod_failure(&[pod(0, &state)]), Some(expected));
 
         let condition =
             json!({"type": "PodScheduled", "status": "False", "reason": "Unschedulable"});
         let pending = serde_json::from_value(json!({"status": {"conditions": [condition]}}));
         assert_eq!(
-            pod_trouble(&[pending.unwrap()]),
-            Some(PodTrouble::Unschedulable)
+            pod_failure(&[pending.unwrap()]),
+            Some(PodFailure::Unschedulable)
         );
     }
 }

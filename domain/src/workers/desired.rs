@@ -1,4 +1,4 @@
-//! A worker's spec, checked and in one spelling.
+//! Checks a worker's spec, and gives each setting one form whichever field declared it.
 
 use jiff::SignedDuration;
 use k8s_openapi::api::apps::v1::DeploymentStrategy;
@@ -19,7 +19,7 @@ pub const NAME_RULE: &str =
     "the name must have at most 63 characters and no dot, which Temporal refuses";
 
 #[derive(Clone, Debug)]
-pub struct Wanted<'a> {
+pub struct DesiredWorker<'a> {
     pub template: &'a PodTemplateSpec,
     pub template_hash: String,
     pub custom_build_id: Option<&'a str>,
@@ -27,12 +27,12 @@ pub struct Wanted<'a> {
     pub settings: DeploymentSettings,
     pub temporal_namespace: &'a str,
     pub strategy: Strategy,
-    pub steps: Vec<Step>,
-    pub gate: Option<WantedGate<'a>>,
-    pub sunset: Delays,
+    pub steps: Vec<RampStep>,
+    pub gate: Option<DesiredGate<'a>>,
+    pub sunset: SunsetDelays,
 }
 
-/// What can change on a Deployment without restarting a pod.
+/// What can change on a Deployment without restarting a pod. The field names feed a stored hash.
 #[derive(Clone, Debug, Serialize)]
 pub struct DeploymentSettings {
     pub min_ready_seconds: Option<i32>,
@@ -42,19 +42,19 @@ pub struct DeploymentSettings {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Step {
+pub struct RampStep {
     pub percentage: u8,
     pub pause: SignedDuration,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Delays {
+pub struct SunsetDelays {
     pub scale_down: SignedDuration,
     pub delete: SignedDuration,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct WantedGate<'a> {
+pub struct DesiredGate<'a> {
     pub workflow_type: &'a str,
     pub input: Option<GateInput<'a>>,
 }
@@ -66,7 +66,7 @@ pub enum GateInput<'a> {
     Secret(&'a KeyRef),
 }
 
-impl<'a> Wanted<'a> {
+impl<'a> DesiredWorker<'a> {
     pub fn of(name: &str, spec: &'a WorkerDeploymentSpec) -> Result<Self, Problem> {
         Self::check(name, spec).map_err(|cause| {
             Problem::until_changed(
@@ -119,7 +119,7 @@ impl<'a> Wanted<'a> {
             strategy: spec.rollout.strategy,
             steps: steps(&spec.rollout)?,
             gate: spec.rollout.gate.as_ref().map(gate).transpose()?,
-            sunset: Delays {
+            sunset: SunsetDelays {
                 scale_down: delay(
                     "scaledownDelay",
                     sunset.scaledown_delay.as_deref().unwrap_or(SCALEDOWN_DELAY),
@@ -132,7 +132,8 @@ impl<'a> Wanted<'a> {
         })
     }
 
-    /// The build to roll out. An inherited Deployment that runs this template keeps its ID.
+    /// Returns the ID of the build to roll out. An inherited Deployment that runs this template
+    /// keeps the ID that it has.
     pub fn target<'w>(&self, workloads: impl IntoIterator<Item = &'w Workload>) -> String {
         if let Some(custom) = self.custom_build_id {
             return custom.into();
@@ -155,7 +156,7 @@ fn delay(field: &str, text: &str) -> Result<SignedDuration, String> {
     Ok(SignedDuration::try_from(parsed).unwrap_or(SignedDuration::MAX))
 }
 
-fn steps(rollout: &Rollout) -> Result<Vec<Step>, String> {
+fn steps(rollout: &Rollout) -> Result<Vec<RampStep>, String> {
     if rollout.strategy != Strategy::Progressive {
         return Ok(Vec::new());
     }
@@ -173,7 +174,7 @@ fn steps(rollout: &Rollout) -> Result<Vec<Step>, String> {
             .ok()
             .filter(|p| (1..=99).contains(p));
         let percentage = percentage.ok_or("rampPercentage must be from 1 to 99")?;
-        Ok(Step {
+        Ok(RampStep {
             percentage,
             pause: delay("pauseDuration", &step.pause_duration)?,
         })
@@ -181,7 +182,7 @@ fn steps(rollout: &Rollout) -> Result<Vec<Step>, String> {
     steps.collect()
 }
 
-fn gate(gate: &Gate) -> Result<WantedGate<'_>, String> {
+fn gate(gate: &Gate) -> Result<DesiredGate<'_>, String> {
     let input = match (&gate.input, &gate.input_from) {
         (Some(_), Some(_)) => return Err("give the gate input or inputFrom, not both".into()),
         (input, None) => input.as_ref().map(GateInput::Inline),
@@ -194,7 +195,7 @@ fn gate(gate: &Gate) -> Result<WantedGate<'_>, String> {
             )
         }
     };
-    Ok(WantedGate {
+    Ok(DesiredGate {
         workflow_type: &gate.workflow_type,
         input,
     })
@@ -256,7 +257,7 @@ mod tests {
             ),
         ];
         for (name, fields, expected) in cases {
-            let problem = Wanted::of(name, &spec(fields)).unwrap_err();
+            let problem = DesiredWorker::of(name, &spec(fields)).unwrap_err();
             assert!(problem.message.contains(expected), "{problem}");
         }
     }
@@ -267,7 +268,7 @@ mod tests {
         let nested = spec(
             json!({"template": null, "deployment": {"replicas": 2, "template": flat.template}}),
         );
-        let [flat, nested] = [&flat, &nested].map(|spec| Wanted::of("a", spec).unwrap());
+        let [flat, nested] = [&flat, &nested].map(|spec| DesiredWorker::of("a", spec).unwrap());
         assert_eq!(
             (flat.target([]), flat.replicas),
             (nested.target([]), nested.replicas)
@@ -299,15 +300,18 @@ mod tests {
 
     #[test]
     fn a_name_fits_in_a_label() {
-        let accepted = |length| Wanted::of(&"a".repeat(length), &spec(json!({}))).is_ok();
+        let accepted = |length| DesiredWorker::of(&"a".repeat(length), &spec(json!({}))).is_ok();
         assert!(accepted(63) && !accepted(64));
     }
 
     #[test]
     fn only_an_inherited_deployment_of_this_template_lends_its_build_id() {
         let spec = spec(json!({}));
-        let wanted = Wanted::of("a", &spec).unwrap();
-        let (hash, derived) = (&*wanted.template_hash, &*naming::build_id(wanted.template));
+        let desired = DesiredWorker::of("a", &spec).unwrap();
+        let (hash, derived) = (
+            &*desired.template_hash,
+            &*naming::build_id(desired.template),
+        );
         let cases = [
             (true, hash, "theirs"),
             (true, "another", derived),
@@ -320,7 +324,7 @@ mod tests {
                 ..Workload::default()
             };
             workload.applied.template = Some(template.into());
-            assert_eq!(wanted.target([&workload]), expected);
+            assert_eq!(desired.target([&workload]), expected);
         }
     }
 }

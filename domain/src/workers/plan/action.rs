@@ -1,0 +1,116 @@
+//! The writes that a plan can ask for, and how each is told to the user.
+
+use super::GateId;
+use crate::event::Event;
+use crate::workers::deployment::{Edit, Stage};
+use crate::workers::live::{GateRun, Route};
+use crate::workers::reason::*;
+
+/// A string is a build ID.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// Creates the build's Deployment with this many replicas.
+    Create(String, i32),
+    Edit(String, Edit),
+    Delete(String),
+    /// With `record`, the version's metadata first says that the run is to be deleted.
+    StartGate {
+        gate: GateId,
+        record: bool,
+    },
+    /// Writes what became of the run to the version's metadata.
+    RecordGate(GateId, GateRun),
+    DeleteGate(GateId),
+    ClaimManager,
+    Route(Route),
+    ClearManager,
+    DeleteVersion {
+        build_id: String,
+        skip_drainage: bool,
+    },
+    DeleteWorkerDeployment,
+}
+
+impl Action {
+    /// The Event to publish once the action has succeeded.
+    pub fn event(&self) -> Option<Event> {
+        let (reason, message) = match self {
+            Self::Create(id, replicas) => {
+                let message = format!("Created build {id} with {replicas} replicas.");
+                (VERSION_CREATED, message)
+            }
+            Self::Edit(id, edit) => match (edit.stage, edit.replicas) {
+                (Some(Stage::Retired(_)), _) => {
+                    let message = format!("Scaled build {id} to zero: no workflow needs it.");
+                    (VERSION_RETIRED, message)
+                }
+                (_, Some(count)) => (VERSION_SCALED, format!("Scaled build {id} to {count}.")),
+                _ if edit.template || edit.connection => {
+                    let message = format!("Updated the pods of build {id} in place.");
+                    (VERSION_UPDATED, message)
+                }
+                _ => return None,
+            },
+            Self::Delete(id) => {
+                let message = format!("Deleted the Deployment of build {id}.");
+                (DEPLOYMENT_DELETED, message)
+            }
+            Self::StartGate { gate, .. } => {
+                let queue = &gate.task_queue;
+                let message = format!("Started the gate workflow on task queue {queue}.");
+                (GATE_STARTED, message)
+            }
+            Self::RecordGate(gate, _) => {
+                let message = format!(
+                    "Recorded the gate of build {} on task queue {} in the version's metadata. Its \
+                     run is deleted next, as its input came from a Secret.",
+                    gate.build_id, gate.task_queue
+                );
+                (GATE_RECORDED, message)
+            }
+            Self::Route(Route::Promote(id)) => {
+                (VERSION_PROMOTED, format!("Made build {id} current."))
+            }
+            Self::Route(Route::Ramp(id, percentage)) => {
+                let message = format!("Sent {percentage}% of new workflows to build {id}.");
+                (RAMPING, message)
+            }
+            Self::Route(Route::ClearRamp) => {
+                let message = "Ended a ramp that is no longer wanted.";
+                (RAMP_CLEARED, message.into())
+            }
+            Self::Route(Route::Withdraw) => {
+                let message = "Stopped sending new work to these workers.";
+                (ROUTING_WITHDRAWN, message.into())
+            }
+            Self::DeleteVersion { build_id: id, .. } => {
+                (VERSION_DELETED, format!("Deleted build {id} in Temporal."))
+            }
+            Self::ClaimManager | Self::ClearManager => return None,
+            Self::DeleteGate(_) | Self::DeleteWorkerDeployment => return None,
+        };
+        Some(Event::normal(reason, message))
+    }
+
+    /// Completes the sentence "Cannot ...".
+    pub fn purpose(&self) -> String {
+        match self {
+            Self::Create(id, _) => format!("create the Deployment of build {id}"),
+            Self::Edit(id, _) => format!("update the Deployment of build {id}"),
+            Self::Delete(id) => format!("delete the Deployment of build {id}"),
+            Self::StartGate { gate, .. } => {
+                format!("start the gate workflow on task queue {}", gate.task_queue)
+            }
+            Self::RecordGate(GateId { build_id, .. }, _) => {
+                format!("record the gate's verdict on build {build_id}")
+            }
+            Self::DeleteGate(GateId { build_id: id, .. }) => {
+                format!("delete the gate workflow of build {id}, whose input came from a Secret")
+            }
+            Self::ClaimManager | Self::Route(_) => "change the routing".into(),
+            Self::ClearManager => "clear the manager identity".into(),
+            Self::DeleteVersion { build_id, .. } => format!("delete build {build_id} in Temporal"),
+            Self::DeleteWorkerDeployment => "delete the Worker Deployment in Temporal".into(),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! What the planner may ask for beyond the observation, and the answers so far.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::workers::gate_record::GateRecord;
+use crate::workers::live::{GateRun, Poller, QueueKind, TaskQueue, VersionDetails};
+use crate::workers::pod_failure::PodFailure;
+
+/// A build's gate on one of its workflow task queues.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct GateId {
+    pub build_id: String,
+    pub task_queue: String,
+}
+
+/// A question may go unanswered, which only ever holds an action back. A string is a build ID.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Question {
+    /// Which task queues and gate records does the build's version have?
+    Version(String),
+    Pollers(TaskQueue),
+    GateRun(GateId),
+    /// Why are the build's pods not ready?
+    PodFailure(String),
+    /// Is an open workflow pinned to the build?
+    Pinned(String),
+    /// Which of these builds, which have no pods, have an open workflow pinned to them?
+    Parked(Vec<String>),
+}
+
+impl Question {
+    /// Completes the sentence "Cannot read ...".
+    pub fn subject(&self) -> String {
+        match self {
+            Self::Version(build_id) => format!("the task queues of build {build_id}"),
+            Self::Pollers(queue) => format!("the pollers of task queue {}", queue.name),
+            Self::GateRun(gate) => format!("the gate workflow on task queue {}", gate.task_queue),
+            Self::PodFailure(build_id) => format!("the pods of build {build_id}"),
+            Self::Pinned(build_id) => format!("which workflows are pinned to build {build_id}"),
+            Self::Parked(_) => "which workflows are pinned to the builds that have no pods".into(),
+        }
+    }
+}
+
+/// Each field holds the answers to one kind of [`Question`].
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    pub versions: BTreeMap<String, VersionDetails>,
+    pub pollers: BTreeMap<TaskQueue, Vec<Poller>>,
+    pub gate_runs: BTreeMap<GateId, Option<GateRun>>,
+    pub pod_failures: BTreeMap<String, PodFailure>,
+    pub pinned: BTreeMap<String, bool>,
+    /// This answer may be some seconds old, so it only ever adds a pod.
+    pub parked_and_pinned: Option<BTreeSet<String>>,
+}
+
+impl Facts {
+    pub(super) fn queues(&self, build_id: &str) -> Result<&[TaskQueue], Question> {
+        let version = self.versions.get(build_id);
+        Ok(&version.ok_or(Question::Version(build_id.into()))?.queues)
+    }
+
+    pub(super) fn gates(&self, build_id: &str) -> Result<Vec<GateId>, Question> {
+        let queues = self.queues(build_id)?.iter();
+        let gates = queues.filter(|queue| queue.kind == QueueKind::Workflow);
+        let gates = gates.map(|queue| GateId {
+            build_id: build_id.into(),
+            task_queue: queue.name.clone(),
+        });
+        Ok(gates.collect())
+    }
+
+    pub(super) fn gate_record(&self, gate: &GateId) -> Option<&GateRecord> {
+        let version = self.versions.get(&gate.build_id)?;
+        version.gate_records.get(&gate.task_queue)
+    }
+
+    pub(super) fn gate_run(&self, gate: &GateId) -> Result<Option<&GateRun>, Question> {
+        let run = self.gate_runs.get(gate).map(Option::as_ref);
+        run.ok_or(Question::GateRun(gate.clone()))
+    }
+
+    /// The build's task queues that `poller` polls, and those that it does not.
+    pub(super) fn split_queues(
+        &self,
+        build_id: &str,
+        poller: &Poller,
+    ) -> Result<(Vec<&TaskQueue>, Vec<&TaskQueue>), Vec<Question>> {
+        let queues = self.queues(build_id).map_err(|question| vec![question])?;
+        let unknown = queues.iter().filter(|q| !self.pollers.contains_key(*q));
+        let questions = Vec::from_iter(unknown.cloned().map(Question::Pollers));
+        if !questions.is_empty() {
+            return Err(questions);
+        }
+        let is_polled = |queue: &&TaskQueue| self.pollers[*queue].contains(poller);
+        Ok(queues.iter().partition(is_polled))
+    }
+}

@@ -1,0 +1,115 @@
+//! What every pass reads of a worker, in Kubernetes and in Temporal.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
+
+use crate::workers::autoscaler::Autoscaler;
+use crate::workers::deployment::Workload;
+use crate::workers::desired::DesiredWorker;
+use crate::workers::live::LiveDeployment;
+use crate::workers::placement::Spared;
+use crate::workers::status::{VersionReport, VersionStatus, WorkerDeploymentStatus};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Observed<'a> {
+    pub now: Timestamp,
+    /// The Worker Deployment's name in Temporal.
+    pub name: &'a str,
+    /// The identity under which we manage the routing.
+    pub identity: &'a str,
+    /// When the resource was created.
+    pub created: Timestamp,
+    /// The spec takes the gate's input from a Secret. Unlike the goal, a deletion knows this too.
+    pub has_secret_gate: bool,
+    pub goal: Goal<'a>,
+    /// The status that the last pass wrote.
+    pub previous: &'a WorkerDeploymentStatus,
+    /// This is `None` only where Temporal confirmed that there is no such Worker Deployment.
+    pub live: Option<&'a LiveDeployment>,
+    pub builds: &'a [Build],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Goal<'a> {
+    /// The spec is to be rolled out, as the build with this ID.
+    Run(&'a DesiredWorker<'a>, &'a str),
+    Remove {
+        skip_drain: bool,
+    },
+}
+
+impl<'a> Goal<'a> {
+    /// A deleted resource keeps the target that it had.
+    pub fn target(self, previous: &'a WorkerDeploymentStatus) -> Option<&'a str> {
+        match self {
+            Self::Run(_, target) => Some(target),
+            Self::Remove { .. } => Some(&previous.target_version.as_ref()?.build_id),
+        }
+    }
+}
+
+/// A build in Kubernetes, with the workload that runs it. Temporal's record of it is its version.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Build {
+    pub workload: Workload,
+    pub autoscaler: Option<Autoscaler>,
+    /// The pods lack the present state of the connection that the build is to use.
+    pub connection_changed: bool,
+    pub spared: Option<Spared>,
+}
+
+impl Build {
+    pub fn id(&self) -> &str {
+        &self.workload.build_id
+    }
+}
+
+impl Observed<'_> {
+    pub fn build(&self, build_id: &str) -> Option<&Build> {
+        self.builds.iter().find(|build| build.id() == build_id)
+    }
+
+    /// A Worker Deployment that does not exist reads as an empty one.
+    pub fn temporal(&self) -> &LiveDeployment {
+        static EMPTY: LazyLock<LiveDeployment> = LazyLock::new(LiveDeployment::default);
+        self.live.unwrap_or(&EMPTY)
+    }
+
+    pub(super) fn status_of(&self, build_id: &str) -> VersionStatus {
+        self.temporal().status_of(build_id)
+    }
+
+    pub(super) fn rolls_out(&self, build_id: &str) -> bool {
+        matches!(self.goal, Goal::Run(_, target) if target == build_id)
+    }
+
+    /// Whether the build is kept at full size: it takes new work, or is about to.
+    pub(super) fn serves(&self, build_id: &str) -> bool {
+        matches!(self.goal, Goal::Run(..))
+            && (self.rolls_out(build_id) || self.status_of(build_id).takes_new_work())
+    }
+
+    /// What the last pass reported of its target, if that was this build.
+    pub(super) fn previous_target(&self, build_id: &str) -> Option<&VersionReport> {
+        let target = self.previous.target_version.as_ref();
+        target.filter(|target| target.build_id == build_id)
+    }
+
+    /// Whether this is a version of ours that has lost its Deployment. The status is the only
+    /// record of those, so a Deployment is deleted only once the status names it.
+    pub(super) fn is_leftover(&self, build_id: &str) -> bool {
+        self.build(build_id).is_none()
+            && !self.rolls_out(build_id)
+            && self.status_of(build_id) != VersionStatus::NotRegistered
+            && self.previous.own_builds().any(|own| own == build_id)
+    }
+
+    /// The IDs of the builds that have a Deployment, and then those of the leftovers.
+    pub(super) fn own_builds(&self) -> impl Iterator<Item = &str> {
+        let leftovers = self.previous.own_builds().filter(|id| self.is_leftover(id));
+        let running = self.builds.iter().map(Build::id);
+        running.chain(BTreeSet::from_iter(leftovers))
+    }
+}

@@ -1,0 +1,221 @@
+//! Where a rollout or a deletion stands. The phase is never stored: each pass computes it from
+//! what Kubernetes and Temporal hold, so it survives a restart and a change by hand.
+
+use std::convert::identity;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::manager::{self, Manager};
+use super::rollback::is_rollback;
+use super::sunset::{self, SunsetState};
+use super::{Facts, Goal, Observed, after, gate, replicas, secret_gate};
+use crate::workers::desired::{DesiredWorker, RampStep};
+use crate::workers::live::{Poller, Route};
+use crate::workers::pod_failure::PodFailure;
+use crate::workers::spec::Strategy;
+use crate::workers::status::{RunStatus, TestWorkflow, VersionStatus};
+
+/// Task queues join a new version one by one, and get this long to do so.
+const REGISTRATION: SignedDuration = SignedDuration::from_secs(3);
+
+/// The phases of a rollout in their order, and from `Withdrawing` on those of a deletion.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Phase {
+    /// The named identity has taken the routing.
+    RoutingHeld(String),
+    /// This pass creates the target's Deployment, scales it up or replaces its pods.
+    Deploying,
+    /// The target has no replicas. The name is that of its autoscaler.
+    ScaledToZero(Option<String>),
+    /// Kubernetes creates no pods, for this reason.
+    PodsRefused(String),
+    AwaitingPods(Option<PodFailure>),
+    /// No worker of the target has ever polled.
+    Unregistered,
+    /// More task queues may join the version until this time.
+    Registering(Timestamp),
+    Gating,
+    GateWithoutQueue,
+    GateFailed(TestWorkflow),
+    AwaitingPromotion,
+    Pausing {
+        percentage: u8,
+        until: Timestamp,
+    },
+    /// Temporal routes to a registered version even when its workers have all gone, so we wait.
+    AwaitingPollers,
+    Routing(Route),
+    Complete,
+    Withdrawing(Route),
+    /// The worker controller's claim is cleared while a Deployment still proves that it is ours.
+    Disclaiming,
+    /// Another manager still sends new work to our builds.
+    WithdrawalHeld,
+    /// These builds may still have pinned workflows.
+    Draining(Vec<String>),
+    CleaningUp,
+    /// Once this pass's actions have succeeded, nothing of the resource is left.
+    Removed,
+}
+
+pub(super) fn of(observed: &Observed, facts: &Facts, passed_gate: bool) -> Phase {
+    let (desired, target) = match observed.goal {
+        Goal::Run(desired, target) => (desired, target),
+        Goal::Remove { skip_drain } => return of_deletion(observed, facts, skip_drain),
+    };
+    let live = observed.temporal();
+    let is_current = live.status_of(target) == VersionStatus::Current;
+    let has_stray_ramp = live.ramp.is_some() && live.ramp_to(target).is_none();
+    if desired.strategy != Strategy::Manual && (has_stray_ramp || !is_current) {
+        if let Some(holder) = manager::holder(observed, target) {
+            return Phase::RoutingHeld(holder);
+        }
+        // The build that was ramping has been replaced, perhaps because it is bad.
+        if has_stray_ramp {
+            return Phase::Routing(Route::ClearRamp);
+        }
+    }
+    let build = observed.build(target);
+    let is_off = build.is_some_and(|build| build.workload.replicas == 0);
+    match of_pods(observed, facts, desired, target) {
+        _ if is_current && is_off => Phase::Complete,
+        Some(phase) => phase,
+        None if is_current => Phase::Complete,
+        None => next_route(observed, facts, desired, target, passed_gate)
+            .map_or_else(identity, Phase::Routing),
+    }
+}
+
+/// Returns `None` once the target's pods are ready.
+fn of_pods(
+    observed: &Observed,
+    facts: &Facts,
+    desired: &DesiredWorker,
+    target: &str,
+) -> Option<Phase> {
+    let Some(build) = observed.build(target) else {
+        return Some(Phase::Deploying);
+    };
+    let workload = &build.workload;
+    let edit = replicas::serving_edit(observed, desired, build);
+    if edit.template || edit.replicas > Some(workload.replicas) {
+        Some(Phase::Deploying)
+    } else if workload.replicas == 0 {
+        let autoscaler = build.autoscaler.clone();
+        Some(Phase::ScaledToZero(autoscaler.map(|found| found.name)))
+    } else if workload.healthy_since.is_some() {
+        None
+    } else if let Some(why) = &workload.failure {
+        Some(Phase::PodsRefused(why.clone()))
+    } else {
+        Some(Phase::AwaitingPods(facts.pod_failures.get(target).cloned()))
+    }
+}
+
+/// The next change for a target whose pods are ready, or the phase that holds it back.
+fn next_route(
+    observed: &Observed,
+    facts: &Facts,
+    desired: &DesiredWorker,
+    target: &str,
+    passed_gate: bool,
+) -> Result<Route, Phase> {
+    let live = observed.temporal();
+    let version = live.version(target);
+    let version = version.filter(|version| version.status != VersionStatus::Created);
+    if let Some(created_at) = version.ok_or(Phase::Unregistered)?.created_at {
+        let until = after(created_at, REGISTRATION);
+        if observed.now < until {
+            return Err(Phase::Registering(until));
+        }
+    }
+    let is_rollback = is_rollback(live, target, observed.now);
+    if desired.gate.is_some() && !is_rollback && !passed_gate {
+        return Err(of_gate(observed, facts, target));
+    }
+    let percentage = match desired.strategy {
+        Strategy::Manual => return Err(Phase::AwaitingPromotion),
+        Strategy::Progressive if !is_rollback => next_percentage(observed, &desired.steps, target)?,
+        Strategy::Progressive | Strategy::AllAtOnce => None,
+    };
+    let polls_any = |poller| {
+        let queues = facts.split_queues(target, &poller);
+        queues.is_ok_and(|(polled, _)| !polled.is_empty())
+    };
+    let deployment = observed.name.into();
+    let build_id = target.into();
+    if !polls_any(Poller::Versioned {
+        deployment,
+        build_id,
+    }) {
+        return Err(Phase::AwaitingPollers);
+    }
+    // A ramp leaves the rest of the work to the current version, or to unversioned workers.
+    let can_share = live.current.is_some() || polls_any(Poller::Unversioned);
+    Ok(match percentage {
+        Some(percentage) if can_share => Route::Ramp(target.into(), percentage),
+        _ => Route::Promote(target.into()),
+    })
+}
+
+/// The phase of a target that has not passed its gate.
+fn of_gate(observed: &Observed, facts: &Facts, target: &str) -> Phase {
+    let has_failed =
+        |run: &TestWorkflow| !matches!(run.status, RunStatus::Running | RunStatus::Completed);
+    match gate::runs(observed, facts).into_iter().find(has_failed) {
+        Some(run) => Phase::GateFailed(run),
+        None if facts.gates(target) == Ok(Vec::new()) => Phase::GateWithoutQueue,
+        None => Phase::Gating,
+    }
+}
+
+/// The percentage to ramp to now, or `None` when the last pause is over.
+fn next_percentage(
+    observed: &Observed,
+    steps: &[RampStep],
+    target: &str,
+) -> Result<Option<u8>, Phase> {
+    let mut percentages = steps.iter().map(|step| step.percentage);
+    let Some(ramp) = observed.temporal().ramp_to(target) else {
+        return Ok(percentages.next());
+    };
+    let is_reached = |step: &&RampStep| f32::from(step.percentage) <= ramp.percentage;
+    let Some(&RampStep { percentage, pause }) = steps.iter().rfind(is_reached) else {
+        return Ok(percentages.next());
+    };
+    if f32::from(percentage) < ramp.percentage {
+        return Ok(Some(percentage));
+    }
+    let until = after(ramp.changed_at.or(ramp.since).unwrap_or_default(), pause);
+    if observed.now < until {
+        return Err(Phase::Pausing { percentage, until });
+    }
+    Ok(percentages.find(|next| *next > percentage))
+}
+
+/// A deletion withdraws the routing, removes each build once it has drained, and then the record.
+fn of_deletion(observed: &Observed, facts: &Facts, skip_drain: bool) -> Phase {
+    let mut ours = Vec::from_iter(observed.own_builds());
+    let has = |status| ours.iter().any(|id| observed.status_of(id) == status);
+    let (is_ramping, is_current) = (has(VersionStatus::Ramping), has(VersionStatus::Current));
+    let has_secret_run = ours
+        .iter()
+        .any(|id| secret_gate::remains(observed, facts, id));
+    let is_gone = observed.builds.is_empty() && !has_secret_run;
+    match Manager::of(observed) {
+        // Only the manager can delete versions, so the leftovers stay.
+        Manager::Other if is_gone => Phase::Removed,
+        Manager::Other if is_ramping || is_current => Phase::WithdrawalHeld,
+        _ if is_ramping => Phase::Withdrawing(Route::ClearRamp),
+        _ if is_current => Phase::Withdrawing(Route::Withdraw),
+        Manager::Inherited => Phase::Disclaiming,
+        _ if ours.is_empty() => Phase::Removed,
+        _ => {
+            ours.retain(|id| sunset::state(observed, facts, id).is_some_and(SunsetState::has_work));
+            if skip_drain || ours.is_empty() {
+                return Phase::CleaningUp;
+            }
+            Phase::Draining(ours.into_iter().map(String::from).collect())
+        }
+    }
+}

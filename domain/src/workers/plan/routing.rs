@@ -1,0 +1,48 @@
+//! The part of a plan that moves the routing on from its phase.
+
+use super::manager::Manager;
+use super::{Action, Facts, Goal, Observed, Phase, Question, Work, gate};
+use crate::workers::live::Poller;
+use crate::workers::spec::Strategy;
+
+pub(super) fn part(observed: &Observed, facts: &Facts, phase: &Phase) -> Work {
+    let (live, manager) = (observed.temporal(), Manager::of(observed));
+    let target = observed.goal.target(observed.previous).unwrap_or_default();
+    let poller_questions = facts.split_queues(target, &Poller::Unversioned).err();
+    let ask_pollers = Work::ask(poller_questions.unwrap_or_default());
+    // The status lists the target's task queues, which are read once for that.
+    let ask_queues = match observed.previous_target(target) {
+        Some(previous) if !previous.task_queues.is_empty() => Work::default(),
+        _ => Work::ask(facts.queues(target).err()),
+    };
+    // Versions that are not ours keep the Worker Deployment alive.
+    let is_empty = observed.live.is_some_and(|live| live.versions.is_empty());
+    let work = match phase {
+        Phase::AwaitingPods(None) => Work::ask([Question::PodFailure(target.into())]),
+        Phase::Registering(until) => Work::wake(*until),
+        Phase::Gating => gate::part(observed, facts, target),
+        Phase::GateFailed(_) | Phase::AwaitingPromotion => ask_queues,
+        // The status names the task queues that unversioned workers do not share.
+        Phase::Pausing { until, .. } if live.current.is_none() => Work::wake(*until) + ask_pollers,
+        Phase::Pausing { until, .. } => Work::wake(*until) + ask_queues,
+        Phase::AwaitingPollers => ask_pollers,
+        Phase::Routing(route) | Phase::Withdrawing(route) => {
+            let claim = (live.manager != observed.identity).then_some(Action::ClaimManager);
+            let actions = claim.into_iter().chain([Action::Route(route.clone())]);
+            Work::in_order(actions.collect())
+        }
+        Phase::Disclaiming => Work::act(Action::ClearManager),
+        Phase::Removed if is_empty && manager != Manager::Other => {
+            Work::act(Action::DeleteWorkerDeployment)
+        }
+        Phase::Removed if manager == Manager::Us => Work::act(Action::ClearManager),
+        _ => Work::default(),
+    };
+    // Under `Manual` people route, which a claim of ours would refuse.
+    let is_manual =
+        matches!(observed.goal, Goal::Run(desired, _) if desired.strategy == Strategy::Manual);
+    if is_manual && matches!(manager, Manager::Us | Manager::Inherited) {
+        return work + Work::act(Action::ClearManager);
+    }
+    work
+}
