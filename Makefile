@@ -24,9 +24,8 @@ SHELL := bash
 help: ## List these targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 16
 
-# With the whole workspace's features, so that the tests reuse this build.
 build: ## Build the debug binary
-	cargo build --locked --workspace --bins
+	cargo build --locked --package temporal-resource-operator
 
 demo: ## Apply the examples to a local API server and Temporal, and show the result
 playground: ## The demo, kept up for your own manifests until Ctrl-C

@@ -63,6 +63,7 @@ impl Reason {
             Self::WAITING_FOR_DEPENDANTS,
         ]
         .contains(&self)
+            || crate::workers::reason::IN_PROGRESS.contains(&self)
     }
 }
 

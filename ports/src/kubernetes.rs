@@ -1,11 +1,13 @@
 //! Kubernetes, as the use cases see it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use domain::connection::SecretData;
 use domain::event::Event;
 use domain::resource::{Key, Kind, Lookup, ObjectRef, Resource};
+use k8s_openapi::api::core::v1::Pod;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -13,12 +15,25 @@ pub enum KubernetesError {
     /// It changed or went since it was read. Nothing was written.
     #[error("the resource changed meanwhile")]
     Stale,
-    /// The API server will not take this request as it is. Nothing was written.
+    /// A right is missing, or a quota or an admission rule forbids the request. Nothing was written.
     #[error("Kubernetes refused the request: {0}")]
     Refused(String),
+    /// The object is malformed or too large, so only another object can succeed. Nothing was written.
+    #[error("Kubernetes refused the request: {0}")]
+    Invalid(String),
     /// A write may or may not have happened.
     #[error("the call to Kubernetes failed: {0}")]
     Failed(String),
+}
+
+impl KubernetesError {
+    /// Returns the API server's reason, if it would also reject the same request again.
+    pub fn rejection(&self) -> Option<&str> {
+        match self {
+            Self::Refused(why) | Self::Invalid(why) => Some(why),
+            _ => None,
+        }
+    }
 }
 
 /// Told of each change to a cache, with the resource before and after. It must not block.
@@ -87,4 +102,26 @@ pub trait Secrets: Send + Sync {
 pub trait Events: Send + Sync {
     /// Best effort: a lost Event never fails a pass.
     async fn publish(&self, about: &ObjectRef, event: Event);
+}
+
+/// Reads of objects that no cache holds. Each call is a request to the API server.
+#[async_trait]
+pub trait ClusterReader: Send + Sync {
+    /// Returns some of the pods that have these labels.
+    async fn pods(
+        &self,
+        namespace: &str,
+        labels: &BTreeMap<String, String>,
+    ) -> Result<Vec<Pod>, KubernetesError>;
+
+    /// Reads one key from `data`, else from `binaryData`.
+    async fn config_value(
+        &self,
+        config_map: &Key,
+        key: &str,
+    ) -> Result<Option<Vec<u8>>, KubernetesError>;
+
+    async fn namespace_uid(&self, namespace: &str) -> Result<String, KubernetesError>;
+
+    async fn is_namespace_deleting(&self, namespace: &str) -> Result<bool, KubernetesError>;
 }

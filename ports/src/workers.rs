@@ -1,7 +1,5 @@
 //! What versioned workers need from Temporal and from Kubernetes.
 
-use std::collections::BTreeMap;
-
 use async_trait::async_trait;
 use domain::resource::Key;
 use domain::workers::autoscaler::Autoscaler;
@@ -12,7 +10,6 @@ use domain::workers::live::{
 };
 use domain::workers::stored::StoredDeployment;
 use k8s_openapi::api::apps::v1::ControllerRevision;
-use k8s_openapi::api::core::v1::Pod;
 use serde_json::Value;
 
 use crate::kubernetes::KubernetesError;
@@ -37,7 +34,8 @@ pub struct GateStart<'a> {
     pub input: Option<&'a [u8]>,
 }
 
-/// Temporal's side. A version comes to be when a worker first polls, so nothing here creates one.
+/// Temporal's Worker Deployments. Temporal creates a version when a worker first polls, so no method
+/// here creates one.
 #[async_trait]
 pub trait WorkerDeployments: Send + Sync {
     /// One call. `None` if the namespace has no such Worker Deployment; `NotFound` if the
@@ -114,10 +112,10 @@ pub trait WorkerDeployments: Send + Sync {
 /// Told the key of a worker resource whose Deployments or autoscalers changed. It must not block.
 pub type WorkloadListener = Box<dyn Fn(&Key) + Send + Sync>;
 
-/// Kubernetes' side. The reads that are not `async` come from caches, which may trail the API
-/// server but show this process's own writes, except for a moment after a relist.
+/// The Deployments of worker versions, and their backups. The reads that are not `async` come from
+/// caches, which may trail the API server but show this process's own writes, except for a moment after a relist.
 #[async_trait]
-pub trait Workloads: Send + Sync {
+pub trait Deployments: Send + Sync {
     /// The Deployments labelled as versions of this worker, whoever owns them, in name order.
     fn versions(&self, worker: &Key) -> Vec<Workload>;
 
@@ -147,24 +145,6 @@ pub trait Workloads: Send + Sync {
 
     /// Never deletes a later Deployment of the same name. One that has gone is no error.
     async fn delete(&self, deployment: &Key, uid: &str) -> Result<(), KubernetesError>;
-
-    /// Some of the pods that have these labels.
-    async fn pods(
-        &self,
-        namespace: &str,
-        labels: &BTreeMap<String, String>,
-    ) -> Result<Vec<Pod>, KubernetesError>;
-
-    /// From `data`, else from `binaryData`.
-    async fn config_value(
-        &self,
-        config_map: &Key,
-        key: &str,
-    ) -> Result<Option<Vec<u8>>, KubernetesError>;
-
-    async fn namespace_uid(&self, namespace: &str) -> Result<String, KubernetesError>;
-
-    async fn is_namespace_deleting(&self, namespace: &str) -> Result<bool, KubernetesError>;
 
     /// The revisions that are labelled as backups of this worker. This is a real request.
     async fn backups(&self, worker: &Key) -> Result<Vec<ControllerRevision>, KubernetesError>;

@@ -145,12 +145,22 @@ impl Cluster {
         answer.map_err(|error| match error {
             kube::Error::Api(status) => match status.code {
                 404 | 409 => KubernetesError::Stale,
-                400 | 403 | 413 | 422 => KubernetesError::Refused(status.message),
+                403 => KubernetesError::Refused(status.message),
+                400 | 422 if is_admission_denial(&status.message) => {
+                    KubernetesError::Refused(status.message)
+                }
+                400 | 413 | 422 => KubernetesError::Invalid(status.message),
                 _ => KubernetesError::Failed(status.message),
             },
             error => KubernetesError::Failed(error.to_string()),
         })
     }
+}
+
+/// A webhook or a ValidatingAdmissionPolicy chooses its own status code, so only the API server's
+/// wording tells its denial from an invalid object.
+fn is_admission_denial(message: &str) -> bool {
+    message.contains(" denied the request") || message.contains(" denied request")
 }
 
 pub fn post_params() -> PostParams {

@@ -88,7 +88,7 @@ impl Cluster {
             "metadata": {"resourceVersion": meta["resourceVersion"], "managedFields": managers},
         }));
         match self.send(api.patch(name, &params, &patch)).await {
-            Err(KubernetesError::Refused(why)) => {
+            Err(KubernetesError::Refused(why) | KubernetesError::Invalid(why)) => {
                 tracing::warn!(
                     kind = kind.kind,
                     name,

@@ -7,27 +7,28 @@ mod children;
 mod client;
 pub mod crds;
 pub mod decode;
+mod deployments;
 mod events;
 mod field_managers;
 pub mod leader;
 mod list_owners;
 mod object;
+mod reader;
 mod secrets;
 mod snapshot;
 mod store;
 pub mod summaries;
 mod uninstall;
 pub mod watch;
-mod workloads;
 
 pub use self::access::KubeAccess;
 pub use self::certificates::keep_certificate_issued;
 pub use self::children::KubeChildren;
 pub use self::client::{Cluster, resource_of};
+pub use self::deployments::KubeDeployments;
 pub use self::events::KubeEvents;
 pub use self::secrets::KubeSecrets;
 pub use self::store::KubeStore;
-pub use self::workloads::KubeWorkloads;
 
 /// The one name under which the operator writes. It is stored in `managedFields`.
 pub const FIELD_MANAGER: &str = "temporal-resource-operator";

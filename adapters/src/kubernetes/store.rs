@@ -122,7 +122,7 @@ impl<K: Kind> Store<K> for KubeStore<K> {
     ) -> Result<Arc<Resource<K>>, KubernetesError> {
         let encode = |status| {
             serde_json::to_value(status)
-                .map_err(|error| KubernetesError::Refused(error.to_string()))
+                .map_err(|error| KubernetesError::Invalid(error.to_string()))
         };
         let difference = decode::merge_patch(&encode(&resource.status)?, encode(status)?);
         self.patch(&resource.meta, json!({ "status": difference }))

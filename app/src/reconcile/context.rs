@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use domain::workers::template::rules::Policy;
 use ports::children::Children;
-use ports::kubernetes::{Events, Secrets};
+use ports::kubernetes::{ClusterReader, Events, Secrets};
 use ports::temporal::Connector;
-use ports::workers::Workloads;
+use ports::workers::Deployments;
 use ports::{Clock, Telemetry};
 
 use super::cadence::Cadence;
@@ -21,7 +21,8 @@ pub struct Ports {
     pub telemetry: Arc<dyn Telemetry>,
     pub stores: Stores,
     pub secrets: Arc<dyn Secrets>,
-    pub workloads: Arc<dyn Workloads>,
+    pub deployments: Arc<dyn Deployments>,
+    pub cluster: Arc<dyn ClusterReader>,
     pub children: Arc<dyn Children>,
     pub connector: Arc<dyn Connector>,
 }
@@ -41,7 +42,8 @@ pub struct Context {
     pub telemetry: Arc<dyn Telemetry>,
     pub stores: Stores,
     pub secrets: Arc<dyn Secrets>,
-    pub workloads: Arc<dyn Workloads>,
+    pub deployments: Arc<dyn Deployments>,
+    pub cluster: Arc<dyn ClusterReader>,
     pub children: Arc<dyn Children>,
     pub connections: ConnectionResolver,
     pub cadence: Cadence,
@@ -58,7 +60,8 @@ impl Context {
             connections: ConnectionResolver::new(stores.clone(), secrets.clone(), ports.connector),
             stores,
             secrets,
-            workloads: ports.workloads,
+            deployments: ports.deployments,
+            cluster: ports.cluster,
             children: ports.children,
             cadence: Cadence::new(options.resync_period),
             options,

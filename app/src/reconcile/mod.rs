@@ -12,7 +12,6 @@ pub mod lifecycle;
 pub mod operator;
 pub mod pools;
 pub mod queue;
-pub mod record;
 pub mod runtime;
 pub mod sessions;
 pub mod shared;

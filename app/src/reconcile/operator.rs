@@ -3,19 +3,57 @@
 use std::sync::Arc;
 
 use domain::condition::Verdict;
+use domain::connection::Connection;
 use domain::for_each_kind;
-use domain::resource::Kind;
-use ports::kubernetes::Store;
+use domain::namespace::Namespace;
+use domain::nexus_endpoint::NexusEndpoint;
+use domain::schedule::Schedule;
+use domain::search_attribute::SearchAttribute;
+use domain::workers::connection::{TemporalConnection, WorkerConnection};
+use domain::workers::pool::WorkerPool;
+use domain::workers::template::WorkerResourceTemplate;
+use domain::workers::{TemporalWorkerDeployment, WorkerDeployment};
 use tokio_util::sync::CancellationToken;
 
 use super::connections::ConnectionController;
 use super::lifecycle::ObjectController;
-use super::queue::{Queue, Reconciler, Trigger};
+use super::pools::PoolController;
+use super::queue::{Queue, Trigger};
 use super::runtime::{Controller, ControllerDriver, KindHandle};
-use super::{Context, Options, Ports, pools, templates, workers};
+use super::stores::Stored;
+use super::templates::TemplateController;
+use super::workers::WorkerController;
+use super::{Context, Options, Ports};
+
+/// A kind that has a controller. A kind in the domain's list that has none does not compile.
+trait Controlled: Stored {
+    type Controller: Controller<Kind = Self>;
+}
+
+macro_rules! controllers {
+    ($($kind:ty => $controller:ty,)*) => {
+        $(impl Controlled for $kind {
+            type Controller = $controller;
+        })*
+    };
+}
+
+controllers! {
+    Connection => ConnectionController<Self>,
+    WorkerConnection => ConnectionController<Self>,
+    TemporalConnection => ConnectionController<Self>,
+    Namespace => ObjectController<Self>,
+    SearchAttribute => ObjectController<Self>,
+    NexusEndpoint => ObjectController<Self>,
+    Schedule => ObjectController<Self>,
+    WorkerDeployment => WorkerController<Self>,
+    TemporalWorkerDeployment => WorkerController<Self>,
+    WorkerResourceTemplate => TemplateController,
+    WorkerPool => PoolController,
+}
 
 pub struct Operator {
-    pub(super) context: Arc<Context>,
+    context: Arc<Context>,
     queues: Vec<Queue>,
 }
 
@@ -26,29 +64,15 @@ impl Operator {
             context: Arc::new(Context::new(ports, options)),
             queues: Vec::new(),
         };
-        for_each_kind!(K in connections => operator.control::<ConnectionController<K>>());
-        for_each_kind!(K in objects => operator.control::<ObjectController<K>>());
-
-        for_each_kind!(K in workers => workers::serve::<K>(&mut operator));
-
-        operator.control::<templates::TemplateController>();
-        operator.control::<pools::PoolController>();
+        for_each_kind!(K => operator.control::<K>());
         operator
     }
 
-    fn control<C: Controller>(&mut self) {
-        let driver = Arc::new(ControllerDriver::<C>::new(&self.context));
-        let handle = self.serve(driver, self.context.stores.of::<C::Kind>().clone());
-        C::triggers(&self.context, &handle);
-    }
-
-    /// Asks for a pass over each resource now, and at each change to it.
-    pub(super) fn serve<K: Kind>(
-        &mut self,
-        reconciler: Arc<dyn Reconciler>,
-        store: Arc<dyn Store<K>>,
-    ) -> KindHandle<K> {
-        let (queue, waker) = Queue::new(reconciler);
+    /// Asks for a pass over each resource of the kind now, and at each change to it.
+    fn control<K: Controlled>(&mut self) {
+        let store = self.context.stores.of::<K>().clone();
+        let driver = ControllerDriver::<K::Controller>::new(&self.context);
+        let (queue, waker) = Queue::new(Arc::new(driver));
         self.queues.push(queue);
         let on_change = waker.clone();
         store.listen(Box::new(move |old, new| {
@@ -67,7 +91,7 @@ impl Operator {
             };
             waker.send(&resource.meta.key, trigger);
         }
-        KindHandle { store, waker }
+        K::Controller::triggers(&self.context, &KindHandle { store, waker });
     }
 
     /// After `stop`, returns once the running passes have ended. Dropping it abandons them.

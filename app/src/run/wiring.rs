@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use adapters::kubernetes::watch::Watches;
 use adapters::kubernetes::{
-    Cluster, KubeChildren, KubeEvents, KubeSecrets, KubeStore, KubeWorkloads,
+    Cluster, KubeChildren, KubeDeployments, KubeEvents, KubeSecrets, KubeStore,
 };
 use adapters::metrics::Metrics;
 use adapters::{GrpcConnector, SystemClock};
@@ -25,9 +25,9 @@ pub struct Wiring {
 impl Wiring {
     /// Starts the watches that feed the ports.
     pub fn ports(&mut self) -> Ports {
-        let workloads = KubeWorkloads::new(&self.cluster);
+        let deployments = KubeDeployments::new(&self.cluster);
         if self.serves_workers {
-            workloads.watch(&mut self.watches);
+            deployments.watch(&mut self.watches);
         }
         Ports {
             clock: Arc::new(SystemClock),
@@ -38,7 +38,8 @@ impl Wiring {
             telemetry: self.metrics.clone(),
             stores: Stores::open(self),
             secrets: KubeSecrets::watch(&self.cluster, &mut self.watches),
-            workloads,
+            deployments,
+            cluster: Arc::new(self.cluster.clone()),
             children: KubeChildren::new(&self.cluster),
             connector: Arc::new(GrpcConnector {
                 metrics: self.metrics.clone(),

@@ -11,7 +11,8 @@ pub struct Autoscaler {
 }
 
 impl Autoscaler {
-    /// The one that counts for a Deployment. A template's comes first, as a sunset waits for it.
+    /// Returns the autoscaler that counts for a Deployment. A template's autoscaler comes first,
+    /// because a sunset waits for its removal.
     pub fn of(attached: &[Self]) -> Option<Self> {
         attached
             .iter()

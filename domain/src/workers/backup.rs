@@ -4,7 +4,7 @@
 //! Deployment. So each has a backup in a ControllerRevision that nothing owns. Unlike a finalizer
 //! on the Deployment, that holds up no deletion while the operator is away.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::api::apps::v1::ControllerRevision;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
@@ -16,7 +16,7 @@ use super::naming;
 use super::stored::StoredDeployment;
 use crate::digest::fingerprint;
 use crate::names::cut;
-use crate::resource::Key;
+use crate::resource::{Key, Meta};
 
 /// Backups are found by this label, whose value is the worker's name.
 pub const BACKUP_LABEL: &str = "temporal.io/backup-of";
@@ -32,7 +32,7 @@ pub fn name_for(workload: &Workload) -> String {
     format!("{build}-{}", cut(&state, 10))
 }
 
-/// `None` for a Deployment that is no worker's version.
+/// Returns `None` for a Deployment that lacks a worker's labels.
 pub fn of(deployment: &StoredDeployment) -> Option<ControllerRevision> {
     let (workload, meta) = (Workload::of(&deployment.known)?, &deployment.known.metadata);
     let metadata = ObjectMeta {
@@ -73,7 +73,7 @@ pub struct Backup {
 }
 
 impl Backup {
-    /// The backups among `revisions`, newest first. One is ours only if it has the name that we
+    /// Returns the backups among `revisions`, newest first. One is ours only if it has the name that we
     /// give to its content, and that content is of the worker's own Kubernetes namespace.
     pub fn all_of(worker: &Key, mut revisions: Vec<ControllerRevision>) -> Vec<Self> {
         revisions.sort_by_key(|found| (found.metadata.creation_timestamp.clone(), found.revision));
@@ -95,7 +95,7 @@ impl Backup {
         newest_first.filter_map(read).filter(is_ours).collect()
     }
 
-    /// The Deployment's own name, and one for while its last pods still hold that.
+    /// Returns the Deployment's own name, and another to use while the deleted one is still terminating.
     pub fn deployment_names(&self) -> [String; 2] {
         let Workload {
             name,
@@ -108,7 +108,15 @@ impl Backup {
         [name.clone(), other]
     }
 
-    /// The Deployment to create, at the size and the stage that it had.
+    /// Whether this Deployment runs the build that the backup is of.
+    pub fn is_served_by(&self, deployment: &StoredDeployment) -> bool {
+        Workload::of(&deployment.known).is_some_and(|found| {
+            let is_version = found.proven || found.uid == self.workload.uid;
+            is_version && found.build_id == self.workload.build_id && !found.deleting
+        })
+    }
+
+    /// Returns the Deployment to create, at the size and the stage that it had.
     pub fn restore(&self, name: &str, owner: &OwnerReference) -> Value {
         let (mut deployment, was) = (self.saved.clone(), &self.saved["metadata"]);
         deployment["metadata"] = json!({
@@ -119,6 +127,40 @@ impl Backup {
             "ownerReferences": [owner],
         });
         deployment
+    }
+}
+
+/// What brings a worker's backups in line with its Deployments, in this order.
+pub struct BackupPlan<'a> {
+    /// The newest backup of each build that a deleted worker has lost. These backups stay until
+    /// the restored Deployments have their own.
+    pub restore: Vec<&'a Backup>,
+    pub create: Vec<&'a Workload>,
+    pub delete: Vec<&'a Backup>,
+}
+
+impl<'a> BackupPlan<'a> {
+    /// `backups` must be newest first.
+    pub fn of(worker: &Meta, owned: &'a [Workload], backups: &'a [Backup]) -> Self {
+        let is_of = |backup: &Backup, version: &Workload| backup.name == name_for(version);
+        let mut running = BTreeSet::from_iter(owned.iter().map(|version| &version.build_id));
+        let (mut restore, mut delete) = (Vec::new(), Vec::new());
+        for backup in backups {
+            let was = &backup.workload;
+            if worker.deleting && was.is_owned_by(worker) && running.insert(&was.build_id) {
+                restore.push(backup);
+            } else if !owned.iter().any(|version| is_of(backup, version)) {
+                delete.push(backup);
+            }
+        }
+        let lacks_backup =
+            |version: &&Workload| !backups.iter().any(|backup| is_of(backup, version));
+        let create = owned.iter().filter(lacks_backup).collect();
+        Self {
+            restore,
+            create,
+            delete,
+        }
     }
 }
 
@@ -162,6 +204,49 @@ mod tests {
         assert_eq!(restored["spec"], was["spec"]);
         assert_eq!(meta["annotations"], was["metadata"]["annotations"]);
         assert!(meta["uid"].is_null() && meta["finalizers"].is_null());
+    }
+
+    #[test]
+    fn only_a_deleted_worker_restores_and_only_what_it_owned_and_has_lost() {
+        let backups = Backup::all_of(&Key::new("shop", "app"), vec![stored(1), stored(2)]);
+        let cases = [
+            ("saved", "us", true, Some(2), json!([[], 0, ["r1"]])),
+            ("changed", "us", true, Some(3), json!([[], 1, ["r2", "r1"]])),
+            ("lost", "us", true, None, json!([["r2"], 0, ["r1"]])),
+            (
+                "deleted by hand",
+                "us",
+                false,
+                None,
+                json!([[], 0, ["r2", "r1"]]),
+            ),
+            (
+                "an earlier worker's",
+                "new",
+                true,
+                None,
+                json!([[], 0, ["r2", "r1"]]),
+            ),
+        ];
+        for (rule, uid, deleting, generation, expected) in cases {
+            let worker = Meta {
+                uid: uid.into(),
+                deleting,
+                ..Meta::default()
+            };
+            let owned = Vec::from_iter(
+                generation.and_then(|generation| Workload::of(&deployment(generation).known)),
+            );
+            let plan = BackupPlan::of(&worker, &owned, &backups);
+            let uids = |backups: &[&Backup]| {
+                Vec::from_iter(backups.iter().map(|backup| backup.uid.clone()))
+            };
+            assert_eq!(
+                json!([uids(&plan.restore), plan.create.len(), uids(&plan.delete)]),
+                expected,
+                "{rule}"
+            );
+        }
     }
 
     #[test]

@@ -3,7 +3,7 @@
 
 use k8s_openapi::api::apps::v1::Deployment;
 
-use super::proof::{variable, worker_container};
+use super::pod::dialled_address;
 
 const CONNECTION: &str = "temporal.io/connection";
 const ADDRESS: &str = "temporal.io/address";
@@ -15,7 +15,8 @@ pub struct Binding {
     pub connection: Option<String>,
     /// The connection's address when it last led to this version's Service.
     pub address: Option<String>,
-    /// `None` if the credentials may not read it, or while it is not known to be the version's.
+    /// The ID of the Temporal namespace there. It is `None` if the credentials may not read it, or
+    /// while nothing shows that the version polls that namespace.
     pub namespace_id: Option<String>,
 }
 
@@ -23,10 +24,7 @@ impl Binding {
     /// Where no address is recorded, it is the one that the pods dial.
     pub(super) fn of(deployment: &Deployment, worker: &str, build_id: &str) -> Self {
         let note = |key: &str| deployment.metadata.annotations.as_ref()?.get(key).cloned();
-        let dialled = || {
-            let container = worker_container(deployment, worker, build_id)?;
-            variable(container, "TEMPORAL_ADDRESS").map(str::to_owned)
-        };
+        let dialled = || dialled_address(deployment, worker, build_id).map(str::to_owned);
         Self {
             connection: note(CONNECTION),
             address: note(ADDRESS).or_else(dialled),

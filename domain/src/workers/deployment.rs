@@ -10,9 +10,9 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta, 
 use super::binding::Binding;
 use super::desired::DesiredWorker;
 use super::naming::{self, BUILD_LABEL, NAME_LABEL};
-use super::pod::{Imports, PodConnection, Wiring};
-use super::proof;
+use super::pod::{Imports, PodConnection, Wiring, runs_build};
 use crate::digest::fingerprint;
+use crate::resource::Meta;
 
 pub const TEMPLATE_HASH: &str = "temporal.io/pod-template-spec-hash";
 
@@ -29,11 +29,11 @@ const TAKEN_OVER: &str = "temporal.io/taken-over";
 pub enum Stage {
     #[default]
     Serving,
-    /// Given one pod, for its pinned workflows.
+    /// We gave it one pod, for its pinned workflows.
     Revived,
-    /// About to go to zero, once the autoscaler that a template gave it has gone.
+    /// It goes to zero once the autoscaler that a template gave it has gone.
     Retiring,
-    /// Scaled to zero at this time.
+    /// We scaled it to zero at this time.
     Retired(Timestamp),
 }
 
@@ -98,18 +98,26 @@ pub struct Workload {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Applied {
     pub template: Option<String>,
-    /// `None` on a Deployment that we have not taken over yet.
+    /// This is `None` on a Deployment that we have not taken over yet.
     pub connection: Option<String>,
     pub settings: Option<String>,
 }
 
 impl Workload {
-    /// The summary, with the name that a cache files it under.
+    pub fn is_owned_by(&self, worker: &Meta) -> bool {
+        self.owner.as_ref() == Some(&worker.uid)
+    }
+
+    pub fn is_retired(&self) -> bool {
+        matches!(self.stage, Stage::Retired(_))
+    }
+
+    /// Returns the summary, with the worker's name, which a cache files it under.
     pub fn by_worker(deployment: &Deployment) -> Option<(String, Self)> {
         Self::of(deployment).map(|workload| (workload.worker.clone(), workload))
     }
 
-    /// `None` for a Deployment that is no worker's version.
+    /// Returns `None` for a Deployment that lacks a worker's labels.
     pub fn of(deployment: &Deployment) -> Option<Self> {
         let meta = &deployment.metadata;
         let labels = meta.labels.as_ref()?;
@@ -135,7 +143,7 @@ impl Workload {
             worker: worker.clone(),
             build_id: build_id.clone(),
             owner: super::controller_of(meta),
-            proven: proof::runs_build(deployment, worker, build_id),
+            proven: runs_build(deployment, worker, build_id),
             deleting: meta.deletion_timestamp.is_some(),
             replicas: deployment.spec.replicas.unwrap_or(1),
             pods: status
@@ -174,7 +182,7 @@ pub struct Edit {
 }
 
 impl Edit {
-    /// The writes that make this edit to a Deployment at stage `from`. The size has a write of its
+    /// Returns the writes that make this edit to a Deployment at stage `from`. The size has a write of its
     /// own, and the order lets a crash never leave a zero of ours that is not recorded as such.
     pub fn steps(&self, from: Stage) -> Vec<Self> {
         let retires =
@@ -189,6 +197,19 @@ impl Edit {
     }
 }
 
+/// Returns the build to roll out. An inherited Deployment that runs the template keeps its ID.
+pub fn target_build(desired: &DesiredWorker, workloads: &[Workload]) -> String {
+    let runs_template = |workload: &&Workload| {
+        workload.inherited && workload.applied.template.as_ref() == Some(&desired.template_hash)
+    };
+    let inherited = workloads
+        .iter()
+        .filter(runs_template)
+        .map(|workload| workload.build_id.as_str());
+    let known = desired.custom_build_id.or(inherited.min());
+    known.map_or_else(|| naming::build_id(desired.template), str::to_owned)
+}
+
 /// What the Deployments of one resource are made from.
 #[derive(Clone, Copy, Debug)]
 pub struct Blueprint<'a> {
@@ -198,7 +219,17 @@ pub struct Blueprint<'a> {
     pub connection: &'a PodConnection,
 }
 
-impl Blueprint<'_> {
+impl<'a> Blueprint<'a> {
+    /// Returns the blueprint for a version that has another connection than the worker's present one.
+    pub fn using(self, connection: &'a PodConnection) -> Self {
+        Self { connection, ..self }
+    }
+
+    /// Whether the version's pods have the present state of this blueprint's connection.
+    pub fn is_applied_to(&self, version: &Workload) -> bool {
+        version.applied.connection == Some(self.connection_hash(&version.build_id))
+    }
+
     fn wired<T>(&self, build_id: &str, with: impl FnOnce(Wiring) -> T) -> T {
         let name = naming::temporal_name(self.namespace, &self.owner.name);
         with(Wiring {
@@ -306,7 +337,7 @@ impl Blueprint<'_> {
     /// Makes a Deployment ours by its metadata alone, so that no pod restarts. Its pods count as
     /// having the present connection and, with `runs_template`, the present template.
     pub fn adopt(&self, deployment: &mut Deployment, build_id: &str, runs_template: bool) {
-        hand_over(deployment, self.owner);
+        set_controller(deployment, self.owner);
         let notes = deployment.metadata.annotations.get_or_insert_default();
         if notes.contains_key(APPLIED_CONNECTION) {
             notes.insert(TAKEN_OVER.into(), "true".into());
@@ -320,7 +351,7 @@ impl Blueprint<'_> {
     }
 }
 
-/// The part of an edit that needs neither a valid spec nor a connection.
+/// Applies the part of an edit that needs neither a valid spec nor a connection.
 pub fn resize(deployment: &mut Deployment, edit: &Edit) {
     if edit.replicas.is_some() {
         deployment.spec.replicas = edit.replicas;
@@ -335,13 +366,13 @@ pub fn resize(deployment: &mut Deployment, edit: &Edit) {
 }
 
 /// Makes `owner` the controlling owner.
-pub fn hand_over(deployment: &mut Deployment, owner: &OwnerReference) {
+pub(super) fn set_controller(deployment: &mut Deployment, owner: &OwnerReference) {
     let owners = deployment.metadata.owner_references.get_or_insert_default();
     owners.retain(|other| other.controller != Some(true) && other.uid != owner.uid);
     owners.push(owner.clone());
 }
 
-pub fn disown(deployment: &mut Deployment, owner_uid: &str) {
+pub(super) fn remove_owner(deployment: &mut Deployment, owner_uid: &str) {
     let owners = &mut deployment.metadata.owner_references;
     owners
         .iter_mut()

@@ -6,7 +6,6 @@ use k8s_openapi::api::core::v1::PodTemplateSpec;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::deployment::Workload;
 use super::naming;
 use super::spec::{
     DELETE_DELAY, Gate, KeyRef, ONE_COUNT, ONE_SOURCE, ONE_TEMPLATE, Rollout, SCALEDOWN_DELAY,
@@ -131,24 +130,6 @@ impl<'a> DesiredWorker<'a> {
             },
         })
     }
-
-    /// Returns the ID of the build to roll out. An inherited Deployment that runs this template
-    /// keeps the ID that it has.
-    pub fn target<'w>(&self, workloads: impl IntoIterator<Item = &'w Workload>) -> String {
-        if let Some(custom) = self.custom_build_id {
-            return custom.into();
-        }
-        let runs_template =
-            |w: &&Workload| w.inherited && w.applied.template.as_ref() == Some(&self.template_hash);
-        let inherited = workloads
-            .into_iter()
-            .filter(runs_template)
-            .map(|w| &w.build_id)
-            .min();
-        inherited
-            .cloned()
-            .unwrap_or_else(|| naming::build_id(self.template))
-    }
 }
 
 fn delay(field: &str, text: &str) -> Result<SignedDuration, String> {
@@ -220,6 +201,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::workers::deployment::{Workload, target_build};
     use crate::workers::fixtures::{spec, template};
 
     #[test]
@@ -270,8 +252,8 @@ mod tests {
         );
         let [flat, nested] = [&flat, &nested].map(|spec| DesiredWorker::of("a", spec).unwrap());
         assert_eq!(
-            (flat.target([]), flat.replicas),
-            (nested.target([]), nested.replicas)
+            (target_build(&flat, &[]), flat.replicas),
+            (target_build(&nested, &[]), nested.replicas)
         );
     }
 
@@ -324,7 +306,7 @@ mod tests {
                 ..Workload::default()
             };
             workload.applied.template = Some(template.into());
-            assert_eq!(desired.target([&workload]), expected);
+            assert_eq!(target_build(&desired, &[workload]), expected);
         }
     }
 }

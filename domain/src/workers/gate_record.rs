@@ -13,14 +13,14 @@ use crate::names::cut;
 pub const KEY_PREFIX: &str = "temporal.io/gate/";
 
 const LONGEST_ERROR: usize = 1000;
-/// Hiding anything shorter would garble every word of an error.
+/// A shorter value of the input is not hidden, as that would garble every word of an error.
 const SHORTEST_SECRET: usize = 3;
 
 /// This is a stored format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "state")]
 pub enum GateRecord {
-    /// Written before the start, so that the run is deleted whatever becomes of the spec.
+    /// This is written before the run starts, so that the run is deleted whatever becomes of the spec.
     Started,
     /// The run was still open when nothing needed it any more. The build may run the gate again.
     Abandoned,
@@ -42,7 +42,7 @@ pub struct GateFailure {
 }
 
 impl GateFailure {
-    /// The message, without any value of the input that it repeats.
+    /// Returns the message, without any value of the input that it repeats.
     pub fn redacted(&self) -> String {
         let mut secrets = Vec::new();
         collect_values(

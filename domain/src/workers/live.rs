@@ -50,7 +50,7 @@ pub struct VersionId {
     pub build_id: String,
 }
 
-/// What only a description of the version itself tells.
+/// The facts that take a call for each version, as the Worker Deployment's description lacks them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct VersionDetails {
     /// The task queues are sorted.
@@ -72,7 +72,7 @@ impl LiveDeployment {
             .filter(|ramp| ramp.build_id.as_deref() == Some(build_id))
     }
 
-    /// The routing outranks a version's own status, which can trail it.
+    /// Returns a build's status. The routing decides first, because a version's own status can lag.
     pub fn status_of(&self, build_id: &str) -> VersionStatus {
         if self.current.as_deref() == Some(build_id) {
             return VersionStatus::Current;

@@ -1,12 +1,16 @@
 //! Workers: the kinds of `temporal.io`, and the rules by which builds are rolled out and retired.
 
+pub mod adoption;
+pub mod assignment;
 pub mod autoscaler;
 pub mod backup;
 pub mod binding;
 pub mod child;
+pub mod conflict;
 pub mod connection;
 pub mod deployment;
 pub mod desired;
+pub mod destination;
 #[cfg(test)]
 mod fixtures;
 pub mod gate_record;
@@ -14,7 +18,6 @@ pub mod link;
 pub mod live;
 pub mod merge_keys;
 pub mod naming;
-pub mod placement;
 pub mod plan;
 pub mod pod;
 pub mod pod_failure;
@@ -22,7 +25,6 @@ pub mod pool;
 pub mod proof;
 pub mod reason;
 pub mod remedy;
-pub mod rivalry;
 pub mod spec;
 pub mod status;
 pub mod stored;
@@ -40,11 +42,12 @@ use crate::resource::{ConnectionKind, Kind, Lookup, ObjectRef, Resource};
 pub const GROUP: &str = "temporal.io";
 pub const VERSION: &str = "v1alpha1";
 
-/// On a worker resource until it is torn down, and on its connection until the last such has gone.
+/// A worker has this finalizer until it is torn down, and a connection has it while a worker uses it.
 pub const FINALIZER: &str = "temporal.io/delete-protection";
 /// The worker controller puts this on its older kinds. We remove it along with our own.
 pub const MIGRATION_FINALIZER: &str = "temporal.io/migration-guard";
-/// Set to `"true"`, a deletion does not wait for pinned workflows, nor for a Service that is down.
+/// With this annotation set to `"true"`, a deletion waits neither for pinned workflows nor for a
+/// Service that is down.
 pub const SKIP_DRAIN: &str = "temporal.io/skip-drain";
 
 /// Either name of a versioned worker. One implementation serves both.

@@ -118,7 +118,8 @@ fn image_prefix(image: &str) -> &str {
 /// The name of a version's Deployment: `<name>-<build ID>` where that is short enough and
 /// loses nothing that tells two builds apart, else [`hashed_deployment_name`].
 ///
-/// A derived build ID always survives, as its hash does. Of a `custom` one every character counts.
+/// A derived build ID ends in a hash, which stays distinct in a DNS label. A `custom` one stays
+/// distinct only if it keeps every character.
 pub fn deployment_name(name: &str, build_id: &str, custom: bool) -> String {
     let joined = format!("{name}-{build_id}");
     let plain = dns(&joined);
@@ -129,7 +130,8 @@ pub fn deployment_name(name: &str, build_id: &str, custom: bool) -> String {
     }
 }
 
-/// Also serves when the plain name is taken, as `a-b` with build `c` takes it from `a` with `b-c`.
+/// Returns a name that ends in a hash. It is also used when the plain name is taken: worker `a-b`
+/// with build `c` has the same plain name as worker `a` with build `b-c`.
 pub fn hashed_deployment_name(name: &str, build_id: &str) -> String {
     let hash = sha256_hex(format!("{name}-{build_id}").as_bytes());
     let [name, build_id, hash] = [name, build_id, &hash].map(|part| cut(part, HASH_DIGITS));

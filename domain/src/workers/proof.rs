@@ -2,48 +2,17 @@
 
 use std::cmp::Reverse;
 
-use k8s_openapi::api::apps::v1::Deployment;
-use k8s_openapi::api::core::v1::Container;
-
 use super::deployment::Workload;
 use super::naming;
 use super::reason::DEPLOYMENT_IGNORED;
 use super::status::WorkerDeploymentStatus;
 use crate::event::Event;
 
-/// The value that a container sees. The last of a repeated name wins.
-pub(super) fn variable<'a>(container: &'a Container, name: &str) -> Option<&'a str> {
-    let variables = container.env.as_ref()?;
-    let last = variables.iter().rfind(|variable| variable.name == name)?;
-    last.value.as_deref()
-}
-
-/// The container that registers as this build of this worker. A webhook may put others before it.
-pub(super) fn worker_container<'a>(
-    deployment: &'a Deployment,
-    worker: &str,
-    build_id: &str,
-) -> Option<&'a Container> {
-    let name = naming::temporal_name(deployment.metadata.namespace.as_ref()?, worker);
-    let pod = deployment.spec.template.spec.as_ref()?;
-    pod.containers.iter().find(|container| {
-        variable(container, "TEMPORAL_DEPLOYMENT_NAME") == Some(&name)
-            && variable(container, "TEMPORAL_WORKER_BUILD_ID") == Some(build_id)
-    })
-}
-
-/// Whether the selector and the pods both show that the Deployment runs this build of this worker.
-pub(super) fn runs_build(deployment: &Deployment, worker: &str, build_id: &str) -> bool {
-    let selector = &deployment.spec.selector;
-    selector.match_labels == Some(naming::selector(worker, build_id))
-        && selector.match_expressions.iter().flatten().next().is_none()
-        && worker_container(deployment, worker, build_id).is_some()
-}
-
 /// The Deployments with one worker's labels, less those that are being deleted.
 #[derive(Debug, Default, PartialEq)]
 pub struct Labelled {
-    /// Whoever owns them. A resource has at most one for each build, so a build ID leads to one UID.
+    /// The worker's versions, whoever owns them. A resource has at most one for each build, so a
+    /// build ID leads to one UID.
     pub versions: Vec<Workload>,
     /// The names of the rest, which are left alone.
     pub look_alikes: Vec<String>,
@@ -102,7 +71,7 @@ fn has_usual_name(workload: &Workload) -> bool {
         || workload.name == naming::hashed_deployment_name(worker, build_id)
 }
 
-/// A warning for each look-alike that the status did not list before.
+/// Returns a Warning for each look-alike that the status did not list before.
 pub fn new_look_alikes(
     before: &WorkerDeploymentStatus,
     after: &WorkerDeploymentStatus,
@@ -124,43 +93,9 @@ pub fn new_look_alikes(
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, from_value, json};
+    use serde_json::{from_value, json};
 
     use super::*;
-
-    #[test]
-    fn the_selector_and_both_variables_are_the_proof() {
-        let variable = |name: &str, value: &str| json!({"name": name, "value": value});
-        let worker = json!({"name": "worker", "env": [
-            variable("TEMPORAL_DEPLOYMENT_NAME", "shop/app"),
-            variable("TEMPORAL_WORKER_BUILD_ID", "v1"),
-        ]});
-        let ours = json!({"metadata": {"namespace": "shop"}, "spec": {
-            "selector": {"matchLabels": naming::selector("app", "v1"), "matchExpressions": []},
-            "template": {"spec": {"containers": [{"name": "injected"}, worker]}},
-        }});
-        let proves = |object: Value| runs_build(&from_value(object).unwrap(), "app", "v1");
-        assert!(proves(ours.clone()));
-        let cases = [
-            ("/metadata/namespace", json!("other")),
-            ("/spec/selector/matchLabels", json!({"app": "nginx"})),
-            (
-                "/spec/selector/matchExpressions",
-                json!([{"key": "a", "operator": "Exists"}]),
-            ),
-            ("/spec/template/spec/containers/1/env", json!([])),
-            (
-                "/spec/template/spec/containers/1/env/0/value",
-                json!("shop/other"),
-            ),
-            ("/spec/template/spec/containers/1/env/1/value", json!("v2")),
-        ];
-        for (field, value) in cases {
-            let mut changed = ours.clone();
-            *changed.pointer_mut(field).unwrap() = value;
-            assert!(!proves(changed), "{field}");
-        }
-    }
 
     #[test]
     fn a_build_has_one_deployment_and_the_rest_are_left_alone() {

@@ -9,6 +9,14 @@ pub const WAITING_FOR_POLLERS: Reason = Reason::new("WaitingForPollers");
 pub const DELETING: Reason = Reason::new("Deleting");
 pub const CONNECTION_HEALTHY: Reason = Reason::new("ConnectionHealthy");
 
+/// `Ready` has one of these while a rollout or a deletion takes its course.
+pub const IN_PROGRESS: [Reason; 4] = [
+    RAMPING,
+    WAITING_FOR_PROMOTION,
+    WAITING_FOR_POLLERS,
+    DELETING,
+];
+
 pub const AUTH_SECRET_INVALID: Reason = Reason::new("AuthSecretInvalid");
 pub const CLIENT_CREATION_FAILED: Reason = Reason::new("TemporalClientCreationFailed");
 pub const STATE_FETCH_FAILED: Reason = Reason::new("TemporalStateFetchFailed");

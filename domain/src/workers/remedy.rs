@@ -2,7 +2,10 @@
 
 use super::SKIP_DRAIN;
 use super::reason::WORK_STRANDED;
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+
+/// This follows the message of any failure that holds up a deletion.
+pub const WAY_OUT: &str = "To stop the workers without Temporal, annotate this resource with temporal.io/skip-drain=true.";
 
 /// Why a deleted worker's builds have no pods.
 pub enum Loss<'a> {
@@ -12,7 +15,8 @@ pub enum Loss<'a> {
     NoBackup,
 }
 
-/// For a deletion that waits for builds whose pods cannot come back. `name` is Temporal's.
+/// Returns the problem of a deletion that waits for builds whose pods cannot come back. `name` is
+/// the Worker Deployment's name in Temporal.
 pub fn stranded(name: &str, builds: &[String], loss: Loss) -> Problem {
     let cause = match loss {
         Loss::NamespaceDeleted => "the Kubernetes namespace is being deleted".into(),
@@ -30,16 +34,15 @@ pub fn stranded(name: &str, builds: &[String], loss: Loss) -> Problem {
     Problem::lasting(WORK_STRANDED, message)
 }
 
-/// For a deletion under `skip-drain` that could not clean up Temporal. `name` is Temporal's.
-pub fn left_in_place(name: &str, cause: &Problem) -> Problem {
+/// Returns the message of a deletion under `skip-drain` that could not clean up Temporal.
+pub fn left_in_place(name: &str, cause: &Problem) -> String {
     let cli = "temporal worker deployment";
-    let message = format!(
+    format!(
         "Temporal keeps what is left of the Worker Deployment. To remove it, run these in its \
          Temporal namespace: `{cli} manager-identity unset --deployment-name {name} --yes`, \
          `{cli} set-current-version --deployment-name {name} --unversioned --yes`, \
          `{cli} delete-version --deployment-name {name} --build-id BUILD --skip-drainage` for \
          each build, and `{cli} delete --name {name}`. {}",
         cause.message
-    );
-    Problem::lasting(Reason::LEFT_IN_PLACE, message)
+    )
 }

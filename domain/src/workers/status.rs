@@ -8,12 +8,19 @@ use serde::{Deserialize, Serialize};
 
 use super::reason;
 use crate::condition::{Conditions, Finding};
-use crate::problem::{Problem, Reason};
+use crate::problem::Reason;
 use crate::resource::Status;
 
 pub const PROGRESSING: &str = "Progressing";
 pub const CONNECTION_HEALTHY: &str = "ConnectionHealthy";
 pub const ROLLOUT_COMPLETE: &str = "RolloutComplete";
+
+const CONNECTION_FAILURES: [Reason; 4] = [
+    Reason::CONNECTION_NOT_FOUND,
+    reason::AUTH_SECRET_INVALID,
+    reason::CLIENT_CREATION_FAILED,
+    reason::STATE_FETCH_FAILED,
+];
 
 /// What the operator last saw.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -209,39 +216,6 @@ impl WorkerDeploymentStatus {
             .chain(&self.deprecated_versions);
         all.map(|version| version.build_id.as_str())
     }
-
-    /// Records a pass that failed. What is known of the versions stays.
-    pub fn fail(&mut self, problem: &Problem, generation: i64, now: Timestamp) {
-        let finding = problem.finding();
-        let of_connection = [
-            Reason::CONNECTION_NOT_FOUND,
-            reason::AUTH_SECRET_INVALID,
-            reason::CLIENT_CREATION_FAILED,
-            reason::STATE_FETCH_FAILED,
-        ];
-        if of_connection.contains(&problem.reason) {
-            self.conditions
-                .set(CONNECTION_HEALTHY, &finding, generation, now);
-        }
-        self.conclude(&finding, false, generation, now);
-    }
-
-    /// Sets `Ready` and the conditions that follow from it.
-    pub fn conclude(
-        &mut self,
-        ready: &Finding,
-        progressing: bool,
-        generation: i64,
-        now: Timestamp,
-    ) {
-        self.observed_generation = Some(generation);
-        self.conditions.set_readiness(ready, false, generation, now);
-        let progress = Finding {
-            holds: progressing,
-            ..ready.clone()
-        };
-        self.conditions.set(PROGRESSING, &progress, generation, now);
-    }
 }
 
 impl Status for WorkerDeploymentStatus {
@@ -250,7 +224,17 @@ impl Status for WorkerDeploymentStatus {
     }
 
     fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp) {
-        self.conclude(ready, false, generation, now);
+        if CONNECTION_FAILURES.contains(&ready.reason) {
+            self.conditions
+                .set(CONNECTION_HEALTHY, ready, generation, now);
+        }
+        self.observed_generation = Some(generation);
+        self.conditions.set_readiness(ready, false, generation, now);
+        let progress = Finding {
+            holds: reason::IN_PROGRESS.contains(&ready.reason),
+            ..ready.clone()
+        };
+        self.conditions.set(PROGRESSING, &progress, generation, now);
     }
 }
 
@@ -263,6 +247,27 @@ mod tests {
     use super::*;
     use crate::condition::Truth;
     use crate::condition::{READY, RECONCILING, STALLED};
+
+    #[test]
+    fn a_rollout_or_a_deletion_that_takes_its_course_is_progress_and_no_failure() {
+        let cases = [
+            (reason::RAMPING, Truth::True),
+            (reason::DELETING, Truth::True),
+            (reason::WORK_STRANDED, Truth::False),
+        ];
+        for (reason, progressing) in cases {
+            let (mut status, ready) = (
+                WorkerDeploymentStatus::default(),
+                Finding::failure(reason, ""),
+            );
+            status.set_ready(&ready, 1, Timestamp::UNIX_EPOCH);
+            assert_eq!(
+                status.conditions.get(PROGRESSING).unwrap().status,
+                progressing
+            );
+            assert_eq!(ready.is_failure(), progressing == Truth::False);
+        }
+    }
 
     /// Tools that wait for a resource read these by name, and take `Stalled` as a failure.
     #[test]
@@ -278,11 +283,11 @@ mod tests {
         ];
         let (mut status, now) = (WorkerDeploymentStatus::default(), Timestamp::UNIX_EPOCH);
         for (reason, expected) in steps {
-            status.fail(&Problem::lasting(reason, ""), 1, now);
+            status.set_ready(&Finding::failure(reason, ""), 1, now);
             assert_eq!(read(&status), expected, "{reason}");
         }
         let ready = Finding::success(reason::ROLLOUT_COMPLETE, "");
-        status.conclude(&ready, false, 2, now);
+        status.set_ready(&ready, 2, now);
         assert_eq!(read(&status)[..3], [yes, None, None]);
         assert_eq!(status.observed_generation, Some(2));
     }

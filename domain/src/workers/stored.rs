@@ -21,8 +21,8 @@ impl StoredDeployment {
         Ok(Self { known, whole })
     }
 
-    /// The JSON merge patch that makes `change`. It applies only to this very state of the
-    /// Deployment, because a merge patch replaces a list whole.
+    /// Returns the JSON merge patch that makes `change`. It applies only to this very state of
+    /// the Deployment, because a merge patch replaces a list whole.
     pub fn patch(&self, change: impl FnOnce(&mut Deployment)) -> Value {
         let mut changed = self.known.clone();
         change(&mut changed);

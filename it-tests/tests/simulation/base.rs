@@ -82,13 +82,15 @@ impl Base {
             templates: self.templates.store(process),
             pools: self.pools.store(process),
         };
+        let view = self.deployments.view(process);
         let ports = Ports {
             clock: process.chaos.clone(),
             events: Arc::new(process.clone()),
             telemetry: Arc::new(process.clone()),
             stores,
             secrets: Arc::new(self.secrets.clone()),
-            workloads: self.deployments.view(process),
+            deployments: view.clone(),
+            cluster: view,
             children: self.objects.view(process),
             connector: Arc::new(temporal),
         };

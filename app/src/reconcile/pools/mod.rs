@@ -87,7 +87,7 @@ impl Controller for PoolController {
         }
         // The pods only make the message more precise, so a failure to list them is ignored.
         let labels = selector(&key.name);
-        let pods = context.workloads.pods(&key.namespace, &labels).await;
+        let pods = context.cluster.pods(&key.namespace, &labels).await;
         let failure = pod_failure(&pods.unwrap_or_default());
         Ok(Report {
             ready: status::finding(&key.name, &set, failure.as_ref()),

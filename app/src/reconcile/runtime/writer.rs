@@ -86,6 +86,13 @@ impl<K: Kind> StatusWriter<K> {
         self.set_finalizers(&finalizers).await
     }
 
+    /// Removes a finalizer that is not the controller's own.
+    pub async fn remove_finalizer(&mut self, finalizer: &str) -> Result<(), KubernetesError> {
+        let mut finalizers = self.stored.meta.finalizers.clone();
+        finalizers.retain(|held| held != finalizer);
+        self.set_finalizers(&finalizers).await
+    }
+
     pub(super) async fn remove_finalizers(
         &mut self,
         inherited: &[&str],

@@ -34,7 +34,7 @@ impl Controller for TemplateController {
         on_new_versions(&*context.stores.temporal_workers, handle.clone());
         children::on_change(context, handle);
         let templates = handle.clone();
-        context.workloads.listen(Box::new(move |worker| {
+        context.deployments.listen(Box::new(move |worker| {
             templates.wake(&template::lookup(worker.clone()), |_| true);
         }));
     }
@@ -109,7 +109,7 @@ impl TemplateController {
             (stores.temporal_workers.get(&worker).as_deref()).map(Parent::of),
         ];
         let parents = parents.into_iter().flatten().collect();
-        let labelled = self.context.workloads.versions(&worker);
+        let labelled = self.context.deployments.versions(&worker);
         Copies::new(template, policy, parents, &labelled)
     }
 

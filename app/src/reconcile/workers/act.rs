@@ -1,6 +1,7 @@
 //! Carries a plan out.
 
 use domain::problem::{Problem, Reason};
+use domain::resource::ObjectRef;
 use domain::workers::desired::{GateInput, gate_input};
 use domain::workers::gate_record::GateRecord;
 use domain::workers::live::GateRun;
@@ -9,88 +10,61 @@ use domain::workers::plan::{
 };
 use domain::workers::reason::PLAN_EXECUTION_FAILED;
 use domain::workers::status::RunStatus;
-use ports::kubernetes::KubernetesError;
 use ports::temporal::{Fault, TemporalError};
-use ports::workers::GateStart;
+use ports::workers::{GateStart, Scope, WorkerDeployments};
 use tokio::time::Instant;
 
-use super::deployments::Deployments;
-use super::observe::Site;
+use super::deployments::DeploymentWriter;
+use super::failure::Failure;
 
 #[derive(Default)]
 pub(super) struct Effect {
     pub changed: bool,
     /// Someone else wrote first, so the plan is out of date.
     pub overtaken: bool,
-    /// That of the first action that failed.
+    /// The problem of the first action that failed.
     pub problem: Option<Problem>,
 }
 
 /// A Deployment that the API server called invalid. It is not sent again at every poll.
-pub(super) struct Refusal {
+pub(super) struct Rejection {
     action: Action,
     generation: i64,
     until: Instant,
     problem: Problem,
 }
 
-pub(super) enum Failure {
-    Overtaken,
-    /// Temporal is not ready for it, which is no fault.
-    TooEarly,
-    Invalid(String),
-    /// Temporal said no.
-    Refused(String),
-    Other(String),
+pub(super) struct Executor<'a> {
+    pub temporal: &'a dyn WorkerDeployments,
+    pub at: Scope<'a>,
+    pub resource: ObjectRef,
+    pub deployments: DeploymentWriter<'a>,
 }
 
-impl From<KubernetesError> for Failure {
-    fn from(error: KubernetesError) -> Self {
-        match error {
-            KubernetesError::Stale => Self::Overtaken,
-            KubernetesError::Refused(why)
-                if why.contains(" is invalid") || why.contains("cannot be handled") =>
-            {
-                Self::Invalid(why)
-            }
-            other => Self::Other(other.to_string()),
-        }
-    }
-}
-
-impl From<TemporalError> for Failure {
-    fn from(error: TemporalError) -> Self {
-        match error.fault {
-            Fault::Stale | Fault::AlreadyExists => Self::Overtaken,
-            Fault::Refused => Self::Refused(error.message),
-            _ => Self::Other(error.message),
-        }
-    }
-}
-
-impl Site<'_> {
-    pub async fn act(
+impl Executor<'_> {
+    pub async fn execute(
         &self,
         seen: &Observed<'_>,
         facts: &Facts,
         work: &Work,
-        deployments: &Deployments<'_>,
-        refusal: &mut Option<Box<Refusal>>,
+        rejection: &mut Option<Box<Rejection>>,
     ) -> Effect {
-        let (context, generation) = (&self.shared.context, self.meta.generation);
-        refusal
-            .take_if(|refusal| refusal.generation != generation || refusal.until <= Instant::now());
+        let (context, generation) = (self.deployments.context, self.deployments.worker.generation);
+        rejection.take_if(|rejection| {
+            rejection.generation != generation || rejection.until <= Instant::now()
+        });
         let mut effect = Effect::default();
         let mut token = seen.temporal().conflict_token.clone();
         for sequence in &work.sequences {
             for action in sequence {
-                if let Some(refusal) = refusal.as_ref().filter(|refusal| refusal.action == *action)
+                if let Some(rejection) = rejection
+                    .as_ref()
+                    .filter(|rejection| rejection.action == *action)
                 {
-                    effect.problem.get_or_insert(refusal.problem.clone());
+                    effect.problem.get_or_insert(rejection.problem.clone());
                     break;
                 }
-                let Err(failure) = self.carry_out(seen, action, deployments, &mut token).await
-                else {
+                let Err(failure) = self.carry_out(seen, action, &mut token).await else {
                     effect.changed = true;
                     if let Some(event) = action.event() {
                         context.events.publish(&self.resource, event).await;
@@ -110,7 +84,7 @@ impl Site<'_> {
                     Failure::Other(why) => failed(PLAN_EXECUTION_FAILED, why),
                     Failure::Invalid(why) => {
                         let problem = failed(Reason::INVALID_SPEC, why);
-                        *refusal = Some(Box::new(Refusal {
+                        *rejection = Some(Box::new(Rejection {
                             action: action.clone(),
                             generation,
                             until: Instant::now() + context.cadence.period(),
@@ -131,10 +105,9 @@ impl Site<'_> {
         &self,
         seen: &Observed<'_>,
         action: &Action,
-        deployments: &Deployments<'_>,
         token: &mut Vec<u8>,
     ) -> Result<(), Failure> {
-        let (temporal, at) = (self.temporal, self.at);
+        let (temporal, at, deployments) = (self.temporal, self.at, &self.deployments);
         let build = |build_id| seen.build(build_id).ok_or(Failure::Overtaken);
         match action {
             Action::Create(build_id, replicas) => deployments.create(build_id, *replicas).await?,
@@ -143,7 +116,7 @@ impl Site<'_> {
             Action::StartGate { gate, record } => self.start_gate(gate, *record).await?,
             Action::RecordGate(gate, run) => self.record_gate(gate, run).await?,
             Action::DeleteGate(gate) => {
-                temporal.delete_gate(at, &self.workflow_id(gate)).await?;
+                temporal.delete_gate(at, &gate.workflow_id(at.name)).await?;
                 // The run goes up to a minute later, so there is nothing to read back yet.
                 return Err(Failure::TooEarly);
             }
@@ -182,7 +155,9 @@ impl Site<'_> {
             RunStatus::Running => GateRecord::Abandoned,
             RunStatus::Completed => ended(String::new()),
             _ => {
-                let failure = temporal.gate_failure(at, &self.workflow_id(gate)).await?;
+                let failure = temporal
+                    .gate_failure(at, &gate.workflow_id(at.name))
+                    .await?;
                 ended(failure.redacted())
             }
         };
@@ -194,6 +169,7 @@ impl Site<'_> {
     async fn start_gate(&self, id: &GateId, record: bool) -> Result<(), Failure> {
         let (build_id, task_queue) = (&id.build_id, &id.task_queue);
         let gate = self
+            .deployments
             .blueprint
             .and_then(|blueprint| blueprint.desired.gate)
             .ok_or(Failure::Overtaken)?;
@@ -207,7 +183,7 @@ impl Site<'_> {
                 .await?;
         }
         let start = GateStart {
-            workflow_id: &self.workflow_id(id),
+            workflow_id: &id.workflow_id(self.at.name),
             workflow_type: gate.workflow_type,
             task_queue,
             build_id,
@@ -217,24 +193,18 @@ impl Site<'_> {
     }
 
     async fn read(&self, input: GateInput<'_>) -> Result<Vec<u8>, Failure> {
-        let key = &self.meta.key;
+        let (context, key) = (self.deployments.context, &self.deployments.worker.key);
         let checked = match input {
             GateInput::Inline(value) => Ok(value.to_string().into_bytes()),
             GateInput::ConfigMap(from) => {
-                let value = self
-                    .shared
-                    .workloads
+                let value = context
+                    .cluster
                     .config_value(&key.sibling(&from.name), &from.key)
                     .await?;
                 gate_input("ConfigMap", from, value)
             }
             GateInput::Secret(from) => {
-                let secret = self
-                    .shared
-                    .context
-                    .secrets
-                    .get(&key.sibling(&from.name))
-                    .await?;
+                let secret = context.secrets.get(&key.sibling(&from.name)).await?;
                 gate_input(
                     "Secret",
                     from,

@@ -5,16 +5,17 @@ use std::collections::BTreeSet;
 use domain::event::Event;
 use domain::problem::Problem;
 use domain::resource::Key;
-use domain::workers::backup::{self, Backup};
+use domain::workers::backup::{self, Backup, BackupPlan};
+use domain::workers::controlled_by;
 use domain::workers::deployment::Workload;
-use domain::workers::plan::{Observed, Phase, Plan};
+use domain::workers::plan::{Observed, Phase};
 use domain::workers::reason::{BACKUP_FAILED, VERSION_RESTORED};
 use domain::workers::remedy::{self, Loss};
-use domain::workers::{WorkerKind, controlled_by};
 use ports::kubernetes::KubernetesError;
-use ports::workers::Workloads;
 
-use super::pass::Pass;
+use super::worker::{StoredWorker, Worker, read_as_seen};
+use crate::reconcile::Context;
+use crate::reconcile::runtime::StatusWriter;
 
 /// Kubernetes' own finalizer for `--cascade=foreground`.
 const FOREGROUND: &str = "foregroundDeletion";
@@ -22,177 +23,109 @@ const FOREGROUND: &str = "foregroundDeletion";
 /// What the last look at a worker's backups found.
 #[derive(Default)]
 pub(super) struct Backups {
-    /// Their names, if they were all in order. A settled worker then costs no request.
-    in_order: Option<BTreeSet<String>>,
+    /// The names of the backups, if nothing more was to be done. A settled worker then costs no request.
+    settled: Option<BTreeSet<String>>,
     /// The builds that had a Deployment, or were given one.
     running: BTreeSet<String>,
-    refusal: Option<String>,
+    /// Why Kubernetes rejected the last attempt, if it did.
+    rejection: Option<String>,
 }
 
-impl<K: WorkerKind> Pass<'_, K> {
-    /// A refusal is warned of and stops nothing, as the backups serve only a later deletion.
-    pub(super) async fn keep_backups(&mut self) -> Result<(), KubernetesError> {
-        if self.resource.meta.deleting {
-            // The collector would take each Deployment again as it came back. Our own finalizer
-            // still keeps the resource until they have gone.
-            self.record.release(FOREGROUND).await?;
+impl Backups {
+    /// A rejection gets a Warning and stops nothing, as the backups serve only a later deletion.
+    pub async fn keep<K: StoredWorker>(
+        &mut self,
+        worker: &Worker<'_, K>,
+        writer: &mut StatusWriter<K>,
+    ) -> Result<(), KubernetesError> {
+        if worker.resource.meta.deleting {
+            // The garbage collector would take each Deployment again as it came back. Our own
+            // finalizer still keeps the resource until they have gone.
+            writer.remove_finalizer(FOREGROUND).await?;
         }
-        let owned = self.owned();
-        let known = &mut self.memory.backups;
-        known.running = owned
+        let owned = worker.owned();
+        self.running = owned
             .iter()
             .map(|version| version.build_id.clone())
             .collect();
-        if known.in_order == Some(owned.iter().map(backup::name_for).collect()) {
+        let names = owned.iter().map(backup::name_for).collect();
+        if self.settled.as_ref() == Some(&names) {
             return Ok(());
         }
-        known.in_order = None;
-        match self.put_backups_in_order(&owned).await {
-            Ok(names) => {
-                self.memory.backups.in_order = Some(names);
-                self.memory.backups.refusal = None;
+        self.settled = None;
+        match self.update(worker, writer, &owned).await {
+            Ok(is_settled) => {
+                self.settled = is_settled.then_some(names);
+                self.rejection = None;
             }
-            Err(KubernetesError::Refused(why)) => {
-                if self.memory.backups.refusal.replace(why.clone()).is_none() {
+            Err(error) => {
+                let why = error.rejection().ok_or(error.clone())?;
+                if self.rejection.replace(why.into()).is_none() {
                     let message = format!(
                         "Cannot back up or restore this worker's Deployments, so a foreground \
                          deletion leaves pinned workflows with no worker: {why}"
                     );
-                    self.record
+                    writer
                         .announce(Event::warning(BACKUP_FAILED, message))
                         .await;
                 }
             }
-            Err(error) => return Err(error),
         }
         Ok(())
     }
 
-    /// Gives the names of the backups that remain.
-    async fn put_backups_in_order(
+    /// Returns `false` if it restored a Deployment, which needs a backup of its own next.
+    async fn update<K: StoredWorker>(
         &mut self,
+        worker: &Worker<'_, K>,
+        writer: &StatusWriter<K>,
         owned: &[Workload],
-    ) -> Result<BTreeSet<String>, KubernetesError> {
-        let (resource, workloads) = (self.resource.clone(), &*self.shared.workloads);
-        let (meta, key) = (&resource.meta, &resource.meta.key);
-        let mut backups = Backup::all_of(key, workloads.backups(key).await?);
-        let twin = self
-            .workers
-            .twins
-            .get(key)
-            .map(|twin| twin.meta.uid.clone());
-        backups.retain(|backup| twin.is_none() || backup.workload.owner != twin);
-
-        let mut wanted = BTreeSet::new();
-        if meta.deleting {
-            wanted = self.restore_lost(&backups).await?;
-        }
-        for version in owned {
-            let name = backup::name_for(version);
-            if backups.iter().any(|backup| backup.name == name) {
-                wanted.insert(name);
-            } else {
-                wanted.insert(self.back_up(version).await?);
+    ) -> Result<bool, KubernetesError> {
+        let (context, key) = (worker.context, worker.key());
+        let backups = own_backups(worker).await?;
+        let plan = BackupPlan::of(&worker.resource.meta, owned, &backups);
+        for backup in &plan.restore {
+            if let Some(event) = restore(worker, backup).await? {
+                writer.announce(event).await;
             }
+            self.running.insert(backup.workload.build_id.clone());
         }
-        backups.retain(|backup| !wanted.contains(&backup.name));
-        // A Deployment may have gone because this resource has just been deleted.
-        if !backups.is_empty() && !self.workers.store.is_current(&self.record.stored).await? {
-            return Err(KubernetesError::Stale);
+        for version in plan.create {
+            let stored = read_as_seen(context, key, version).await?;
+            let backup = backup::of(&stored).ok_or(KubernetesError::Stale)?;
+            context.deployments.create_backup(&backup).await?;
         }
-        for outdated in backups {
-            let backup = key.sibling(&outdated.name);
-            workloads.delete_backup(&backup, &outdated.uid).await?;
+        if !plan.delete.is_empty() {
+            // A Deployment may have gone because this resource has just been deleted.
+            writer.check_current().await?;
         }
-        Ok(wanted)
+        delete(context, key, plan.delete).await?;
+        Ok(plan.restore.is_empty())
     }
 
-    async fn back_up(&self, version: &Workload) -> Result<String, KubernetesError> {
-        let workloads = &self.shared.workloads;
-        let stored = workloads.get(&self.key().sibling(&version.name)).await?;
-        let same = stored.filter(|stored| stored.known.metadata.uid.as_ref() == Some(&version.uid));
-        let backup = same
-            .as_ref()
-            .and_then(backup::of)
-            .ok_or(KubernetesError::Stale)?;
-        workloads.create_backup(&backup).await?;
-        Ok(backup.metadata.name.unwrap_or_default())
-    }
-
-    /// Needs nothing of Temporal: the teardown then removes again whatever has no work. Gives the
-    /// names of the backups that it used, which stay until the new Deployments have their own.
-    async fn restore_lost(
-        &mut self,
-        backups: &[Backup],
-    ) -> Result<BTreeSet<String>, KubernetesError> {
-        let mut used = BTreeSet::new();
-        for backup in backups {
-            let (was, known) = (&backup.workload, &self.memory.backups);
-            let was_ours = was.owner.as_ref() == Some(&self.resource.meta.uid);
-            if was_ours && !known.running.contains(&was.build_id) {
-                self.restore(backup).await?;
-                self.memory.backups.running.insert(was.build_id.clone());
-                used.insert(backup.name.clone());
-            }
-        }
-        Ok(used)
-    }
-
-    async fn restore(&self, backup: &Backup) -> Result<(), KubernetesError> {
-        let (workloads, was) = (&self.shared.workloads, &backup.workload);
-        let mut free = None;
-        for name in backup.deployment_names() {
-            match workloads.get(&self.key().sibling(&name)).await? {
-                None => free = free.or(Some(name)),
-                Some(taken) => {
-                    let is_there = Workload::of(&taken.known).is_some_and(|taken| {
-                        let is_version = taken.proven || taken.uid == was.uid;
-                        is_version && taken.build_id == was.build_id && !taken.deleting
-                    });
-                    if is_there {
-                        return Ok(());
-                    }
-                }
-            }
-        }
-        let name = free.ok_or(KubernetesError::Stale)?;
-        let owner = controlled_by(&self.resource.reference());
-        if !workloads.create(&backup.restore(&name, &owner)).await? {
-            return Err(KubernetesError::Stale);
-        }
-        let message = format!(
-            "Restored build {} as Deployment {name}, until it has drained.",
-            was.build_id
-        );
-        self.record
-            .announce(Event::normal(VERSION_RESTORED, message))
-            .await;
-        Ok(())
-    }
-
-    /// For a deletion that waits for builds which have no Deployment, and can get none.
-    pub(super) async fn stranded(
+    /// Returns the problem of a deletion that waits for builds which cannot get a Deployment back.
+    pub async fn stranded<K: StoredWorker>(
         &self,
+        worker: &Worker<'_, K>,
         seen: &Observed<'_>,
-        plan: &Plan,
+        phase: &Phase,
     ) -> Result<Option<Problem>, KubernetesError> {
-        let (Phase::Draining(builds), known) = (&plan.phase, &self.memory.backups) else {
+        let Phase::Draining(builds) = phase else {
             return Ok(None);
         };
         let mut lost = builds.clone();
-        lost.retain(|build_id| seen.build(build_id).is_none() && !known.running.contains(build_id));
+        lost.retain(|build_id| seen.build(build_id).is_none() && !self.running.contains(build_id));
         if lost.is_empty() {
             return Ok(None);
         }
-        let workloads = &self.shared.workloads;
-        let loss = if workloads
-            .is_namespace_deleting(&self.key().namespace)
+        let cluster = &worker.context.cluster;
+        let loss = if cluster
+            .is_namespace_deleting(&worker.key().namespace)
             .await?
         {
             Loss::NamespaceDeleted
         } else {
-            known
-                .refusal
+            self.rejection
                 .as_deref()
                 .map_or(Loss::NoBackup, Loss::Refused)
         };
@@ -200,24 +133,87 @@ impl<K: WorkerKind> Pass<'_, K> {
     }
 }
 
-/// Deletes the backups of the Deployments that `chosen` picks. Where the operator has no right to
-/// backups, that holds nothing up.
-pub(super) async fn discard(
-    workloads: &dyn Workloads,
-    worker: &Key,
-    chosen: impl Fn(&Workload) -> bool,
+/// Makes the Deployment again, unless it is there. This needs nothing of Temporal: the teardown
+/// then removes whatever has no work.
+async fn restore<K: StoredWorker>(
+    worker: &Worker<'_, K>,
+    backup: &Backup,
+) -> Result<Option<Event>, KubernetesError> {
+    let deployments = &worker.context.deployments;
+    let mut free = None;
+    for name in backup.deployment_names() {
+        match deployments.get(&worker.key().sibling(&name)).await? {
+            None => free = free.or(Some(name)),
+            Some(taken) if backup.is_served_by(&taken) => return Ok(None),
+            Some(_) => {}
+        }
+    }
+    let name = free.ok_or(KubernetesError::Stale)?;
+    let owner = controlled_by(&worker.resource.reference());
+    if !deployments.create(&backup.restore(&name, &owner)).await? {
+        return Err(KubernetesError::Stale);
+    }
+    let build_id = &backup.workload.build_id;
+    let message = format!("Restored build {build_id} as Deployment {name}, until it has drained.");
+    Ok(Some(Event::normal(VERSION_RESTORED, message)))
+}
+
+/// Deletes the backups of a worker that is about to go.
+pub(super) async fn discard_all<K: StoredWorker>(
+    worker: &Worker<'_, K>,
 ) -> Result<(), KubernetesError> {
     let discarded = async {
-        for backup in Backup::all_of(worker, workloads.backups(worker).await?) {
-            if chosen(&backup.workload) {
-                let key = worker.sibling(&backup.name);
-                workloads.delete_backup(&key, &backup.uid).await?;
-            }
-        }
-        Ok(())
+        delete(
+            worker.context,
+            worker.key(),
+            Vec::from_iter(&own_backups(worker).await?),
+        )
+        .await
     };
-    match discarded.await {
+    unless_refused(discarded.await)
+}
+
+pub(super) async fn discard_build(
+    context: &Context,
+    worker: &Key,
+    build_id: &str,
+) -> Result<(), KubernetesError> {
+    let discarded = async {
+        let mut backups = Backup::all_of(worker, context.deployments.backups(worker).await?);
+        backups.retain(|backup| backup.workload.build_id == build_id);
+        delete(context, worker, Vec::from_iter(&backups)).await
+    };
+    unless_refused(discarded.await)
+}
+
+/// An operator that has no right to backups must still be able to delete a worker.
+fn unless_refused(result: Result<(), KubernetesError>) -> Result<(), KubernetesError> {
+    match result {
         Err(KubernetesError::Refused(_)) => Ok(()),
         other => other,
     }
+}
+
+/// Returns the backups under this worker's name, except those of its twin's Deployments.
+async fn own_backups<K: StoredWorker>(
+    worker: &Worker<'_, K>,
+) -> Result<Vec<Backup>, KubernetesError> {
+    let key = worker.key();
+    let mut backups = Backup::all_of(key, worker.context.deployments.backups(key).await?);
+    if let Some(twin) = worker.twin() {
+        backups.retain(|backup| !backup.workload.is_owned_by(&twin.meta));
+    }
+    Ok(backups)
+}
+
+async fn delete(
+    context: &Context,
+    worker: &Key,
+    backups: Vec<&Backup>,
+) -> Result<(), KubernetesError> {
+    for backup in backups {
+        let key = worker.sibling(&backup.name);
+        context.deployments.delete_backup(&key, &backup.uid).await?;
+    }
+    Ok(())
 }

@@ -1,8 +1,7 @@
 //! Carries out the part of a plan that writes Deployments.
 
-use std::collections::BTreeMap;
-
 use domain::resource::Meta;
+use domain::workers::assignment::Assignments;
 use domain::workers::binding::Binding;
 use domain::workers::deployment::{Blueprint, Edit, Stage, Workload, resize};
 use domain::workers::naming::{deployment_name, hashed_deployment_name};
@@ -10,27 +9,25 @@ use domain::workers::plan::Build;
 use domain::workers::pod::{Imports, PodConnection};
 use domain::workers::stored::StoredDeployment;
 use k8s_openapi::api::core::v1::PodTemplateSpec;
-use ports::kubernetes::{KubernetesError, Secrets};
-use ports::workers::Workloads;
 use serde_json::{Value, json};
 
-use super::act::Failure;
 use super::backups;
+use super::failure::Failure;
 use super::imports::read_imports;
+use super::worker::read_as_seen;
+use crate::reconcile::Context;
 
-pub(super) struct Deployments<'a> {
-    pub workloads: &'a dyn Workloads,
-    pub secrets: &'a dyn Secrets,
+pub(super) struct DeploymentWriter<'a> {
+    pub context: &'a Context,
     pub worker: &'a Meta,
-    /// A deletion goes on without one.
+    /// This is `None` in a deletion whose spec or connection is broken.
     pub blueprint: Option<Blueprint<'a>>,
     /// What a new Deployment records of the present connection.
     pub binding: Binding,
-    /// By build ID, the connections of the versions that keep an earlier one.
-    pub kept: &'a BTreeMap<String, PodConnection>,
+    pub assignments: &'a Assignments,
 }
 
-impl Deployments<'_> {
+impl DeploymentWriter<'_> {
     pub async fn create(&self, build_id: &str, replicas: i32) -> Result<(), Failure> {
         let (key, blueprint) = (&self.worker.key, self.blueprint.ok_or(Failure::Overtaken)?);
         let custom = blueprint.desired.custom_build_id.is_some();
@@ -39,17 +36,17 @@ impl Deployments<'_> {
             hashed_deployment_name(&key.name, build_id),
         ];
         let is_this_version = |taken: &Workload| {
-            let is_ours = taken.proven || taken.owner.as_ref() == Some(&self.worker.uid);
+            let is_ours = taken.proven || taken.is_owned_by(self.worker);
             is_ours && *taken.worker == *key.name && taken.build_id == build_id
         };
         let imports = self
             .imports(blueprint.desired.template, blueprint.connection)
             .await?;
         for name in &names {
-            let Some(taken) = self.workloads.get(&key.sibling(name)).await? else {
+            let Some(taken) = self.context.deployments.get(&key.sibling(name)).await? else {
                 let mut deployment = blueprint.create(name, build_id, replicas, &imports);
                 self.binding.record(&mut deployment);
-                let created = self.workloads.create(&json!(deployment)).await?;
+                let created = self.context.deployments.create(&json!(deployment)).await?;
                 return created.then_some(()).ok_or(Failure::Overtaken);
             };
             match Workload::of(&taken.known).filter(is_this_version) {
@@ -70,7 +67,7 @@ impl Deployments<'_> {
     /// An admission rule that refuses the rest of an edit does not stop the scaling.
     pub async fn edit(&self, version: &Build, edit: &Edit) -> Result<(), Failure> {
         let seen = &version.workload;
-        let stored = read_as_seen(self.workloads, self.worker, seen).await?;
+        let stored = read_as_seen(self.context, &self.worker.key, seen).await?;
         let key = self.worker.key.sibling(&seen.name);
         // Nothing would lift an autoscaled version from a zero that is not recorded as ours.
         let needs_its_record =
@@ -81,7 +78,10 @@ impl Deployments<'_> {
                 Some(replicas) => {
                     let state = stored.known.metadata.resource_version.as_deref();
                     let guard = state.filter(|_| is_first);
-                    self.workloads.scale(&key, &seen.uid, guard, replicas).await
+                    self.context
+                        .deployments
+                        .scale(&key, &seen.uid, guard, replicas)
+                        .await
                 }
                 None => {
                     let mut patch = self.patch(&stored, &seen.build_id, &step).await?;
@@ -92,13 +92,15 @@ impl Deployments<'_> {
                     {
                         metadata.remove("resourceVersion");
                     }
-                    self.workloads.patch(&key, &patch).await
+                    self.context.deployments.patch(&key, &patch).await
                 }
             };
             match written {
                 Ok(()) => is_first = false,
-                Err(error @ KubernetesError::Refused(_))
-                    if step.replicas.is_none() && !needs_its_record =>
+                Err(error)
+                    if error.rejection().is_some()
+                        && step.replicas.is_none()
+                        && !needs_its_record =>
                 {
                     refusal.get_or_insert(error);
                 }
@@ -117,7 +119,10 @@ impl Deployments<'_> {
         let Some(mut blueprint) = self.blueprint else {
             return Ok(stored.patch(|deployment| resize(deployment, step)));
         };
-        blueprint.connection = self.kept.get(build_id).unwrap_or(blueprint.connection);
+        blueprint.connection = self
+            .assignments
+            .connection(build_id)
+            .unwrap_or(blueprint.connection);
         let imports = if step.template {
             self.imports(blueprint.desired.template, blueprint.connection)
                 .await?
@@ -135,31 +140,24 @@ impl Deployments<'_> {
         template: &PodTemplateSpec,
         connection: &PodConnection,
     ) -> Result<Imports, Failure> {
-        let imports = read_imports(self.secrets, &self.worker.key, template, connection);
+        let imports = read_imports(
+            &*self.context.secrets,
+            &self.worker.key,
+            template,
+            connection,
+        );
         imports.await.map_err(Failure::Other)
     }
 
     /// The backups go first, or a deletion would take the Deployment for lost and restore it.
     pub async fn delete(&self, seen: &Workload) -> Result<(), Failure> {
         let key = &self.worker.key;
-        backups::discard(self.workloads, key, |saved| saved.build_id == seen.build_id).await?;
+        backups::discard_build(self.context, key, &seen.build_id).await?;
         let deployment = key.sibling(&seen.name);
-        Ok(self.workloads.delete(&deployment, &seen.uid).await?)
+        Ok(self
+            .context
+            .deployments
+            .delete(&deployment, &seen.uid)
+            .await?)
     }
-}
-
-/// Reads the Deployment from the API server. It is `Stale` unless it is still what a decision saw.
-pub(super) async fn read_as_seen(
-    workloads: &dyn Workloads,
-    worker: &Meta,
-    seen: &Workload,
-) -> Result<StoredDeployment, KubernetesError> {
-    let is_as_seen = |stored: &StoredDeployment| {
-        Workload::of(&stored.known).is_some_and(|fresh| {
-            (&fresh.uid, fresh.generation, &fresh.owner)
-                == (&seen.uid, seen.generation, &seen.owner)
-        })
-    };
-    let stored = workloads.get(&worker.key.sibling(&seen.name)).await?;
-    stored.filter(is_as_seen).ok_or(KubernetesError::Stale)
 }

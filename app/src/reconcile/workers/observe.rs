@@ -4,87 +4,69 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use domain::problem::Problem;
-use domain::resource::{Meta, ObjectRef};
+use domain::resource::{Key, Meta};
 use domain::workers::autoscaler::Autoscaler;
-use domain::workers::deployment::{Blueprint, Workload};
+use domain::workers::deployment::Workload;
 use domain::workers::live::{LiveDeployment, VersionId};
-use domain::workers::naming::{gate_workflow_id, selector};
-use domain::workers::plan::{self, Build, Facts, GateId, Observed, Plan, Question, RolloutMemory};
+use domain::workers::naming::selector;
+use domain::workers::plan::{self, Build, Facts, Observed, Plan, Question, RolloutMemory};
 use domain::workers::pod_failure::pod_failure;
 use domain::workers::reason::{CLIENT_CREATION_FAILED, PLAN_GENERATION_FAILED, STATE_FETCH_FAILED};
-use domain::workers::status::WorkerDeploymentStatus;
 use domain::workers::template::{self, copies};
 use ports::temporal::{self, Fault};
 use ports::workers::{Scope, WorkerDeployments};
 
-use super::Shared;
+use super::worker::{StoredWorker, Worker};
+use crate::reconcile::Context;
 use crate::reconcile::sessions::Session;
 
 /// However seldom Temporal is polled, an answer about parked versions is shared no longer than this.
 const PARKED_ANSWER_LIFE: Duration = Duration::from_secs(15);
 
-/// Both systems, as one resource sees them.
-pub(super) struct Site<'a> {
-    pub shared: &'a Shared,
+/// Answers the planner's questions about one worker.
+pub(super) struct Observer<'a> {
     pub temporal: &'a dyn WorkerDeployments,
-    pub at: Scope<'a>,
-    pub resource: ObjectRef,
-    pub meta: &'a Meta,
-    /// A deletion goes on without one.
-    pub blueprint: Option<Blueprint<'a>>,
+    context: &'a Context,
     session: &'a Session,
+    at: Scope<'a>,
+    key: &'a Key,
+    /// The worker is deleted and its Temporal namespace has gone, with all of its workflows.
     namespace_is_gone: bool,
 }
 
-impl<'a> Site<'a> {
-    pub fn new(
-        shared: &'a Shared,
+impl<'a> Observer<'a> {
+    /// Reads the Worker Deployment, which every pass starts from.
+    pub async fn describe(
+        context: &'a Context,
         session: &'a Session,
         at: Scope<'a>,
-        resource: ObjectRef,
-        meta: &'a Meta,
-        blueprint: Option<Blueprint<'a>>,
-    ) -> Result<Self, Problem> {
+        worker: &'a Meta,
+    ) -> Result<(Self, Option<LiveDeployment>), Problem> {
         let temporal = session.service.workers().ok_or_else(|| {
             Problem::lasting(
                 CLIENT_CREATION_FAILED,
                 "Workers cannot poll the Service of this connection.",
             )
         })?;
-        Ok(Self {
-            shared,
-            temporal,
-            at,
-            resource,
-            meta,
-            blueprint,
-            session,
-            namespace_is_gone: false,
-        })
-    }
-
-    pub async fn describe(&mut self) -> Result<Option<LiveDeployment>, Problem> {
-        self.await_turn().await;
-        match self.temporal.describe(self.at).await {
-            // Its workflows went with the namespace, so a deletion has nothing to wait for.
-            Err(error) if error.fault == Fault::NotFound && self.meta.deleting => {
-                self.namespace_is_gone = true;
-                Ok(None)
-            }
-            other => other.map_err(|error| {
+        await_turn(session, at).await;
+        let (live, namespace_is_gone) = match temporal.describe(at).await {
+            Ok(live) => (live, false),
+            Err(error) if error.fault == Fault::NotFound && worker.deleting => (None, true),
+            Err(error) => {
                 let message =
                     format!("Cannot read the Worker Deployment, so nothing is changed: {error}");
-                Problem::passing(STATE_FETCH_FAILED, message)
-            }),
-        }
-    }
-
-    async fn await_turn(&self) {
-        tokio::time::sleep_until(self.session.pace.next_turn(self.at.namespace)).await;
-    }
-
-    pub fn workflow_id(&self, gate: &GateId) -> String {
-        gate_workflow_id(self.at.name, &gate.build_id, &gate.task_queue)
+                return Err(Problem::passing(STATE_FETCH_FAILED, message));
+            }
+        };
+        let observer = Self {
+            temporal,
+            context,
+            session,
+            at,
+            key: &worker.key,
+            namespace_is_gone,
+        };
+        Ok((observer, live))
     }
 
     fn version_id(&self, build_id: &str) -> VersionId {
@@ -99,48 +81,18 @@ impl<'a> Site<'a> {
             return Ok(BTreeSet::new());
         }
         let versions = Vec::from_iter(builds.iter().map(|build_id| self.version_id(build_id)));
-        let max_age = self.shared.polls.period().min(PARKED_ANSWER_LIFE);
-        self.session
-            .parked
+        let max_age = self
+            .context
+            .options
+            .worker_poll_period
+            .min(PARKED_ANSWER_LIFE);
+        self.session.parked
             .pinned(self.temporal, self.at.namespace, &versions, max_age)
             .await
     }
 
-    pub fn builds(
-        &self,
-        workloads: Vec<Workload>,
-        previous: &WorkerDeploymentStatus,
-    ) -> Vec<Build> {
-        let build = |workload: Workload| Build {
-            autoscaler: self.autoscaler_of(&workload, previous),
-            workload,
-            ..Build::default()
-        };
-        workloads.into_iter().map(build).collect()
-    }
-
-    fn autoscaler_of(
-        &self,
-        workload: &Workload,
-        previous: &WorkerDeploymentStatus,
-    ) -> Option<Autoscaler> {
-        let mut attached = self
-            .shared
-            .workloads
-            .autoscalers(&self.meta.key.sibling(&workload.name));
-        let templates = self
-            .shared
-            .templates
-            .find(&template::lookup(self.meta.key.clone()));
-        attached.extend(
-            templates
-                .iter()
-                .filter_map(|found| copies::autoscaler(found, workload, previous)),
-        );
-        Autoscaler::of(&attached)
-    }
-
-    /// Plans until no new question comes up. The problem is that of the first that got no answer.
+    /// Plans until no new question comes up. Also returns the problem of the first question that
+    /// got no answer.
     pub async fn plan(
         &self,
         seen: &Observed<'_>,
@@ -164,10 +116,10 @@ impl<'a> Site<'a> {
     }
 
     async fn answer(&self, question: &Question, facts: &mut Facts) -> temporal::Result<()> {
-        let (temporal, at, key) = (self.temporal, self.at, &self.meta.key);
+        let (temporal, at, key) = (self.temporal, self.at, self.key);
         match question {
             Question::Version(build_id) => {
-                self.await_turn().await;
+                await_turn(self.session, self.at).await;
                 let version = temporal.describe_version(at, build_id).await?;
                 facts.versions.insert(build_id.clone(), version);
             }
@@ -176,7 +128,7 @@ impl<'a> Site<'a> {
                 facts.pollers.insert(queue.clone(), pollers);
             }
             Question::GateRun(gate) => {
-                let run = temporal.gate_run(at, &self.workflow_id(gate)).await?;
+                let run = temporal.gate_run(at, &gate.workflow_id(at.name)).await?;
                 facts.gate_runs.insert(gate.clone(), run);
             }
             Question::Parked(builds) => {
@@ -192,8 +144,8 @@ impl<'a> Site<'a> {
             }
             // This only makes a message more precise, so its failure is not the resource's.
             Question::PodFailure(build_id) => match self
-                .shared
-                .workloads
+                .context
+                .cluster
                 .pods(&key.namespace, &selector(&key.name, build_id))
                 .await
             {
@@ -206,4 +158,34 @@ impl<'a> Site<'a> {
         }
         Ok(())
     }
+}
+
+async fn await_turn(session: &Session, at: Scope<'_>) {
+    tokio::time::sleep_until(session.pace.next_turn(at.namespace)).await;
+}
+
+/// Returns the worker's own builds, each with its autoscaler.
+pub(super) fn builds<K: StoredWorker>(worker: &Worker<'_, K>) -> Vec<Build> {
+    let (context, key) = (worker.context, worker.key());
+    let templates = context
+        .stores
+        .templates
+        .find(&template::lookup(key.clone()));
+    let build = |workload: Workload| {
+        let mut attached = context
+            .deployments
+            .autoscalers(&key.sibling(&workload.name));
+        let status = &worker.resource.status;
+        attached.extend(
+            templates
+                .iter()
+                .filter_map(|found| copies::autoscaler(found, &workload, status)),
+        );
+        Build {
+            autoscaler: Autoscaler::of(&attached),
+            workload,
+            ..Build::default()
+        }
+    };
+    worker.owned().into_iter().map(build).collect()
 }

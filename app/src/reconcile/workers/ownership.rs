@@ -1,119 +1,133 @@
-//! Which Deployments are a resource's own, and how they pass from one owner to the next.
+//! Passes a worker's children from one owner to the next.
 
-use domain::event::Event;
 use domain::problem::{Problem, Reason};
-use domain::workers::deployment::{Blueprint, Workload, hand_over};
-use domain::workers::proof::Labelled;
+use domain::workers::adoption::{self, Teardown, Transfer};
+use domain::workers::deployment::{Blueprint, Workload};
 use domain::workers::reason::PLAN_EXECUTION_FAILED;
-use domain::workers::{FINALIZER, WorkerKind, controlled_by, rivalry, takeover};
+use domain::workers::stored::StoredDeployment;
+use domain::workers::{FINALIZER, controlled_by, template};
 use ports::kubernetes::KubernetesError;
 
-use super::deployments::read_as_seen;
-use super::pass::Pass;
-use crate::reconcile::record::{Halt, Record};
+use super::worker::{StoredWorker, Worker, read_as_seen};
+use crate::reconcile::runtime::{Halt, StatusWriter};
 
-/// Kubernetes' own finalizer for `--cascade=orphan`.
-const ORPHAN: &str = "orphan";
-
-impl<K: WorkerKind> Pass<'_, K> {
-    pub(super) fn labelled(&self) -> Labelled {
-        let twin = self.workers.twins.get(self.key());
-        let mut owners = vec![self.resource.meta.uid.as_str()];
-        owners.extend(twin.as_ref().map(|twin| twin.meta.uid.as_str()));
-        let all = self.shared.workloads.versions(self.key());
-        Labelled::sort(&all, &owners, &self.resource.status)
+/// Takes over the Deployments that the worker controller made, and any of this worker's that have
+/// no owner. Returns whether there were any.
+pub(super) async fn adopt<K: StoredWorker>(
+    worker: &Worker<'_, K>,
+    writer: &StatusWriter<K>,
+    blueprint: &Blueprint<'_>,
+) -> Result<bool, Halt> {
+    let versions = worker.labelled().versions;
+    let mut found = Vec::new();
+    for version in versions.iter().filter(|version| adoption::is_due(version)) {
+        found.push(read_as_seen(worker.context, worker.key(), version).await?);
     }
-
-    pub(super) fn owned(&self) -> Vec<Workload> {
-        let mut workloads = self.labelled().versions;
-        workloads.retain(|workload| workload.owner.as_ref() == Some(&self.resource.meta.uid));
-        workloads
+    if found.is_empty() {
+        return Ok(false);
     }
-
-    pub(super) fn check_no_rival(&self) -> Result<(), Problem> {
-        let twin = self.workers.twins.get(self.key());
-        rivalry::check(&self.resource, twin.as_deref(), &self.labelled().versions)
+    // They may have no owner because this resource has just been deleted with `--cascade=orphan`.
+    writer.check_current().await?;
+    for transfer in adoption::adopt(&found, &versions, &worker.resource.status, blueprint)? {
+        let doing = format!("Cannot take over Deployment {}", transfer.version.name);
+        let written = carry_out(worker, &transfer).await;
+        written.map_err(|error| halt(error, PLAN_EXECUTION_FAILED, &doing))?;
+        writer.announce(transfer.adopted()).await;
     }
+    Ok(true)
+}
 
-    /// Takes over the Deployments that the worker controller made, and any of this worker's that
-    /// have no owner.
-    pub(super) async fn adopt(&self, blueprint: &Blueprint<'_>) -> Result<(), Halt> {
-        let labelled = self.labelled().versions;
-        let named = self
-            .resource
-            .status
-            .target_version
-            .as_ref()
-            .map(|target| &target.build_id);
-        let their_target =
-            named.filter(|named| labelled.iter().any(|workload| workload.build_id == **named));
-        for workload in labelled
+/// Finds out whether a deleted worker is to be torn down, and gives its Deployments to its twin if
+/// that inherits them.
+pub(super) async fn begin_teardown<K: StoredWorker>(
+    worker: &Worker<'_, K>,
+) -> Result<Teardown, KubernetesError> {
+    let found = read_afresh(worker, &worker.labelled().versions).await?;
+    let versions = Vec::from_iter(
+        found
             .iter()
-            .filter(|w| w.owner.is_none() || w.applied.connection.is_none())
-        {
-            let workloads = &*self.shared.workloads;
-            let stored = read_as_seen(workloads, &self.resource.meta, workload).await?;
-            // It may have no owner because this resource has just been deleted with `--cascade=orphan`.
-            if !self.workers.store.is_current(&self.record.stored).await? {
-                return Err(KubernetesError::Stale.into());
+            .filter_map(|stored| Workload::of(&stored.known)),
+    );
+    let twin = worker.twin();
+    let teardown = Teardown::of(&worker.resource, twin.as_deref(), &versions);
+    let (Teardown::HandedOver, Some(heir)) = (teardown, twin) else {
+        return Ok(teardown);
+    };
+    let transfers = adoption::hand_over(
+        &found,
+        &worker.resource.meta,
+        &controlled_by(&heir.reference()),
+    );
+    // Without our finalizer on the heir, deleting both at once would let the garbage collector take the pods.
+    if !transfers.is_empty() && !heir.meta.has_finalizer(FINALIZER) {
+        let finalizers = [&heir.meta.finalizers[..], &[FINALIZER.to_owned()]].concat();
+        worker
+            .context
+            .stores
+            .of::<K::Twin>()
+            .set_finalizers(&heir, &finalizers)
+            .await?;
+    }
+    for transfer in &transfers {
+        carry_out(worker, transfer).await?;
+    }
+    Ok(teardown)
+}
+
+/// Removes the worker's owner reference from its Deployments and templates, so that they outlive it.
+pub(super) async fn disown_children<K: StoredWorker>(worker: &Worker<'_, K>) -> Result<(), Halt> {
+    let (context, meta) = (worker.context, &worker.resource.meta);
+    let disowned = async {
+        let found = read_afresh(worker, &context.deployments.versions(&meta.key)).await?;
+        for transfer in adoption::disown(&found, meta) {
+            carry_out(worker, &transfer).await?;
+        }
+        let templates = &context.stores.templates;
+        for template in templates.find(&template::lookup(meta.key.clone())) {
+            let mut owners = template.meta.owners.clone();
+            owners.retain(|owner| owner.uid != meta.uid);
+            if owners != template.meta.owners && !template.meta.deleting {
+                templates.set_owners(&template, &owners).await?;
             }
-            rivalry::check_adoptable(&stored.known, blueprint.desired.temporal_namespace)?;
-            let runs_template = their_target.is_none_or(|target| *target == workload.build_id)
-                && takeover::runs_template(&stored.known, blueprint.desired.template);
-            let patch = stored
-                .patch(|deployment| blueprint.adopt(deployment, &workload.build_id, runs_template));
-            match workloads
-                .patch(&self.key().sibling(&workload.name), &patch)
-                .await
-            {
-                Err(KubernetesError::Refused(why)) => {
-                    let message = format!("Cannot take over Deployment {}: {why}", workload.name);
-                    return Err(Problem::passing(PLAN_EXECUTION_FAILED, message).into());
-                }
-                written => written?,
-            }
-            let message = format!(
-                "Took over the Deployment of build {}, as it runs.",
-                workload.build_id
-            );
-            self.record
-                .announce(Event::normal(Reason::ADOPTED, message))
-                .await;
         }
         Ok(())
-    }
+    };
+    let doing = "The CRD is being deleted. This resource stays until its children have lost their \
+                 owner references, or its pods would go with it";
+    disowned
+        .await
+        .map_err(|error| halt(error, Reason::DELETE_FAILED, doing))
+}
 
-    /// True for a resource that never ran anything, and for one whose Deployments are to live
-    /// on: orphaned, or given here to its twin.
-    pub(super) async fn has_nothing_to_tear_down(&self) -> Result<bool, KubernetesError> {
-        if self.resource.meta.has_finalizer(ORPHAN) {
-            return Ok(true);
-        }
-        let twin = self.workers.twins.get(self.key());
-        let twins = &*self.workers.twins;
-        let mut heir = twin
-            .filter(|twin| rivalry::inherits(&self.resource, twin))
-            .map(|twin| Record::new(&self.shared.context, twins, twin));
-        // Read afresh: the garbage collector may just have orphaned them.
-        let (mut orphaned, mut owned) = (false, false);
-        for workload in self.labelled().versions {
-            let key = self.key().sibling(&workload.name);
-            let Some(stored) = self.shared.workloads.get(&key).await? else {
-                continue;
-            };
-            let owner = Workload::of(&stored.known).and_then(|fresh| fresh.owner);
-            let ours = owner.as_ref() == Some(&self.resource.meta.uid);
-            (orphaned, owned) = (orphaned || owner.is_none(), owned || ours);
-            if let Some(heir) = heir.as_mut().filter(|_| ours) {
-                // Without the finalizer, deleting both at once would let the garbage collector take the pods.
-                heir.hold(FINALIZER).await?;
-                let heir = controlled_by(&heir.stored.reference());
-                let patch = stored.patch(|deployment| hand_over(deployment, &heir));
-                self.shared.workloads.patch(&key, &patch).await?;
-            }
-        }
-        let never_in_temporal = self.resource.status.version_conflict_token.is_none();
-        Ok(heir.is_some()
-            || (!owned && (orphaned || never_in_temporal || self.check_no_rival().is_err())))
+/// The cache may not show yet that we took a Deployment over, or that the collector orphaned it.
+async fn read_afresh<K: StoredWorker>(
+    worker: &Worker<'_, K>,
+    versions: &[Workload],
+) -> Result<Vec<StoredDeployment>, KubernetesError> {
+    let mut found = Vec::new();
+    for version in versions {
+        let key = worker.key().sibling(&version.name);
+        found.extend(worker.context.deployments.get(&key).await?);
+    }
+    Ok(found)
+}
+
+async fn carry_out<K: StoredWorker>(
+    worker: &Worker<'_, K>,
+    transfer: &Transfer,
+) -> Result<(), KubernetesError> {
+    let key = worker.key().sibling(&transfer.version.name);
+    worker
+        .context
+        .deployments
+        .patch(&key, &transfer.patch)
+        .await
+}
+
+/// A request that Kubernetes rejects would be rejected again, so the status must report it.
+fn halt(error: KubernetesError, reason: Reason, doing: &str) -> Halt {
+    match error.rejection() {
+        Some(why) => Problem::passing(reason, format!("{doing}: {why}")).into(),
+        None => error.into(),
     }
 }

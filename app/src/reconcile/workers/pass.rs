@@ -1,379 +1,237 @@
-//! One pass over one worker resource.
+//! The steps of one pass over one worker, in order.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use domain::condition::Finding;
-use domain::event::Event;
 use domain::problem::{Problem, Retry};
-use domain::resource::{Key, Resource};
-use domain::workers::deployment::Blueprint;
+use domain::workers::adoption::Teardown;
+use domain::workers::deployment::{Blueprint, target_build};
 use domain::workers::desired::DesiredWorker;
-use domain::workers::plan::{self, Goal, Observed, Phase};
-use domain::workers::reason::STATE_FETCH_FAILED;
+use domain::workers::plan::{self, Goal, Observed, Phase, RolloutMemory};
 use domain::workers::spec::Gate;
-use domain::workers::{
-    FINALIZER, MIGRATION_FINALIZER, SKIP_DRAIN, WorkerKind, controlled_by, naming, proof, remedy,
-};
+use domain::workers::{FINALIZER, controlled_by, remedy};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use ports::kubernetes::KubernetesError;
 use ports::workers::Scope;
 
-use super::deployments::Deployments;
-use super::observe::Site;
-use super::{Memory, Shared, Workers, backups};
+use super::act::{Executor, Rejection};
+use super::backups::Backups;
+use super::deployments::DeploymentWriter;
+use super::observe::{self, Observer};
+use super::ownership;
+use super::survey::{Survey, SurveyMemory};
+use super::worker::{StoredWorker, Worker};
 use crate::reconcile::connections::OpenConnection;
-use crate::reconcile::queue::Outcome;
-use crate::reconcile::record::{Halt, Record};
+use crate::reconcile::runtime::{Cleanup, Halt, Report, StatusWriter};
 
-const TIME_LIMIT: Duration = Duration::from_secs(60);
-
-/// How soon a change is read back.
+/// A change is read back after this long.
 const READ_BACK: Duration = Duration::from_millis(500);
 
-pub(super) struct Pass<'a, K: WorkerKind> {
-    pub workers: &'a Workers<K>,
-    pub shared: &'a Shared,
-    /// As it was when the pass began.
-    pub resource: Arc<Resource<K>>,
-    pub record: Record<'a, K>,
-    pub memory: &'a mut Memory,
-    /// The resource is being deleted along with its CRD.
-    uninstalling: bool,
+/// What a worker's passes remember in order to save requests. Losing it changes no decision.
+#[derive(Default)]
+pub(super) struct Memory {
+    pub uid: String,
+    pub namespace_uid: Option<String>,
+    pub rejection: Option<Box<Rejection>>,
+    pub rollout: RolloutMemory,
+    pub backups: Backups,
+    pub survey: SurveyMemory,
 }
 
-impl<'a, K: WorkerKind> Pass<'a, K> {
-    pub fn new(
-        workers: &'a Workers<K>,
-        resource: Arc<Resource<K>>,
-        memory: &'a mut Memory,
-    ) -> Self {
-        let shared = &*workers.shared;
-        let record = Record::new(&shared.context, &*workers.store, resource.clone());
-        Self {
-            workers,
-            shared,
-            resource,
-            record,
-            memory,
-            uninstalling: false,
-        }
-    }
+struct Progress {
+    report: Report,
+    /// Nothing is left of a deleted worker.
+    is_removed: bool,
+}
 
-    pub async fn run(mut self) -> Outcome {
-        let meta = self.resource.meta.clone();
-        if meta.is_released(FINALIZER) && meta.is_released(MIGRATION_FINALIZER) {
-            return Outcome::DONE;
-        }
-        let stopwatch = self.record.stopwatch.clone();
-        let work = async {
-            self.uninstalling = meta.deleting && self.workers.store.is_uninstalling().await?;
-            match (meta.paused(), meta.deleting) {
-                _ if self.uninstalling => self.leave_running().await,
-                (true, _) => self.rest().await,
-                (_, true) => self.finalize().await,
-                (_, false) => self.converge().await,
-            }
-        };
-        let result = stopwatch
-            .within(Some((TIME_LIMIT, STATE_FETCH_FAILED)), work)
-            .await;
-        match result {
-            Ok(outcome) => outcome,
-            Err(Halt::Problem(problem)) => self.fail(problem).await,
-            Err(Halt::Kubernetes(error)) => error.into(),
-            Err(Halt::Awaiting) => Outcome::fine(Retry::After(self.until_poll())),
-        }
+pub(super) async fn converge<K: StoredWorker>(
+    worker: &Worker<'_, K>,
+    writer: &mut StatusWriter<K>,
+    memory: &mut Memory,
+) -> Result<Report, Halt> {
+    // The backups come first, because a deletion may come while the spec or the connection is broken.
+    if worker.resource.meta.has_finalizer(FINALIZER) {
+        memory.backups.keep(worker, writer).await?;
     }
+    let desired = DesiredWorker::of(&worker.key().name, worker.resource.usable_spec()?)?;
+    worker.check_no_conflict()?;
+    writer.add_finalizer().await?;
 
-    pub fn key(&self) -> &Key {
-        &self.resource.meta.key
-    }
-
-    /// Each resource polls at a moment of its own in the period.
-    fn until_poll(&self) -> Duration {
-        self.shared.polls.until_next_round(self.key())
-    }
-
-    fn skips_drain(&self) -> bool {
-        let meta = &self.resource.meta;
-        meta.deleting && meta.is_switched_on(SKIP_DRAIN) && !self.uninstalling
-    }
-
-    /// Nothing tells a resource that is already being deleted that its CRD now is too.
-    fn retry_at_change(&self) -> Retry {
-        match self.resource.meta.deleting {
-            true => Retry::After(self.until_poll()),
-            false => Retry::OnChange,
-        }
-    }
-
-    async fn rest(&mut self) -> Result<Outcome, Halt> {
-        let (meta, mut status) = (&self.resource.meta, self.resource.status.clone());
-        let finding = Finding::paused(meta, &status.conditions);
-        status.conclude(
-            &finding,
-            false,
-            meta.generation,
-            self.shared.context.clock.now(),
-        );
-        self.record.save(&status).await?;
-        Ok(Outcome::fine(self.retry_at_change()))
-    }
-
-    async fn fail(&mut self, mut problem: Problem) -> Outcome {
-        self.memory.placement.namespaces.clear();
-        if self.skips_drain() {
-            return self
-                .leave_records(problem)
-                .await
-                .unwrap_or_else(Outcome::from);
-        }
-        self.add_way_out(&mut problem);
-        let mut status = self.record.stored.status.clone();
-        status.fail(
-            &problem,
-            self.resource.meta.generation,
-            self.shared.context.clock.now(),
-        );
-        let retry = match problem.retry {
-            Retry::OnChange => self.retry_at_change(),
-            _ => Retry::After(self.until_poll()),
-        };
-        self.record
-            .report(&status, (problem.finding(), retry))
-            .await
-    }
-
-    /// The status says it too, since a Kubernetes namespace that is being deleted refuses Events.
-    async fn leave_records(&mut self, cause: Problem) -> Result<Outcome, KubernetesError> {
-        let (meta, mut status) = (&self.resource.meta, self.record.stored.status.clone());
-        let name = naming::temporal_name(&meta.key.namespace, &meta.key.name);
-        let left = remedy::left_in_place(&name, &cause);
-        status.fail(&left, meta.generation, self.shared.context.clock.now());
-        self.record.save(&status).await?;
-        self.record
-            .announce(Event::warning(left.reason, left.message))
-            .await;
-        self.release().await
-    }
-
-    fn add_way_out(&self, problem: &mut Problem) {
-        if self.resource.meta.deleting && !self.uninstalling {
-            problem.message += &format!(
-                " To stop the workers without Temporal, annotate this resource with {SKIP_DRAIN}=true."
-            );
-        }
-    }
-
-    /// The garbage collector takes whatever Deployments the resource still owns.
-    pub async fn release(&mut self) -> Result<Outcome, KubernetesError> {
-        let (workloads, meta) = (&*self.shared.workloads, &self.resource.meta);
-        let twin = self
-            .workers
-            .twins
-            .get(&meta.key)
-            .map(|twin| twin.meta.uid.clone());
-        backups::discard(workloads, &meta.key, |saved| {
-            twin.is_none() || saved.owner != twin
-        })
+    let connection = worker
+        .context
+        .connections
+        .open(worker.connection()?)
         .await?;
-        self.record.release(MIGRATION_FINALIZER).await?;
-        self.record.release(FINALIZER).await?;
-        Ok(Outcome::DONE)
+    let target = target_build(&desired, &worker.owned());
+    let mut survey = Survey::new(worker, &mut memory.survey)?;
+    survey.check_service(&connection, Some(&target)).await?;
+
+    let owner = controlled_by(&worker.resource.reference());
+    let blueprint = blueprint(worker, &owner, Some(&desired), &connection);
+    if let Some(blueprint) = &blueprint
+        && ownership::adopt(worker, writer, blueprint).await?
+    {
+        // The changed Deployments trigger the next pass, which may find another target among them.
+        return Err(Halt::Awaiting);
     }
-
-    async fn converge(&mut self) -> Result<Outcome, Halt> {
-        let resource = self.resource.clone();
-        // A deletion may come while the spec or the connection is of no use.
-        if resource.meta.has_finalizer(FINALIZER) {
-            self.keep_backups().await?;
-        }
-        let (key, spec) = (&resource.meta.key, resource.usable_spec()?);
-        let desired = DesiredWorker::of(&key.name, spec)?;
-        self.check_no_rival()?;
-        self.record.hold(FINALIZER).await?;
-        let connection = key.sibling(&spec.worker_options.connection_ref.name);
-        let connections = &self.shared.context.connections;
-        let link = connections
-            .open(connections.find::<K>(&connection)?)
-            .await?;
-        let owner = controlled_by(&resource.reference());
-        let blueprint = blueprint(key, &owner, Some(&desired), &link);
-        self.check_service(&link, Some(&desired.target(&self.owned())))
-            .await?;
-        if let Some(blueprint) = &blueprint {
-            self.adopt(blueprint).await?;
-        }
-        let goal = Goal::Run(&desired, &desired.target(&self.owned()));
-        self.drive(&link, goal, blueprint).await
-    }
-
-    async fn finalize(&mut self) -> Result<Outcome, Halt> {
-        let skip_drain = self.skips_drain();
-        if !skip_drain {
-            self.keep_backups().await?;
-        }
-        if self.has_nothing_to_tear_down().await? {
-            return Ok(self.release().await?);
-        }
-        let resource = self.resource.clone();
-        let (key, spec) = (&resource.meta.key, resource.usable_spec()?);
-        let connection = key.sibling(&spec.worker_options.connection_ref.name);
-        let connections = &self.shared.context.connections;
-        let link = connections
-            .open_or_last(connections.find::<K>(&connection)?)
-            .await?;
-        self.check_service(&link, None).await?;
-        let owner = controlled_by(&resource.reference());
-        let desired = DesiredWorker::of(&key.name, spec).ok();
-        let blueprint = blueprint(key, &owner, desired.as_ref(), &link);
-        self.drive(&link, Goal::Remove { skip_drain }, blueprint)
-            .await
-    }
-
-    async fn identity(&mut self, connection: &str) -> Result<String, KubernetesError> {
-        let key = &self.resource.meta.key;
-        let uid = match self.memory.namespace_uid.take() {
-            Some(uid) => uid,
-            None => self.shared.workloads.namespace_uid(&key.namespace).await?,
-        };
-        let uid = self.memory.namespace_uid.insert(uid);
-        let connections = &self.shared.context.connections;
-        let found = connections.find::<K>(&key.sibling(connection)).ok();
-        let scope = found.as_ref().and_then(|found| found.owner_scope());
-        Ok(plan::identity(&key.namespace, uid, scope))
-    }
-
-    async fn drive(
-        &mut self,
-        link: &OpenConnection,
-        goal: Goal<'_>,
-        blueprint: Option<Blueprint<'_>>,
-    ) -> Result<Outcome, Halt> {
-        let resource = self.resource.clone();
-        let (meta, options) = (&resource.meta, &resource.usable_spec()?.worker_options);
-        let name = naming::temporal_name(&meta.key.namespace, &meta.key.name);
-        let identity = self.identity(&options.connection_ref.name).await?;
-        let gate = resource.usable_spec()?.rollout.gate.as_ref();
-        let at = Scope {
-            namespace: &options.temporal_namespace,
-            name: &name,
-            identity: &identity,
-        };
-        let mut site = Site::new(
-            self.shared,
-            &link.session,
-            at,
-            resource.reference(),
-            meta,
-            blueprint,
-        )?;
-
-        let live = site.describe().await?;
-        let present = self.destination(link, at, live.as_ref()).await;
-        let target = goal.target(&resource.status);
-        let placements = self.place(&present, at, target, blueprint).await?;
-        let mut builds = site.builds(self.owned(), &resource.status);
-        placements.apply(&mut builds, blueprint);
-        let seen = Observed {
-            now: self.shared.context.clock.now(),
-            name: &name,
-            identity: &identity,
-            created: meta.created,
-            has_secret_gate: gate.is_some_and(Gate::reads_a_secret),
-            goal,
-            previous: &resource.status,
-            live: live.as_ref(),
-            builds: &builds,
-        };
-        let (plan, facts, unanswered) = site.plan(&seen, &self.memory.rollout).await;
-        self.memory.rollout = plan.memory.clone();
-        // A cache can trail a rollback, or a deletion.
-        if !plan.work.sequences.is_empty()
-            && !self.workers.store.is_current(&self.record.stored).await?
-        {
-            return Err(KubernetesError::Stale.into());
-        }
-        let deployments = Deployments {
-            workloads: &*self.shared.workloads,
-            secrets: &*self.shared.context.secrets,
-            worker: meta,
-            blueprint,
-            binding: present.binding(),
-            kept: &placements.kept,
-        };
-        let effect = site
-            .act(
-                &seen,
-                &facts,
-                &plan.work,
-                &deployments,
-                &mut self.memory.refusal,
-            )
-            .await;
-        let mut problem = effect.problem.or(unanswered);
-        if plan.phase == Phase::Removed && problem.is_none() && !effect.overtaken {
-            return Ok(self.release().await?);
-        }
-        if let Some(problem) = problem.take_if(|_| self.skips_drain()) {
-            return Err(problem.into());
-        }
-        problem
-            .iter_mut()
-            .for_each(|problem| self.add_way_out(problem));
-        if problem.is_none() {
-            problem = self.stranded(&seen, &plan).await?;
-        }
-
-        let until_due = plan
-            .work
-            .wake_at
-            .and_then(|due| seen.now.duration_until(due).try_into().ok());
-        let read_back = (effect.changed || effect.overtaken).then_some(READ_BACK);
-        let retry = Retry::After(
-            until_due
-                .into_iter()
-                .chain(read_back)
-                .fold(self.until_poll(), Duration::min),
-        );
-        let mut status = plan::status(meta, &seen, &facts, &plan.phase, problem.as_ref());
-        status.ignored_deployments = self.labelled().look_alikes;
-        placements.explain(&mut status);
-        let outcome = match problem {
-            Some(problem) => {
-                self.record
-                    .report(&status, (problem.finding(), retry))
-                    .await
-            }
-            None => self
-                .record
-                .save(&status)
-                .await
-                .map(|()| Outcome::fine(retry))?,
-        };
-        let (before, after) = (&resource.status, &self.record.stored.status);
-        let mut warnings = Vec::from_iter(plan::stoppage(before, after));
-        warnings.extend(proof::new_look_alikes(before, after));
-        warnings.extend(placements.new_warnings(before, after));
-        for event in warnings {
-            self.record.announce(event).await;
-        }
-        Ok(outcome)
-    }
+    let goal = Goal::Run(&desired, &target);
+    Ok(
+        advance(worker, writer, memory, &connection, goal, blueprint)
+            .await?
+            .report,
+    )
 }
 
-/// `None` if the spec or the connection is of no use, which does not stop a deletion.
-fn blueprint<'a>(
-    key: &'a Key,
+pub(super) async fn tear_down<K: StoredWorker>(
+    worker: &Worker<'_, K>,
+    writer: &mut StatusWriter<K>,
+    memory: &mut Memory,
+    skip_drain: bool,
+) -> Result<Cleanup, Halt> {
+    if !skip_drain {
+        memory.backups.keep(worker, writer).await?;
+    }
+    if ownership::begin_teardown(worker).await? != Teardown::Required {
+        return Ok(Cleanup::Done);
+    }
+    let connection = worker
+        .context
+        .connections
+        .open_or_last(worker.connection()?)
+        .await?;
+    let mut survey = Survey::new(worker, &mut memory.survey)?;
+    survey.check_service(&connection, None).await?;
+
+    let owner = controlled_by(&worker.resource.reference());
+    let desired = DesiredWorker::of(&worker.key().name, worker.resource.usable_spec()?).ok();
+    let blueprint = blueprint(worker, &owner, desired.as_ref(), &connection);
+    let goal = Goal::Remove { skip_drain };
+    let progress = advance(worker, writer, memory, &connection, goal, blueprint).await?;
+    Ok(if progress.is_removed {
+        Cleanup::Done
+    } else {
+        Cleanup::Pending(progress.report)
+    })
+}
+
+/// Returns `None` if the spec or the connection is broken, which does not stop a deletion.
+fn blueprint<'a, K: StoredWorker>(
+    worker: &'a Worker<'_, K>,
     owner: &'a OwnerReference,
     desired: Option<&'a DesiredWorker<'a>>,
-    link: &'a OpenConnection,
+    connection: &'a OpenConnection,
 ) -> Option<Blueprint<'a>> {
     Some(Blueprint {
-        namespace: &key.namespace,
+        namespace: &worker.key().namespace,
         owner,
         desired: desired?,
-        connection: link.pods.as_ref()?,
+        connection: connection.pods.as_ref()?,
     })
+}
+
+/// Observes both systems, plans the way to the goal, takes the steps that are due, and writes the
+/// result into the pass's status.
+async fn advance<K: StoredWorker>(
+    worker: &Worker<'_, K>,
+    writer: &mut StatusWriter<K>,
+    memory: &mut Memory,
+    connection: &OpenConnection,
+    goal: Goal<'_>,
+    blueprint: Option<Blueprint<'_>>,
+) -> Result<Progress, Halt> {
+    let (context, resource) = (worker.context, &worker.resource);
+    let identity = identity(worker, memory, connection).await?;
+    let at = Scope {
+        identity: &identity,
+        ..worker.scope()?
+    };
+    let (observer, live) =
+        Observer::describe(context, &connection.session, at, &resource.meta).await?;
+    let mut survey = Survey::new(worker, &mut memory.survey)?;
+    let present = survey.destination(connection, live.as_ref()).await;
+    let target = goal.target(&resource.status);
+    let assignments = survey.assign(writer, &present, target, blueprint).await?;
+    let mut builds = observe::builds(worker);
+    assignments.apply(&mut builds, blueprint);
+
+    let gate = resource.usable_spec()?.rollout.gate.as_ref();
+    let seen = Observed {
+        now: context.clock.now(),
+        name: at.name,
+        identity: at.identity,
+        created: resource.meta.created,
+        has_secret_gate: gate.is_some_and(Gate::reads_a_secret),
+        goal,
+        previous: &resource.status,
+        live: live.as_ref(),
+        builds: &builds,
+    };
+    let (plan, facts, unanswered) = observer.plan(&seen, &memory.rollout).await;
+    memory.rollout = plan.memory;
+    if !plan.work.sequences.is_empty() {
+        // The cache may not show a rollback or a deletion yet.
+        writer.check_current().await?;
+    }
+    let executor = Executor {
+        temporal: observer.temporal,
+        at,
+        resource: resource.reference(),
+        deployments: DeploymentWriter {
+            context,
+            worker: &resource.meta,
+            blueprint,
+            binding: present.binding(),
+            assignments: &assignments,
+        },
+    };
+    let effect = executor
+        .execute(&seen, &facts, &plan.work, &mut memory.rejection)
+        .await;
+
+    let problem = match (effect.problem.or(unanswered), goal) {
+        (Some(problem), Goal::Run(..)) => Some(problem),
+        (Some(problem), Goal::Remove { skip_drain: true }) => return Err(problem.into()),
+        (Some(problem), Goal::Remove { .. }) => Some(Problem {
+            message: format!("{} {}", problem.message, remedy::WAY_OUT),
+            ..problem
+        }),
+        (None, _) => memory.backups.stranded(worker, &seen, &plan.phase).await?,
+    };
+    writer.status = plan::status(&resource.meta, &seen, &facts, &plan.phase, problem.as_ref());
+    writer.status.ignored_deployments = worker.labelled().look_alikes;
+    writer
+        .events
+        .extend(assignments.explain(&resource.status, &mut writer.status));
+
+    let until_due = plan
+        .work
+        .wake_at
+        .and_then(|due| seen.now.duration_until(due).try_into().ok());
+    let read_back = (effect.changed || effect.overtaken).then_some(READ_BACK);
+    let waits = until_due.into_iter().chain(read_back);
+    Ok(Progress {
+        is_removed: plan.phase == Phase::Removed && problem.is_none() && !effect.overtaken,
+        report: Report {
+            ready: plan::readiness(&seen, &facts, &plan.phase, problem.as_ref()),
+            retry: Retry::After(waits.fold(worker.until_poll(), Duration::min)),
+        },
+    })
+}
+
+/// Returns the identity under which we manage the worker's routing.
+async fn identity<K: StoredWorker>(
+    worker: &Worker<'_, K>,
+    memory: &mut Memory,
+    connection: &OpenConnection,
+) -> Result<String, KubernetesError> {
+    let namespace = &worker.key().namespace;
+    let uid = match memory.namespace_uid.take() {
+        Some(uid) => uid,
+        None => worker.context.cluster.namespace_uid(namespace).await?,
+    };
+    let uid = memory.namespace_uid.insert(uid);
+    Ok(plan::identity(
+        namespace,
+        uid,
+        connection.found.owner_scope(),
+    ))
 }

@@ -162,7 +162,7 @@ fn a_zero_of_ours_is_recorded_before_it_is_set_and_until_it_is_lifted() {
 #[test]
 fn a_deployment_that_lost_its_owner_is_taken_back_as_it_runs() {
     let mut deployment = created(json!({}));
-    disown(&mut deployment, "us");
+    remove_owner(&mut deployment, "us");
     assert_eq!(deployment.metadata.owner_references, None);
     let before = summary(&deployment);
     with_blueprint(json!({}), "first:1", |blueprint| {
@@ -259,7 +259,7 @@ fn a_handover_replaces_the_controller_and_keeps_other_owners() {
         owner("other", false),
         owner("us", false),
     ]);
-    hand_over(&mut deployment, &owner("us", true));
+    set_controller(&mut deployment, &owner("us", true));
     assert_eq!(
         deployment.metadata.owner_references.unwrap(),
         [owner("other", false), owner("us", true)]

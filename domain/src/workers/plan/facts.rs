@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::workers::gate_record::GateRecord;
 use crate::workers::live::{GateRun, Poller, QueueKind, TaskQueue, VersionDetails};
+use crate::workers::naming::gate_workflow_id;
 use crate::workers::pod_failure::PodFailure;
 
 /// A build's gate on one of its workflow task queues.
@@ -11,6 +12,13 @@ use crate::workers::pod_failure::PodFailure;
 pub struct GateId {
     pub build_id: String,
     pub task_queue: String,
+}
+
+impl GateId {
+    /// `deployment` is the Worker Deployment's name in Temporal.
+    pub fn workflow_id(&self, deployment: &str) -> String {
+        gate_workflow_id(deployment, &self.build_id, &self.task_queue)
+    }
 }
 
 /// A question may go unanswered, which only ever holds an action back. A string is a build ID.

@@ -27,9 +27,9 @@ pub use self::action::Action;
 pub use self::facts::{Facts, GateId, Question};
 pub use self::manager::{identity, is_same_identity};
 pub use self::message::explain_refusal;
-pub use self::observed::{Build, Goal, Observed};
+pub use self::observed::{Build, Goal, Observed, Spared};
 pub use self::phase::Phase;
-pub use self::report::{status, stoppage};
+pub use self::report::{readiness, status, stoppage};
 pub use self::work::Work;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -9,7 +9,6 @@ use crate::workers::autoscaler::Autoscaler;
 use crate::workers::deployment::Workload;
 use crate::workers::desired::DesiredWorker;
 use crate::workers::live::LiveDeployment;
-use crate::workers::placement::Spared;
 use crate::workers::status::{VersionReport, VersionStatus, WorkerDeploymentStatus};
 
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +57,15 @@ pub struct Build {
     /// The pods lack the present state of the connection that the build is to use.
     pub connection_changed: bool,
     pub spared: Option<Spared>,
+}
+
+/// Why the sunset does not apply to a version that the present Service has no work for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Spared {
+    /// Another Service has work for it.
+    Needed,
+    /// It keeps its size, as nothing shows that it is due to go.
+    AsItIs,
 }
 
 impl Build {

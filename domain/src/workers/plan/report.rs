@@ -10,7 +10,7 @@ use super::{Facts, Goal, Observed, Phase, gate, replicas, secret_gate};
 use crate::condition::{Finding, READY, to_second};
 use crate::event::Event;
 use crate::problem::Problem;
-use crate::resource::Meta;
+use crate::resource::{Meta, Status};
 use crate::workers::reason;
 use crate::workers::status::{
     CONNECTION_HEALTHY, DeploymentRef, ROLLOUT_COMPLETE, TaskQueueName, VersionReport,
@@ -56,10 +56,10 @@ pub fn status(
     };
     let (generation, now) = (meta.generation, observed.now);
     let healthy = Finding::success(reason::CONNECTION_HEALTHY, "Temporal answers.");
-    let ready = problem.map_or_else(|| readiness(observed, facts, phase), Problem::finding);
+    let ready = readiness(observed, facts, phase, problem);
     let conditions = &mut status.conditions;
     conditions.set(CONNECTION_HEALTHY, &healthy, generation, now);
-    status.conclude(&ready, problem.is_none() && !ready.holds, generation, now);
+    status.set_ready(&ready, generation, now);
     if ready.holds {
         let conditions = &mut status.conditions;
         conditions.set(ROLLOUT_COMPLETE, &ready, generation, now);
@@ -67,8 +67,17 @@ pub fn status(
     status
 }
 
-fn readiness(observed: &Observed, facts: &Facts, phase: &Phase) -> Finding {
+/// Returns what `Ready` says after a pass.
+pub fn readiness(
+    observed: &Observed,
+    facts: &Facts,
+    phase: &Phase,
+    problem: Option<&Problem>,
+) -> Finding {
     use WaitingFor::{Gate, Handback, NewBuild, Promotion, Routing};
+    if let Some(problem) = problem {
+        return problem.finding();
+    }
     let message = phase.message(observed, facts);
     let Goal::Run(_, target) = observed.goal else {
         return Finding::failure(reason::DELETING, message);

@@ -6,12 +6,11 @@ use jiff::{SignedDuration, Timestamp};
 use self::SunsetState::*;
 use super::manager::Manager;
 use super::replicas::{self, ReplicaOwner};
-use super::{Action, Build, Facts, Goal, Observed, Question, Work};
+use super::{Action, Build, Facts, Goal, Observed, Question, Spared, Work};
 use super::{after, secret_gate};
 use crate::condition::to_second;
 use crate::workers::deployment::{Edit, Stage};
 use crate::workers::desired::SunsetDelays;
-use crate::workers::placement::Spared;
 use crate::workers::status::VersionStatus;
 
 /// However seldom Temporal is polled, a workflow that is pinned late gets a pod within a minute.

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::api::core::v1::{Container, PodTemplateSpec};
 
-use super::{API_KEY, CERTIFICATE_PATH, IDENTITY, KEY_PATH};
+use super::variables::{API_KEY, CERTIFICATE_PATH, IDENTITY, KEY_PATH};
 
-/// Holds an [`OwnCredentials`]. Pods that get all of the connection's credentials do not have it.
+/// This annotation holds an [`OwnCredentials`]. Pods that get all of the connection's credentials
+/// lack it.
 const OWN_CREDENTIALS: &str = "temporal.io/own-credentials";
 
 /// The SDKs take a client certificate from these too, and refuse it beside a path.

@@ -2,9 +2,10 @@
 
 mod credentials;
 mod unwire;
+mod variables;
 
 use k8s_openapi::api::core::v1::{
-    Container, EnvVar, EnvVarSource, KeyToPath, PodSpec, PodTemplateSpec, SecretKeySelector,
+    Container, EnvVar, EnvVarSource, KeyToPath, PodTemplateSpec, SecretKeySelector,
     SecretVolumeSource, Volume, VolumeMount,
 };
 use serde::Serialize;
@@ -13,72 +14,15 @@ use self::credentials::OwnCredentials;
 pub use self::credentials::{Imports, imported_secrets, keeps_own_credentials};
 pub(super) use self::unwire::disconnect;
 use self::unwire::unwire;
+use self::variables::{
+    ADDRESS, API_KEY, AUTHORITY, BUILD_ID, CA_PATH, CERTIFICATE_PATH, DEPLOYMENT_NAME, IDENTITY,
+    INJECTED, KEY_PATH, Mount, NAMESPACE, SERVER_NAME, TLS, containers, is_mounted, is_wired,
+    mounts_volume,
+};
+pub use self::variables::{dialled_address, polled_namespace, runs_build};
 use crate::digest::fingerprint;
 
 pub const CONNECTION_HASH: &str = "temporal.io/connection-spec-hash";
-/// Names the variables that we set, so that a change of connection removes only those.
-const INJECTED: &str = "temporal.io/injected-env";
-
-const ADDRESS: &str = "TEMPORAL_ADDRESS";
-const NAMESPACE: &str = "TEMPORAL_NAMESPACE";
-const DEPLOYMENT_NAME: &str = "TEMPORAL_DEPLOYMENT_NAME";
-const BUILD_ID: &str = "TEMPORAL_WORKER_BUILD_ID";
-const SERVER_NAME: &str = "TEMPORAL_TLS_SERVER_NAME";
-const TLS: &str = "TEMPORAL_TLS";
-const KEY_PATH: &str = "TEMPORAL_TLS_CLIENT_KEY_PATH";
-const CERTIFICATE_PATH: &str = "TEMPORAL_TLS_CLIENT_CERT_PATH";
-const CA_PATH: &str = "TEMPORAL_TLS_SERVER_CA_CERT_PATH";
-const API_KEY: &str = "TEMPORAL_API_KEY";
-const ALL: [&str; 10] = [
-    ADDRESS,
-    NAMESPACE,
-    DEPLOYMENT_NAME,
-    BUILD_ID,
-    SERVER_NAME,
-    TLS,
-    KEY_PATH,
-    CERTIFICATE_PATH,
-    CA_PATH,
-    API_KEY,
-];
-
-/// A Secret's volume, and the variable that points into it.
-struct Mount {
-    volume: &'static str,
-    directory: &'static str,
-    variable: &'static str,
-}
-
-impl Mount {
-    /// The volume's name where a container's own credentials are in a volume of the usual one.
-    fn spare_volume(&self) -> String {
-        format!("{}-connection", self.volume)
-    }
-}
-
-const IDENTITY: Mount = Mount {
-    volume: "temporal-tls",
-    directory: "/etc/temporal/tls",
-    variable: KEY_PATH,
-};
-const AUTHORITY: Mount = Mount {
-    volume: "temporal-tls-ca",
-    directory: "/etc/temporal/tls-ca",
-    variable: CA_PATH,
-};
-
-/// The Temporal namespace that the operator, or the worker controller, wired these pods to.
-pub fn polled_namespace(template: &PodTemplateSpec) -> Option<&str> {
-    // A webhook may have put a container of its own first.
-    let wired = containers(template).find(|container| is_wired(container));
-    let variables = wired.or(containers(template).next())?.env.as_ref()?;
-    // The worker controller appends its own, and the last one wins.
-    let variable = variables
-        .iter()
-        .rfind(|variable| variable.name == NAMESPACE)?;
-    variable.value.as_deref()
-}
-
 /// How a pod reaches Temporal. It names Secrets, and never holds what is in them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct PodConnection {
@@ -120,7 +64,7 @@ pub struct Wiring<'a> {
 }
 
 impl Wiring<'_> {
-    /// Changes when, and only when, pods need to restart for their connection.
+    /// Returns a hash that changes exactly when pods need to restart for their connection.
     pub fn hash(&self) -> String {
         fingerprint(&(
             self.variables(),
@@ -188,7 +132,7 @@ impl Wiring<'_> {
             given.retain(|variable| !own.fills(&container.name, &variable.name));
             let env = container.env.get_or_insert_default();
             env.retain(|variable| given.iter().all(|ours| ours.name != variable.name));
-            // Ours go first, so that the user's can refer to them as `$(TEMPORAL_NAMESPACE)`.
+            // Our variables go first, so that the user's can refer to them as `$(TEMPORAL_NAMESPACE)`.
             env.splice(0..0, given);
         }
         for (mount, mut volume) in self.volumes() {
@@ -307,27 +251,6 @@ impl Wiring<'_> {
 
 fn names_of(variables: &[EnvVar]) -> Vec<&str> {
     variables.iter().map(|v| v.name.as_str()).collect()
-}
-
-fn containers(template: &PodTemplateSpec) -> impl Iterator<Item = &Container> {
-    template.spec.iter().flat_map(|pod| &pod.containers)
-}
-
-/// We and the worker controller both give this variable to every container of a version.
-fn is_wired(container: &Container) -> bool {
-    (container.env.iter().flatten()).any(|variable| variable.name == DEPLOYMENT_NAME)
-}
-
-fn mounts_volume(container: &Container, volume: &str) -> bool {
-    (container.volume_mounts.iter().flatten()).any(|mount| mount.name == volume)
-}
-
-fn is_mounted(pod: &PodSpec, volume: &str) -> bool {
-    let mut containers = pod
-        .containers
-        .iter()
-        .chain(pod.init_containers.iter().flatten());
-    containers.any(|container| mounts_volume(container, volume))
 }
 
 #[cfg(test)]

@@ -3,10 +3,10 @@
 use k8s_openapi::api::core::v1::{Container, EnvVar, PodTemplateSpec};
 
 use super::credentials::OwnCredentials;
-use super::{ADDRESS, ALL, AUTHORITY, IDENTITY, INJECTED, is_mounted, is_wired};
+use super::variables::{ADDRESS, ALL, AUTHORITY, IDENTITY, INJECTED, is_mounted, is_wired};
 
-/// Takes out of a version's pods what we put in, or what the worker controller did. That keeps no
-/// record, but appends its variables after the user's own, beginning with the address.
+/// Removes what we or the worker controller added to a version's pods. The worker controller keeps
+/// no record of its variables, but it appends them to the user's, beginning with the address.
 pub(super) fn unwire(template: &mut PodTemplateSpec) {
     let own = OwnCredentials::take(template);
     let metadata = template.metadata.as_mut();

@@ -18,8 +18,8 @@ use k8s_openapi::api::core::v1::Pod;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use parking_lot::Mutex;
 use ports::Clock;
-use ports::kubernetes::KubernetesError;
-use ports::workers::{WorkloadListener, Workloads};
+use ports::kubernetes::{ClusterReader, KubernetesError};
+use ports::workers::WorkloadListener;
 use serde_json::{Value, from_value, json};
 use tokio::sync::mpsc;
 
@@ -206,7 +206,7 @@ impl Deployments {
     }
 
     /// The operator's view, listed now and watched from now on.
-    pub fn view(self: &Arc<Self>, process: &Process) -> Arc<dyn Workloads> {
+    pub fn view(self: &Arc<Self>, process: &Process) -> Arc<View> {
         let cache = Arc::new(Cache::new(Workload::by_worker));
         let (watch, mut events) = mpsc::unbounded_channel();
         let mut rows = self.0.lock();
@@ -233,7 +233,7 @@ impl Deployments {
     }
 }
 
-struct View {
+pub struct View {
     table: Arc<Deployments>,
     process: Process,
     /// Listeners hold this view, so a strong reference would never be freed.
@@ -261,7 +261,7 @@ impl View {
 }
 
 #[async_trait]
-impl Workloads for View {
+impl ports::workers::Deployments for View {
     fn versions(&self, worker: &Key) -> Vec<Workload> {
         self.cache().find(worker)
     }
@@ -350,39 +350,6 @@ impl Workloads for View {
         Ok(())
     }
 
-    async fn pods(
-        &self,
-        namespace: &str,
-        _: &BTreeMap<String, String>,
-    ) -> Result<Vec<Pod>, KubernetesError> {
-        self.call(
-            Effect::Read,
-            ("list pods", &Key::new(namespace, "")),
-            |_| Ok(Vec::new()),
-        )
-        .await
-    }
-
-    async fn config_value(&self, key: &Key, _: &str) -> Result<Option<Vec<u8>>, KubernetesError> {
-        self.call(Effect::Read, ("read ConfigMap", key), |_| Ok(None))
-            .await
-    }
-
-    async fn namespace_uid(&self, namespace: &str) -> Result<String, KubernetesError> {
-        self.call(
-            Effect::Read,
-            ("read namespace", &Key::new(namespace, "")),
-            |_| Ok(format!("uid-of-{namespace}")),
-        )
-        .await
-    }
-
-    async fn is_namespace_deleting(&self, namespace: &str) -> Result<bool, KubernetesError> {
-        let key = Key::new(namespace, "");
-        self.call(Effect::Read, ("read namespace", &key), |_| Ok(false))
-            .await
-    }
-
     async fn backups(&self, worker: &Key) -> Result<Vec<ControllerRevision>, KubernetesError> {
         let is_its = |backup: &&ControllerRevision| {
             key_of(&backup.metadata).namespace == worker.namespace
@@ -413,6 +380,42 @@ impl Workloads for View {
             Ok(())
         };
         self.call(Effect::Write, ("delete backup", key), delete)
+            .await
+    }
+}
+
+#[async_trait]
+impl ClusterReader for View {
+    async fn pods(
+        &self,
+        namespace: &str,
+        _: &BTreeMap<String, String>,
+    ) -> Result<Vec<Pod>, KubernetesError> {
+        self.call(
+            Effect::Read,
+            ("list pods", &Key::new(namespace, "")),
+            |_| Ok(Vec::new()),
+        )
+        .await
+    }
+
+    async fn config_value(&self, key: &Key, _: &str) -> Result<Option<Vec<u8>>, KubernetesError> {
+        self.call(Effect::Read, ("read ConfigMap", key), |_| Ok(None))
+            .await
+    }
+
+    async fn namespace_uid(&self, namespace: &str) -> Result<String, KubernetesError> {
+        self.call(
+            Effect::Read,
+            ("read namespace", &Key::new(namespace, "")),
+            |_| Ok(format!("uid-of-{namespace}")),
+        )
+        .await
+    }
+
+    async fn is_namespace_deleting(&self, namespace: &str) -> Result<bool, KubernetesError> {
+        let key = Key::new(namespace, "");
+        self.call(Effect::Read, ("read namespace", &key), |_| Ok(false))
             .await
     }
 }

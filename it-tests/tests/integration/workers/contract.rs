@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use adapters::GrpcConnector;
 use adapters::kubernetes::watch::Watches;
-use adapters::kubernetes::{Cluster, KubeWorkloads};
+use adapters::kubernetes::{Cluster, KubeDeployments};
 use domain::resource::Key;
 use domain::workers::backup::{self, Backup};
 use domain::workers::gate_record::GateRecord;
@@ -16,9 +16,9 @@ use it_tests::harness::{self, eventually_ok, repository, tool};
 use it_tests::memory::temporal::MemoryTemporal;
 use it_tests::memory::workers::{Deployments, TASK_QUEUE};
 use it_tests::memory::{Chaos, Plan, Process};
-use ports::kubernetes::KubernetesError;
+use ports::kubernetes::{ClusterReader, KubernetesError};
 use ports::temporal::{Connector, Fault, TemporalError};
-use ports::workers::{GateStart, Scope as At, WorkerDeployments, Workloads};
+use ports::workers::{GateStart, Scope as At, WorkerDeployments};
 
 use super::secret_gate::QUICK_DELETION;
 use super::*;
@@ -258,7 +258,11 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
     assert_eq!(port.describe(US).await, Ok(None));
 }
 
-async fn check_kubernetes(port: &dyn Workloads, namespace: &str) {
+async fn check_kubernetes(
+    port: &dyn ports::workers::Deployments,
+    cluster: &dyn ClusterReader,
+    namespace: &str,
+) {
     let (worker, key) = (Key::new(namespace, NAME), Key::new(namespace, "orders-v1"));
     let labels = selector(NAME, "v1");
     let new = json!({
@@ -272,12 +276,12 @@ async fn check_kubernetes(port: &dyn Workloads, namespace: &str) {
         },
     });
     assert_eq!(
-        (port.get(&key).await, port.pods(namespace, &labels).await),
+        (port.get(&key).await, cluster.pods(namespace, &labels).await),
         (Ok(None), Ok(vec![]))
     );
-    assert_eq!(port.config_value(&key, "input").await, Ok(None));
-    assert!(!port.namespace_uid(namespace).await.unwrap().is_empty());
-    assert_eq!(port.is_namespace_deleting(namespace).await, Ok(false));
+    assert_eq!(cluster.config_value(&key, "input").await, Ok(None));
+    assert!(!cluster.namespace_uid(namespace).await.unwrap().is_empty());
+    assert_eq!(cluster.is_namespace_deleting(namespace).await, Ok(false));
 
     assert_eq!(port.create(&new).await, Ok(true));
     let created = port.versions(&worker).remove(0);
@@ -348,10 +352,11 @@ async fn check_kubernetes(port: &dyn Workloads, namespace: &str) {
 async fn the_real_adapters_keep_it() {
     let (scope, temporal) = tokio::join!(Scope::new(), Temporal::with_config(&QUICK_DELETION));
     let mut watches = Watches::default();
-    let workloads = KubeWorkloads::new(&Cluster::new(scope.client(), &[scope.name().into()]));
-    workloads.watch(&mut watches);
+    let cluster = Cluster::new(scope.client(), &[scope.name().into()]);
+    let deployments = KubeDeployments::new(&cluster);
+    deployments.watch(&mut watches);
     watches.synced().await;
-    check_kubernetes(&*workloads, scope.name()).await;
+    check_kubernetes(&*deployments, &cluster, scope.name()).await;
 
     let service = GrpcConnector::default().open(&temporal.settings()).unwrap();
     let start = |build_id: &&str| {
@@ -374,7 +379,8 @@ async fn the_real_adapters_keep_it() {
 #[tokio::test(start_paused = true)]
 async fn the_ones_in_memory_keep_it() {
     let process = Process::start(&Chaos::new(0, Plan::Calm));
-    check_kubernetes(&*Arc::<Deployments>::default().view(&process), "shop").await;
+    let view = Arc::<Deployments>::default().view(&process);
+    check_kubernetes(&*view, &*view, "shop").await;
 
     let temporal = MemoryTemporal {
         state: Arc::default(),

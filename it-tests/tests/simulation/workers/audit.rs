@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use domain::condition::Verdict;
 use domain::workers::FINALIZER;
-use domain::workers::deployment::{Stage, Workload};
+use domain::workers::deployment::{Stage, Workload, target_build};
 use domain::workers::desired::DesiredWorker;
 use domain::workers::live::LiveDeployment;
 use domain::workers::spec::Strategy;
@@ -229,7 +229,7 @@ impl World {
         })?;
 
         let desired = DesiredWorker::of("orders", worker.spec.as_ref().unwrap()).unwrap();
-        let target = desired.target(&workloads);
+        let target = target_build(&desired, &workloads);
         let live = workers.live.clone().unwrap_or_default();
         // The worker controller's claim stays until our first change of the routing.
         let records_left = records_left || is_worker_controller(&live.manager);

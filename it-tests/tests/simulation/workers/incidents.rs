@@ -2,7 +2,7 @@
 //! it, move it to its twin kind and delete it with `skip-drain`, while the autoscaler cache lags.
 
 use domain::resource::{Meta, PAUSE_ANNOTATION};
-use domain::workers::deployment::Blueprint;
+use domain::workers::deployment::{Blueprint, target_build};
 use domain::workers::desired::DesiredWorker;
 use domain::workers::live::Route;
 use domain::workers::plan::identity;
@@ -136,7 +136,7 @@ impl World {
     fn run_unversioned_workers(&self) -> String {
         let first = spec("v1", progressive(), None);
         let parsed = from_value(first.clone()).unwrap();
-        let build_id = DesiredWorker::of("orders", &parsed).unwrap().target([]);
+        let build_id = target_build(&DesiredWorker::of("orders", &parsed).unwrap(), &[]);
         let mut state = self.base.temporal.lock();
         state.workers.has_unversioned_workers = true;
         state.workers.with_own_queue.insert(build_id);

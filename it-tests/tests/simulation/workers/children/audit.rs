@@ -8,11 +8,8 @@ use domain::workers::status::RunStatus;
 use it_tests::memory::workers::Write;
 
 use super::world::{CONNECTIONS, World};
+use crate::workers::audit::ensure;
 use crate::workers::world::key;
-
-fn ensure(holds: bool, broken: impl FnOnce() -> String) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(broken()) }
-}
 
 impl World {
     pub fn audit(&self) -> Result<(), String> {

@@ -1,9 +1,9 @@
-use serde_json::{from_value, json};
+use jiff::Timestamp;
 
 use super::*;
 use crate::workers::live::LiveVersion;
 
-fn version(build_id: &str, connection: &str, address: &str, id: Option<&str>) -> Workload {
+pub fn version(build_id: &str, connection: &str, address: &str, id: Option<&str>) -> Workload {
     Workload {
         build_id: build_id.into(),
         binding: Binding {
@@ -16,7 +16,7 @@ fn version(build_id: &str, connection: &str, address: &str, id: Option<&str>) ->
 }
 
 /// Connection `main`, at `b:1`.
-fn destination(namespace: Presence, builds: &[(&str, VersionStatus)]) -> Destination {
+pub fn destination(namespace: Presence, builds: &[(&str, VersionStatus)]) -> Destination {
     let live = |(build_id, status): &(&str, VersionStatus)| LiveVersion {
         build_id: (*build_id).into(),
         status: *status,
@@ -39,7 +39,7 @@ fn destination(namespace: Presence, builds: &[(&str, VersionStatus)]) -> Destina
     }
 }
 
-fn id(id: &str) -> Presence {
+pub fn id(id: &str) -> Presence {
     Presence::Id(id.into())
 }
 
@@ -97,22 +97,25 @@ fn a_version_that_was_left_behind_holds_the_resource_only_as_its_target() {
 fn only_versions_that_take_new_work_follow_a_changed_reference() {
     use VersionStatus::*;
     let cases = [
-        ("earlier", "1", Draining, Place::Kept),
-        ("earlier", "1", Drained, Place::Kept),
-        ("earlier", "1", Current, Place::Present),
-        ("earlier", "2", Current, Place::Kept),
-        ("main", "1", Draining, Place::Present),
-        ("main", "2", Draining, Place::LeftBehind),
+        ("earlier", "1", Draining, Choice::Earlier),
+        ("earlier", "1", Drained, Choice::Earlier),
+        ("earlier", "1", Current, Choice::Present),
+        ("earlier", "2", Current, Choice::Earlier),
+        ("main", "1", Draining, Choice::Present),
+        ("main", "2", Draining, Choice::LeftBehind),
     ];
     for (connection, recorded, status, expected) in cases {
         let all = [version("v1", connection, "a:1", Some(recorded))];
         let present = destination(id("1"), &[("v1", status)]);
         assert_eq!(
-            present.place(&all[0], &all, false),
+            present.choose(&Meta::default(), &all[0], &all, false),
             expected,
             "{connection} {status:?}"
         );
-        assert_eq!(present.place(&all[0], &all, true), Place::Present);
+        assert_eq!(
+            present.choose(&Meta::default(), &all[0], &all, true),
+            Choice::Present
+        );
     }
 }
 
@@ -139,46 +142,4 @@ fn a_build_that_we_took_over_belongs_to_a_service_only_once_that_knows_it() {
     assert!(!unaware.may_poll_elsewhere(&all[0]));
     assert_eq!(unaware.binding_of(&all[0], &all), all[0].binding);
     assert!(destination(id("2"), &[]).may_poll_elsewhere(&all[0]));
-}
-
-#[test]
-fn a_version_on_another_service_goes_once_it_has_drained_there() {
-    use VersionStatus::*;
-    let (hour, none) = (
-        Some(SignedDuration::from_hours(1)),
-        Some(SignedDuration::ZERO),
-    );
-    let cases = [
-        (Draining, false, None, Some(Spared::Needed)),
-        (Drained, true, none, Some(Spared::Needed)),
-        (Current, false, none, Some(Spared::Needed)),
-        (Current, false, None, None),
-        (Drained, false, hour, Some(Spared::AsItIs)),
-        (Drained, false, none, None),
-    ];
-    let (version, now) = (
-        version("v1", "main", "b:1", Some("1")),
-        Timestamp::UNIX_EPOCH,
-    );
-    for (status, pinned, delay, expected) in cases {
-        let own = destination(id("1"), &[("v1", status)]);
-        let spared = spare_elsewhere(&own, &version, pinned, now, delay);
-        assert_eq!(spared, expected, "{status:?} {pinned} {delay:?}");
-    }
-}
-
-#[test]
-fn a_version_that_is_left_as_it_is_is_warned_of_once() {
-    let status = |remark: Remark| -> WorkerDeploymentStatus {
-        let message = remark.message(&version("v1", "earlier", "a:1", None), "main", false);
-        let version = json!({"buildID": "v1", "status": "NotRegistered", "message": message});
-        from_value(json!({"deprecatedVersions": [version]})).unwrap()
-    };
-    let (calm, worrying) = (Remark::OnAnotherService, Remark::OutOfSight);
-    let warns = |before: WorkerDeploymentStatus, remark: Remark| {
-        remark.warning("v1", &before, &status(remark)).is_some()
-    };
-    assert!(!warns(Default::default(), calm));
-    assert!(warns(status(calm), worrying));
-    assert!(!warns(status(worrying), worrying));
 }

@@ -1,6 +1,5 @@
-//! The `Workloads` port: the Deployments of worker versions, and what surrounds them.
+//! The `Deployments` port: the Deployments of worker versions, their autoscalers and their backups.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -12,11 +11,10 @@ use domain::workers::naming::{BUILD_LABEL, NAME_LABEL};
 use domain::workers::stored::StoredDeployment;
 use k8s_openapi::NamespaceResourceScope;
 use k8s_openapi::api::apps::v1::{ControllerRevision, Deployment};
-use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Pod};
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ObjectMeta, Patch};
+use kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch};
 use kube::{Api, Resource};
 use ports::kubernetes::KubernetesError;
-use ports::workers::{WorkloadListener, Workloads};
+use ports::workers::{Deployments, WorkloadListener};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -25,10 +23,7 @@ use super::client::{labelled, patch_params, post_params};
 use super::summaries::Summaries;
 use super::watch::{Watches, key_of};
 
-/// The pods of one version are alike, so a few show what is wrong with all.
-const PODS_TO_INSPECT: u32 = 20;
-
-pub struct KubeWorkloads {
+pub struct KubeDeployments {
     cluster: Cluster,
     /// Found by their worker.
     deployments: Arc<Summaries<Deployment, Workload>>,
@@ -36,7 +31,7 @@ pub struct KubeWorkloads {
     autoscalers: Arc<Summaries<DynamicObject, Autoscaler>>,
 }
 
-impl KubeWorkloads {
+impl KubeDeployments {
     /// Its caches stay empty until `watch` is called.
     pub fn new(cluster: &Cluster) -> Arc<Self> {
         Arc::new(Self {
@@ -68,11 +63,6 @@ impl KubeWorkloads {
         let resource = ApiResource::erase::<Deployment>(&());
         self.cluster.api(&resource, Some(namespace))
     }
-
-    async fn namespace(&self, name: &str) -> Result<ObjectMeta, KubernetesError> {
-        let api = Api::<Namespace>::all(self.cluster.client());
-        Ok(self.cluster.send(api.get_metadata(name)).await?.metadata)
-    }
 }
 
 fn undecodable(error: serde_json::Error) -> KubernetesError {
@@ -100,7 +90,7 @@ fn autoscaler(object: &DynamicObject) -> Option<(String, Autoscaler)> {
 }
 
 #[async_trait]
-impl Workloads for KubeWorkloads {
+impl Deployments for KubeDeployments {
     fn versions(&self, worker: &Key) -> Vec<Workload> {
         self.deployments.find(worker)
     }
@@ -154,7 +144,7 @@ impl Workloads for KubeWorkloads {
             .await
         {
             // To the API server, a patch for an earlier object is an attempt to change the UID.
-            Err(KubernetesError::Refused(why)) if why.contains("metadata.uid") => {
+            Err(KubernetesError::Invalid(why)) if why.contains("metadata.uid") => {
                 Err(KubernetesError::Stale)
             }
             written => written.map(|written| self.deployments.put_updated(&written)),
@@ -190,49 +180,6 @@ impl Workloads for KubeWorkloads {
         self.deployments
             .amend(key, |workload| workload.deleting |= workload.uid == uid);
         Ok(())
-    }
-
-    async fn pods(
-        &self,
-        namespace: &str,
-        labels: &BTreeMap<String, String>,
-    ) -> Result<Vec<Pod>, KubernetesError> {
-        let params = labelled(labels).limit(PODS_TO_INSPECT);
-        Ok(self
-            .cluster
-            .send(self.api(namespace).list(&params))
-            .await?
-            .items)
-    }
-
-    async fn config_value(
-        &self,
-        config_map: &Key,
-        key: &str,
-    ) -> Result<Option<Vec<u8>>, KubernetesError> {
-        let api = self.api::<ConfigMap>(&config_map.namespace);
-        let found = self
-            .cluster
-            .send(api.get_opt(&config_map.name))
-            .await?
-            .unwrap_or_default();
-        let text = found
-            .data
-            .and_then(|mut data| data.remove(key))
-            .map(String::into_bytes);
-        Ok(text.or_else(|| Some(found.binary_data?.remove(key)?.0)))
-    }
-
-    async fn namespace_uid(&self, namespace: &str) -> Result<String, KubernetesError> {
-        Ok(self.namespace(namespace).await?.uid.unwrap_or_default())
-    }
-
-    async fn is_namespace_deleting(&self, namespace: &str) -> Result<bool, KubernetesError> {
-        Ok(self
-            .namespace(namespace)
-            .await?
-            .deletion_timestamp
-            .is_some())
     }
 
     async fn backups(&self, worker: &Key) -> Result<Vec<ControllerRevision>, KubernetesError> {

@@ -21,18 +21,15 @@ fn is_migrated(meta: &Meta) -> bool {
         .is_some_and(|value| value == "true")
 }
 
-/// Whoever owns the Deployments wins, else whoever has begun, else the older.
+/// Fails unless `own` may act. Of two twins, the one that owns the Deployments wins, else the one
+/// that has our finalizer, else the older.
 pub fn check<K: WorkerKind>(
     own: &Resource<K>,
     twin: Option<&Resource<K::Twin>>,
     labelled: &[Workload],
 ) -> Result<(), Problem> {
-    let owned_by = |meta: &Meta| {
-        labelled
-            .iter()
-            .any(|workload| workload.owner.as_ref() == Some(&meta.uid))
-    };
-    let standing = |meta: &Meta, kind| {
+    let owned_by = |meta: &Meta| labelled.iter().any(|workload| workload.is_owned_by(meta));
+    let precedence = |meta: &Meta, kind| {
         (
             owned_by(meta),
             meta.has_finalizer(FINALIZER),
@@ -41,7 +38,8 @@ pub fn check<K: WorkerKind>(
         )
     };
     let outranks = |twin: &Resource<K::Twin>| {
-        owned_by(&twin.meta) || standing(&twin.meta, K::Twin::KIND) > standing(&own.meta, K::KIND)
+        owned_by(&twin.meta)
+            || precedence(&twin.meta, K::Twin::KIND) > precedence(&own.meta, K::KIND)
     };
     let foreign = |workload: &&Workload| {
         workload
@@ -74,8 +72,8 @@ pub fn check<K: WorkerKind>(
     Err(Problem::lasting(DEPLOYMENT_TAKEN, message))
 }
 
-/// Temporal knows nothing here of the builds of another namespace, so they would be stopped at
-/// once, whatever is pinned to them there.
+/// Refuses a Deployment that polls another Temporal namespace, since we could not see which
+/// workflows are pinned to it there.
 pub fn check_adoptable(deployment: &Deployment, temporal_namespace: &str) -> Result<(), Problem> {
     match polled_namespace(&deployment.spec.template) {
         Some(polled) if polled != temporal_namespace => {

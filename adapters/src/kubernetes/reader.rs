@@ -1,0 +1,62 @@
+//! The `ClusterReader` port.
+
+use std::collections::BTreeMap;
+
+use async_trait::async_trait;
+use domain::resource::Key;
+use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Pod};
+use kube::Api;
+use kube::api::ObjectMeta;
+use ports::kubernetes::{ClusterReader, KubernetesError};
+
+use super::Cluster;
+use super::client::labelled;
+
+/// The pods of one version are alike, so a few show what is wrong with all.
+const PODS_TO_INSPECT: u32 = 20;
+
+#[async_trait]
+impl ClusterReader for Cluster {
+    async fn pods(
+        &self,
+        namespace: &str,
+        labels: &BTreeMap<String, String>,
+    ) -> Result<Vec<Pod>, KubernetesError> {
+        let api = Api::<Pod>::namespaced(self.client(), namespace);
+        let params = labelled(labels).limit(PODS_TO_INSPECT);
+        Ok(self.send(api.list(&params)).await?.items)
+    }
+
+    async fn config_value(
+        &self,
+        config_map: &Key,
+        key: &str,
+    ) -> Result<Option<Vec<u8>>, KubernetesError> {
+        let api = Api::<ConfigMap>::namespaced(self.client(), &config_map.namespace);
+        let found = self
+            .send(api.get_opt(&config_map.name))
+            .await?
+            .unwrap_or_default();
+        let text = found
+            .data
+            .and_then(|mut data| data.remove(key))
+            .map(String::into_bytes);
+        Ok(text.or_else(|| Some(found.binary_data?.remove(key)?.0)))
+    }
+
+    async fn namespace_uid(&self, namespace: &str) -> Result<String, KubernetesError> {
+        Ok(metadata(self, namespace).await?.uid.unwrap_or_default())
+    }
+
+    async fn is_namespace_deleting(&self, namespace: &str) -> Result<bool, KubernetesError> {
+        Ok(metadata(self, namespace)
+            .await?
+            .deletion_timestamp
+            .is_some())
+    }
+}
+
+async fn metadata(cluster: &Cluster, namespace: &str) -> Result<ObjectMeta, KubernetesError> {
+    let api = Api::<Namespace>::all(cluster.client());
+    Ok(cluster.send(api.get_metadata(namespace)).await?.metadata)
+}

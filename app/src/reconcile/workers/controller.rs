@@ -1,0 +1,172 @@
+//! The controller of both kinds of worker.
+
+use std::collections::HashMap;
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use domain::event::Event;
+use domain::problem::{Reason, Retry};
+use domain::resource::{Key, Meta, Resource};
+use domain::workers::reason::STATE_FETCH_FAILED;
+use domain::workers::{FINALIZER, MIGRATION_FINALIZER, SKIP_DRAIN, plan, proof, remedy, template};
+use parking_lot::Mutex;
+
+use super::pass::{self, Memory};
+use super::worker::{StoredWorker, Worker};
+use super::{backups, ownership};
+use crate::reconcile::Context;
+use crate::reconcile::cadence::Cadence;
+use crate::reconcile::connections::triggers::on_any_connection;
+use crate::reconcile::queue::Lane;
+use crate::reconcile::runtime::{Cleanup, Controller, Halt, KindHandle, Report, StatusWriter};
+
+/// A deletion under `skip-drain` gives up on Temporal after this long, which leaves the pass time
+/// to let the resource go.
+const SKIP_DRAIN_LIMIT: (Duration, Reason) = (Duration::from_secs(50), STATE_FETCH_FAILED);
+
+pub struct WorkerController<K> {
+    context: Arc<Context>,
+    polls: Cadence,
+    memories: Mutex<HashMap<Key, Memory>>,
+    kind: PhantomData<K>,
+}
+
+#[async_trait]
+impl<K: StoredWorker> Controller for WorkerController<K> {
+    type Kind = K;
+
+    const FINALIZER: &'static str = FINALIZER;
+    const INHERITED_FINALIZERS: &'static [&'static str] = &[MIGRATION_FINALIZER];
+    const TIME_LIMIT: Option<(Duration, Reason)> =
+        Some((Duration::from_secs(60), STATE_FETCH_FAILED));
+    const WAY_OUT: Option<&'static str> = Some(remedy::WAY_OUT);
+
+    fn new(context: Arc<Context>) -> Self {
+        Self {
+            polls: Cadence::new(context.options.worker_poll_period),
+            context,
+            memories: Mutex::default(),
+            kind: PhantomData,
+        }
+    }
+
+    fn triggers(context: &Arc<Context>, handle: &KindHandle<K>) {
+        on_any_connection(context, handle);
+        let workers = handle.clone();
+        context
+            .deployments
+            .listen(Box::new(move |worker| workers.wake_key(worker)));
+
+        // A worker learns of its autoscalers from its templates.
+        let workers = handle.clone();
+        context.stores.templates.listen(Box::new(move |old, new| {
+            if let Some(parent) = new.or(old).and_then(template::parent_of) {
+                workers.wake_key(&parent);
+            }
+        }));
+
+        // A twin that comes or goes can decide which of the two may act.
+        let workers = handle.clone();
+        context
+            .stores
+            .of::<K::Twin>()
+            .listen(Box::new(move |old, new| {
+                if let (Some(twin), None) | (None, Some(twin)) = (old, new) {
+                    workers.wake_key(&twin.meta.key);
+                }
+            }));
+    }
+
+    fn lane(&self, worker: &Resource<K>) -> Lane {
+        let spec = worker.spec.as_ref();
+        let name = spec.map_or("", |spec| &spec.worker_options.connection_ref.name);
+        self.context
+            .connections
+            .lane::<K>(&worker.meta.key.sibling(name))
+    }
+
+    async fn apply(&self, writer: &mut StatusWriter<K>) -> Result<Report, Halt> {
+        let worker = Worker::new(&self.context, &writer.resource, self.polls);
+        let mut memory = self.recall(&worker.resource.meta);
+        let result = pass::converge(&worker, writer, &mut memory).await;
+        self.remember(worker.key(), memory, result.is_ok());
+        result
+    }
+
+    async fn cleanup(&self, writer: &mut StatusWriter<K>) -> Result<Cleanup, Halt> {
+        let worker = Worker::new(&self.context, &writer.resource, self.polls);
+        let skip_drain = worker.resource.meta.is_switched_on(SKIP_DRAIN);
+        let mut memory = self.recall(&worker.resource.meta);
+        let stopwatch = writer.stopwatch.clone();
+        let teardown = pass::tear_down(&worker, writer, &mut memory, skip_drain);
+        let result = stopwatch
+            .within(skip_drain.then_some(SKIP_DRAIN_LIMIT), teardown)
+            .await;
+        self.remember(worker.key(), memory, result.is_ok());
+        let cleanup = match result {
+            Err(Halt::Problem(cause)) if skip_drain => {
+                Cleanup::LeftInPlace(remedy::left_in_place(&worker.temporal_name, &cause))
+            }
+            other => other?,
+        };
+        if matches!(cleanup, Cleanup::Done | Cleanup::LeftInPlace(_)) {
+            backups::discard_all(&worker).await?;
+        }
+        Ok(cleanup)
+    }
+
+    /// Our manager identity stays in Temporal. It comes from the Kubernetes namespace, so a new
+    /// install has the same one.
+    async fn orphan(&self, writer: &mut StatusWriter<K>) -> Result<Cleanup, Halt> {
+        let worker = Worker::new(&self.context, &writer.resource, self.polls);
+        // A deletion in the foreground may have come first, and taken the Deployments.
+        backups::Backups::default().keep(&worker, writer).await?;
+        ownership::disown_children(&worker).await?;
+        backups::discard_all(&worker).await?;
+        Ok(Cleanup::LeftInPlace(format!(
+            "The CRD is being deleted, so the pods keep running and Temporal stays as it is. A new \
+             {} of this name takes them back.",
+            K::KIND
+        )))
+    }
+
+    fn events(before: &Resource<K>, after: &Resource<K>) -> Vec<Event> {
+        let mut events = Vec::from_iter(plan::stoppage(&before.status, &after.status));
+        events.extend(proof::new_look_alikes(&before.status, &after.status));
+        events
+    }
+
+    /// Temporal has no watch, so a failure that may pass is tried again at the next poll.
+    fn retry_after_halt(&self, key: &Key, retry: Retry) -> Retry {
+        match retry {
+            Retry::OnChange => retry,
+            _ => Retry::After(self.polls.until_next_round(key)),
+        }
+    }
+
+    fn forget(&self, key: &Key) {
+        self.memories.lock().remove(key);
+    }
+}
+
+impl<K> WorkerController<K> {
+    /// Takes the resource's memory out, so a pass that is abandoned loses it.
+    fn recall(&self, worker: &Meta) -> Memory {
+        match self.memories.lock().remove(&worker.key) {
+            Some(memory) if memory.uid == worker.uid => memory,
+            _ => Memory {
+                uid: worker.uid.clone(),
+                ..Memory::default()
+            },
+        }
+    }
+
+    fn remember(&self, key: &Key, mut memory: Memory, succeeded: bool) {
+        if !succeeded {
+            memory.survey.forget_namespaces();
+        }
+        self.memories.lock().insert(key.clone(), memory);
+    }
+}

@@ -1,0 +1,35 @@
+//! Why an action did not take effect.
+
+use ports::kubernetes::KubernetesError;
+use ports::temporal::{Fault, TemporalError};
+
+pub(super) enum Failure {
+    /// Someone else wrote first, so the plan is out of date.
+    Overtaken,
+    /// Temporal is not ready for the action yet, which is not a failure to report.
+    TooEarly,
+    Invalid(String),
+    /// Temporal refused the call.
+    Refused(String),
+    Other(String),
+}
+
+impl From<KubernetesError> for Failure {
+    fn from(error: KubernetesError) -> Self {
+        match error {
+            KubernetesError::Stale => Self::Overtaken,
+            KubernetesError::Invalid(why) => Self::Invalid(why),
+            other => Self::Other(other.to_string()),
+        }
+    }
+}
+
+impl From<TemporalError> for Failure {
+    fn from(error: TemporalError) -> Self {
+        match error.fault {
+            Fault::Stale | Fault::AlreadyExists => Self::Overtaken,
+            Fault::Refused => Self::Refused(error.message),
+            _ => Self::Other(error.message),
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! How a version's Deployment passes from one owner to the next. Only its metadata changes, so no
+//! pod restarts.
+
+use k8s_openapi::api::apps::v1::Deployment;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
+use serde_json::Value;
+
+use super::deployment::{Blueprint, Workload, remove_owner, set_controller};
+use super::status::WorkerDeploymentStatus;
+use super::stored::StoredDeployment;
+use super::{WorkerKind, conflict, takeover};
+use crate::event::Event;
+use crate::problem::{Problem, Reason};
+use crate::resource::{Meta, Resource};
+
+/// Kubernetes' own finalizer for `--cascade=orphan`.
+const ORPHAN: &str = "orphan";
+
+/// One action of a plan that changes who owns Deployments.
+#[derive(Debug)]
+pub struct Transfer {
+    pub version: Workload,
+    pub patch: Value,
+}
+
+impl Transfer {
+    fn new(
+        stored: &StoredDeployment,
+        change: impl FnOnce(&mut Deployment, &Workload),
+    ) -> Option<Self> {
+        let version = Workload::of(&stored.known)?;
+        let patch = stored.patch(|deployment| change(deployment, &version));
+        Some(Self { version, patch })
+    }
+
+    pub fn adopted(&self) -> Event {
+        let build_id = &self.version.build_id;
+        Event::normal(
+            Reason::ADOPTED,
+            format!("Took over the Deployment of build {build_id}, as it runs."),
+        )
+    }
+}
+
+/// Whether the version has no owner, or was made by the worker controller and is new to us.
+pub fn is_due(version: &Workload) -> bool {
+    version.owner.is_none() || version.applied.connection.is_none()
+}
+
+/// Plans the adoption of `found`, which are those of the worker's `versions` that are due. If any
+/// of them polls another Temporal namespace, none is adopted.
+pub fn adopt(
+    found: &[StoredDeployment],
+    versions: &[Workload],
+    status: &WorkerDeploymentStatus,
+    blueprint: &Blueprint,
+) -> Result<Vec<Transfer>, Problem> {
+    for stored in found {
+        conflict::check_adoptable(&stored.known, blueprint.desired.temporal_namespace)?;
+    }
+    // Several builds can match one template, and the worker controller's status tells which it meant.
+    let named = status
+        .target_version
+        .as_ref()
+        .map(|target| &target.build_id);
+    let their_target = versions
+        .iter()
+        .find(|version| Some(&version.build_id) == named);
+    let take_over = |deployment: &mut Deployment, version: &Workload| {
+        let may_be_target = their_target.is_none_or(|target| target.build_id == version.build_id);
+        let runs_template =
+            may_be_target && takeover::runs_template(deployment, blueprint.desired.template);
+        blueprint.adopt(deployment, &version.build_id, runs_template);
+    };
+    Ok(found
+        .iter()
+        .filter_map(|stored| Transfer::new(stored, take_over))
+        .collect())
+}
+
+/// Plans to give `heir` those of `found` that the worker controls.
+pub fn hand_over(
+    found: &[StoredDeployment],
+    worker: &Meta,
+    heir: &OwnerReference,
+) -> Vec<Transfer> {
+    let transfers = found.iter().filter_map(|stored| {
+        Transfer::new(stored, |deployment, _| set_controller(deployment, heir))
+    });
+    transfers
+        .filter(|transfer| transfer.version.is_owned_by(worker))
+        .collect()
+}
+
+/// Plans to remove every reference to the worker, so that the garbage collector takes none of `found`.
+pub fn disown(found: &[StoredDeployment], worker: &Meta) -> Vec<Transfer> {
+    let names_worker = |stored: &&StoredDeployment| {
+        let mut owners = stored.known.metadata.owner_references.iter().flatten();
+        owners.any(|owner| owner.uid == worker.uid)
+    };
+    let release = |stored| {
+        Transfer::new(stored, |deployment, _| {
+            remove_owner(deployment, &worker.uid)
+        })
+    };
+    found
+        .iter()
+        .filter(names_worker)
+        .filter_map(release)
+        .collect()
+}
+
+/// Whether a deleted worker's versions are drained and removed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Teardown {
+    Required,
+    /// The resource of the other kind and the same name takes the versions over.
+    HandedOver,
+    /// The user deleted the resource with `--cascade=orphan`.
+    Orphaned,
+    /// The resource never ran anything, or another one runs these workers.
+    NeverStarted,
+}
+
+impl Teardown {
+    /// `versions` must be fresh, because the garbage collector may just have orphaned them.
+    pub fn of<K: WorkerKind>(
+        deleted: &Resource<K>,
+        twin: Option<&Resource<K::Twin>>,
+        versions: &[Workload],
+    ) -> Self {
+        let has_seen_temporal = deleted.status.version_conflict_token.is_some();
+        if deleted.meta.has_finalizer(ORPHAN) {
+            Self::Orphaned
+        } else if twin.is_some_and(|twin| conflict::inherits(deleted, twin)) {
+            Self::HandedOver
+        } else if versions
+            .iter()
+            .any(|version| version.is_owned_by(&deleted.meta))
+        {
+            Self::Required
+        } else if versions.iter().any(|version| version.owner.is_none()) {
+            Self::Orphaned
+        } else if has_seen_temporal && conflict::check(deleted, twin, versions).is_ok() {
+            Self::Required
+        } else {
+            Self::NeverStarted
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::workers::fixtures::spec;
+    use crate::workers::{TemporalWorkerDeployment, WorkerDeployment, naming};
+
+    fn resource<K: WorkerKind>(uid: &str) -> Resource<K> {
+        Resource {
+            meta: Meta {
+                uid: uid.into(),
+                ..Meta::default()
+            },
+            spec: Ok(spec(json!({}))),
+            status: Default::default(),
+        }
+    }
+
+    fn deployment(name: &str, owners: &[(&str, bool)]) -> StoredDeployment {
+        let owner = |(uid, controller): &(&str, bool)| json!({"apiVersion": "", "kind": "", "name": "", "uid": uid, "controller": controller});
+        let metadata = json!({"name": name, "labels": naming::selector("app", name), "ownerReferences": Vec::from_iter(owners.iter().map(owner))});
+        StoredDeployment::parse(
+            json!({"metadata": metadata, "spec": {"selector": {}, "template": {}}}),
+        )
+        .unwrap()
+    }
+
+    #[test]
+    fn a_worker_is_torn_down_only_if_nobody_carries_on_and_it_has_run() {
+        use Teardown::*;
+        let cases: [(&[Option<&str>], bool, Teardown); 6] = [
+            (&[Some("us")], false, Required),
+            (&[Some("us"), None], true, Required),
+            (&[], true, Required),
+            (&[None], true, Orphaned),
+            (&[], false, NeverStarted),
+            (&[Some("stranger")], true, NeverStarted),
+        ];
+        for (owners, has_seen_temporal, expected) in cases {
+            let mut deleted = resource::<WorkerDeployment>("us");
+            deleted.status.version_conflict_token = has_seen_temporal.then(String::new);
+            let version = |owner: &Option<&str>| Workload {
+                owner: owner.map(str::to_owned),
+                ..Workload::default()
+            };
+            let versions = Vec::from_iter(owners.iter().map(version));
+            assert_eq!(
+                Teardown::of(&deleted, None, &versions),
+                expected,
+                "{owners:?}"
+            );
+
+            let twin = resource::<TemporalWorkerDeployment>("twin");
+            assert_eq!(Teardown::of(&deleted, Some(&twin), &versions), HandedOver);
+            deleted.meta.finalizers.push(ORPHAN.into());
+            assert_eq!(Teardown::of(&deleted, Some(&twin), &versions), Orphaned);
+        }
+    }
+
+    #[test]
+    fn a_transfer_changes_only_the_owners_of_the_workers_own_deployments() {
+        let found = [
+            deployment("ours", &[("us", true)]),
+            deployment("shared", &[("them", true), ("us", false)]),
+            deployment("theirs", &[("them", true)]),
+        ];
+        let worker = resource::<WorkerDeployment>("us").meta;
+        let owners = |transfers: Vec<Transfer>| {
+            let summary = |Transfer { version, patch }: Transfer| {
+                assert!(patch["spec"].is_null());
+                let owners = patch["metadata"]["ownerReferences"]
+                    .as_array()
+                    .into_iter()
+                    .flatten();
+                json!([
+                    version.name,
+                    Vec::from_iter(owners.map(|owner| &owner["uid"]))
+                ])
+            };
+            Value::from_iter(transfers.into_iter().map(summary))
+        };
+        let heir = OwnerReference {
+            uid: "heir".into(),
+            ..OwnerReference::default()
+        };
+        assert_eq!(
+            owners(hand_over(&found, &worker, &heir)),
+            json!([["ours", ["heir"]]])
+        );
+        assert_eq!(
+            owners(disown(&found, &worker)),
+            json!([["ours", []], ["shared", ["them"]]])
+        );
+    }
+}
