@@ -17,8 +17,6 @@ const WORKFLOW_SERVICE: &[&str] = &[
     "CountActivityExecutions",
     "CountSchedules",
     "ListWorkerDeployments",
-    "ListWorkers",
-    "ListWorkflowExecutions",
     // Schedules
     "CreateSchedule",
     "DeleteSchedule",

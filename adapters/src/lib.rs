@@ -16,7 +16,7 @@ use ports::Clock;
 use ports::temporal::{Connector, Service};
 
 use crate::cloud::Cloud;
-use crate::grpc::Link;
+use crate::grpc::Channel;
 use crate::metrics::Metrics;
 use crate::temporal::{SelfHosted, ServiceTurns};
 
@@ -53,8 +53,8 @@ impl Connector for GrpcConnector {
         if settings.cloud {
             return Ok(Arc::new(Cloud::open(settings, self.metrics.clone())?));
         }
-        let link = Link::open(settings, &[], self.metrics.clone())?;
-        let service = SelfHosted::new(link).sharing(self.attribute_turns.clone());
+        let channel = Channel::open(settings, &[], self.metrics.clone())?;
+        let service = SelfHosted::new(channel).sharing(self.attribute_turns.clone());
         Ok(Arc::new(service))
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain::problem::Reason;
-use domain::resource::Kind;
+use domain::reason::Reason;
+use domain::resource::{Kind, Status};
 use parking_lot::Mutex;
 use ports::Telemetry;
 use ports::kubernetes::Store;
@@ -103,7 +103,9 @@ impl Metrics {
                 let population = Population {
                     kind: K::KIND,
                     ready: resource.verdict() == domain::condition::Verdict::Ready,
-                    reason: K::conditions(&resource.status)
+                    reason: resource
+                        .status
+                        .conditions()
                         .ready_reason()
                         .unwrap_or("")
                         .into(),

@@ -8,7 +8,10 @@ use prost_types::{DescriptorProto, FileDescriptorSet};
 
 use crate::Selection;
 
-pub fn prune(mut set: FileDescriptorSet, selection: &Selection) -> Result<FileDescriptorSet> {
+pub(crate) fn prune(
+    mut set: FileDescriptorSet,
+    selection: &Selection,
+) -> Result<FileDescriptorSet> {
     for field in selection.opaque {
         make_opaque(&mut set, field).with_context(|| format!("the protos have no {field}"))?;
     }

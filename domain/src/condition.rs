@@ -5,8 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::names::cut;
-use crate::problem::Reason;
-use crate::resource::{Meta, PAUSE_ANNOTATION};
+use crate::reason::Reason;
 
 pub const READY: &str = "Ready";
 pub const RECONCILING: &str = "Reconciling";
@@ -45,13 +44,13 @@ pub enum Truth {
 
 /// What one pass found, about to be recorded as a condition.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Finding {
+pub struct ConditionUpdate {
     pub holds: bool,
     pub reason: Reason,
     pub message: String,
 }
 
-impl Finding {
+impl ConditionUpdate {
     pub fn success(reason: Reason, message: impl Into<String>) -> Self {
         Self {
             holds: true,
@@ -71,18 +70,6 @@ impl Finding {
     /// As against a success, or a wait that is in order.
     pub fn is_failure(&self) -> bool {
         !self.holds && !self.reason.is_waiting()
-    }
-
-    /// Pausing keeps a resource Ready if it was, so that its dependants carry on.
-    pub fn paused(meta: &Meta, conditions: &Conditions) -> Self {
-        Self {
-            holds: !meta.deleting && conditions.verdict(meta.generation) == Verdict::Ready,
-            reason: Reason::PAUSED,
-            message: format!(
-                "Nothing is checked, changed or deleted until the annotation \
-                 {PAUSE_ANNOTATION} is removed."
-            ),
-        }
     }
 }
 
@@ -127,9 +114,9 @@ impl Conditions {
         }
     }
 
-    /// Recording the same finding again changes nothing, so it costs no write.
-    pub fn set(&mut self, kind: &str, finding: &Finding, generation: i64, now: Timestamp) {
-        let status = if finding.holds {
+    /// Recording the same update again changes nothing, so it costs no write.
+    pub fn set(&mut self, kind: &str, update: &ConditionUpdate, generation: i64, now: Timestamp) {
+        let status = if update.holds {
             Truth::True
         } else {
             Truth::False
@@ -138,8 +125,8 @@ impl Conditions {
         let condition = Condition {
             kind: kind.to_owned(),
             status,
-            reason: finding.reason.as_str().to_owned(),
-            message: cut(&finding.message, LONGEST_MESSAGE).into(),
+            reason: update.reason.as_str().to_owned(),
+            message: cut(&update.message, LONGEST_MESSAGE).into(),
             observed_generation: generation,
             last_transition_time: unchanged.map_or(to_second(now), |old| old.last_transition_time),
         };
@@ -153,14 +140,14 @@ impl Conditions {
     /// the spec is invalid, or Kubernetes has `rejected` what was made from it.
     pub fn set_readiness(
         &mut self,
-        ready: &Finding,
+        ready: &ConditionUpdate,
         rejected: bool,
         generation: i64,
         now: Timestamp,
     ) {
         self.set(READY, ready, generation, now);
-        let stalled = rejected || ready.reason == Reason::INVALID_SPEC;
-        let holding = Finding::success(ready.reason, &ready.message);
+        let stalled = rejected || ready.reason == Reason::InvalidSpec;
+        let holding = ConditionUpdate::success(ready.reason, &ready.message);
         for (kind, applies) in [(STALLED, stalled), (RECONCILING, !stalled)] {
             if applies && !ready.holds {
                 self.set(kind, &holding, generation, now);
@@ -191,10 +178,25 @@ mod tests {
     #[test]
     fn the_time_moves_only_when_the_status_does() {
         let mut conditions = Conditions::default();
-        conditions.set(READY, &Finding::success(Reason::CREATED, "a"), 1, at(1));
-        conditions.set(READY, &Finding::success(Reason::RECONCILED, "b"), 2, at(2));
+        conditions.set(
+            READY,
+            &ConditionUpdate::success(Reason::Created, "a"),
+            1,
+            at(1),
+        );
+        conditions.set(
+            READY,
+            &ConditionUpdate::success(Reason::Reconciled, "b"),
+            2,
+            at(2),
+        );
         assert_eq!(conditions.get(READY).unwrap().last_transition_time, at(1));
-        conditions.set(READY, &Finding::failure(Reason::CONFLICT, "c"), 2, at(3));
+        conditions.set(
+            READY,
+            &ConditionUpdate::failure(Reason::Conflict, "c"),
+            2,
+            at(3),
+        );
         assert_eq!(conditions.get(READY).unwrap().last_transition_time, at(3));
     }
 
@@ -202,30 +204,26 @@ mod tests {
     fn a_verdict_holds_for_its_generation_only() {
         let mut conditions = Conditions::default();
         assert_eq!(conditions.verdict(1), Verdict::Awaited);
-        conditions.set(READY, &Finding::success(Reason::CREATED, ""), 1, at(1));
+        conditions.set(
+            READY,
+            &ConditionUpdate::success(Reason::Created, ""),
+            1,
+            at(1),
+        );
         assert_eq!(conditions.verdict(1), Verdict::Ready);
         assert_eq!(conditions.verdict(2), Verdict::Awaited);
-    }
-
-    #[test]
-    fn an_edit_while_paused_is_not_ready() {
-        let mut conditions = Conditions::default();
-        conditions.set(READY, &Finding::success(Reason::CREATED, ""), 1, at(1));
-        let generation = |generation| Meta {
-            generation,
-            ..Meta::default()
-        };
-        assert!(Finding::paused(&generation(1), &conditions).holds);
-        assert!(!Finding::paused(&generation(2), &conditions).holds);
     }
 
     #[test]
     fn a_status_stores_its_conditions_and_omits_an_empty_list() {
         let mut status = crate::namespace::NamespaceStatus::default();
         assert_eq!(serde_json::json!(status), serde_json::json!({}));
-        status
-            .conditions
-            .set(READY, &Finding::success(Reason::CREATED, ""), 1, at(1));
+        status.conditions.set(
+            READY,
+            &ConditionUpdate::success(Reason::Created, ""),
+            1,
+            at(1),
+        );
         assert_eq!(
             serde_json::json!(status)["conditions"][0]["reason"],
             "Created"

@@ -1,7 +1,7 @@
 //! What is worth a Kubernetes Event.
 
-use crate::condition::{Conditions, Finding};
-use crate::problem::Reason;
+use crate::condition::{ConditionUpdate, Conditions};
+use crate::reason::Reason;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
@@ -28,10 +28,9 @@ impl Event {
     }
 
     /// A warning for a failure that `before` does not already show.
-    pub fn for_new_failure(before: &Conditions, finding: &Finding) -> Option<Self> {
-        let known = before.has_ready_reason(finding.reason);
-        (finding.is_failure() && !known)
-            .then(|| Self::warning(finding.reason, finding.message.clone()))
+    pub fn for_new_failure(before: &Conditions, ready: &ConditionUpdate) -> Option<Self> {
+        let known = before.has_ready_reason(ready.reason);
+        (ready.is_failure() && !known).then(|| Self::warning(ready.reason, ready.message.clone()))
     }
 }
 
@@ -42,22 +41,22 @@ mod tests {
 
     #[test]
     fn only_a_new_failure_is_warned_of() {
-        let failure = |reason| Finding::failure(reason, "why");
+        let failure = |reason| ConditionUpdate::failure(reason, "why");
         let mut before = Conditions::default();
-        before.set(READY, &failure(Reason::CONFLICT), 1, Default::default());
+        before.set(READY, &failure(Reason::Conflict), 1, Default::default());
         let cases = [
-            ("another failure", failure(Reason::CREATE_FAILED), true),
-            ("the same again", failure(Reason::CONFLICT), false),
-            ("a wait", failure(Reason::NAMESPACE_NOT_READY), false),
-            ("a success", Finding::success(Reason::CREATED, ""), false),
+            ("another failure", failure(Reason::CreateFailed), true),
+            ("the same again", failure(Reason::Conflict), false),
+            ("a wait", failure(Reason::NamespaceNotReady), false),
+            (
+                "a success",
+                ConditionUpdate::success(Reason::Created, ""),
+                false,
+            ),
         ];
-        for (rule, finding, warns) in cases {
-            let expected = warns.then(|| Event::warning(finding.reason, "why"));
-            assert_eq!(
-                Event::for_new_failure(&before, &finding),
-                expected,
-                "{rule}"
-            );
+        for (rule, ready, warns) in cases {
+            let expected = warns.then(|| Event::warning(ready.reason, "why"));
+            assert_eq!(Event::for_new_failure(&before, &ready), expected, "{rule}");
         }
     }
 }

@@ -9,8 +9,8 @@ macro_rules! for_each_kind {
     ($K:ident in connections => $body:expr) => {
         $crate::for_each_kind!(@visit $K $body;
             $crate::connection::Connection,
-            $crate::workers::connection::WorkerConnection,
-            $crate::workers::connection::TemporalConnection,
+            $crate::connection::worker::WorkerConnection,
+            $crate::connection::worker::TemporalConnection,
         )
     };
     // Each stands for one object in Temporal. A kind comes after the kinds that it depends on.

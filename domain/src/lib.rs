@@ -14,6 +14,7 @@ pub mod namespace;
 pub mod nexus_endpoint;
 pub mod plan;
 pub mod problem;
+pub mod reason;
 pub mod resource;
 pub mod schedule;
 pub mod schema;
@@ -23,3 +24,7 @@ pub mod workers;
 /// The API group of Connection and of the kinds that stand for one Temporal object.
 pub const GROUP: &str = "temporal.simonemms.com";
 pub const VERSION: &str = "v1beta1";
+
+/// The API group of workers, their templates and pools, and the worker controller's connections.
+pub const WORKER_GROUP: &str = "temporal.io";
+pub const WORKER_VERSION: &str = "v1alpha1";

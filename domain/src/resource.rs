@@ -10,8 +10,9 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::condition::{Conditions, Finding, Verdict};
-use crate::problem::{Problem, Reason};
+use crate::condition::{ConditionUpdate, Conditions, Verdict};
+use crate::problem::Problem;
+use crate::reason::Reason;
 
 /// Set to `"true"`, it stops the operator from acting on one resource.
 pub const PAUSE_ANNOTATION: &str = "temporal.simonemms.com/paused";
@@ -31,10 +32,6 @@ pub trait Kind: Clone + Debug + Sized + Send + Sync + 'static {
     type Spec: Data;
     type Status: Status;
 
-    fn conditions(status: &Self::Status) -> &Conditions {
-        status.conditions()
-    }
-
     /// The lookups under which a cache files this resource.
     fn lookups(resource: &Resource<Self>) -> Vec<Lookup>;
 }
@@ -45,7 +42,7 @@ pub trait Status: Data + Default {
 
     /// Records the result of a pass over this generation: `Ready`, and whichever of the kind's
     /// conditions follow from it.
-    fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp);
+    fn set_ready(&mut self, ready: &ConditionUpdate, generation: i64, now: Timestamp);
 }
 
 /// Plain data that is stored in Kubernetes.
@@ -71,13 +68,13 @@ impl<K: Kind> Resource<K> {
     pub fn usable_spec(&self) -> Result<&K::Spec, Problem> {
         self.spec.as_ref().map_err(|cause| {
             let message = format!("The spec cannot be read: {cause}. Correct it and apply again.");
-            Problem::until_changed(Reason::INVALID_SPEC, message)
+            Problem::until_changed(Reason::InvalidSpec, message)
         })
     }
 
     /// What the status says of this generation.
     pub fn verdict(&self) -> Verdict {
-        K::conditions(&self.status).verdict(self.meta.generation)
+        self.status.conditions().verdict(self.meta.generation)
     }
 
     pub fn reference(&self) -> ObjectRef {
@@ -118,6 +115,19 @@ impl Meta {
 
     pub fn paused(&self) -> bool {
         self.is_switched_on(PAUSE_ANNOTATION)
+    }
+
+    /// Returns what a paused resource reports. It stays Ready if it was, so that its dependants
+    /// carry on.
+    pub fn paused_readiness(&self, conditions: &Conditions) -> ConditionUpdate {
+        ConditionUpdate {
+            holds: !self.deleting && conditions.verdict(self.generation) == Verdict::Ready,
+            reason: Reason::Paused,
+            message: format!(
+                "Nothing is checked, changed or deleted until the annotation \
+                 {PAUSE_ANNOTATION} is removed."
+            ),
+        }
     }
 
     pub fn is_switched_on(&self, annotation: &str) -> bool {
@@ -253,9 +263,46 @@ pub struct LocalRef {
     pub name: String,
 }
 
+/// An object in the same Kubernetes namespace.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct NameRef {
+    /// Its name.
+    #[schemars(
+        length(max = 253),
+        regex(pattern = r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$")
+    )]
+    pub name: String,
+}
+
+/// One key of an object in the same Kubernetes namespace.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct KeyRef {
+    /// The object's name.
+    #[serde(default)]
+    pub name: String,
+    /// The key.
+    pub key: String,
+    /// Accepted and ignored: a missing object or key is always an error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub optional: Option<bool>,
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_edit_while_paused_is_not_ready() {
+        let mut conditions = Conditions::default();
+        let ready = ConditionUpdate::success(Reason::Created, "");
+        conditions.set(crate::condition::READY, &ready, 1, Timestamp::UNIX_EPOCH);
+        let generation = |generation| Meta {
+            generation,
+            ..Meta::default()
+        };
+        assert!(generation(1).paused_readiness(&conditions).holds);
+        assert!(!generation(2).paused_readiness(&conditions).holds);
+    }
 
     #[test]
     fn only_changes_from_outside_call_for_work() {

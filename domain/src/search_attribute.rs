@@ -13,11 +13,10 @@ use crate::lifecycle::{
     self, Changes, Common, DeletionPolicy, Evidence, Managed, NoDetails, ObjectId, ObjectStatus,
     Placement,
 };
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{Kind, LocalRef, Lookup, Meta, Resource};
 use crate::schema::{immutable, name_immutable, name_required, namespace_ref_immutable};
-
-pub const TYPE_CONFLICT: Reason = Reason::new("TypeConflict");
 
 #[derive(Clone, Debug)]
 pub struct SearchAttribute;
@@ -114,7 +113,7 @@ impl Kind for SearchAttribute {
 impl Managed for SearchAttribute {
     const FINALIZER: &'static str = "temporal.simonemms.com/search-attribute";
     const NOUN: &'static str = "search attribute";
-    const TAKEN: Reason = Reason::new("AttributeTaken");
+    const TAKEN: Reason = Reason::AttributeTaken;
     const LIVES_IN_NAMESPACE: bool = true;
     type Details = NoDetails;
     type Desired = DesiredAttribute;
@@ -177,7 +176,7 @@ fn check_type(wanted: AttributeType, live: Option<AttributeType>) -> Result<(), 
         "The attribute exists with the type {held}, not {wanted}, and Temporal cannot change a \
          type. Replace this resource with one of that type, or of another name."
     );
-    Err(Problem::lasting(TYPE_CONFLICT, message))
+    Err(Problem::persistent(Reason::TypeConflict, message))
 }
 
 #[cfg(test)]
@@ -211,7 +210,7 @@ mod tests {
         );
         for other in [Some(AttributeType::Text), None] {
             let problem = SearchAttribute::compare(&desired, &live(other)).unwrap_err();
-            assert_eq!(problem.reason, TYPE_CONFLICT);
+            assert_eq!(problem.reason, Reason::TypeConflict);
             assert_eq!(evidence(other), Evidence::Incompatible(problem));
         }
     }

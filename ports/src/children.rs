@@ -41,7 +41,8 @@ pub trait Children: Send + Sync {
     ) -> Result<Child>;
 
     /// Makes `owner` the object's controller. The fields that the worker controller or a backup
-    /// tool wrote become ours, so that an apply can remove them. `Stale` unless it has this UID.
+    /// tool wrote become ours, so that an apply can remove them. Fails as `Conflict` unless the
+    /// object has this UID.
     async fn inherit(
         &self,
         kind: &ApiKind,

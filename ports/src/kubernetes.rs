@@ -12,9 +12,12 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum KubernetesError {
-    /// It changed or went since it was read. Nothing was written.
+    /// The object has changed since it was read, or its name is taken. Nothing was written.
     #[error("the resource changed meanwhile")]
-    Stale,
+    Conflict,
+    /// The object, its namespace or its kind does not exist. Nothing was written.
+    #[error("Kubernetes has no such object")]
+    NotFound,
     /// A right is missing, or a quota or an admission rule forbids the request. Nothing was written.
     #[error("Kubernetes refused the request: {0}")]
     Refused(String),
@@ -64,21 +67,22 @@ pub trait Store<K: Kind>: Send + Sync {
     /// anyone having asked for that. This is a real request. Ask after seeing the deletion.
     async fn is_uninstalling(&self) -> Result<bool, KubernetesError>;
 
-    /// Fails as `Stale` unless `resource` is current.
+    /// Fails as `Conflict` if `resource` has changed, and as `NotFound` if it has gone.
     async fn set_status(
         &self,
         resource: &Resource<K>,
         status: &K::Status,
     ) -> Result<Arc<Resource<K>>, KubernetesError>;
 
-    /// Fails as `Stale` unless `resource` is current. A deleted resource goes with its last one.
+    /// Fails as `Conflict` if `resource` has changed, and as `NotFound` if it has gone.
+    /// A deleted resource goes with its last finalizer.
     async fn set_finalizers(
         &self,
         resource: &Resource<K>,
         finalizers: &[String],
     ) -> Result<Arc<Resource<K>>, KubernetesError>;
 
-    /// Fails as `Stale` unless `resource` is current.
+    /// Fails as `Conflict` if `resource` has changed, and as `NotFound` if it has gone.
     async fn set_owners(
         &self,
         resource: &Resource<K>,

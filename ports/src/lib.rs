@@ -3,13 +3,13 @@
 
 pub mod admission;
 pub mod children;
+pub mod deployments;
 pub mod kubernetes;
 pub mod temporal;
-pub mod workers;
 
 use std::time::Duration;
 
-use domain::problem::Reason;
+use domain::reason::Reason;
 use jiff::Timestamp;
 
 /// The time of day. Waits and deadlines use Tokio's clock, which a simulation can drive.

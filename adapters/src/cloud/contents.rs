@@ -12,7 +12,7 @@ use crate::temporal::SelfHosted;
 impl Contents for Cloud {
     async fn count(&self, namespace: &str, what: &Countable) -> Result<u64> {
         let counted = self.in_namespace(namespace, async |plane| {
-            let there = SelfHosted::new(plane.link);
+            let there = SelfHosted::new(plane.channel);
             there.count_once(&plane.namespace_id, what).await
         });
         counted.await

@@ -4,11 +4,11 @@ use ports::temporal::{Fault, Result, TemporalError};
 
 use super::Cloud;
 use super::namespace_spec::takes_api_keys;
-use crate::grpc::{Link, wire};
+use crate::grpc::{Channel, wire};
 
 #[derive(Clone)]
 pub struct DataPlane {
-    pub link: Link,
+    pub channel: Channel,
     /// What requests there must call the namespace.
     pub namespace_id: String,
 }
@@ -62,7 +62,7 @@ impl Cloud {
                 "Temporal Cloud gives no address for the namespace yet.",
             ));
         }
-        let settings = self.link.settings().for_namespace_at(&address, by_key);
+        let settings = self.channel.settings().for_namespace_at(&address, by_key);
         if !settings.has_credentials() {
             return Err(TemporalError::new(
                 Fault::Misconfigured,
@@ -74,14 +74,14 @@ impl Cloud {
             .data_planes
             .lock()
             .values()
-            .find(|plane| *plane.link.settings() == settings)
+            .find(|plane| *plane.channel.settings() == settings)
             .cloned();
-        let link = match shared {
-            Some(plane) => plane.link,
-            None => Link::open(&settings, &[], self.metrics.clone())?,
+        let channel = match shared {
+            Some(plane) => plane.channel,
+            None => Channel::open(&settings, &[], self.metrics.clone())?,
         };
         let plane = DataPlane {
-            link,
+            channel,
             namespace_id: held.namespace,
         };
         self.data_planes

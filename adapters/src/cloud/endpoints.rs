@@ -45,7 +45,7 @@ impl Cloud {
                 name: name.into(),
                 ..Default::default()
             };
-            let page = call!(self.link, Ops::get_nexus_endpoints, "", request).await?;
+            let page = call!(self.channel, Ops::get_nexus_endpoints, "", request).await?;
             let present = page
                 .endpoints
                 .into_iter()
@@ -59,7 +59,7 @@ impl Cloud {
         let request = GetNexusEndpointRequest {
             endpoint_id: id.into(),
         };
-        let reply = optional(call!(self.link, Ops::get_nexus_endpoint, "", request).await)?;
+        let reply = optional(call!(self.channel, Ops::get_nexus_endpoint, "", request).await)?;
         Ok(reply.and_then(|reply| reply.endpoint))
     }
 
@@ -104,7 +104,7 @@ impl NexusEndpoints for Cloud {
             spec: edited(&named.encode_to_vec(), desired, self.account().await?)?,
             async_operation_id: new_id(),
         };
-        let reply = call!(self.link, Ops::create_nexus_endpoint, "", request).await?;
+        let reply = call!(self.channel, Ops::create_nexus_endpoint, "", request).await?;
         let id = Some(reply.endpoint_id).filter(|id| !id.is_empty());
         Ok((id, started(Ok(reply.async_operation))?))
     }
@@ -120,7 +120,7 @@ impl NexusEndpoints for Cloud {
             resource_version: live.version.clone(),
             async_operation_id: new_id(),
         };
-        let reply = call!(self.link, Ops::update_nexus_endpoint, "", request).await;
+        let reply = call!(self.channel, Ops::update_nexus_endpoint, "", request).await;
         let reply = reply.map(|reply| reply.async_operation);
         self.started_at(&live.version, reply, self.endpoint_revision(&live.id))
             .await
@@ -137,7 +137,7 @@ impl NexusEndpoints for Cloud {
             resource_version: now.version.clone(),
             async_operation_id: new_id(),
         };
-        let reply = call!(self.link, Ops::delete_nexus_endpoint, "", request).await;
+        let reply = call!(self.channel, Ops::delete_nexus_endpoint, "", request).await;
         let reply = reply.map(|reply| reply.async_operation);
         self.started_at(&now.version, reply, self.endpoint_revision(&live.id))
             .await

@@ -24,13 +24,13 @@ use proto::cloud::cloudservice::v1::GetAccountRequest;
 use proto::cloud::cloudservice::v1::cloud_service_client::CloudServiceClient as Ops;
 
 pub use self::data_plane::DataPlane;
-use crate::grpc::{Link, call};
+use crate::grpc::{Channel, call};
 use crate::metrics::Metrics;
 
 const PAGE_SIZE: i32 = 1000;
 
 pub struct Cloud {
-    link: Link,
+    channel: Channel,
     metrics: Arc<Metrics>,
     /// A key belongs to one account for life.
     account: OnceLock<Account>,
@@ -42,7 +42,7 @@ impl Cloud {
     pub fn open(settings: &Settings, metrics: Arc<Metrics>) -> Result<Self> {
         let version = [("temporal-cloud-api-version", proto::CLOUD_API_VERSION)];
         Ok(Self {
-            link: Link::open(settings, &version, metrics.clone())?,
+            channel: Channel::open(settings, &version, metrics.clone())?,
             metrics,
             account: OnceLock::new(),
             data_planes: Mutex::default(),
@@ -57,7 +57,7 @@ impl Cloud {
     }
 
     async fn fetch_account(&self) -> Result<&Account> {
-        let reply = call!(self.link, Ops::get_account, "", GetAccountRequest {}).await;
+        let reply = call!(self.channel, Ops::get_account, "", GetAccountRequest {}).await;
         // Never `NotFound`, which a caller would take for the absence of its own object.
         let account = crate::grpc::optional(reply)?.and_then(|reply| reply.account);
         let id = account
@@ -105,7 +105,7 @@ impl Service for Cloud {
         Ok(ServiceFacts {
             id: ServiceId {
                 id: Some(account.0.clone()),
-                address: self.link.settings().address.clone(),
+                address: self.channel.settings().address.clone(),
             },
             narrow_credentials: false,
             cloud: Some(account.clone()),

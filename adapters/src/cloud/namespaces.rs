@@ -24,7 +24,8 @@ impl Cloud {
         let request = GetNamespaceRequest {
             namespace: format!("{name}.{}", self.account().await?.0),
         };
-        let Some(reply) = optional(call!(self.link, Ops::get_namespace, "", request).await)? else {
+        let Some(reply) = optional(call!(self.channel, Ops::get_namespace, "", request).await)?
+        else {
             return Ok(None);
         };
         let held = reply.namespace.ok_or_else(|| {
@@ -70,7 +71,7 @@ impl Cloud {
                 resource_version: held.resource_version.clone(),
                 async_operation_id: new_id(),
             };
-            let reply = call!(self.link, Ops::update_namespace, "", request).await;
+            let reply = call!(self.channel, Ops::update_namespace, "", request).await;
             let reply = reply.map(|reply| reply.async_operation);
             match self
                 .started_at(&held.resource_version, reply, self.namespace_revision(name))
@@ -101,7 +102,7 @@ impl Cloud {
             tags_to_remove: tags(remove).into_keys().collect(),
             async_operation_id: new_id(),
         };
-        let reply = call!(self.link, Ops::update_namespace_tags, "", request).await;
+        let reply = call!(self.channel, Ops::update_namespace_tags, "", request).await;
         let reply = reply
             .map(|reply| reply.async_operation)
             .map_err(explain_tagging);
@@ -127,7 +128,7 @@ impl Namespaces for Cloud {
                 page_token,
                 name: String::new(),
             };
-            let page = call!(self.link, Ops::get_namespaces, "", request).await?;
+            let page = call!(self.channel, Ops::get_namespaces, "", request).await?;
             let present = page
                 .namespaces
                 .into_iter()
@@ -146,7 +147,7 @@ impl Namespaces for Cloud {
             async_operation_id: new_id(),
             tags: tags(&desired.marker),
         };
-        let reply = call!(self.link, Ops::create_namespace, "", request).await;
+        let reply = call!(self.channel, Ops::create_namespace, "", request).await;
         started(
             reply
                 .map(|reply| reply.async_operation)
@@ -181,7 +182,7 @@ impl Namespaces for Cloud {
             resource_version: held.resource_version.clone(),
             async_operation_id: new_id(),
         };
-        let reply = call!(self.link, Ops::delete_namespace, "", request).await;
+        let reply = call!(self.channel, Ops::delete_namespace, "", request).await;
         let reply = reply.map(|reply| reply.async_operation);
         self.started_at(
             &held.resource_version,

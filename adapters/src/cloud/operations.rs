@@ -92,7 +92,7 @@ impl Cloud {
         let request = GetAsyncOperationRequest {
             async_operation_id: id.into(),
         };
-        Ok(call!(self.link, Ops::get_async_operation, "", request)
+        Ok(call!(self.channel, Ops::get_async_operation, "", request)
             .await?
             .async_operation)
     }

@@ -22,7 +22,7 @@ impl Cloud {
     {
         let sent = self.in_namespace(&id.namespace, |plane| {
             send(
-                SelfHosted::new(plane.link),
+                SelfHosted::new(plane.channel),
                 ObjectId {
                     namespace: plane.namespace_id,
                     name: id.name.clone(),
@@ -42,7 +42,9 @@ impl Schedules for Cloud {
 
     async fn list(&self, namespace: &str) -> Result<Vec<String>> {
         let listed = self.in_namespace(namespace, async |plane| {
-            SelfHosted::new(plane.link).list(&plane.namespace_id).await
+            SelfHosted::new(plane.channel)
+                .list(&plane.namespace_id)
+                .await
         });
         listed.await
     }

@@ -35,11 +35,11 @@ const RETRY_FOR: Duration = Duration::from_secs(10);
 /// A page of a thousand endpoints with long descriptions is past tonic's 4 MiB.
 pub const LARGEST_REPLY: usize = 64 << 20;
 
-/// Sends `$message` by `$client::$method` over `$link`, on behalf of a Temporal namespace if
+/// Sends `$message` by `$client::$method` over `$channel`, on behalf of a Temporal namespace if
 /// `$namespace` is not empty.
 macro_rules! call {
-    ($link:expr, $client:ident :: $method:ident, $namespace:expr, $message:expr) => {
-        $link.call(
+    ($channel:expr, $client:ident :: $method:ident, $namespace:expr, $message:expr) => {
+        $channel.call(
             stringify!($method),
             $namespace,
             $message,
@@ -57,13 +57,13 @@ pub(crate) use call;
 
 /// Clones share one channel.
 #[derive(Clone)]
-pub struct Link {
+pub struct Channel {
     transport: Transport,
     settings: Arc<Settings>,
     metrics: Arc<Metrics>,
 }
 
-impl Link {
+impl Channel {
     /// Dials at the first call. `headers` go on every call.
     pub fn open(
         settings: &Settings,

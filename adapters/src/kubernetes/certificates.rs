@@ -94,7 +94,7 @@ impl Authority {
         let refreshed = match self.renew(Timestamp::now()).await {
             Ok(issued) => served.set(&issued).map_err(|error| error.to_string()),
             // Another replica was quicker, and the next try reads what it wrote.
-            Err(KubernetesError::Stale) => return false,
+            Err(KubernetesError::Conflict) => return false,
             Err(error) => Err(error.to_string()),
         };
         if let Err(error) = &refreshed {
@@ -169,7 +169,7 @@ impl Authority {
         let mut webhooks = self.configuration().await?.data["webhooks"].clone();
         let client = webhooks
             .pointer_mut("/0/clientConfig")
-            .ok_or(KubernetesError::Stale)?;
+            .ok_or(KubernetesError::NotFound)?;
         client["caBundle"] = BASE64.encode(bundle).into();
         let patch =
             json!({"metadata": {"resourceVersion": registration.version}, "webhooks": webhooks});

@@ -113,7 +113,7 @@ impl KubeChildren {
             .await;
         if written
             .as_ref()
-            .is_err_and(|error| *error == KubernetesError::Stale)
+            .is_err_and(|error| *error == KubernetesError::NotFound)
         {
             // Its CRD may have gone.
             self.kinds.lock().retain(|known| known != kind);
@@ -162,7 +162,7 @@ impl Children for KubeChildren {
             }
         };
         let served = match listed {
-            Err(KubernetesError::Stale) => return Ok(None),
+            Err(KubernetesError::NotFound) => return Ok(None),
             other => other?.resources,
         };
         let found = served
@@ -193,7 +193,7 @@ impl Children for KubeChildren {
 
     async fn get(&self, kind: &ApiKind, key: &Key) -> Result<Option<Child>> {
         match self.cluster.send(self.api(kind, key).get(&key.name)).await {
-            Err(KubernetesError::Stale) => Ok(None),
+            Err(KubernetesError::NotFound) => Ok(None),
             found => Ok(Some(child(&found?))),
         }
     }
@@ -226,7 +226,7 @@ impl Children for KubeChildren {
             .await?
             .metadata;
         if live.uid.as_deref() != Some(uid) {
-            return Err(KubernetesError::Stale);
+            return Err(KubernetesError::Conflict);
         }
         let mut owners = live.owner_references.unwrap_or_default();
         owners.retain(|other| other.controller != Some(true) && other.uid != owner.uid);

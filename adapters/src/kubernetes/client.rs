@@ -103,7 +103,7 @@ impl Cluster {
             resource_version: None,
         });
         match self.send(api.delete(name, &params)).await {
-            Ok(_) | Err(KubernetesError::Stale) => Ok(()),
+            Ok(_) | Err(KubernetesError::NotFound | KubernetesError::Conflict) => Ok(()),
             Err(error) => Err(error),
         }
     }
@@ -133,7 +133,7 @@ impl Cluster {
         Ok(answer.data["status"].clone())
     }
 
-    /// Sends one request. A conflict and a missing object are both `Stale`.
+    /// Sends one request.
     pub async fn send<T>(
         &self,
         request: impl Future<Output = Result<T, kube::Error>>,
@@ -144,7 +144,8 @@ impl Cluster {
         let answer = timeout(DEADLINE, request).await.map_err(too_slow)?;
         answer.map_err(|error| match error {
             kube::Error::Api(status) => match status.code {
-                404 | 409 => KubernetesError::Stale,
+                404 => KubernetesError::NotFound,
+                409 => KubernetesError::Conflict,
                 403 => KubernetesError::Refused(status.message),
                 400 | 422 if is_admission_denial(&status.message) => {
                     KubernetesError::Refused(status.message)
@@ -163,21 +164,21 @@ fn is_admission_denial(message: &str) -> bool {
     message.contains(" denied the request") || message.contains(" denied request")
 }
 
-pub fn post_params() -> PostParams {
+pub(super) fn post_params() -> PostParams {
     PostParams {
         field_manager: Some(FIELD_MANAGER.into()),
         ..PostParams::default()
     }
 }
 
-pub fn patch_params() -> PatchParams {
+pub(super) fn patch_params() -> PatchParams {
     PatchParams {
         field_manager: Some(FIELD_MANAGER.into()),
         ..PatchParams::default()
     }
 }
 
-pub fn labelled(labels: &BTreeMap<String, String>) -> ListParams {
+pub(super) fn labelled(labels: &BTreeMap<String, String>) -> ListParams {
     let terms = labels.iter().map(|(key, value)| format!("{key}={value}"));
     ListParams::default().labels(&Vec::from_iter(terms).join(","))
 }

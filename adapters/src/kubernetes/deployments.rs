@@ -13,8 +13,8 @@ use k8s_openapi::NamespaceResourceScope;
 use k8s_openapi::api::apps::v1::{ControllerRevision, Deployment};
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch};
 use kube::{Api, Resource};
+use ports::deployments::{Deployments, WorkloadListener};
 use ports::kubernetes::KubernetesError;
-use ports::workers::{Deployments, WorkloadListener};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -124,7 +124,7 @@ impl Deployments for KubeDeployments {
         let object = DynamicObject::deserialize(deployment).map_err(undecodable)?;
         let api = self.whole_deployments(&key_of(&object.metadata).namespace);
         match self.cluster.send(api.create(&post_params(), &object)).await {
-            Err(KubernetesError::Stale) => Ok(false),
+            Err(KubernetesError::Conflict) => Ok(false),
             created => {
                 self.deployments.put(&stored(created?)?.known, false);
                 Ok(true)
@@ -145,7 +145,7 @@ impl Deployments for KubeDeployments {
         {
             // To the API server, a patch for an earlier object is an attempt to change the UID.
             Err(KubernetesError::Invalid(why)) if why.contains("metadata.uid") => {
-                Err(KubernetesError::Stale)
+                Err(KubernetesError::Conflict)
             }
             written => written.map(|written| self.deployments.put_updated(&written)),
         }
@@ -193,7 +193,7 @@ impl Deployments for KubeDeployments {
     async fn create_backup(&self, backup: &ControllerRevision) -> Result<(), KubernetesError> {
         let api = self.api(&key_of(&backup.metadata).namespace);
         match self.cluster.send(api.create(&post_params(), backup)).await {
-            Ok(_) | Err(KubernetesError::Stale) => Ok(()),
+            Ok(_) | Err(KubernetesError::Conflict) => Ok(()),
             Err(error) => Err(error),
         }
     }

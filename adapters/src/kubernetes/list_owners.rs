@@ -62,7 +62,7 @@ impl Cluster {
             };
             let page = match self.send(list).await {
                 // The kind's CRD is not installed.
-                Err(KubernetesError::Stale) => return Ok(()),
+                Err(KubernetesError::NotFound) => return Ok(()),
                 page => page?,
             };
             for item in page.items {

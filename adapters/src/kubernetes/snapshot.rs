@@ -16,7 +16,7 @@ impl Cluster {
         for scope in self.scopes() {
             let api = self.api_of(&resource_of::<K>(), scope.as_deref());
             match self.send(api.list(&Default::default())).await {
-                Err(KubernetesError::Stale) => {}
+                Err(KubernetesError::NotFound) => {}
                 listed => all.extend(listed?.into_iter().map(decode::resource)),
             }
         }

@@ -3,24 +3,23 @@
 use serde_json::Value;
 use serde_saphyr::UserMessageFormatter;
 
-use super::Mistake;
-use super::files::Source;
+use super::files::{Mistake, Source};
 
 const DEEPEST: usize = 64;
 const MOST_ALIASES: usize = 10_000;
 
 /// The input may take about this much memory once its aliases are expanded.
-pub const LARGEST_EXPANSION: usize = 256 << 20;
+pub(super) const LARGEST_EXPANSION: usize = 256 << 20;
 const SIZE_OF_A_VALUE: usize = 64;
 
-pub struct Document {
+pub(super) struct Document {
     /// Names the file and the document in it, for messages.
     pub place: String,
     pub value: Value,
 }
 
 /// Each item of a `List` becomes a document. `room` is what is left of `LARGEST_EXPANSION`.
-pub fn parse(source: &Source, room: &mut usize) -> Result<Vec<Document>, Mistake> {
+pub(super) fn parse(source: &Source, room: &mut usize) -> Result<Vec<Document>, Mistake> {
     // Files that were joined keep their byte order marks.
     let text = source.text.replace("\n\u{feff}", "\n");
     let mut bytes = text.as_bytes();

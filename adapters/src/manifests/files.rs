@@ -1,18 +1,28 @@
 //! Finds manifest files, and reads their text.
 
+use std::fmt::Display;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::Mistake;
+/// Says what is wrong with the input, and where.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Mistake(String);
+
+impl Mistake {
+    pub(super) fn new(place: impl Display, cause: impl Display) -> Self {
+        Self(format!("{place}: {cause}"))
+    }
+}
 
 const LARGEST_FILE: u64 = 16 << 20;
 
 const ENDINGS: [&str; 3] = ["yaml", "yml", "json"];
 
-pub struct Source {
+pub(super) struct Source {
     pub name: String,
     pub text: String,
 }
@@ -51,7 +61,7 @@ pub fn expand(
     Ok(files)
 }
 
-pub fn read(path: &Path) -> Result<Source, Mistake> {
+pub(super) fn read(path: &Path) -> Result<Source, Mistake> {
     let (name, reader): (_, io::Result<Box<dyn Read>>) = if path == "-" {
         ("standard input".to_owned(), Ok(Box::new(io::stdin())))
     } else {

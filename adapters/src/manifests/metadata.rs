@@ -9,7 +9,7 @@ const LABEL_TEXT: &str = "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$";
 const LABEL_RULE: &str =
     "up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end";
 
-pub fn schema() -> Value {
+pub(super) fn schema() -> Value {
     let text = json!({"type": "string"});
     let texts = json!({"type": "object", "additionalProperties": text});
     let number = json!({"type": "integer"});
@@ -29,7 +29,7 @@ pub fn schema() -> Value {
     })
 }
 
-pub fn check_names(checker: &Checker, metadata: &Value, flaws: &mut Vec<String>) {
+pub(super) fn check_names(checker: &Checker, metadata: &Value, flaws: &mut Vec<String>) {
     let text = |field: &str| metadata[field].as_str();
     if text("name").is_some_and(|name| !is_dns_subdomain(name)) {
         flaws.push("metadata.name: it must be up to 253 lower-case letters, digits, '-' and '.', with a letter or digit at each end".into());

@@ -7,7 +7,6 @@ mod metadata;
 mod schema;
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
 use std::path::PathBuf;
 
 use domain::connection::SecretData;
@@ -20,26 +19,8 @@ use serde_json::Value;
 
 pub use self::admission::Admission;
 use self::documents::Document;
-pub use self::files::expand;
+pub use self::files::{Mistake, expand};
 use crate::kubernetes::decode;
-
-/// Says what is wrong with the input, and where.
-#[derive(Debug)]
-pub struct Mistake(String);
-
-impl Mistake {
-    fn new(place: impl Display, cause: impl Display) -> Self {
-        Self(format!("{place}: {cause}"))
-    }
-}
-
-impl Display for Mistake {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Mistake {}
 
 /// Prints one document of a YAML stream.
 pub fn to_yaml(value: &impl Serialize) -> Result<String, serde_saphyr::SerializeError> {

@@ -21,13 +21,19 @@ const KEYS: [&str; 2] = ["minProperties", "maxProperties"];
 
 /// Checks values against schemas. It compiles each pattern once.
 #[derive(Default)]
-pub struct Checker {
+pub(super) struct Checker {
     patterns: RefCell<BTreeMap<String, Option<Regex>>>,
 }
 
 impl Checker {
     /// Adds each flaw as `path: cause`. No flaw quotes a value, which may be a credential.
-    pub fn check(&self, schema: &Value, value: &mut Value, path: &str, flaws: &mut Vec<String>) {
+    pub(super) fn check(
+        &self,
+        schema: &Value,
+        value: &mut Value,
+        path: &str,
+        flaws: &mut Vec<String>,
+    ) {
         if let Some(cause) = wrong_type(schema, value) {
             return flaws.push(format!("{path}: {cause}"));
         }
@@ -118,7 +124,7 @@ impl Checker {
         })
     }
 
-    pub fn matches(&self, pattern: &str, text: &str) -> bool {
+    pub(super) fn matches(&self, pattern: &str, text: &str) -> bool {
         let mut patterns = self.patterns.borrow_mut();
         let compiled = patterns
             .entry(pattern.to_owned())

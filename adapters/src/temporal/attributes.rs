@@ -24,7 +24,7 @@ impl SearchAttributes for SelfHosted {
         };
         let send = || {
             call!(
-                self.link,
+                self.channel,
                 Operator::list_search_attributes,
                 namespace,
                 request.clone()
@@ -64,7 +64,7 @@ impl SearchAttributes for SelfHosted {
         let send = || async {
             let _turn = self.turn_to_add(info.as_ref()).await;
             self.in_turn(call!(
-                self.link,
+                self.channel,
                 Operator::add_search_attributes,
                 namespace,
                 request.clone()
@@ -87,7 +87,7 @@ impl SearchAttributes for SelfHosted {
         };
         let send = || {
             self.in_turn(call!(
-                self.link,
+                self.channel,
                 Operator::remove_search_attributes,
                 namespace,
                 request.clone()
@@ -105,7 +105,7 @@ impl SelfHosted {
             return Vec::new();
         }
         let cluster_id = info.map(|info| info.cluster_id.as_str());
-        let address = &self.link.settings().address;
+        let address = &self.channel.settings().address;
         self.attribute_turns.take(address, cluster_id).await
     }
 }

@@ -28,7 +28,7 @@ impl SelfHosted {
                     namespace: namespace.into(),
                     query: String::new(),
                 };
-                let sent = call!(self.link, Workflow::count_schedules, namespace, request);
+                let sent = call!(self.channel, Workflow::count_schedules, namespace, request);
                 sent.await?.count
             }
             Countable::Activities => {
@@ -37,7 +37,7 @@ impl SelfHosted {
                     query: String::new(),
                 };
                 let sent = call!(
-                    self.link,
+                    self.channel,
                     Workflow::count_activity_executions,
                     namespace,
                     request
@@ -55,7 +55,7 @@ impl SelfHosted {
             query: query.into(),
         };
         let sent = call!(
-            self.link,
+            self.channel,
             Workflow::count_workflow_executions,
             namespace,
             request
@@ -72,7 +72,7 @@ impl SelfHosted {
                 next_page_token,
             };
             let sent = call!(
-                self.link,
+                self.channel,
                 Workflow::list_worker_deployments,
                 namespace,
                 request

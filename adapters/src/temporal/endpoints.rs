@@ -27,7 +27,7 @@ impl SelfHosted {
                 next_page_token,
                 name: name.into(),
             };
-            let page = call!(self.link, Operator::list_nexus_endpoints, "", request).await?;
+            let page = call!(self.channel, Operator::list_nexus_endpoints, "", request).await?;
             let endpoints = page
                 .endpoints
                 .into_iter()
@@ -68,7 +68,7 @@ impl NexusEndpoints for SelfHosted {
 
     async fn get(&self, id: &str) -> Result<Option<LiveEndpoint>> {
         let request = GetNexusEndpointRequest { id: id.into() };
-        let reply = optional(call!(self.link, Operator::get_nexus_endpoint, "", request).await)?;
+        let reply = optional(call!(self.channel, Operator::get_nexus_endpoint, "", request).await)?;
         reply
             .and_then(|reply| reply.endpoint)
             .map(to_live)
@@ -85,7 +85,7 @@ impl NexusEndpoints for SelfHosted {
         };
         let send = || {
             call!(
-                self.link,
+                self.channel,
                 Operator::create_nexus_endpoint,
                 "",
                 request.clone()
@@ -108,7 +108,7 @@ impl NexusEndpoints for SelfHosted {
         };
         let send = || async {
             let sent = call!(
-                self.link,
+                self.channel,
                 Operator::update_nexus_endpoint,
                 "",
                 request.clone()
@@ -132,7 +132,7 @@ impl NexusEndpoints for SelfHosted {
             id: live.id.clone(),
             version,
         };
-        call!(self.link, Operator::delete_nexus_endpoint, "", request).await?;
+        call!(self.channel, Operator::delete_nexus_endpoint, "", request).await?;
         Ok(Progress::Done)
     }
 }

@@ -18,9 +18,8 @@ use domain::connection::{ServiceFacts, ServiceId};
 use parking_lot::Mutex;
 use ports::temporal::{
     Contents, Fault, Namespaces, NexusEndpoints, Result, Schedules, SearchAttributes, Service,
-    TemporalError,
+    TemporalError, WorkerDeployments,
 };
-use ports::workers::WorkerDeployments;
 use proto::workflowservice::v1::workflow_service_client::WorkflowServiceClient as Workflow;
 use proto::workflowservice::v1::{
     GetClusterInfoRequest, GetClusterInfoResponse, GetSystemInfoRequest,
@@ -32,7 +31,7 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient as Health;
 
 pub use self::service_turns::ServiceTurns;
-use crate::grpc::{Link, call};
+use crate::grpc::{Channel, call};
 
 const PAGE_SIZE: i32 = 1000;
 
@@ -45,7 +44,7 @@ const CACHE_LAG: Duration = Duration::from_secs(12);
 const NAMESPACE_WRITES_AT_ONCE: usize = 8;
 
 pub struct SelfHosted {
-    link: Link,
+    channel: Channel,
     namespace_writes: Semaphore,
     /// For adding search attributes, where they belong to the whole Service.
     attribute_turns: Arc<ServiceTurns>,
@@ -54,9 +53,9 @@ pub struct SelfHosted {
 }
 
 impl SelfHosted {
-    pub fn new(link: Link) -> Self {
+    pub fn new(channel: Channel) -> Self {
         Self {
-            link,
+            channel,
             namespace_writes: Semaphore::new(NAMESPACE_WRITES_AT_ONCE),
             attribute_turns: Arc::default(),
             fading: Mutex::default(),
@@ -79,7 +78,7 @@ impl SelfHosted {
     /// `None` if the credentials may not read it.
     async fn cluster_info(&self) -> Result<Option<GetClusterInfoResponse>> {
         match call!(
-            self.link,
+            self.channel,
             Workflow::get_cluster_info,
             "",
             GetClusterInfoRequest {}
@@ -126,7 +125,13 @@ impl SelfHosted {
 impl Service for SelfHosted {
     async fn check_health(&self) -> Result<()> {
         let service = "temporal.api.workflowservice.v1.WorkflowService".to_owned();
-        let reply = call!(self.link, Health::check, "", HealthCheckRequest { service }).await?;
+        let reply = call!(
+            self.channel,
+            Health::check,
+            "",
+            HealthCheckRequest { service }
+        )
+        .await?;
         match reply.status() {
             ServingStatus::Serving => Ok(()),
             other => Err(TemporalError::new(
@@ -141,12 +146,12 @@ impl Service for SelfHosted {
         if info.is_none() {
             // Temporal denies bad credentials and narrow ones in the same words. But it denies
             // bad ones every call, even this one, which it otherwise allows to anyone.
-            if !self.link.settings().has_credentials() {
+            if !self.channel.settings().has_credentials() {
                 let message = "The Service demands credentials. Give the Connection an API key or a client certificate.";
                 return Err(TemporalError::new(Fault::Unauthenticated, message));
             }
             let allowed = call!(
-                self.link,
+                self.channel,
                 Workflow::get_system_info,
                 "",
                 GetSystemInfoRequest {}
@@ -164,7 +169,7 @@ impl Service for SelfHosted {
             cloud: None,
             id: ServiceId {
                 id: info.map(|info| info.cluster_id).filter(|id| !id.is_empty()),
-                address: self.link.settings().address.clone(),
+                address: self.channel.settings().address.clone(),
             },
         })
     }

@@ -29,7 +29,7 @@ impl SelfHosted {
             namespace: name.into(),
             ..Default::default()
         };
-        let described = call!(self.link, Workflow::describe_namespace, name, request);
+        let described = call!(self.channel, Workflow::describe_namespace, name, request);
         // A proxy with no route answers "not found" too, which says nothing of the namespace.
         optional(described.await.map_err(|mut error| {
             let said = error.message.to_lowercase();
@@ -70,7 +70,7 @@ impl Namespaces for SelfHosted {
                 next_page_token,
                 ..Default::default()
             };
-            let page = call!(self.link, Workflow::list_namespaces, "", request).await?;
+            let page = call!(self.channel, Workflow::list_namespaces, "", request).await?;
             Ok((
                 page.namespaces.into_iter().map(to_live).collect(),
                 page.next_page_token,
@@ -95,7 +95,7 @@ impl Namespaces for SelfHosted {
             ..Default::default()
         };
         let sent = call!(
-            self.link,
+            self.channel,
             Workflow::register_namespace,
             &desired.name,
             request
@@ -113,7 +113,7 @@ impl Namespaces for SelfHosted {
         };
         let send = || {
             self.in_turn(call!(
-                self.link,
+                self.channel,
                 Workflow::update_namespace,
                 &desired.name,
                 request.clone()
@@ -132,7 +132,7 @@ impl Namespaces for SelfHosted {
         };
         let send = || {
             call!(
-                self.link,
+                self.channel,
                 Operator::delete_namespace,
                 &live.name,
                 request.clone()

@@ -2,10 +2,10 @@
 
 /// Every open workflow, a paused one too. It names the closed statuses, because a server refuses a
 /// query that names a status it does not know.
-pub const OPEN: &str = "ExecutionStatus NOT IN \
+pub(super) const OPEN: &str = "ExecutionStatus NOT IN \
     ('Completed', 'Failed', 'Canceled', 'Terminated', 'ContinuedAsNew', 'TimedOut')";
 
 /// A string literal.
-pub fn quote(text: &str) -> String {
+pub(super) fn quote(text: &str) -> String {
     format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'"))
 }

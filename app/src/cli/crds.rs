@@ -6,13 +6,13 @@ use adapters::kubernetes::crds;
 use adapters::manifests::to_yaml;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub(super) struct Options {
     /// Add connections.temporal.io, which makes `kubectl get connections` ambiguous
     #[arg(long)]
     all: bool,
 }
 
-pub fn print(options: &Options) -> anyhow::Result<ExitCode> {
+pub(super) fn print(options: &Options) -> anyhow::Result<ExitCode> {
     let mut text = String::new();
     for crd in crds::all(options.all) {
         text += &to_yaml(&crd)?;

@@ -12,7 +12,7 @@ use super::service::ServiceFlags;
 use crate::export::Reader;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub(super) struct Options {
     /// A Temporal namespace to export, with the endpoints that lead to it; repeat it for more
     /// [default: all]
     #[arg(
@@ -35,7 +35,7 @@ pub struct Options {
     service: ServiceFlags,
 }
 
-pub async fn run(options: Options) -> Result<ExitCode> {
+pub(super) async fn run(options: Options) -> Result<ExitCode> {
     let connection = &options.connection_name;
     let source = ConnectionExport::of_flags(connection, options.service.to_spec()?, options.cloud);
     let source = source.map_err(anyhow::Error::msg)?;

@@ -20,7 +20,7 @@ const NO_CLUSTER: &str = "the cluster cannot be asked";
 #[command(
     after_help = "Exit status: 0 for no change, 2 for changes, 1 for a refusal or any error."
 )]
-pub struct Options {
+pub(super) struct Options {
     /// A YAML or JSON file, a folder of them, or - for standard input; repeat it for more
     #[arg(short, long = "filename", value_name = "FILE|DIR|-", required = true, num_args = 1..)]
     files: Vec<PathBuf>,
@@ -46,7 +46,7 @@ enum Format {
     Json,
 }
 
-pub async fn run(options: Options) -> Result<ExitCode> {
+pub(super) async fn run(options: Options) -> Result<ExitCode> {
     let (mut files, mut passed_over) = (Vec::new(), Vec::new());
     for path in &options.files {
         files.extend(manifests::expand(

@@ -6,7 +6,7 @@ use domain::connection::{ConnectionSpec, Credentials, Sensitive};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reaching the Service")]
-pub struct ServiceFlags {
+pub(super) struct ServiceFlags {
     /// The Service's gRPC endpoint
     #[arg(long, value_name = "HOST:PORT", env = "TEMPORAL_ADDRESS")]
     address: Option<String>,
@@ -65,7 +65,7 @@ pub struct ServiceFlags {
 
 impl ServiceFlags {
     /// As a Connection with inline credentials. The address is empty if none was given.
-    pub fn to_spec(&self) -> Result<ConnectionSpec> {
+    pub(super) fn to_spec(&self) -> Result<ConnectionSpec> {
         let credentials = Credentials {
             api_key: given(&self.api_key).map(Sensitive::new),
             client_cert: pem("cert", &self.tls_cert_path, &self.tls_cert_data)?,

@@ -1,5 +1,7 @@
 //! Lists the objects of each kind.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result};
 use domain::export::{Exportable, Objects, Parent};
 use domain::lifecycle::ObjectId;
@@ -7,9 +9,14 @@ use domain::namespace::Namespace;
 use domain::nexus_endpoint::NexusEndpoint;
 use domain::schedule::Schedule;
 use domain::search_attribute::SearchAttribute;
-use ports::temporal::Fault;
+use ports::temporal::{Fault, Service};
 
-use super::Reader;
+pub(crate) struct Reader<'a> {
+    pub service: &'a dyn Service,
+    /// Only these namespaces are read. If there is none, all are.
+    pub namespaces: BTreeSet<&'a str>,
+    pub with_schedules: bool,
+}
 
 pub(super) trait Listable: Exportable {
     /// Lists the objects that are not Temporal's own. `parent` is empty unless the kind lives in a

@@ -3,8 +3,6 @@
 
 mod kinds;
 
-use std::collections::BTreeSet;
-
 use anyhow::{Context, Result};
 use domain::export::{Export, Exporter, Parent, Printer};
 use domain::for_each_kind;
@@ -12,21 +10,15 @@ use domain::lifecycle::Managed;
 use domain::namespace::{LiveNamespace, Namespace};
 use domain::resource::Kind;
 use futures::{StreamExt, TryStreamExt, stream};
-use ports::temporal::{Fault, Service, TemporalError};
+use ports::temporal::{Fault, TemporalError};
 
 use self::kinds::Listable;
+pub(crate) use self::kinds::Reader;
 use crate::plan::READS_AT_ONCE;
-
-pub struct Reader<'a> {
-    pub service: &'a dyn Service,
-    /// Only these namespaces are read. If there is none, all are.
-    pub namespaces: BTreeSet<&'a str>,
-    pub with_schedules: bool,
-}
 
 impl Reader<'_> {
     /// Returns each namespace with its objects, and then the objects of the whole Service.
-    pub async fn export(&self, exporter: &Exporter<'_, impl Printer>) -> Result<Export> {
+    pub(crate) async fn export(&self, exporter: &Exporter<'_, impl Printer>) -> Result<Export> {
         let no_parent = Parent::default();
         let namespaces = Namespace::list_all(self, &no_parent).await?;
         let parts = stream::iter(namespaces.into_values().flatten())

@@ -2,18 +2,27 @@
 
 use std::sync::Arc;
 
+use domain::connection::ServiceFacts;
 use domain::lifecycle::{
     Change, Creation, Decision, Evidence, Location, Marker, Missing, Namesake, ObjectId, Ownership,
     Placement, Precedence, Proof, Verb, decide, strongest_rival,
 };
-use domain::problem::{Problem, Reason};
+use domain::problem::Problem;
+use domain::reason::Reason;
 use domain::resource::{Meta, Resource};
-use domain::schedule::ADOPTION_REFUSED;
 use serde_json::{Value, json};
 
-use super::{Effect, Entry, Reached};
+use super::report::{Effect, Entry};
 use crate::reconcile::faults;
 use crate::reconcile::lifecycle::{Driver, read};
+use crate::reconcile::sessions::Session;
+
+/// A Connection that has answered.
+pub(super) struct Reached {
+    pub session: Session,
+    pub facts: ServiceFacts,
+    pub owner_scope: Option<String>,
+}
 
 /// A resource whose references lead somewhere, so that it could hold its object.
 pub(super) struct Candidate<'a, K: Driver> {
@@ -27,11 +36,11 @@ pub(super) struct Candidate<'a, K: Driver> {
 }
 
 impl<K: Driver> Candidate<'_, K> {
-    pub fn object(&self) -> ObjectId {
+    pub(super) fn object(&self) -> ObjectId {
         self.placement.object_id::<K>()
     }
 
-    pub fn namesake(&self) -> Namesake<K> {
+    pub(super) fn namesake(&self) -> Namesake<K> {
         Namesake {
             resource: self.resource.clone(),
             referred: Location {
@@ -43,7 +52,7 @@ impl<K: Driver> Candidate<'_, K> {
 
     /// Writes the decision into `entry`, which keeps what was found before a refusal. `manifest` is
     /// the input's metadata, and `namesakes` are all the candidates that name the same object.
-    pub async fn fill(
+    pub(super) async fn fill(
         &self,
         entry: &mut Entry,
         manifest: &Meta,
@@ -88,7 +97,7 @@ impl<K: Driver> Candidate<'_, K> {
         let was_held = claim.is_established();
         match decide::<K>(meta, &object, &desired, found, rival.as_ref(), &mut claim) {
             Decision::Refuse(mut problem) => {
-                if problem.reason == ADOPTION_REFUSED && !self.ownership_known {
+                if problem.reason == Reason::AdoptionRefused && !self.ownership_known {
                     problem.message += " If this resource has adopted it already, --cluster shows \
                                         the update instead.";
                 }
@@ -162,7 +171,7 @@ impl<K: Driver> Candidate<'_, K> {
         found.map(drop).ok_or_else(|| {
             let message =
                 format!("Temporal has no namespace {name:?}. Add its Namespace to the input.");
-            Problem::lasting(Reason::NAMESPACE_NOT_FOUND, message)
+            Problem::persistent(Reason::NamespaceNotFound, message)
         })
     }
 }

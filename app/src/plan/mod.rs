@@ -7,30 +7,24 @@ mod report;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use domain::connection::{Connection, ConnectionSpec, ServiceFacts, Settings};
+use domain::connection::{Connection, ConnectionSpec, Settings};
 use domain::lifecycle::{ObjectId, Placement, Verb};
 use domain::namespace::Namespace;
 use domain::plan::{Connections, Declarations};
-use domain::problem::{Problem, Reason};
+use domain::problem::Problem;
+use domain::reason::Reason;
 use domain::resource::{Key, Kind, Meta, Resource};
 use futures::{StreamExt, stream};
 use ports::temporal::Connector;
 
-use self::candidate::Candidate;
-pub use self::report::Report;
+use self::candidate::{Candidate, Reached};
+pub(crate) use self::report::Report;
 use self::report::{Effect, Entry};
 use crate::reconcile::faults;
 use crate::reconcile::lifecycle::Driver;
 use crate::reconcile::sessions::Session;
 
 pub(crate) const READS_AT_ONCE: usize = 16;
-
-/// A Connection that has answered.
-struct Reached {
-    session: Session,
-    facts: ServiceFacts,
-    owner_scope: Option<String>,
-}
 
 /// A Namespace resource that the input or the cluster holds.
 struct KnownNamespace {
@@ -40,7 +34,7 @@ struct KnownNamespace {
 }
 
 /// Builds a report kind by kind. A kind must be added after the kinds that it depends on.
-pub struct Planner {
+pub(crate) struct Planner {
     /// A Connection that was refused maps to `None`.
     connections: BTreeMap<Key, Option<Reached>>,
     namespaces: BTreeMap<Key, KnownNamespace>,
@@ -49,7 +43,7 @@ pub struct Planner {
 
 impl Planner {
     /// Dials the Connections that are in use, and reports every Connection that is refused.
-    pub async fn connect(
+    pub(crate) async fn connect(
         input: &Connections,
         connector: &dyn Connector,
         has_cluster: bool,
@@ -86,7 +80,11 @@ impl Planner {
     }
 
     /// A resource that only the cluster holds gets no entry, but counts as a dependency or a rival.
-    pub async fn add<K: Driver>(&mut self, input: &Declarations<K>, stored: Vec<Resource<K>>) {
+    pub(crate) async fn add<K: Driver>(
+        &mut self,
+        input: &Declarations<K>,
+        stored: Vec<Resource<K>>,
+    ) {
         let resources = as_applied(input, stored);
         let entries = self.entries(input, &resources).await;
         if K::KIND == Namespace::KIND {
@@ -150,9 +148,9 @@ impl Planner {
         let common = K::common(spec);
         let connection = key.sibling(common.connection);
         let reached = (self.connections.get(&connection))
-            .ok_or_else(|| not_found::<Connection>(Reason::CONNECTION_NOT_FOUND, &connection))?
+            .ok_or_else(|| not_found::<Connection>(Reason::ConnectionNotFound, &connection))?
             .as_ref()
-            .ok_or_else(|| not_ready::<Connection>(Reason::CONNECTION_NOT_READY, &connection))?;
+            .ok_or_else(|| not_ready::<Connection>(Reason::ConnectionNotReady, &connection))?;
         let namespace = common.namespace.map(|name| key.sibling(name));
         let temporal_namespace = namespace.as_ref().map(|key| self.temporal_name(key));
         Ok(Candidate {
@@ -174,11 +172,11 @@ impl Planner {
     fn temporal_name(&self, key: &Key) -> Result<String, Problem> {
         match self.namespaces.get(key) {
             Some(known) if known.effect == Some(Effect::Refused) => {
-                Err(not_ready::<Namespace>(Reason::NAMESPACE_NOT_READY, key))
+                Err(not_ready::<Namespace>(Reason::NamespaceNotReady, key))
             }
             Some(known) => Ok(known.temporal_name.clone()),
             None if self.report.ownership_known => {
-                Err(not_found::<Namespace>(Reason::NAMESPACE_NOT_FOUND, key))
+                Err(not_found::<Namespace>(Reason::NamespaceNotFound, key))
             }
             None => Ok(key.name.to_string()),
         }
@@ -231,10 +229,10 @@ async fn reach(
 
 fn not_found<K: Kind>(reason: Reason, key: &Key) -> Problem {
     let message = format!("{} {key} is in neither the input nor the cluster.", K::KIND);
-    Problem::lasting(reason, message)
+    Problem::persistent(reason, message)
 }
 
 fn not_ready<K: Kind>(reason: Reason, key: &Key) -> Problem {
     let message = format!("{} {:?} is refused; see above.", K::KIND, key.name);
-    Problem::lasting(reason, message)
+    Problem::persistent(reason, message)
 }

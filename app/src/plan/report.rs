@@ -12,7 +12,7 @@ already, and an object with an owner marker is taken to belong to the resource t
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Effect {
+pub(crate) enum Effect {
     Create,
     Update,
     Adopt,
@@ -43,7 +43,7 @@ impl Effect {
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry {
+pub(crate) struct Entry {
     #[serde(rename = "action")]
     pub effect: Effect,
     kind: &'static str,
@@ -105,7 +105,7 @@ impl Entry {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Report {
+pub(crate) struct Report {
     /// These addresses were read.
     pub services: Vec<String>,
     pub entries: Vec<Entry>,
@@ -120,7 +120,7 @@ impl Report {
     }
 
     /// Adopting writes nothing to Temporal, so it is no change.
-    pub fn exit_status(&self) -> u8 {
+    pub(crate) fn exit_status(&self) -> u8 {
         match (
             self.count(Effect::Refused),
             self.count(Effect::Create) + self.count(Effect::Update),
@@ -131,7 +131,7 @@ impl Report {
         }
     }
 
-    pub fn to_json(&self) -> Value {
+    pub(crate) fn to_json(&self) -> Value {
         let counts =
             Effect::ALL.map(|effect| (effect.look().1.to_owned(), self.count(effect).into()));
         json!({
@@ -143,7 +143,7 @@ impl Report {
         })
     }
 
-    pub fn to_text(&self, coloured: bool) -> String {
+    pub(crate) fn to_text(&self, coloured: bool) -> String {
         let mut lines = Vec::new();
         for entry in &self.entries {
             let (sign, word, colour) = entry.effect.look();

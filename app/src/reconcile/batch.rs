@@ -17,7 +17,7 @@ const EXPECTED_FOR: Duration = Duration::from_secs(2);
 type Waiting<Value> = Vec<((String, Value), oneshot::Sender<Result<Progress>>)>;
 
 /// Collects items, each a name and a value, and sends them together.
-pub struct Batch<Value> {
+pub(super) struct Batch<Value> {
     waiting: parking_lot::Mutex<Waiting<Value>>,
     /// The names that the next batch waits for, each with the time when it stops waiting.
     expected: parking_lot::Mutex<HashMap<String, Instant>>,
@@ -37,14 +37,14 @@ impl<Value> Default for Batch<Value> {
 
 impl<Value: Clone> Batch<Value> {
     /// Makes the next batch wait a while for this name, whose pass must first record its intent.
-    pub fn expect(&self, name: &str) {
+    pub(super) fn expect(&self, name: &str) {
         let until = Instant::now() + EXPECTED_FOR;
         self.expected.lock().insert(name.into(), until);
     }
 
     /// A pass that runs out of time leaves its item with the sender. Until that has finished, a
     /// read cannot say that the item will not land.
-    pub async fn wait_out(&self, name: &str, turn: &Mutex<()>) {
+    pub(super) async fn wait_out(&self, name: &str, turn: &Mutex<()>) {
         if self.underway.lock().contains(name) {
             drop(turn.lock().await);
         }
@@ -52,7 +52,7 @@ impl<Value: Clone> Batch<Value> {
 
     /// Returns the result for this item. Whichever caller gets `turn` sends for all who wait.
     /// `send` must be all or nothing.
-    pub async fn submit<Sent>(
+    pub(super) async fn submit<Sent>(
         &self,
         item: (String, Value),
         turn: &Mutex<()>,

@@ -1,7 +1,7 @@
 //! Applies one child object. Templates and pools share this.
 
 use domain::event::Event;
-use domain::problem::Reason;
+use domain::reason::Reason;
 use domain::resource::{Key, Kind};
 use domain::workers::child::{ApiKind, Child, ChildAction, Provenance};
 use ports::children::Children;
@@ -12,7 +12,7 @@ use super::Context;
 use super::runtime::KindHandle;
 
 /// Wakes a resource whenever one of its children changes.
-pub fn on_change<K: Kind>(context: &Context, owners: &KindHandle<K>) {
+pub(super) fn on_change<K: Kind>(context: &Context, owners: &KindHandle<K>) {
     let owners = owners.clone();
     context.children.listen(Box::new(move |owner| {
         if let Some(key) = owner.key::<K>() {
@@ -21,7 +21,7 @@ pub fn on_change<K: Kind>(context: &Context, owners: &KindHandle<K>) {
     }));
 }
 
-pub struct ChildApplier<'a> {
+pub(super) struct ChildApplier<'a> {
     pub children: &'a dyn Children,
     pub kind: &'a ApiKind,
     pub key: Key,
@@ -29,7 +29,7 @@ pub struct ChildApplier<'a> {
     pub provenance: &'a (dyn Fn(&Child) -> Provenance + Sync),
 }
 
-pub struct Applied {
+pub(super) struct Applied {
     pub child: Child,
     /// The caller stores this, and passes it to the next `apply`.
     pub receipt: String,
@@ -37,7 +37,7 @@ pub struct Applied {
     pub event: Option<Event>,
 }
 
-pub enum ApplyError {
+pub(super) enum ApplyError {
     /// Someone else's object has the name.
     NameTaken,
     Terminating,
@@ -59,7 +59,7 @@ impl From<KubernetesError> for ApplyError {
 
 impl ChildApplier<'_> {
     /// Makes no request while `cached` shows the child that `receipt` was given for.
-    pub async fn apply(
+    pub(super) async fn apply(
         &self,
         desired: &Value,
         cached: &[Child],
@@ -79,13 +79,13 @@ impl ChildApplier<'_> {
         }
         let live = children.get(kind, key).await?;
         let event = match live.as_ref().map(|child| (action(child), child)) {
-            None => self.event(Reason::CREATED, "Created"),
-            Some((ChildAction::Update, _)) => self.event(Reason::UPDATED, "Updated"),
+            None => self.event(Reason::Created, "Created"),
+            Some((ChildAction::Update, _)) => self.event(Reason::Updated, "Updated"),
             Some((ChildAction::TakeOver, child)) => {
                 let owner = desired["metadata"]["ownerReferences"][0].clone();
                 let owner = serde_json::from_value(owner).unwrap_or_default();
                 children.inherit(kind, key, &child.uid, &owner).await?;
-                self.event(Reason::ADOPTED, "Took over")
+                self.event(Reason::Adopted, "Took over")
             }
             Some((ChildAction::Keep, child)) => return Ok(applied(child, None)),
             Some((ChildAction::AwaitDeletion, _)) => return Err(ApplyError::Terminating),
@@ -101,7 +101,7 @@ impl ChildApplier<'_> {
         }
     }
 
-    pub fn event(&self, reason: Reason, done: &str) -> Event {
+    pub(super) fn event(&self, reason: Reason, done: &str) -> Event {
         let message = format!("{done} {} {}.", self.kind.kind, self.key.name);
         Event::normal(reason, message)
     }

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use domain::workers::template::rules::Policy;
 use ports::children::Children;
+use ports::deployments::Deployments;
 use ports::kubernetes::{ClusterReader, Events, Secrets};
 use ports::temporal::Connector;
-use ports::workers::Deployments;
 use ports::{Clock, Telemetry};
 
-use super::cadence::Cadence;
 use super::connections::ConnectionResolver;
+use super::resync::ResyncSchedule;
 use super::stores::Stores;
 
 /// Everything outside the process. `run` gives the real adapters, and the simulation gives fakes.
@@ -46,7 +46,7 @@ pub struct Context {
     pub cluster: Arc<dyn ClusterReader>,
     pub children: Arc<dyn Children>,
     pub connections: ConnectionResolver,
-    pub cadence: Cadence,
+    pub resyncs: ResyncSchedule,
     pub options: Options,
 }
 
@@ -63,7 +63,7 @@ impl Context {
             deployments: ports.deployments,
             cluster: ports.cluster,
             children: ports.children,
-            cadence: Cadence::new(options.resync_period),
+            resyncs: ResyncSchedule::new(options.resync_period),
             options,
         }
     }

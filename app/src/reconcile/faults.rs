@@ -3,7 +3,8 @@
 use std::fmt::Display;
 
 use domain::lifecycle::Verb;
-use domain::problem::{Problem, Reason, Retry};
+use domain::problem::{Problem, Retry};
+use domain::reason::Reason;
 use ports::temporal::{Fault, Progress, TemporalError};
 
 /// Turns a write that is still pending into the problem that the resource reports meanwhile.
@@ -11,7 +12,7 @@ pub fn check_done(subject: &str, progress: &Progress) -> Result<(), Problem> {
     match progress {
         Progress::Done => Ok(()),
         Progress::Pending { check_after, .. } => Err(Problem {
-            reason: Reason::OPERATION_PENDING,
+            reason: Reason::OperationPending,
             message: format!("The Service is still working on {subject}."),
             retry: Retry::After(*check_after),
         }),
@@ -20,13 +21,13 @@ pub fn check_done(subject: &str, progress: &Progress) -> Result<(), Problem> {
 
 /// `subject` completes a sentence such as "Cannot create …".
 pub fn problem(verb: Verb, subject: impl Display, error: &TemporalError) -> Problem {
-    let failed = |reason| Problem::passing(reason, format!("Cannot {verb} {subject}: {error}"));
+    let failed = |reason| Problem::transient(reason, format!("Cannot {verb} {subject}: {error}"));
     match &error.fault {
-        Fault::Misconfigured => Problem::lasting(Reason::INVALID_CONFIGURATION, &error.message),
-        Fault::Unreachable => Problem::passing(Reason::CONNECTION_FAILED, &error.message),
-        Fault::Unauthenticated => Problem::passing(Reason::UNAUTHENTICATED, &error.message),
-        Fault::SwitchedOff(reason) => Problem::lasting(*reason, &error.message),
-        Fault::Stale => failed(Reason::CONFLICT),
+        Fault::Misconfigured => Problem::persistent(Reason::InvalidConfiguration, &error.message),
+        Fault::Unreachable => Problem::transient(Reason::ConnectionFailed, &error.message),
+        Fault::Unauthenticated => Problem::transient(Reason::Unauthenticated, &error.message),
+        Fault::SwitchedOff(reason) => Problem::persistent(*reason, &error.message),
+        Fault::Stale => failed(Reason::Conflict),
         Fault::Unsupported => Problem {
             retry: Retry::Resync,
             ..failed(verb.failure())

@@ -2,7 +2,6 @@
 //! so that a simulation runs exactly what production does.
 
 mod batch;
-pub mod cadence;
 mod children;
 pub mod connections;
 mod context;
@@ -12,6 +11,7 @@ pub mod lifecycle;
 pub mod operator;
 pub mod pools;
 pub mod queue;
+pub mod resync;
 pub mod runtime;
 pub mod sessions;
 pub mod shared;

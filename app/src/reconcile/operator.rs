@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use domain::condition::Verdict;
 use domain::connection::Connection;
+use domain::connection::worker::{TemporalConnection, WorkerConnection};
 use domain::for_each_kind;
 use domain::namespace::Namespace;
 use domain::nexus_endpoint::NexusEndpoint;
 use domain::schedule::Schedule;
 use domain::search_attribute::SearchAttribute;
-use domain::workers::connection::{TemporalConnection, WorkerConnection};
 use domain::workers::pool::WorkerPool;
 use domain::workers::template::WorkerResourceTemplate;
 use domain::workers::{TemporalWorkerDeployment, WorkerDeployment};
@@ -72,16 +72,16 @@ impl Operator {
     fn control<K: Controlled>(&mut self) {
         let store = self.context.stores.of::<K>().clone();
         let driver = ControllerDriver::<K::Controller>::new(&self.context);
-        let (queue, waker) = Queue::new(Arc::new(driver));
+        let (queue, enqueuer) = Queue::new(Arc::new(driver));
         self.queues.push(queue);
-        let on_change = waker.clone();
+        let on_change = enqueuer.clone();
         store.listen(Box::new(move |old, new| {
             let is_our_own_write =
                 (old.zip(new)).is_some_and(|(old, new)| !new.meta.calls_for_work_since(&old.meta));
             if let Some(changed) = new.or(old)
                 && !is_our_own_write
             {
-                on_change.wake(&changed.meta.key);
+                on_change.enqueue(&changed.meta.key);
             }
         }));
         for resource in store.all() {
@@ -89,17 +89,20 @@ impl Operator {
                 Verdict::Awaited => Trigger::Changed,
                 Verdict::Ready | Verdict::NotReady => Trigger::Due,
             };
-            waker.send(&resource.meta.key, trigger);
+            enqueuer.send(&resource.meta.key, trigger);
         }
-        K::Controller::triggers(&self.context, &KindHandle { store, waker });
+        K::Controller::triggers(&self.context, &KindHandle { store, enqueuer });
     }
 
     /// After `stop`, returns once the running passes have ended. Dropping it abandons them.
     pub async fn run(self, stop: CancellationToken) -> anyhow::Result<()> {
-        let queues = self
-            .queues
-            .into_iter()
-            .map(|queue| queue.run(self.context.clone(), stop.clone()));
+        let queues = self.queues.into_iter().map(|queue| {
+            queue.run(
+                self.context.resyncs,
+                self.context.telemetry.clone(),
+                stop.clone(),
+            )
+        });
         futures::future::try_join_all(queues).await.map(drop)
     }
 }

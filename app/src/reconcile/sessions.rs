@@ -7,7 +7,8 @@ use std::time::Duration;
 use domain::connection::{ServiceFacts, Settings};
 use domain::namespace::LiveNamespace;
 use domain::nexus_endpoint::LiveEndpoint;
-use domain::problem::{Problem, Reason};
+use domain::problem::Problem;
+use domain::reason::Reason;
 use domain::search_attribute::{AttributeType, Attributes};
 use ports::temporal::{self, Connector, Progress, Service, TemporalError};
 use tokio::sync::Mutex;
@@ -52,7 +53,7 @@ impl Session {
     pub fn open(connector: &dyn Connector, settings: Settings) -> Result<Self, Problem> {
         let service = connector
             .open(&settings)
-            .map_err(|error| Problem::lasting(Reason::INVALID_CONFIGURATION, error.message))?;
+            .map_err(|error| Problem::persistent(Reason::InvalidConfiguration, error.message))?;
         Ok(Self {
             service,
             settings,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
-use super::cadence::Round;
+use super::resync::Round;
 
 /// An answer that may be a whole resync period old. It may prove that nothing needs doing. It
 /// never justifies a write or serves as a read-back, so it can only be asked a question.

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use domain::connection::Connection;
+use domain::connection::worker::{TemporalConnection, WorkerConnection};
 use domain::namespace::Namespace;
 use domain::nexus_endpoint::NexusEndpoint;
 use domain::resource::Kind;
 use domain::schedule::Schedule;
 use domain::search_attribute::SearchAttribute;
-use domain::workers::connection::{TemporalConnection, WorkerConnection};
 use domain::workers::pool::WorkerPool;
 use domain::workers::template::WorkerResourceTemplate;
 use domain::workers::{TemporalWorkerDeployment, WorkerDeployment};

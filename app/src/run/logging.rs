@@ -8,7 +8,7 @@ use tracing_subscriber::prelude::*;
 
 use super::options::LogFormat;
 
-pub fn start(format: LogFormat, level: LevelFilter) {
+pub(super) fn start(format: LogFormat, level: LevelFilter) {
     // Libraries stay quiet at any level: kube logs a body that it cannot decode, even a Secret's.
     let ours = Targets::new()
         .with_target("app", level)

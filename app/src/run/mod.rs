@@ -17,14 +17,14 @@ use anyhow::{Context, anyhow};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-pub use self::options::Options;
+pub(crate) use self::options::Options;
 use self::wiring::Wiring;
 use crate::reconcile::operator::Operator;
 
 /// How long running passes may take to finish after a signal. Abandoning one is safe.
 const GRACE: Duration = Duration::from_secs(5);
 
-pub async fn run(options: Options) -> anyhow::Result<ExitCode> {
+pub(crate) async fn run(options: Options) -> anyhow::Result<ExitCode> {
     logging::start(options.log_format, options.log_level);
     let stop = stop_on_signal()?;
     let cluster = (Cluster::connect(&options.watch_namespaces).await)
@@ -39,7 +39,12 @@ pub async fn run(options: Options) -> anyhow::Result<ExitCode> {
     let ports = wiring.ports();
     let started = async {
         wiring.watches.synced().await;
-        webhook::start(&options, &wiring.cluster).await
+        webhook::start(
+            &options.webhook,
+            options.templates.policy(),
+            &wiring.cluster,
+        )
+        .await
     };
     if stop
         .run_until_cancelled(started)

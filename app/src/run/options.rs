@@ -12,7 +12,7 @@ use super::webhook::WebhookOptions;
 use crate::reconcile;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub(crate) struct Options {
     /// How often to look for drift in Temporal
     #[arg(long, default_value = "5m", value_parser = period, value_name = "DURATION")]
     pub resync_period: Duration,
@@ -97,7 +97,7 @@ impl Options {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum LogFormat {
+pub(crate) enum LogFormat {
     Text,
     Json,
 }
@@ -110,7 +110,7 @@ fn lease_duration(text: &str) -> Result<Duration, String> {
     Ok(duration)
 }
 
-pub fn period(text: &str) -> Result<Duration, String> {
+pub(super) fn period(text: &str) -> Result<Duration, String> {
     let period = domain::duration::parse(text)?;
     if period.is_zero() {
         return Err("it must be longer than zero, such as 30s or 5m".into());

@@ -4,7 +4,7 @@ use domain::workers::template::rules::{ALLOWED_KINDS, BANNED_KINDS, Policy};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "WorkerResourceTemplates")]
-pub struct TemplateOptions {
+pub(crate) struct TemplateOptions {
     /// The kinds that a template may hold, separated by commas, or *
     #[arg(long, env = "ALLOWED_KINDS", default_value = ALLOWED_KINDS, value_name = "KINDS")]
     allowed_kinds: String,
@@ -19,7 +19,7 @@ pub struct TemplateOptions {
 }
 
 impl TemplateOptions {
-    pub fn policy(&self) -> Policy {
+    pub(crate) fn policy(&self) -> Policy {
         Policy {
             allowed: self.allowed_kinds.clone(),
             banned: self.banned_kinds.clone(),

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use adapters::http::{self, BindAddress, tls};
 use adapters::kubernetes::{Cluster, KubeAccess, KubeChildren, keep_certificate_issued};
 use anyhow::{Context, bail};
+use domain::workers::template::rules::Policy;
 
-use super::Options;
 use crate::reconcile::templates::admission::Admission;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Admission webhook")]
-pub struct WebhookOptions {
+pub(crate) struct WebhookOptions {
     /// Where to serve the webhook for WorkerResourceTemplates; 0 turns it off
     #[arg(long, default_value = "0", value_name = "ADDRESS")]
     webhook_bind_address: BindAddress,
@@ -27,12 +27,17 @@ pub struct WebhookOptions {
 }
 
 /// Returns once the API server can call it.
-pub async fn start(options: &Options, cluster: &Cluster) -> anyhow::Result<()> {
+pub(super) async fn start(
+    options: &WebhookOptions,
+    policy: Policy,
+    cluster: &Cluster,
+) -> anyhow::Result<()> {
     let WebhookOptions {
         webhook_bind_address: address,
         webhook_configuration,
         webhook_cert_dir,
-    } = &options.webhook;
+    } = options;
+    let cluster_wide = cluster.scopes() == [None];
     // With a bound of its own, so that busy reconcilers cannot hold up an answer.
     let cluster = &Cluster::new(cluster.client(), &[]);
     let certificate = match (address, webhook_configuration, webhook_cert_dir) {
@@ -44,10 +49,10 @@ pub async fn start(options: &Options, cluster: &Cluster) -> anyhow::Result<()> {
         ),
     };
     let admission = Admission {
-        policy: options.templates.policy(),
+        policy,
         access: Arc::new(KubeAccess::new(cluster)),
         children: KubeChildren::new(cluster),
-        cluster_wide: options.watch_namespaces.is_empty(),
+        cluster_wide,
     };
     let config = tls::server_config(certificate)?;
     http::serve(*address, http::webhook(Arc::new(admission)), Some(config))

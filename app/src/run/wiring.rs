@@ -14,7 +14,7 @@ use ports::kubernetes::Store;
 use crate::reconcile::Ports;
 use crate::reconcile::stores::{StoreSource, Stores};
 
-pub struct Wiring {
+pub(super) struct Wiring {
     pub cluster: Cluster,
     pub metrics: Arc<Metrics>,
     pub watches: Watches,
@@ -24,7 +24,7 @@ pub struct Wiring {
 
 impl Wiring {
     /// Starts the watches that feed the ports.
-    pub fn ports(&mut self) -> Ports {
+    pub(super) fn ports(&mut self) -> Ports {
         let deployments = KubeDeployments::new(&self.cluster);
         if self.serves_workers {
             deployments.watch(&mut self.watches);
@@ -51,7 +51,7 @@ impl Wiring {
 
 impl StoreSource for Wiring {
     fn open<K: Kind>(&mut self) -> Arc<dyn Store<K>> {
-        if K::GROUP == domain::workers::GROUP && !self.serves_workers {
+        if K::GROUP == domain::WORKER_GROUP && !self.serves_workers {
             return KubeStore::new(&self.cluster);
         }
         let store = KubeStore::<K>::watch(&self.cluster, &mut self.watches);

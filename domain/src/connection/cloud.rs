@@ -7,11 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Settings, Tls};
-use crate::problem::{Problem, Reason, Retry};
-
-pub const CLOUD_ONLY: Reason = Reason::new("CloudOnly");
-pub const SELF_HOSTED_ONLY: Reason = Reason::new("SelfHostedOnly");
-pub const NOT_ACTIVE: Reason = Reason::new("NotActive");
+use crate::problem::{Problem, Retry};
+use crate::reason::Reason;
 
 /// How long to wait for an operation when Cloud does not say.
 pub const CHECK_AFTER: Duration = Duration::from_secs(5);
@@ -67,11 +64,11 @@ impl Phase {
                     "Temporal Cloud reports the {noun} as {state}, so nothing is changed. \
                      Ask Temporal's support to restore it."
                 );
-                return Err(Problem::lasting(NOT_ACTIVE, message));
+                return Err(Problem::persistent(Reason::NotActive, message));
             }
         };
         Err(Problem {
-            reason: Reason::OPERATION_PENDING,
+            reason: Reason::OperationPending,
             message: format!("Temporal Cloud is {doing} the {noun}."),
             retry: Retry::After(CHECK_AFTER),
         })
@@ -92,15 +89,15 @@ pub fn cloud_only(field: &str) -> Problem {
         "{field} has a meaning only on Temporal Cloud, and the Connection has no spec.cloud. \
          Nothing is changed. Remove {field}, or use a Cloud Connection."
     );
-    Problem::lasting(CLOUD_ONLY, message)
+    Problem::persistent(Reason::CloudOnly, message)
 }
 
 impl Settings {
     /// Turns the settings of an ordinary Connection into those of the Ops API.
     pub(super) fn into_cloud(self, tls_demanded: bool) -> Result<Self, Problem> {
         if self.api_key.is_none() {
-            return Err(Problem::lasting(
-                Reason::INVALID_CONFIGURATION,
+            return Err(Problem::persistent(
+                Reason::InvalidConfiguration,
                 "Temporal Cloud's Ops API needs an API key. Add apiKey to the credentials.",
             ));
         }

@@ -1,8 +1,11 @@
 //! Connection: where a Temporal Service is, and how to authenticate to it.
 
 pub mod cloud;
+pub mod pods;
+pub mod resolve;
 mod service;
 mod settings;
+pub mod worker;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -13,7 +16,7 @@ pub use self::settings::{
     API_KEY_KEYS, CA_KEYS, CERTIFICATE_KEYS, ClientIdentity, PRIVATE_KEY_KEYS, SecretData,
     Sensitive, Settings, Tls, tidy_pem,
 };
-use crate::condition::{Conditions, Finding, READY};
+use crate::condition::{ConditionUpdate, Conditions, READY};
 use crate::resource::{Kind, LocalRef, Lookup, Meta, Resource, Status};
 use crate::schema::{name_required, rule};
 
@@ -122,7 +125,7 @@ impl Status for ConnectionStatus {
         &self.conditions
     }
 
-    fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp) {
+    fn set_ready(&mut self, ready: &ConditionUpdate, generation: i64, now: Timestamp) {
         self.observed_generation = Some(generation);
         self.conditions.set(READY, ready, generation, now);
     }

@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{ConnectionSpec, Credentials, ONE_CREDENTIAL_FORM};
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 
 /// The Secret keys that may hold each part, in the order that they are tried.
 pub const API_KEY_KEYS: &[&str] = &["apiKey"];
@@ -120,7 +121,7 @@ impl Settings {
 }
 
 fn invalid(message: impl Into<String>) -> Problem {
-    Problem::lasting(Reason::INVALID_CONFIGURATION, message)
+    Problem::persistent(Reason::InvalidConfiguration, message)
 }
 
 fn from_secret(name: &str, secret: Option<&SecretData>) -> Result<Credentials, Problem> {

@@ -3,7 +3,8 @@
 use super::{Claim, Managed};
 use crate::connection::{ACCEPT_ADDRESS, ServiceId};
 use crate::namespace::{LiveNamespace, Namespace};
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{Kind, Resource};
 
 /// Whose status shows which Temporal namespace an edited address must lead to.
@@ -97,7 +98,7 @@ impl Claim {
              address back, or annotate the Connection with {ACCEPT_ADDRESS}={now} to go on at the \
              new one."
         );
-        Err(Problem::lasting(Reason::SERVICE_CHANGED, message))
+        Err(Problem::persistent(Reason::ServiceChanged, message))
     }
 }
 

@@ -114,7 +114,7 @@ pub fn taken<K: Managed>(object: &ObjectId, loser: &Key, winner: &Key) -> Proble
     if loser.namespace == winner.namespace {
         message += " If this one is to replace it, delete that one.";
     }
-    Problem::lasting(K::TAKEN, message)
+    Problem::persistent(K::TAKEN, message)
 }
 
 #[cfg(test)]
@@ -123,9 +123,9 @@ mod tests {
 
     use super::Ownership::*;
     use super::*;
-    use crate::condition::{Finding, READY};
+    use crate::condition::{ConditionUpdate, READY};
     use crate::nexus_endpoint::NexusEndpoint;
-    use crate::problem::Reason;
+    use crate::reason::Reason;
     use crate::search_attribute::SearchAttribute;
 
     #[test]
@@ -133,12 +133,12 @@ mod tests {
         let cases = [
             (None, None, true),
             (None, Some(NexusEndpoint::TAKEN), true),
-            (None, Some(Reason::DESCRIBE_FAILED), false),
-            (None, Some(Reason::CONNECTION_NOT_READY), false),
-            (None, Some(Reason::NAMESPACE_NOT_READY), false),
-            (None, Some(Reason::CREATE_FAILED), false),
-            (Some(Adopted), Some(Reason::DESCRIBE_FAILED), true),
-            (Some(Created), Some(Reason::CONNECTION_NOT_READY), true),
+            (None, Some(Reason::DescribeFailed), false),
+            (None, Some(Reason::ConnectionNotReady), false),
+            (None, Some(Reason::NamespaceNotReady), false),
+            (None, Some(Reason::CreateFailed), false),
+            (Some(Adopted), Some(Reason::DescribeFailed), true),
+            (Some(Created), Some(Reason::ConnectionNotReady), true),
         ];
         for (ownership, reason, expected) in cases {
             let mut resource = Resource::<NexusEndpoint> {
@@ -148,7 +148,7 @@ mod tests {
             };
             resource.status.claim.ownership = ownership;
             if let Some(reason) = reason {
-                let (finding, now) = (Finding::failure(reason, ""), Timestamp::default());
+                let (finding, now) = (ConditionUpdate::failure(reason, ""), Timestamp::default());
                 resource.status.conditions.set(READY, &finding, 1, now);
             }
             assert_eq!(contends(&resource), expected, "{ownership:?} {reason:?}");

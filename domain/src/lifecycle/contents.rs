@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 
 use crate::names::cut;
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 
 /// How many names a message gives before it only counts the rest.
 const NAMES_SHOWN: usize = 3;
@@ -156,7 +157,7 @@ pub fn wait_for_departures(dependants: &[String]) -> Option<Problem> {
              Their own statuses say what holds them.",
             some_of(dependants)
         );
-        Problem::passing(Reason::WAITING_FOR_DEPENDANTS, message)
+        Problem::transient(Reason::WaitingForDependants, message)
     })
 }
 
@@ -168,7 +169,7 @@ pub fn wait_for_users(schedules: &[String]) -> Option<Problem> {
              gone. Delete these, or take the attribute out of them: {}.",
             some_of(schedules)
         );
-        Problem::passing(Reason::WAITING_FOR_DEPENDANTS, message)
+        Problem::transient(Reason::WaitingForDependants, message)
     })
 }
 

@@ -4,7 +4,8 @@ use super::{
     Changes, Claim, DeletionPolicy, Managed, Marker, ObjectId, Ownership, Precedence, UID_KEY,
     Verb, taken,
 };
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{Meta, Resource};
 
 /// What a live object says about who made it.
@@ -91,7 +92,7 @@ fn conflict(uid: &str) -> Problem {
          changes nothing. Deleting this one is safe. If that resource is gone for good, clear \
          the marker {UID_KEY} and this one adopts the object."
     );
-    Problem::lasting(Reason::OWNERSHIP_CONFLICT, message)
+    Problem::persistent(Reason::OwnershipConflict, message)
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -111,11 +112,11 @@ impl Decision {
             Self::Refuse(problem) => Err(problem),
             Self::Create => {
                 let message = format!("{accepted}, but it is not there.");
-                Err(Problem::passing(verb.failure(), message))
+                Err(Problem::transient(verb.failure(), message))
             }
             Self::Update(changes) => Err(K::explain_unapplied(&changes).unwrap_or_else(|| {
                 let message = format!("{accepted}, but it still differs in {}.", changes.fields());
-                Problem::passing(Reason::CONFLICT, message)
+                Problem::transient(Reason::Conflict, message)
             })),
         }
     }
@@ -213,8 +214,8 @@ pub fn decide_removal<K: Managed>(
         Proof::Predecessors | Proof::Unlike | Proof::Foreign(_) => {
             Removal::Leave("it is not the one that this resource created")
         }
-        Proof::Unmarked => Removal::Hold(Problem::lasting(
-            Reason::OWNERSHIP_UNVERIFIED,
+        Proof::Unmarked => Removal::Hold(Problem::persistent(
+            Reason::OwnershipUnverified,
             "The object in Temporal has no owner marker, so nothing shows that this resource \
              created it. If it should go, delete it in Temporal.",
         )),

@@ -7,10 +7,7 @@ use super::{
     Claim, DeletionPolicy, Evidence, Location, Managed, Marker, Namesake, Ownership, Precedence,
     release_unseen,
 };
-use crate::problem::Reason;
 use crate::resource::Resource;
-
-pub const HANDED_OVER: Reason = Reason::new("HandedOver");
 
 /// How sure we are that a resource wants the object of a deleted one. The greater is preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -29,16 +29,17 @@ pub use self::decision::{
     Decision, Evidence, Proof, Removal, decide, decide_removal, release_unseen,
 };
 pub use self::handover::{
-    HANDED_OVER, Heir, bequeath, can_hand_over, choose_heir, has_inherited_marker, may_yet_win,
+    Heir, bequeath, can_hand_over, choose_heir, has_inherited_marker, may_yet_win,
 };
 pub use self::marker::{Marker, SCOPE_KEY, UID_KEY};
-pub use self::payloads::{PAYLOAD_UNREADABLE, incomparable};
+pub use self::payloads::incomparable;
 pub use self::record::{move_status, ownership_event, record_details};
 pub use self::status::{Claim, NoDetails, ObjectStatus, Operation, Ownership, Verb};
-use crate::condition::Finding;
+use crate::condition::ConditionUpdate;
 use crate::connection::ServiceFacts;
 use crate::event::Event;
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{Data, Kind, Lookup, Meta, Resource};
 
 /// The kind that a `namespaceRef` names.
@@ -111,7 +112,7 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
     }
 
     /// What a Ready resource reports, where there is more to say than that it matches its spec.
-    fn remark(_details: &Self::Details) -> Option<Finding> {
+    fn remark(_details: &Self::Details) -> Option<ConditionUpdate> {
         None
     }
 

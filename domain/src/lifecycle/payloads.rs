@@ -3,9 +3,8 @@
 use std::fmt::Display;
 
 use super::{Change, Changes};
-use crate::problem::{Problem, Reason};
-
-pub const PAYLOAD_UNREADABLE: Reason = Reason::new("PayloadUnreadable");
+use crate::problem::Problem;
+use crate::reason::Reason;
 
 const NOT_SHOWN: &str = "(differs, not shown)";
 
@@ -33,5 +32,5 @@ pub fn incomparable(fields: &str, remedy: &str) -> Problem {
         "What Temporal holds for {fields} is encrypted or not plain JSON, so it cannot be compared \
          with what the manifest declares, and nothing is updated. {remedy}"
     );
-    Problem::lasting(PAYLOAD_UNREADABLE, message)
+    Problem::persistent(Reason::PayloadUnreadable, message)
 }

@@ -2,7 +2,7 @@
 
 use super::{Claim, Managed, Ownership, Placement, Proof};
 use crate::event::Event;
-use crate::problem::Reason;
+use crate::reason::Reason;
 use crate::resource::Resource;
 
 /// Replaces the claim with its `placed` form, and drops what the status knew of another object.
@@ -39,8 +39,8 @@ pub fn ownership_event<K: Managed>(before: &Resource<K>, after: &Resource<K>) ->
     }
     let (reason, did) = match ownership? {
         Ownership::Creating => return None,
-        Ownership::Created => (Reason::CREATED, "Created the"),
-        Ownership::Adopted => (Reason::ADOPTED, "Adopted, and will never delete, the"),
+        Ownership::Created => (Reason::Created, "Created the"),
+        Ownership::Adopted => (Reason::Adopted, "Adopted, and will never delete, the"),
     };
     let name = K::object_name(&after.meta, after.spec.as_ref().ok()?);
     let message = format!("{did} {} {name:?}.", K::NOUN);
@@ -69,8 +69,8 @@ mod tests {
     fn established_ownership_is_announced_once() {
         let cases = [
             (None, Some(Creating), None),
-            (Some(Creating), Some(Created), Some(Reason::CREATED)),
-            (None, Some(Adopted), Some(Reason::ADOPTED)),
+            (Some(Creating), Some(Created), Some(Reason::Created)),
+            (None, Some(Adopted), Some(Reason::Adopted)),
             (Some(Created), Some(Created), None),
             (Some(Creating), None, None),
         ];

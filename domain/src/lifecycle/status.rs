@@ -7,9 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Managed, Placement};
-use crate::condition::{Conditions, Finding, READY};
+use crate::condition::{ConditionUpdate, Conditions, READY};
 use crate::connection::ServiceId;
-use crate::problem::Reason;
+use crate::reason::Reason;
 use crate::resource::{Data, Status};
 
 /// What the operator last saw and did.
@@ -46,7 +46,7 @@ impl<Details: Data + Default> Status for ObjectStatus<Details> {
         &self.conditions
     }
 
-    fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp) {
+    fn set_ready(&mut self, ready: &ConditionUpdate, generation: i64, now: Timestamp) {
         self.observed_generation = Some(generation);
         self.conditions.set(READY, ready, generation, now);
     }
@@ -199,9 +199,9 @@ impl Claim {
     /// Returns why a resource whose object needs no write is Ready. `before` is its earlier claim.
     pub fn reason_at_rest(&self, before: &Claim) -> Reason {
         match self.ownership {
-            Some(Ownership::Adopted) if before.ownership != self.ownership => Reason::ADOPTED,
-            Some(Ownership::Created) if before.has_intent() => Reason::CREATED,
-            _ => Reason::RECONCILED,
+            Some(Ownership::Adopted) if before.ownership != self.ownership => Reason::Adopted,
+            Some(Ownership::Created) if before.has_intent() => Reason::Created,
+            _ => Reason::Reconciled,
         }
     }
 
@@ -244,10 +244,10 @@ impl Display for Verb {
 impl Verb {
     pub fn failure(self) -> Reason {
         match self {
-            Self::Describe => Reason::DESCRIBE_FAILED,
-            Self::Create => Reason::CREATE_FAILED,
-            Self::Update => Reason::UPDATE_FAILED,
-            Self::Delete => Reason::DELETE_FAILED,
+            Self::Describe => Reason::DescribeFailed,
+            Self::Create => Reason::CreateFailed,
+            Self::Update => Reason::UpdateFailed,
+            Self::Delete => Reason::DeleteFailed,
         }
     }
 }
@@ -357,10 +357,10 @@ mod tests {
     #[test]
     fn only_the_pass_that_settles_ownership_reports_it() {
         let cases = [
-            (None, Adopted, Reason::ADOPTED),
-            (Some(Creating), Created, Reason::CREATED),
-            (Some(Adopted), Adopted, Reason::RECONCILED),
-            (Some(Created), Created, Reason::RECONCILED),
+            (None, Adopted, Reason::Adopted),
+            (Some(Creating), Created, Reason::Created),
+            (Some(Adopted), Adopted, Reason::Reconciled),
+            (Some(Created), Created, Reason::Reconciled),
         ];
         for (ownership, now, expected) in cases {
             let before = Claim {

@@ -4,10 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::lifecycle::Changes;
-use crate::problem::{Problem, Reason};
-
-pub const ARCHIVAL_UNAVAILABLE: Reason = Reason::new("ArchivalUnavailable");
-pub const ARCHIVAL_URI_IMMUTABLE: Reason = Reason::new("ArchivalURIImmutable");
+use crate::problem::Problem;
+use crate::reason::Reason;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ArchivalSpec {
@@ -43,7 +41,7 @@ pub(super) fn compare(
             "Temporal holds the {kind} archival URI {held:?} and cannot change it to {uri:?}. \
              Declare the one that it holds, or remove archival.{kind}.uri."
         );
-        return Err(Problem::lasting(ARCHIVAL_URI_IMMUTABLE, message));
+        return Err(Problem::persistent(Reason::ArchivalURIImmutable, message));
     }
     changes.compare(
         &format!("archival.{kind}.enabled"),
@@ -63,6 +61,6 @@ pub(super) fn explain_unapplied(changes: &Changes) -> Option<Problem> {
              Service, or remove the block from the spec. The rest of the spec is applied.",
             changes.fields()
         );
-        Problem::lasting(ARCHIVAL_UNAVAILABLE, message)
+        Problem::persistent(Reason::ArchivalUnavailable, message)
     })
 }

@@ -6,15 +6,13 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ARCHIVAL_UNAVAILABLE, DesiredNamespace, LiveNamespace};
-use crate::connection::cloud::{Phase, SELF_HOSTED_ONLY};
+use super::{DesiredNamespace, LiveNamespace};
+use crate::connection::cloud::Phase;
 use crate::digest;
 use crate::duration::DAY;
 use crate::lifecycle::Changes;
-use crate::problem::{Problem, Reason};
-
-pub const REGIONS_REQUIRED: Reason = Reason::new("RegionsRequired");
-pub const REGIONS_IMMUTABLE: Reason = Reason::new("RegionsImmutable");
+use crate::problem::Problem;
+use crate::reason::Reason;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -104,8 +102,8 @@ impl CloudNamespaceSpec {
 
     pub(super) fn check_creatable(&self) -> Result<(), Problem> {
         self.regions.as_ref().map(drop).ok_or_else(|| {
-            Problem::lasting(
-                REGIONS_REQUIRED,
+            Problem::persistent(
+                Reason::RegionsRequired,
                 "The namespace does not exist, and Temporal Cloud needs a region to create it in. \
                  Set cloud.regions, for example to [aws-us-east-1].",
             )
@@ -130,7 +128,7 @@ impl CloudNamespaceSpec {
                 "The namespace is in {held:?}, and the operator cannot move it to {wanted:?}. Nothing \
                  is changed. Declare the regions that it has, or remove cloud.regions."
             );
-            return Err(Problem::lasting(REGIONS_IMMUTABLE, message));
+            return Err(Problem::persistent(Reason::RegionsImmutable, message));
         }
         changes.compare("cloud.apiKeyAuth", live.api_key_auth, self.api_key_auth);
         if let Some(wanted) = &self.mtls {
@@ -188,7 +186,7 @@ impl Mtls {
             return Ok(());
         };
         Err(Problem::until_changed(
-            Reason::INVALID_SPEC,
+            Reason::InvalidSpec,
             format!("cloud.mtls.acceptedClientCA {fault}."),
         ))
     }
@@ -205,8 +203,8 @@ pub(super) fn lift_protection(
     let delete_protection = spec.and_then(|cloud| cloud.delete_protection);
     // What is declared protects even before it has reached Cloud.
     if delete_protection.unwrap_or(held.delete_protection) {
-        return Err(Problem::lasting(
-            Reason::DELETE_FAILED,
+        return Err(Problem::persistent(
+            Reason::DeleteFailed,
             "The namespace has delete protection. To delete it, set spec.cloud.deleteProtection to false.",
         ));
     }
@@ -233,8 +231,8 @@ pub(super) fn check_supported(desired: &DesiredNamespace) -> Result<(), Problem>
         .flatten()
         .any(|archival| archival.enabled || archival.uri.is_some())
     {
-        return Err(Problem::lasting(
-            ARCHIVAL_UNAVAILABLE,
+        return Err(Problem::persistent(
+            Reason::ArchivalUnavailable,
             "Temporal Cloud has no archival. Remove the block from the spec. The rest of the spec is applied.",
         ));
     }
@@ -248,8 +246,8 @@ pub(super) fn check_supported(desired: &DesiredNamespace) -> Result<(), Problem>
         .as_str()
     {
         "" => Ok(()),
-        fields => Err(Problem::lasting(
-            SELF_HOSTED_ONLY,
+        fields => Err(Problem::persistent(
+            Reason::SelfHostedOnly,
             format!(
                 "On Temporal Cloud the operator cannot set {fields}. Remove that from the spec. The rest of the spec is applied."
             ),

@@ -9,18 +9,17 @@ mod spec;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-pub use self::archival::{ARCHIVAL_UNAVAILABLE, ARCHIVAL_URI_IMMUTABLE, Archival, ArchivalSpec};
+pub use self::archival::{Archival, ArchivalSpec};
 pub use self::cloud::{
     CertificateFilter, CloudNamespaceSpec, LiveCloudNamespace, Mtls, NamespaceDetails,
-    REGIONS_IMMUTABLE, REGIONS_REQUIRED,
 };
-pub use self::global::GLOBAL_NAMESPACE_MISSING;
 pub use self::spec::{NamespaceSpec, RESERVED_PREFIX};
 use crate::connection::cloud::cloud_only;
 use crate::duration;
 use crate::event::Event;
 use crate::lifecycle::{self, Changes, Common, Evidence, Managed, Marker, ObjectStatus, Placement};
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{Kind, Lookup, Meta, Resource};
 
 #[derive(Clone, Debug)]
@@ -106,7 +105,7 @@ impl Kind for Namespace {
 impl Managed for Namespace {
     const FINALIZER: &'static str = "temporal.simonemms.com/namespace";
     const NOUN: &'static str = "namespace";
-    const TAKEN: Reason = Reason::OWNERSHIP_CONFLICT;
+    const TAKEN: Reason = Reason::OwnershipConflict;
     const LIVES_IN_NAMESPACE: bool = false;
     type Details = NamespaceDetails;
     type Desired = DesiredNamespace;
@@ -127,7 +126,7 @@ impl Managed for Namespace {
     fn validate(spec: &NamespaceSpec) -> Result<(), Problem> {
         if spec.data.keys().any(|key| key.starts_with(RESERVED_PREFIX)) {
             return Err(Problem::until_changed(
-                Reason::INVALID_SPEC,
+                Reason::InvalidSpec,
                 spec::RESERVED_MESSAGE,
             ));
         }

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use crate::duration::{self, DAY};
-use crate::problem::{Problem, Reason};
-
-pub const INVALID_RETENTION: Reason = Reason::new("InvalidRetention");
+use crate::problem::Problem;
+use crate::reason::Reason;
 
 /// For a namespace that we register with none declared. It is never applied to one that exists,
 /// because shortening retention destroys history.
@@ -30,7 +29,7 @@ pub fn parse(text: &str) -> Result<Duration, Problem> {
     let day_digits = text.trim_start_matches('+').find('d').unwrap_or(0);
     let in_range = |value: &Duration| day_digits <= 4 && (DAY..=DAY * 90).contains(value);
     duration::parse(text).ok().filter(in_range).ok_or_else(|| {
-        Problem::until_changed(INVALID_RETENTION, format!("{MESSAGE}, not {text:?}"))
+        Problem::until_changed(Reason::InvalidRetention, format!("{MESSAGE}, not {text:?}"))
     })
 }
 
@@ -48,7 +47,11 @@ mod tests {
             assert!(parse(text).is_ok(), "{text}");
         }
         for text in refused.split(' ') {
-            assert_eq!(parse(text).unwrap_err().reason, INVALID_RETENTION, "{text}");
+            assert_eq!(
+                parse(text).unwrap_err().reason,
+                Reason::InvalidRetention,
+                "{text}"
+            );
         }
     }
 }

@@ -68,7 +68,7 @@ fn another_uri_stops_the_whole_update_and_names_both() {
     let fields =
         r#""retention": "1d", "archival": {"history": {"enabled": true, "uri": "s3://new"}}"#;
     let problem = compare(fields).unwrap_err();
-    assert_eq!(problem.reason, ARCHIVAL_URI_IMMUTABLE);
+    assert_eq!(problem.reason, Reason::ArchivalURIImmutable);
     assert!(problem.message.contains("s3://held") && problem.message.contains("s3://new"));
 }
 
@@ -76,7 +76,10 @@ fn another_uri_stops_the_whole_update_and_names_both() {
 fn archival_is_blamed_only_when_nothing_else_is_missing() {
     let archival = r#""archival": {"visibility": {"enabled": true}}"#;
     let explain = |fields: &str| Namespace::explain_unapplied(&compare(fields).unwrap());
-    assert_eq!(explain(archival).unwrap().reason, ARCHIVAL_UNAVAILABLE);
+    assert_eq!(
+        explain(archival).unwrap().reason,
+        Reason::ArchivalUnavailable
+    );
     assert_eq!(explain(&format!(r#""retention": "1d", {archival}"#)), None);
 }
 
@@ -122,8 +125,8 @@ fn a_stored_spec_can_neither_forge_a_marker_nor_hold_a_bad_retention() {
     assert_eq!(reason(r#""data": {"a": "b"}"#), Ok(()));
     assert_eq!(
         reason(r#""retention": "1h""#),
-        Err(retention::INVALID_RETENTION)
+        Err(Reason::InvalidRetention)
     );
     let forged = r#""data": {"temporal.simonemms.com/owner-uid": "me"}"#;
-    assert_eq!(reason(forged), Err(Reason::INVALID_SPEC));
+    assert_eq!(reason(forged), Err(Reason::InvalidSpec));
 }

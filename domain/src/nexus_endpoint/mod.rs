@@ -5,12 +5,13 @@ mod spec;
 use std::collections::BTreeSet;
 
 pub use self::spec::{EndpointDetails, NexusEndpointSpec};
-use crate::connection::cloud::{Phase, SELF_HOSTED_ONLY, cloud_only};
+use crate::connection::cloud::{Phase, cloud_only};
 use crate::digest;
 use crate::lifecycle::{
     self, Changes, Common, Evidence, Managed, ObjectStatus, Placement, incomparable,
 };
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{Kind, Lookup, Meta, Resource};
 
 /// Stands in for a description that is not JSON text, as when a codec encrypted it.
@@ -85,7 +86,7 @@ impl Kind for NexusEndpoint {
 impl Managed for NexusEndpoint {
     const FINALIZER: &'static str = "temporal.simonemms.com/nexus-endpoint";
     const NOUN: &'static str = "Nexus endpoint";
-    const TAKEN: Reason = Reason::new("EndpointTaken");
+    const TAKEN: Reason = Reason::EndpointTaken;
     const LIVES_IN_NAMESPACE: bool = false;
     type Details = EndpointDetails;
     type Desired = DesiredEndpoint;
@@ -112,8 +113,8 @@ impl Managed for NexusEndpoint {
 
     fn desire(spec: &NexusEndpointSpec, placement: &Placement) -> Result<DesiredEndpoint, Problem> {
         if spec.url.is_some() && placement.service.cloud.is_some() {
-            return Err(Problem::lasting(
-                SELF_HOSTED_ONLY,
+            return Err(Problem::persistent(
+                Reason::SelfHostedOnly,
                 "An endpoint on Temporal Cloud cannot lead to a URL. Set namespaceRef and taskQueue instead.",
             ));
         }
@@ -210,7 +211,7 @@ fn target(spec: &NexusEndpointSpec, namespace: Option<&str>) -> Result<Target, P
         }),
         (None, None, Some(url)) => Ok(Target::External { url }),
         _ => Err(Problem::until_changed(
-            Reason::INVALID_SPEC,
+            Reason::InvalidSpec,
             spec::ONE_TARGET,
         )),
     }
@@ -308,7 +309,7 @@ mod tests {
         assert_eq!(declared.over(&live(Some("old"))), declared);
         assert_eq!(declared.over(&live(Some("new"))).description, None);
         let refusal = NexusEndpoint::compare(&declared, &live(None)).unwrap_err();
-        assert_eq!(refusal.reason, lifecycle::PAYLOAD_UNREADABLE);
+        assert_eq!(refusal.reason, Reason::PayloadUnreadable);
     }
 
     #[test]
@@ -368,7 +369,7 @@ mod tests {
         for spec in [both, NexusEndpointSpec::default()] {
             assert_eq!(
                 NexusEndpoint::validate(&spec).unwrap_err().reason,
-                Reason::INVALID_SPEC
+                Reason::InvalidSpec
             );
         }
     }

@@ -7,7 +7,8 @@ use super::{Declarations, Declared};
 use crate::connection::cloud::{CloudSpec, OPS_API_ADDRESS};
 use crate::connection::{Connection, ConnectionSpec, SecretData, Settings};
 use crate::lifecycle::Managed;
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{Key, Meta, Resource};
 
 /// The Connections of a plan. They come from the input, the flags and the cluster.
@@ -144,8 +145,8 @@ impl Connections {
                  this address and server name, so it is not sent there. If you trust the address, \
                  give it as --address."
             );
-            return Some(Err(Problem::lasting(
-                Reason::INVALID_CONFIGURATION,
+            return Some(Err(Problem::persistent(
+                Reason::InvalidConfiguration,
                 message,
             )));
         }

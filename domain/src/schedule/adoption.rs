@@ -3,9 +3,8 @@
 use super::{DesiredSchedule, LiveSchedule, Timing};
 use crate::lifecycle::{Change, Placement};
 use crate::names::shell_word;
-use crate::problem::{Problem, Reason};
-
-pub const ADOPTION_REFUSED: Reason = Reason::new("AdoptionRefused");
+use crate::problem::Problem;
+use crate::reason::Reason;
 
 /// The lists and maps whose entries are compared one by one.
 const COLLECTIONS: [&str; 4] = [
@@ -35,7 +34,7 @@ pub(super) fn check(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<()
         desired.export_command,
         fields.join(", "),
     );
-    Err(Problem::lasting(ADOPTION_REFUSED, message))
+    Err(Problem::persistent(Reason::AdoptionRefused, message))
 }
 
 fn is_omitted(change: &Change, desired: &DesiredSchedule) -> bool {

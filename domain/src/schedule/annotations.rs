@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::restore::RestoreRecord;
-use super::{INVALID_SCHEDULE, LiveSchedule};
+use super::LiveSchedule;
 use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::Meta;
+use crate::schedule::record::RestoreRecord;
 
 /// How many runs the schedule's limit still allowed when it was exported.
 pub(super) const REMAINING_ACTIONS: &str = "temporal.simonemms.com/exported-remaining-actions";
@@ -41,7 +42,7 @@ pub(super) fn read(meta: &Meta, now: Timestamp) -> Result<Option<RestoreRecord>,
                 "The annotation {REMAINING_ACTIONS} must be a whole number of runs. Correct it, or \
              remove it to make the schedule with no limit."
             );
-            Problem::until_changed(INVALID_SCHEDULE, message)
+            Problem::until_changed(Reason::InvalidSchedule, message)
         })?;
     let record = RestoreRecord {
         remaining_actions: count,

@@ -10,7 +10,7 @@ use super::spec::{CalendarSpec, Range};
 const LONGEST_COMMENT: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Unit {
+pub(super) struct Unit {
     pub name: &'static str,
     pub min: i32,
     pub max: i32,
@@ -20,19 +20,19 @@ const fn unit(name: &'static str, min: i32, max: i32) -> Unit {
     Unit { name, min, max }
 }
 
-pub const SECOND: Unit = unit("second", 0, 59);
-pub const MINUTE: Unit = unit("minute", 0, 59);
-pub const HOUR: Unit = unit("hour", 0, 23);
-pub const DAY_OF_MONTH: Unit = unit("dayOfMonth", 1, 31);
-pub const MONTH: Unit = unit("month", 1, 12);
-pub const DAY_OF_WEEK: Unit = unit("dayOfWeek", 0, 6);
-pub const YEAR: Unit = unit("year", 2000, 2100);
+pub(super) const SECOND: Unit = unit("second", 0, 59);
+pub(super) const MINUTE: Unit = unit("minute", 0, 59);
+pub(super) const HOUR: Unit = unit("hour", 0, 23);
+pub(super) const DAY_OF_MONTH: Unit = unit("dayOfMonth", 1, 31);
+pub(super) const MONTH: Unit = unit("month", 1, 12);
+pub(super) const DAY_OF_WEEK: Unit = unit("dayOfWeek", 0, 6);
+pub(super) const YEAR: Unit = unit("year", 2000, 2100);
 
 /// Cron accepts 7 for Sunday, as well as 0.
-pub const LATE_SUNDAY: i32 = 7;
+pub(super) const LATE_SUNDAY: i32 = 7;
 
 /// The units are in the order of a seven-field cron string, as is every array of seven here.
-pub const UNITS: [Unit; 7] = [SECOND, MINUTE, HOUR, DAY_OF_MONTH, MONTH, DAY_OF_WEEK, YEAR];
+pub(super) const UNITS: [Unit; 7] = [SECOND, MINUTE, HOUR, DAY_OF_MONTH, MONTH, DAY_OF_WEEK, YEAR];
 
 impl Unit {
     /// Sets one bit for each value, counted from `min`. Values outside the unit match no time.

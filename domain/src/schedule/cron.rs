@@ -3,7 +3,7 @@
 
 use super::calendar::{Calendar, DAY_OF_WEEK, LATE_SUNDAY, MONTH, UNITS, Unit};
 use super::spec::Range;
-use super::timing::Interval;
+use crate::schedule::interval::Interval;
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -30,7 +30,7 @@ const DAYS: [&str; 7] = [
 ];
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Cron {
+pub(super) enum Cron {
     Calendar {
         calendar: Calendar,
         zone: Option<String>,
@@ -38,7 +38,7 @@ pub enum Cron {
     Every(Interval),
 }
 
-pub fn parse(text: &str) -> Result<Cron, String> {
+pub(super) fn parse(text: &str) -> Result<Cron, String> {
     let text = text.trim();
     let zoned = text.strip_prefix("CRON_TZ=").or(text.strip_prefix("TZ="));
     let (zone, text) = match zoned {

@@ -10,7 +10,8 @@ use jiff::{SignedDuration, Timestamp};
 use super::calendar::{Calendar, HOUR, MINUTE, SECOND, Unit};
 use super::field::{Flaw, at};
 use super::spec::{CalendarSpec, Range};
-use super::timing::{Interval, Timing};
+use super::timing::Timing;
+use crate::schedule::interval::Interval;
 
 /// This covers two years of an exclusion that matches every day, and all of a yearly one.
 const DAYS_TRIED: usize = 731;

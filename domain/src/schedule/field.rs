@@ -8,13 +8,13 @@ use crate::lifecycle::{Change, Changes};
 
 /// Says what is wrong with a spec, and where.
 #[derive(Debug)]
-pub struct Flaw(pub String);
+pub(super) struct Flaw(pub String);
 
-pub fn at(field: &str, cause: impl Display) -> Flaw {
+pub(super) fn at(field: &str, cause: impl Display) -> Flaw {
     Flaw(format!("spec.{field}: {cause}"))
 }
 
-pub fn each<Item, Read, All: FromIterator<Read>>(
+pub(super) fn each<Item, Read, All: FromIterator<Read>>(
     field: &str,
     items: &[Item],
     read: impl Fn(&Item) -> Result<Read, String>,
@@ -23,7 +23,7 @@ pub fn each<Item, Read, All: FromIterator<Read>>(
     items.iter().enumerate().map(read).collect()
 }
 
-pub fn optional<Read>(
+pub(super) fn optional<Read>(
     field: &str,
     text: &Option<String>,
     read: impl Fn(&str) -> Result<Read, String>,
@@ -34,24 +34,28 @@ pub fn optional<Read>(
         .map_err(|cause| at(field, cause))
 }
 
-pub fn span(field: &str, text: &Option<String>, least: Duration) -> Result<Option<Duration>, Flaw> {
+pub(super) fn span(
+    field: &str,
+    text: &Option<String>,
+    least: Duration,
+) -> Result<Option<Duration>, Flaw> {
     optional(field, text, |text| match duration::parse(text)? {
         span if span < least => Err(format!("it must be at least {}", duration::format(least))),
         span => Ok(span),
     })
 }
 
-pub fn unless_default<T: Default + PartialEq>(value: T) -> Option<T> {
+pub(super) fn unless_default<T: Default + PartialEq>(value: T) -> Option<T> {
     Some(value).filter(|value| *value != T::default())
 }
 
 /// Temporal does not tell a duration of zero from none.
-pub fn span_text(span: Duration) -> Option<String> {
+pub(super) fn span_text(span: Duration) -> Option<String> {
     (!span.is_zero()).then(|| duration::format(span))
 }
 
 /// Notes a difference in a field that is removed when it is omitted.
-pub fn note<T: PartialEq + Display>(
+pub(super) fn note<T: PartialEq + Display>(
     changes: &mut Changes,
     field: &str,
     live: Option<T>,

@@ -10,7 +10,9 @@ mod cron;
 mod declared;
 mod exclusion;
 mod field;
+mod interval;
 mod payload;
+mod record;
 mod restore;
 pub mod spec;
 mod status;
@@ -22,32 +24,29 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-pub use self::adoption::ADOPTION_REFUSED;
 pub use self::annotations::UNREADABLE_FIELDS;
 pub use self::calendar::Calendar;
 use self::declared::DeclaredFields;
 use self::field::{Flaw, at, note, span, unless_default};
 pub use self::payload::{AttributeValue, AttributeValues, Memo, Payload};
-pub use self::restore::{RESTORED_PAUSED, RestoreRecord};
 use self::spec::{ActionSpec, PoliciesSpec};
 pub use self::spec::{Overlap, ScheduleSpec};
-pub use self::status::{Ending, FINISHED, ScheduleDetails};
-pub use self::timing::{Interval, Timing};
+pub use self::status::{Ending, ScheduleDetails};
+pub use self::timing::Timing;
 pub use self::workflow::Workflow;
-use crate::condition::Finding;
+use crate::condition::ConditionUpdate;
 use crate::duration::{self, DAY};
 use crate::lifecycle::{
     self, Changes, Common, Creation, Evidence, Managed, Marker, Missing, ObjectId, ObjectStatus,
     Placement,
 };
 use crate::namespace::RESERVED_PREFIX;
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{Kind, Lookup, Meta, Resource};
+pub use crate::schedule::interval::Interval;
+pub use crate::schedule::record::RestoreRecord;
 use crate::search_attribute::Attributes;
-
-pub const INVALID_SCHEDULE: Reason = Reason::new("InvalidSchedule");
-pub const MEMO_IMMUTABLE: Reason = Reason::new("MemoImmutable");
-pub const SCHEDULES_NOT_ALLOWED: Reason = Reason::new("SchedulesNotAllowed");
 
 /// Temporal gives this window to a schedule that is created without one.
 pub const DEFAULT_CATCHUP_WINDOW: Duration = DAY.saturating_mul(365);
@@ -136,12 +135,14 @@ impl DesiredSchedule {
             .search_attributes
             .as_deref()
             .map(payload::read_own_attributes);
+        let timing = Timing::from_spec(&spec.schedule)?;
+        exclusion::check(&spec.schedule.exclude_calendars, &timing)?;
         Ok(Self {
             id: ObjectId::of::<Schedule>(
                 &spec.schedule_id,
                 placement.temporal_namespace.as_deref(),
             ),
-            timing: Timing::from_spec(&spec.schedule)?,
+            timing,
             workflow: Workflow::from_spec(&spec.action.workflow, &spec.schedule_id)?,
             overlap: policies.overlap.unwrap_or_default(),
             catchup_window: span(
@@ -232,7 +233,7 @@ impl Kind for Schedule {
 impl Managed for Schedule {
     const FINALIZER: &'static str = "temporal.simonemms.com/schedule";
     const NOUN: &'static str = "schedule";
-    const TAKEN: Reason = Reason::new("ScheduleTaken");
+    const TAKEN: Reason = Reason::ScheduleTaken;
     const LIVES_IN_NAMESPACE: bool = true;
     const DETAILS_OUTLIVE_OBJECT: bool = true;
     type Details = ScheduleDetails;
@@ -257,7 +258,7 @@ impl Managed for Schedule {
 
     fn desire(spec: &ScheduleSpec, placement: &Placement) -> Result<DesiredSchedule, Problem> {
         DesiredSchedule::from_spec(spec, placement)
-            .map_err(|Flaw(message)| Problem::until_changed(INVALID_SCHEDULE, message))
+            .map_err(|Flaw(message)| Problem::until_changed(Reason::InvalidSchedule, message))
     }
 
     fn compare(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<Changes, Problem> {
@@ -299,7 +300,7 @@ impl Managed for Schedule {
         restore::decide_creation(desired, missing)
     }
 
-    fn remark(details: &ScheduleDetails) -> Option<Finding> {
+    fn remark(details: &ScheduleDetails) -> Option<ConditionUpdate> {
         details.remark()
     }
 }
@@ -324,7 +325,7 @@ fn check_memo(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<(), Prob
          to have it created again.",
         changes.fields()
     );
-    Err(Problem::lasting(MEMO_IMMUTABLE, message))
+    Err(Problem::persistent(Reason::MemoImmutable, message))
 }
 
 #[cfg(test)]

@@ -4,13 +4,11 @@ use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::LiveSchedule;
 use super::annotations::REMAINING_ACTIONS;
-use super::restore::{self, RESTORED_PAUSED, RestoreRecord};
-use crate::condition::Finding;
-use crate::problem::Reason;
-
-pub const FINISHED: Reason = Reason::new("Finished");
+use super::{LiveSchedule, record};
+use crate::condition::ConditionUpdate;
+use crate::reason::Reason;
+use crate::schedule::record::RestoreRecord;
 
 const SOON: SignedDuration = SignedDuration::from_mins(15);
 
@@ -73,7 +71,7 @@ impl ScheduleDetails {
         }
     }
 
-    pub(super) fn remark(&self) -> Option<Finding> {
+    pub(super) fn remark(&self) -> Option<ConditionUpdate> {
         let message = match self.finished {
             Some(Ending::RunLimit) => format!(
                 "The schedule has no run left. Temporal removes such a schedule after a while, and \
@@ -85,10 +83,10 @@ impl ScheduleDetails {
                 .to_owned(),
             None => {
                 let note = self.restore.as_ref()?.notes.as_deref()?;
-                let reminder = restore::reminder(self.paused == Some(true), note)?;
-                return Some(Finding::success(RESTORED_PAUSED, reminder));
+                let reminder = record::reminder(self.paused == Some(true), note)?;
+                return Some(ConditionUpdate::success(Reason::RestoredPaused, reminder));
             }
         };
-        Some(Finding::success(FINISHED, message))
+        Some(ConditionUpdate::success(Reason::Finished, message))
     }
 }

@@ -217,7 +217,7 @@ fn omitting_removes_timing_and_action_and_leaves_the_rest() {
 #[test]
 fn a_changed_memo_is_refused() {
     let refusal = Schedule::compare(&desired(&json!({"memo": {}})), &live(&everything()));
-    assert_eq!(refusal.unwrap_err().reason, MEMO_IMMUTABLE);
+    assert_eq!(refusal.unwrap_err().reason, Reason::MemoImmutable);
 }
 
 #[test]
@@ -286,7 +286,7 @@ fn a_flaw_names_its_field_and_cause() {
     ];
     for (fields, expected) in cases {
         let problem = Schedule::validate(&spec(&fields)).unwrap_err();
-        assert_eq!(problem.reason, INVALID_SCHEDULE);
+        assert_eq!(problem.reason, Reason::InvalidSchedule);
         assert!(problem.message.contains(expected), "{problem}");
     }
 }

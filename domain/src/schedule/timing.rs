@@ -1,15 +1,14 @@
 //! The times at which a schedule runs. Order, repetition and spelling do not count in a comparison.
 
 use std::collections::BTreeSet;
-use std::fmt::{self, Display};
 use std::time::Duration;
 
 use jiff::Timestamp;
 
 use super::calendar::Calendar;
 use super::cron::{self, Cron};
-use super::exclusion;
 use super::field::{Flaw, at, each, note, optional, span, span_text};
+use super::interval::Interval;
 use super::spec::{IntervalSpec, TimingSpec};
 use crate::duration;
 use crate::lifecycle::Changes;
@@ -28,30 +27,6 @@ pub struct Timing {
     pub zone: String,
     /// The schedule brings its own rules for the zone, which no manifest can declare.
     pub has_zone_data: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Interval {
-    pub every: Duration,
-    pub offset: Duration,
-}
-
-impl Interval {
-    pub(super) fn parse(every: &str, offset: Option<&str>) -> Result<Self, String> {
-        let every = duration::parse(every)?;
-        let offset = offset.map(duration::parse).transpose()?.unwrap_or_default();
-        if every < Duration::from_secs(1) || offset >= every {
-            return Err("the period must be at least 1s, and the offset less than it".into());
-        }
-        Ok(Self { every, offset })
-    }
-}
-
-impl Display for Interval {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "@every {}", duration::format(self.every))?;
-        span_text(self.offset).map_or(Ok(()), |offset| write!(f, "/{offset}"))
-    }
 }
 
 impl Timing {
@@ -87,7 +62,6 @@ impl Timing {
         {
             return Err(at("schedule.endAt", "it must be after startAt"));
         }
-        exclusion::check(&spec.exclude_calendars, &timing)?;
         Ok(timing)
     }
 

@@ -10,7 +10,8 @@ use super::status::WorkerDeploymentStatus;
 use super::stored::StoredDeployment;
 use super::{WorkerKind, conflict, takeover};
 use crate::event::Event;
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{Meta, Resource};
 
 /// Kubernetes' own finalizer for `--cascade=orphan`.
@@ -36,7 +37,7 @@ impl Transfer {
     pub fn adopted(&self) -> Event {
         let build_id = &self.version.build_id;
         Event::normal(
-            Reason::ADOPTED,
+            Reason::Adopted,
             format!("Took over the Deployment of build {build_id}, as it runs."),
         )
     }

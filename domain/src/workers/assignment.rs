@@ -9,10 +9,10 @@ use super::SKIP_DRAIN;
 use super::deployment::{Blueprint, Workload};
 use super::destination::{Destination, MOVE_VERSIONS};
 use super::plan::{Build, Spared};
-use super::pod::PodConnection;
 use super::status::{VersionStatus, WorkerDeploymentStatus};
+use crate::connection::pods::PodConnection;
 use crate::event::Event;
-use crate::problem::Reason;
+use crate::reason::Reason;
 use crate::resource::Meta;
 
 /// What was learnt through the connection that a version had before `connectionRef` changed.
@@ -164,7 +164,7 @@ impl Assignments {
                 .and_then(|was| was.message.as_ref());
             if assignment.remark != Some(Remark::OnAnotherService) && said != Some(message) {
                 warnings.push(Event::warning(
-                    Reason::SERVICE_CHANGED,
+                    Reason::ServiceChanged,
                     format!("Build {build_id}. {message}"),
                 ));
             }

@@ -10,7 +10,8 @@ use serde_json::{Map, Value, json};
 use super::naming::BUILD_LABEL;
 use crate::digest::fingerprint;
 use crate::names::cut;
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{Key, Kind};
 
 /// Children are watched by this label.
@@ -209,7 +210,7 @@ pub fn still_owns_children(cause: impl Display) -> Problem {
         "The CRD is being deleted. This resource stays until its children have lost their owner \
          references, or they would go with it: {cause}"
     );
-    Problem::passing(Reason::DELETE_FAILED, message)
+    Problem::transient(Reason::DeleteFailed, message)
 }
 
 /// The parts of `live` that `desired` names. A list counts whole.

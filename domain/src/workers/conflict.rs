@@ -7,9 +7,9 @@ use k8s_openapi::api::apps::v1::Deployment;
 
 use super::deployment::Workload;
 use super::pod::polled_namespace;
-use super::reason::DEPLOYMENT_TAKEN;
 use super::{FINALIZER, WorkerKind};
 use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{Kind, Meta, Resource};
 
 /// The worker controller's mark on an older resource that it has replaced. Its template is stale.
@@ -69,7 +69,7 @@ pub fn check<K: WorkerKind>(
     } else {
         return Ok(());
     };
-    Err(Problem::lasting(DEPLOYMENT_TAKEN, message))
+    Err(Problem::persistent(Reason::DeploymentTaken, message))
 }
 
 /// Refuses a Deployment that polls another Temporal namespace, since we could not see which
@@ -82,7 +82,7 @@ pub fn check_adoptable(deployment: &Deployment, temporal_namespace: &str) -> Res
                  Delete it, or give this resource another name.",
                 deployment.metadata.name.as_deref().unwrap_or_default()
             );
-            Err(Problem::lasting(DEPLOYMENT_TAKEN, message))
+            Err(Problem::persistent(Reason::DeploymentTaken, message))
         }
         _ => Ok(()),
     }

@@ -10,7 +10,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta, 
 use super::binding::Binding;
 use super::desired::DesiredWorker;
 use super::naming::{self, BUILD_LABEL, NAME_LABEL};
-use super::pod::{Imports, PodConnection, Wiring, runs_build};
+use super::pod::{Imports, Wiring, runs_build};
+use crate::connection::pods::PodConnection;
 use crate::digest::fingerprint;
 use crate::resource::Meta;
 

@@ -8,11 +8,13 @@ use serde_json::Value;
 
 use super::naming;
 use super::spec::{
-    DELETE_DELAY, Gate, KeyRef, ONE_COUNT, ONE_SOURCE, ONE_TEMPLATE, Rollout, SCALEDOWN_DELAY,
+    DELETE_DELAY, Gate, ONE_COUNT, ONE_SOURCE, ONE_TEMPLATE, Rollout, SCALEDOWN_DELAY,
     STEPS_REQUIRED, Strategy, WorkerDeploymentSpec,
 };
 use crate::duration;
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
+use crate::resource::KeyRef;
 
 pub const NAME_RULE: &str =
     "the name must have at most 63 characters and no dot, which Temporal refuses";
@@ -69,7 +71,7 @@ impl<'a> DesiredWorker<'a> {
     pub fn of(name: &str, spec: &'a WorkerDeploymentSpec) -> Result<Self, Problem> {
         Self::check(name, spec).map_err(|cause| {
             Problem::until_changed(
-                Reason::INVALID_SPEC,
+                Reason::InvalidSpec,
                 format!("The spec is not valid: {cause}."),
             )
         })

@@ -8,7 +8,8 @@ use super::deployment::Workload;
 use super::live::LiveDeployment;
 use super::status::{VersionStatus, WorkerDeploymentStatus};
 use crate::connection::ACCEPT_ADDRESS;
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::Meta;
 
 /// This annotation on a worker names the connection that every version is to use. It counts only
@@ -224,7 +225,7 @@ impl Destination {
             version.build_id,
             version.binding.address.as_deref().unwrap_or_default(),
         );
-        Problem::lasting(Reason::SERVICE_CHANGED, message)
+        Problem::persistent(Reason::ServiceChanged, message)
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, from_value, json};
 
 use super::spec::WorkerDeploymentSpec;
 
-pub fn properties() -> Config {
+pub(super) fn properties() -> Config {
     Config {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
@@ -14,12 +14,12 @@ pub fn properties() -> Config {
     }
 }
 
-pub fn template(image: &str) -> PodTemplateSpec {
+pub(super) fn template(image: &str) -> PodTemplateSpec {
     from_value(json!({"spec": {"containers": [{"name": "worker", "image": image}]}})).unwrap()
 }
 
 /// A valid spec, with `fields` in place of its own.
-pub fn spec(fields: Value) -> WorkerDeploymentSpec {
+pub(super) fn spec(fields: Value) -> WorkerDeploymentSpec {
     let mut spec = json!({
         "template": template("app:v1"),
         "workerOptions": {"connectionRef": {"name": "temporal"}, "temporalNamespace": "orders"},

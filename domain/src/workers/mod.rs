@@ -7,14 +7,12 @@ pub mod backup;
 pub mod binding;
 pub mod child;
 pub mod conflict;
-pub mod connection;
 pub mod deployment;
 pub mod desired;
 pub mod destination;
 #[cfg(test)]
 mod fixtures;
 pub mod gate_record;
-pub mod link;
 pub mod live;
 pub mod merge_keys;
 pub mod naming;
@@ -23,7 +21,6 @@ pub mod pod;
 pub mod pod_failure;
 pub mod pool;
 pub mod proof;
-pub mod reason;
 pub mod remedy;
 pub mod spec;
 pub mod status;
@@ -38,9 +35,6 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference}
 use self::spec::WorkerDeploymentSpec;
 use self::status::WorkerDeploymentStatus;
 use crate::resource::{ConnectionKind, Kind, Lookup, ObjectRef, Resource};
-
-pub const GROUP: &str = "temporal.io";
-pub const VERSION: &str = "v1alpha1";
 
 /// A worker has this finalizer until it is torn down, and a connection has it while a worker uses it.
 pub const FINALIZER: &str = "temporal.io/delete-protection";
@@ -65,8 +59,8 @@ pub struct TemporalWorkerDeployment;
 macro_rules! worker_kind {
     ($kind:ident, $plural:literal, twin: $twin:ty, connections: $order:ident) => {
         impl Kind for $kind {
-            const GROUP: &'static str = GROUP;
-            const VERSION: &'static str = VERSION;
+            const GROUP: &'static str = crate::WORKER_GROUP;
+            const VERSION: &'static str = crate::WORKER_VERSION;
             const KIND: &'static str = stringify!($kind);
             const PLURAL: &'static str = $plural;
             const CONNECTION_ORDER: &'static [ConnectionKind] = ConnectionKind::$order;

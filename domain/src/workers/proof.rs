@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use super::deployment::Workload;
 use super::naming;
-use super::reason::DEPLOYMENT_IGNORED;
 use super::status::WorkerDeploymentStatus;
 use crate::event::Event;
+use crate::reason::Reason;
 
 /// The Deployments with one worker's labels, less those that are being deleted.
 #[derive(Debug, Default, PartialEq)]
@@ -85,7 +85,7 @@ pub fn new_look_alikes(
             naming::NAME_LABEL,
             naming::BUILD_LABEL
         );
-        Event::warning(DEPLOYMENT_IGNORED, message)
+        Event::warning(Reason::DeploymentIgnored, message)
     };
     let names = after.ignored_deployments.iter();
     names.filter(is_new).map(warning).collect()

@@ -1,8 +1,8 @@
 //! What the user can do when the deletion of a worker cannot finish its work.
 
 use super::SKIP_DRAIN;
-use super::reason::WORK_STRANDED;
 use crate::problem::Problem;
+use crate::reason::Reason;
 
 /// This follows the message of any failure that holds up a deletion.
 pub const WAY_OUT: &str = "To stop the workers without Temporal, annotate this resource with temporal.io/skip-drain=true.";
@@ -31,7 +31,7 @@ pub fn stranded(name: &str, builds: &[String], loss: Loss) -> Problem {
          {SKIP_DRAIN}=true.",
         builds.join(", ")
     );
-    Problem::lasting(WORK_STRANDED, message)
+    Problem::persistent(Reason::WorkStranded, message)
 }
 
 /// Returns the message of a deletion under `skip-drain` that could not clean up Temporal.

@@ -8,6 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::resource::{KeyRef, NameRef};
 use crate::schema::rule;
 use crate::workers::merge_keys::merge_by_key;
 
@@ -123,30 +124,6 @@ pub struct WorkerOptions {
         regex(pattern = r"^[a-zA-Z0-9]([a-zA-Z0-9._-]*[a-zA-Z0-9])?$")
     )]
     pub unsafe_custom_build_id: Option<String>,
-}
-
-/// An object in the same Kubernetes namespace.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct NameRef {
-    /// Its name.
-    #[schemars(
-        length(max = 253),
-        regex(pattern = r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$")
-    )]
-    pub name: String,
-}
-
-/// One key of an object in the same Kubernetes namespace.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct KeyRef {
-    /// The object's name.
-    #[serde(default)]
-    pub name: String,
-    /// The key.
-    pub key: String,
-    /// Accepted and ignored: a missing object or key is always an error.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub optional: Option<bool>,
 }
 
 /// How new work moves to a new build.

@@ -6,9 +6,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::reason;
-use crate::condition::{Conditions, Finding};
-use crate::problem::Reason;
+use crate::condition::{ConditionUpdate, Conditions};
+use crate::reason::Reason;
 use crate::resource::Status;
 
 pub const PROGRESSING: &str = "Progressing";
@@ -16,10 +15,10 @@ pub const CONNECTION_HEALTHY: &str = "ConnectionHealthy";
 pub const ROLLOUT_COMPLETE: &str = "RolloutComplete";
 
 const CONNECTION_FAILURES: [Reason; 4] = [
-    Reason::CONNECTION_NOT_FOUND,
-    reason::AUTH_SECRET_INVALID,
-    reason::CLIENT_CREATION_FAILED,
-    reason::STATE_FETCH_FAILED,
+    Reason::ConnectionNotFound,
+    Reason::AuthSecretInvalid,
+    Reason::TemporalClientCreationFailed,
+    Reason::TemporalStateFetchFailed,
 ];
 
 /// What the operator last saw.
@@ -223,15 +222,21 @@ impl Status for WorkerDeploymentStatus {
         &self.conditions
     }
 
-    fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp) {
+    fn set_ready(&mut self, ready: &ConditionUpdate, generation: i64, now: Timestamp) {
         if CONNECTION_FAILURES.contains(&ready.reason) {
             self.conditions
                 .set(CONNECTION_HEALTHY, ready, generation, now);
         }
         self.observed_generation = Some(generation);
         self.conditions.set_readiness(ready, false, generation, now);
-        let progress = Finding {
-            holds: reason::IN_PROGRESS.contains(&ready.reason),
+        let progress = ConditionUpdate {
+            holds: matches!(
+                ready.reason,
+                Reason::Ramping
+                    | Reason::WaitingForPromotion
+                    | Reason::WaitingForPollers
+                    | Reason::Deleting
+            ),
             ..ready.clone()
         };
         self.conditions.set(PROGRESSING, &progress, generation, now);
@@ -245,20 +250,19 @@ pub(super) fn encode_token(token: &[u8]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::condition::Truth;
-    use crate::condition::{READY, RECONCILING, STALLED};
+    use crate::condition::{READY, RECONCILING, STALLED, Truth};
 
     #[test]
     fn a_rollout_or_a_deletion_that_takes_its_course_is_progress_and_no_failure() {
         let cases = [
-            (reason::RAMPING, Truth::True),
-            (reason::DELETING, Truth::True),
-            (reason::WORK_STRANDED, Truth::False),
+            (Reason::Ramping, Truth::True),
+            (Reason::Deleting, Truth::True),
+            (Reason::WorkStranded, Truth::False),
         ];
         for (reason, progressing) in cases {
             let (mut status, ready) = (
                 WorkerDeploymentStatus::default(),
-                Finding::failure(reason, ""),
+                ConditionUpdate::failure(reason, ""),
             );
             status.set_ready(&ready, 1, Timestamp::UNIX_EPOCH);
             assert_eq!(
@@ -278,15 +282,15 @@ mod tests {
                 .map(|kind| Some(status.conditions.get(kind)?.status))
         };
         let steps = [
-            (Reason::INVALID_SPEC, [no, yes, None, None]),
-            (reason::STATE_FETCH_FAILED, [no, None, yes, no]),
+            (Reason::InvalidSpec, [no, yes, None, None]),
+            (Reason::TemporalStateFetchFailed, [no, None, yes, no]),
         ];
         let (mut status, now) = (WorkerDeploymentStatus::default(), Timestamp::UNIX_EPOCH);
         for (reason, expected) in steps {
-            status.set_ready(&Finding::failure(reason, ""), 1, now);
+            status.set_ready(&ConditionUpdate::failure(reason, ""), 1, now);
             assert_eq!(read(&status), expected, "{reason}");
         }
-        let ready = Finding::success(reason::ROLLOUT_COMPLETE, "");
+        let ready = ConditionUpdate::success(Reason::RolloutComplete, "");
         status.set_ready(&ready, 2, now);
         assert_eq!(read(&status)[..3], [yes, None, None]);
         assert_eq!(status.observed_generation, Some(2));

@@ -73,7 +73,7 @@ impl Rows {
         if held["metadata"]["uid"].as_str() == uid {
             Ok(held)
         } else {
-            Err(KubernetesError::Stale)
+            Err(KubernetesError::Conflict)
         }
     }
 

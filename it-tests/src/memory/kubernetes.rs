@@ -7,7 +7,7 @@ use adapters::kubernetes::cache::Cache;
 use async_trait::async_trait;
 use domain::condition::READY;
 use domain::connection::SecretData;
-use domain::resource::{Key, Kind, Lookup, Meta, Resource};
+use domain::resource::{Key, Kind, Lookup, Meta, Resource, Status};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use parking_lot::Mutex;
 use ports::Clock;
@@ -204,8 +204,11 @@ impl<K: Kind> View<K> {
         let label = || format!("{} {}: {}", K::KIND, resource.meta.key, what());
         let write = || {
             let mut rows = self.table.rows.lock();
-            let mut held =
-                Arc::unwrap_or_clone(rows.current(resource).ok_or(KubernetesError::Stale)?);
+            let missed = match rows.resources.contains_key(&resource.meta.key) {
+                true => KubernetesError::Conflict,
+                false => KubernetesError::NotFound,
+            };
+            let mut held = Arc::unwrap_or_clone(rows.current(resource).ok_or(missed)?);
             change(&mut held);
             Ok(rows.put(held))
         };
@@ -265,7 +268,7 @@ impl<K: Kind> Store<K> for View<K> {
         resource: &Resource<K>,
         status: &K::Status,
     ) -> Result<Stored<K>, KubernetesError> {
-        let what = || match K::conditions(status).get(READY) {
+        let what = || match status.conditions().get(READY) {
             Some(ready) => format!("status {}: {}", ready.reason, ready.message),
             None => "status".to_owned(),
         };

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use domain::event::Event;
-use domain::problem::Reason;
+use domain::reason::Reason;
 use domain::resource::ObjectRef;
 use jiff::Timestamp;
 use parking_lot::Mutex;

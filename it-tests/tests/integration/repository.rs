@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use domain::reason::Reason;
 use it_tests::harness::repository;
 use serde_json::Value;
 
@@ -180,20 +181,9 @@ fn the_manual_explains_every_reason() {
         .iter()
         .flat_map(|(_, text)| quoted_words(text))
         .collect();
-    let sources = ["domain/src", "app/src"]
-        .map(|folder| files(Path::new(folder), "rs"))
-        .concat();
-    let declarations = sources
-        .iter()
-        .flat_map(|(_, source)| source.split("Reason::new(\"").skip(1));
-    let reasons: BTreeSet<String> = declarations
-        .map(|rest| rest.split('"').next().unwrap().to_owned())
-        .collect();
-    assert!(reasons.contains("OwnershipConflict"));
-    assert_eq!(
-        reasons.difference(&explained).collect::<Vec<_>>(),
-        Vec::<&String>::new()
-    );
+    let reasons = Reason::ALL.iter().map(|reason| reason.as_str());
+    let unexplained = Vec::from_iter(reasons.filter(|reason| !explained.contains(*reason)));
+    assert_eq!(unexplained, Vec::<&str>::new());
 }
 
 #[test]

@@ -40,7 +40,7 @@ async fn check(store: &dyn Store<Namespace>, key: &Key, declare: impl AsyncFn(Op
     status.claim.ownership = Some(Ownership::Creating);
     assert_eq!(
         store.set_status(&created, &status).await.unwrap_err(),
-        KubernetesError::Stale
+        KubernetesError::Conflict
     );
     assert_eq!(store.is_current(&created).await, Ok(false));
     let intending = store.set_status(&held, &status).await.unwrap();
@@ -76,7 +76,7 @@ async fn check(store: &dyn Store<Namespace>, key: &Key, declare: impl AsyncFn(Op
     assert_eq!((store.all().len(), heard.lock()[0]), (0, (false, true)));
     assert_eq!(
         store.set_status(&deleted, &status).await.unwrap_err(),
-        KubernetesError::Stale
+        KubernetesError::NotFound
     );
     assert_eq!(store.is_current(&deleted).await, Ok(false));
 }

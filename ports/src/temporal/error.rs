@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use domain::problem::Reason;
+use domain::reason::Reason;
 
 /// The message holds no credential, and no text that changes from one try to the next.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,3 +71,5 @@ impl Display for TemporalError {
 }
 
 impl std::error::Error for TemporalError {}
+
+pub type Result<T> = std::result::Result<T, TemporalError>;

@@ -7,6 +7,7 @@ mod contents;
 mod error;
 mod progress;
 mod schedules;
+mod workers;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -18,11 +19,10 @@ use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint};
 use domain::search_attribute::{AttributeType, Attributes};
 
 pub use self::contents::Contents;
-pub use self::error::{Fault, TemporalError};
+pub use self::error::{Fault, Result, TemporalError};
 pub use self::progress::Progress;
 pub use self::schedules::Schedules;
-
-pub type Result<T> = std::result::Result<T, TemporalError>;
+pub use self::workers::{GateStart, Scope, WorkerDeployments};
 
 pub trait Connector: Send + Sync {
     /// Makes no call: the first one dials. Fails as `Misconfigured`.
@@ -55,7 +55,7 @@ pub trait Service: Send + Sync {
     fn contents(&self) -> &dyn Contents;
 
     /// Returns `None` for a Service that workers cannot poll.
-    fn workers(&self) -> Option<&dyn crate::workers::WorkerDeployments> {
+    fn workers(&self) -> Option<&dyn WorkerDeployments> {
         None
     }
 }

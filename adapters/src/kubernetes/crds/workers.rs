@@ -1,7 +1,7 @@
 //! The definitions in `temporal.io`.
 
-use domain::workers::pool::spec as pool_spec;
 use domain::workers::desired::NAME_RULE;
+use domain::workers::pool::spec as pool_spec;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::ValidationRule;
 use kube::CustomResourceExt;
 
@@ -22,12 +22,12 @@ resources! {
     }
     Workers: worker::<TemporalWorkerDeployment>();
 
-    domain::workers::connection::TemporalConnection {
+    domain::connection::worker::TemporalConnection {
         kind = "TemporalConnection", shortname = "tconn"
     }
     WorkerSupport: connection::<TemporalConnection>();
 
-    domain::workers::connection::WorkerConnection { kind = "Connection" }
+    domain::connection::worker::WorkerConnection { kind = "Connection" }
     OptIn: connection::<Connection>();
 
     domain::workers::template::WorkerResourceTemplate {

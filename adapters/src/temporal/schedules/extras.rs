@@ -11,14 +11,14 @@ fn workflow(schedule: &Schedule) -> Option<&NewWorkflowExecutionInfo> {
     Some(workflow)
 }
 
-pub fn has_headers(schedule: &Schedule) -> bool {
+pub(super) fn has_headers(schedule: &Schedule) -> bool {
     let header = workflow(schedule).and_then(|workflow| workflow.header.as_ref());
     header.is_some_and(|header| !header.fields.is_empty())
 }
 
 /// The settings are picked by name, so that no payload can slip into a status with them. They are
 /// encoded as a `Schedule` that has nothing else, which is a stored format.
-pub fn from_wire(schedule: &Schedule) -> Extras {
+pub(super) fn from_wire(schedule: &Schedule) -> Extras {
     let workflow = workflow(schedule).map(|held| NewWorkflowExecutionInfo {
         workflow_id_reuse_policy: held.workflow_id_reuse_policy,
         retry_policy: held.retry_policy.clone(),
@@ -46,7 +46,7 @@ pub fn from_wire(schedule: &Schedule) -> Extras {
 }
 
 /// An encoded `Schedule` that has the extras and nothing else.
-pub fn to_wire(extras: &Extras) -> Vec<u8> {
+pub(super) fn to_wire(extras: &Extras) -> Vec<u8> {
     let limit = Schedule {
         state: extras.remaining_actions.map(|count| ScheduleState {
             limited_actions: true,

@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use domain::lifecycle::{Marker, ObjectId, SCOPE_KEY, UID_KEY};
-use domain::schedule::{DesiredSchedule, LiveSchedule, Overlap, Payload, SCHEDULES_NOT_ALLOWED};
+use domain::reason::Reason;
+use domain::schedule::{DesiredSchedule, LiveSchedule, Overlap, Payload};
 use jiff::Timestamp;
 use ports::temporal::{Fault, Result, Schedules, TemporalError};
 use prost::Message;
@@ -64,7 +65,7 @@ impl Schedules for SelfHosted {
             schedule_id: id.name.clone(),
         };
         let described = call!(
-            self.link,
+            self.channel,
             Workflow::describe_schedule,
             &id.namespace,
             request
@@ -83,7 +84,7 @@ impl Schedules for SelfHosted {
                 next_page_token,
                 ..Default::default()
             };
-            let page = call!(self.link, Workflow::list_schedules, namespace, request).await?;
+            let page = call!(self.channel, Workflow::list_schedules, namespace, request).await?;
             let ids = page.schedules.into_iter().map(|entry| entry.schedule_id);
             Ok((ids.collect(), page.next_page_token))
         };
@@ -118,7 +119,7 @@ impl Schedules for SelfHosted {
         };
         let send = || {
             call!(
-                self.link,
+                self.channel,
                 Workflow::create_schedule,
                 namespace,
                 request.clone()
@@ -147,7 +148,7 @@ impl Schedules for SelfHosted {
             memo: None,
         };
         let sent = call!(
-            self.link,
+            self.channel,
             Workflow::update_schedule,
             &desired.id.namespace,
             request
@@ -174,7 +175,13 @@ impl Schedules for SelfHosted {
             schedule_id: id.name.clone(),
             identity: IDENTITY.into(),
         };
-        let sent = call!(self.link, Workflow::delete_schedule, &id.namespace, request).await;
+        let sent = call!(
+            self.channel,
+            Workflow::delete_schedule,
+            &id.namespace,
+            request
+        )
+        .await;
         sent.map(drop).map_err(explain)
     }
 }
@@ -182,7 +189,7 @@ impl Schedules for SelfHosted {
 fn explain(error: TemporalError) -> TemporalError {
     if error.message.contains("Schedules are disabled") {
         let message = "Schedules are disabled on this namespace. Set frontend.enableSchedules in the Service's dynamic config.";
-        return TemporalError::new(Fault::SwitchedOff(SCHEDULES_NOT_ALLOWED), message);
+        return TemporalError::new(Fault::SwitchedOff(Reason::SchedulesNotAllowed), message);
     }
     let remedy = "Check that the namespace has this search attribute, with this type.";
     recognise(error, "search attribute", Fault::Refused, remedy)

@@ -25,7 +25,7 @@ const KEY: u32 = 1;
 const VALUE: u32 = 2;
 
 /// `held` is the encoding of `live`.
-pub fn merge(held: &[u8], live: &Workflow, wanted: &Workflow) -> Result<Vec<u8>> {
+pub(super) fn merge(held: &[u8], live: &Workflow, wanted: &Workflow) -> Result<Vec<u8>> {
     let mut merged = held.to_vec();
     if live.input != wanted.input {
         merged = edit_items(&merged, INPUT, |held| {

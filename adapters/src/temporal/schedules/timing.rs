@@ -10,9 +10,9 @@ use proto::schedule::v1::{self as wire, IntervalSpec, ScheduleSpec, StructuredCa
 use super::{span_from_wire, span_to_wire};
 
 /// Every field of `ScheduleSpec` that our protos know.
-pub const FIELDS: &[u32] = &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11];
+pub(super) const FIELDS: &[u32] = &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11];
 
-pub fn to_wire(timing: &Timing) -> ScheduleSpec {
+pub(super) fn to_wire(timing: &Timing) -> ScheduleSpec {
     let interval = |interval: &Interval| IntervalSpec {
         interval: span_to_wire(interval.every),
         phase: span_to_wire(interval.offset),
@@ -30,7 +30,7 @@ pub fn to_wire(timing: &Timing) -> ScheduleSpec {
 }
 
 /// The server has already turned cron strings and the older calendars into these.
-pub fn from_wire(spec: ScheduleSpec) -> Timing {
+pub(super) fn from_wire(spec: ScheduleSpec) -> Timing {
     let interval = |spec: IntervalSpec| Interval {
         every: span_from_wire(spec.interval),
         offset: span_from_wire(spec.phase),
@@ -98,6 +98,6 @@ fn time_to_wire(time: Timestamp) -> prost_types::Timestamp {
 }
 
 /// A time past the last that jiff holds, late in the year 9999, is read as that one.
-pub fn time_from_wire(time: prost_types::Timestamp) -> Option<Timestamp> {
+pub(super) fn time_from_wire(time: prost_types::Timestamp) -> Option<Timestamp> {
     Timestamp::new(time.seconds.min(Timestamp::MAX.as_second()), time.nanos).ok()
 }

@@ -9,19 +9,19 @@ use crate::grpc::payload;
 /// The metadata key for a search attribute's type.
 const TYPE: &str = "type";
 
-pub fn to_wire(value: &Payload) -> wire::Payload {
+pub(super) fn to_wire(value: &Payload) -> wire::Payload {
     match value.value() {
         Some(json) if !json.is_null() => payload::from_json(value.to_string()),
         _ => payload::null(),
     }
 }
 
-pub fn from_wire(value: &wire::Payload) -> Payload {
+pub(super) fn from_wire(value: &wire::Payload) -> Payload {
     let json = payload::to_json(value).and_then(|text| Payload::parse(text).ok());
     json.unwrap_or(Payload::Unreadable)
 }
 
-pub fn memo_to_wire(memo: &Memo) -> Option<wire::Memo> {
+pub(super) fn memo_to_wire(memo: &Memo) -> Option<wire::Memo> {
     let fields = memo
         .iter()
         .map(|(key, value)| (key.clone(), to_wire(value)));
@@ -30,14 +30,14 @@ pub fn memo_to_wire(memo: &Memo) -> Option<wire::Memo> {
     })
 }
 
-pub fn memo_from_wire(memo: Option<wire::Memo>) -> Memo {
+pub(super) fn memo_from_wire(memo: Option<wire::Memo>) -> Memo {
     let fields = memo.unwrap_or_default().fields.into_iter();
     fields
         .map(|(key, value)| (key, from_wire(&value)))
         .collect()
 }
 
-pub fn attribute_to_wire(value: &AttributeValue) -> wire::Payload {
+pub(super) fn attribute_to_wire(value: &AttributeValue) -> wire::Payload {
     let mut payload = to_wire(&value.payload);
     let kind = value.kind.map(|kind| kind.to_string().into_bytes());
     payload
@@ -47,7 +47,7 @@ pub fn attribute_to_wire(value: &AttributeValue) -> wire::Payload {
 }
 
 /// A value that `live` has too is sent as it is written there.
-pub fn attributes_to_wire(
+pub(super) fn attributes_to_wire(
     values: &AttributeValues,
     live: &AttributeValues,
 ) -> wire::SearchAttributes {
@@ -60,7 +60,7 @@ pub fn attributes_to_wire(
     }
 }
 
-pub fn attributes_from_wire(values: Option<wire::SearchAttributes>) -> AttributeValues {
+pub(super) fn attributes_from_wire(values: Option<wire::SearchAttributes>) -> AttributeValues {
     let value = |(name, payload): (String, wire::Payload)| {
         let named = payload.metadata.get(TYPE).map(Vec::as_slice);
         let kind = AttributeType::ALL
@@ -83,7 +83,7 @@ pub fn attributes_from_wire(values: Option<wire::SearchAttributes>) -> Attribute
 }
 
 /// Without those that the server keeps on the schedule for itself.
-pub fn own_attributes_from_wire(values: Option<wire::SearchAttributes>) -> AttributeValues {
+pub(super) fn own_attributes_from_wire(values: Option<wire::SearchAttributes>) -> AttributeValues {
     let mut values = attributes_from_wire(values);
     values.retain(|name, _| {
         !name.starts_with("Temporal") && name != "BuildIds" && name != "BinaryChecksums"

@@ -19,7 +19,7 @@ const TASK_TIMEOUT: u32 = 7;
 const PRIORITY: u32 = 16;
 
 /// `held` is the encoding of `live`.
-pub fn merge(held: &[u8], live: &Workflow, wanted: &Workflow) -> Result<Vec<u8>> {
+pub(super) fn merge(held: &[u8], live: &Workflow, wanted: &Workflow) -> Result<Vec<u8>> {
     let info = NewWorkflowExecutionInfo {
         workflow_id: wanted.id.clone(),
         workflow_execution_timeout: span_to_wire(wanted.execution_timeout),
@@ -58,7 +58,7 @@ fn priority(workflow: &Workflow) -> Priority {
     }
 }
 
-pub fn from_wire(info: NewWorkflowExecutionInfo) -> Workflow {
+pub(super) fn from_wire(info: NewWorkflowExecutionInfo) -> Workflow {
     let priority = info.priority.unwrap_or_default();
     let metadata = info.user_metadata.unwrap_or_default();
     let markdown = |payload: Option<_>| {

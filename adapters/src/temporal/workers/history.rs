@@ -39,7 +39,7 @@ impl SelfHosted {
             }),
         };
         let reply = call!(
-            self.link,
+            self.channel,
             Workflow::describe_workflow_execution,
             namespace,
             request
@@ -77,7 +77,7 @@ impl SelfHosted {
                 workflow_execution: Some(run.execution),
             };
             let reply = call!(
-                self.link,
+                self.channel,
                 Workflow::delete_workflow_execution,
                 namespace,
                 request
@@ -131,7 +131,7 @@ impl SelfHosted {
             ..Default::default()
         };
         let reply = call!(
-            self.link,
+            self.channel,
             Workflow::get_workflow_execution_history,
             namespace,
             request

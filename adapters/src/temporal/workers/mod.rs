@@ -8,8 +8,7 @@ use domain::workers::gate_record::{GateFailure, GateRecord, KEY_PREFIX};
 use domain::workers::live::{
     GateRun, LiveDeployment, Poller, Route, TaskQueue, VersionDetails, VersionId,
 };
-use ports::temporal::{Fault, Result, TemporalError};
-use ports::workers::{GateStart, Scope, WorkerDeployments};
+use ports::temporal::{Fault, GateStart, Result, Scope, TemporalError, WorkerDeployments};
 use proto::common::v1::{Payload, Payloads, WorkflowType};
 use proto::deployment::v1::WorkerDeploymentVersion;
 use proto::enums::v1::WorkflowIdReusePolicy;
@@ -37,7 +36,7 @@ impl WorkerDeployments for SelfHosted {
         };
         let describe = || async {
             match call!(
-                self.link,
+                self.channel,
                 Workflow::describe_worker_deployment,
                 at.namespace,
                 request.clone()
@@ -58,7 +57,7 @@ impl WorkerDeployments for SelfHosted {
             ..Default::default()
         };
         let reply = call!(
-            self.link,
+            self.channel,
             Workflow::describe_worker_deployment_version,
             at.namespace,
             request
@@ -74,7 +73,7 @@ impl WorkerDeployments for SelfHosted {
             ..Default::default()
         };
         let reply = call!(
-            self.link,
+            self.channel,
             Workflow::describe_task_queue,
             at.namespace,
             request
@@ -98,7 +97,7 @@ impl WorkerDeployments for SelfHosted {
             query,
         };
         let reply = call!(
-            self.link,
+            self.channel,
             Workflow::count_workflow_executions,
             namespace,
             request
@@ -136,7 +135,7 @@ impl WorkerDeployments for SelfHosted {
             ..Default::default()
         };
         let reply = call!(
-            self.link,
+            self.channel,
             Workflow::start_workflow_execution,
             at.namespace,
             request
@@ -185,7 +184,7 @@ impl WorkerDeployments for SelfHosted {
             identity: at.identity.into(),
         };
         let reply = call!(
-            self.link,
+            self.channel,
             Workflow::set_worker_deployment_manager,
             at.namespace,
             request
@@ -225,7 +224,7 @@ impl WorkerDeployments for SelfHosted {
             ..Default::default()
         };
         match call!(
-            self.link,
+            self.channel,
             Workflow::delete_worker_deployment_version,
             at.namespace,
             request
@@ -247,7 +246,7 @@ impl WorkerDeployments for SelfHosted {
         };
         optional(
             call!(
-                self.link,
+                self.channel,
                 Workflow::delete_worker_deployment,
                 at.namespace,
                 request
@@ -269,7 +268,7 @@ impl SelfHosted {
             ..Default::default()
         };
         call!(
-            self.link,
+            self.channel,
             Workflow::set_worker_deployment_current_version,
             at.namespace,
             request
@@ -295,7 +294,7 @@ impl SelfHosted {
             ..Default::default()
         };
         call!(
-            self.link,
+            self.channel,
             Workflow::set_worker_deployment_ramping_version,
             at.namespace,
             request
@@ -330,7 +329,7 @@ impl SelfHosted {
             ..Default::default()
         };
         let reply = call!(
-            self.link,
+            self.channel,
             Workflow::update_worker_deployment_version_metadata,
             at.namespace,
             request

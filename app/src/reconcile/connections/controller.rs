@@ -6,14 +6,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use domain::condition::Finding;
+use domain::condition::ConditionUpdate;
 use domain::connection::ConnectionSpec;
+use domain::connection::resolve::{AnyConnectionSpec, ConnectionResource};
 use domain::for_each_kind;
 use domain::lifecycle::Verb;
-use domain::problem::{Problem, Reason, Retry};
+use domain::problem::{Problem, Retry};
+use domain::reason::Reason;
 use domain::resource::{ConnectionId, ConnectionKind, Key, Kind, Lookup, Resource};
 use domain::workers::MIGRATION_FINALIZER;
-use domain::workers::link::{ConnectionResource, LinkSpec};
 use parking_lot::Mutex;
 use ports::kubernetes::Store;
 use ports::temporal::{Fault, TemporalError};
@@ -82,11 +83,11 @@ impl<K: ConnectionResource + Stored> Controller for ConnectionController<K> {
         }
         let found = FoundConnection::of(&writer.resource);
         let message = match &found.spec {
-            Ok(LinkSpec::Shared(spec)) => self.check_credentials(writer, spec).await?,
+            Ok(AnyConnectionSpec::Shared(spec)) => self.check_credentials(writer, spec).await?,
             _ => self.check_health(found).await?,
         };
         Ok(Report {
-            ready: Finding::success(Reason::CONNECTED, message),
+            ready: ConditionUpdate::success(Reason::Connected, message),
             retry: Retry::Resync,
         })
     }
@@ -172,7 +173,7 @@ impl<K: ConnectionResource + Stored> ConnectionController<K> {
         if let Err(error) = open.session.service.check_health().await
             && ![Fault::PermissionDenied, Fault::Unauthenticated].contains(&error.fault)
         {
-            return Err(Problem::passing(Reason::CONNECTION_FAILED, error.message).into());
+            return Err(Problem::transient(Reason::ConnectionFailed, error.message).into());
         }
         Ok("The Service answers. Each worker's status says whether it accepts the credentials.")
     }
@@ -180,8 +181,8 @@ impl<K: ConnectionResource + Stored> ConnectionController<K> {
 
 fn unhealthy(error: TemporalError) -> Problem {
     match faults::problem(Verb::Describe, "the Service", &error) {
-        problem if problem.reason != Reason::DESCRIBE_FAILED => problem,
-        _ => Problem::passing(Reason::HEALTH_CHECK_FAILED, error.message),
+        problem if problem.reason != Reason::DescribeFailed => problem,
+        _ => Problem::transient(Reason::HealthCheckFailed, error.message),
     }
 }
 
@@ -207,7 +208,7 @@ fn on_change_of_use<D: Kind, K: ConnectionResource>(
                 connection.meta.deleting || K::CONNECTION_KIND != ConnectionKind::Shared
             };
             if connections.store.get(key).is_some_and(depends_on_use) {
-                connections.waker.wake(key);
+                connections.enqueuer.enqueue(key);
             }
         }
     }));

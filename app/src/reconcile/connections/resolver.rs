@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use domain::connection::{Connection, ConnectionSpec, SecretData, Settings};
+use domain::connection::pods::PodConnection;
+use domain::connection::resolve::{
+    AnyConnectionSpec, ConnectionResource, FoundSecrets, ResolvedConnection,
+};
+use domain::connection::{Connection, ConnectionSpec, SecretData, Settings, resolve};
 use domain::for_each_kind;
-use domain::problem::{Problem, Reason};
+use domain::problem::Problem;
+use domain::reason::Reason;
 use domain::resource::{ConnectionId, ConnectionKind, Key, Kind, Lookup, Meta, Resource};
-use domain::workers::link::{self, ConnectionResource, FoundSecrets, Link, LinkSpec};
-use domain::workers::pod::PodConnection;
-use domain::workers::reason::{AUTH_SECRET_INVALID, CLIENT_CREATION_FAILED};
 use parking_lot::Mutex;
 use ports::kubernetes::{KubernetesError, Secrets};
 use ports::temporal::Connector;
@@ -25,7 +27,7 @@ pub struct FoundConnection {
     pub id: ConnectionId,
     pub meta: Meta,
     /// The error says why the stored spec cannot be decoded.
-    pub spec: Result<LinkSpec, String>,
+    pub spec: Result<AnyConnectionSpec, String>,
 }
 
 impl FoundConnection {
@@ -77,7 +79,7 @@ impl ConnectionResolver {
     pub fn find<D: Kind>(&self, key: &Key) -> Result<FoundConnection, Problem> {
         let mut candidates = D::CONNECTION_ORDER.iter();
         let found = candidates.find_map(|kind| self.get(*kind, key));
-        found.ok_or_else(|| link::not_found(&key.name))
+        found.ok_or_else(|| resolve::not_found(&key.name))
     }
 
     fn get(&self, kind: ConnectionKind, key: &Key) -> Option<FoundConnection> {
@@ -137,7 +139,7 @@ impl ConnectionResolver {
         let secret = match &spec.credentials_secret_ref {
             Some(secret) => {
                 let key = key.sibling(&secret.name);
-                self.secret(&key, Reason::INVALID_CONFIGURATION).await?
+                self.secret(&key, Reason::InvalidConfiguration).await?
             }
             None => None,
         };
@@ -156,15 +158,15 @@ impl ConnectionResolver {
     }
 
     /// Reads the connection's Secrets for pods. It makes no call to Temporal.
-    pub async fn resolve(&self, found: &FoundConnection) -> Result<Link, Halt> {
+    pub async fn resolve(&self, found: &FoundConnection) -> Result<ResolvedConnection, Halt> {
         let spec = found.spec.as_ref().map_err(|cause| {
             let message = format!("The connection cannot be read: {cause}.");
-            Problem::lasting(CLIENT_CREATION_FAILED, message)
+            Problem::persistent(Reason::TemporalClientCreationFailed, message)
         })?;
         let mut secrets = FoundSecrets::new();
         for name in spec.secret_names() {
             let key = found.id.key.sibling(name);
-            let secret = self.secret(&key, AUTH_SECRET_INVALID).await?;
+            let secret = self.secret(&key, Reason::AuthSecretInvalid).await?;
             secrets.extend(secret.map(|data| (name.to_owned(), data)));
         }
         Ok(spec.resolve(&secrets)?)
@@ -172,10 +174,10 @@ impl ConnectionResolver {
 
     /// Opens a connection that both the operator and pods will use.
     pub async fn open(&self, found: FoundConnection) -> Result<OpenConnection, Halt> {
-        let Link { settings, pods } = self.resolve(&found).await?;
+        let ResolvedConnection { settings, pods } = self.resolve(&found).await?;
         let session = self.session_with(&found.id, settings);
         let session = session.map_err(|problem| Problem {
-            reason: CLIENT_CREATION_FAILED,
+            reason: Reason::TemporalClientCreationFailed,
             ..problem
         })?;
         Ok(OpenConnection {
@@ -223,7 +225,7 @@ impl ConnectionResolver {
         self.secrets.get(key).await.map_err(|error| match error {
             KubernetesError::Refused(why) => {
                 let message = format!("Let the operator read Secret {:?}: {why}", key.name);
-                Problem::passing(reason, message).into()
+                Problem::transient(reason, message).into()
             }
             other => other.into(),
         })

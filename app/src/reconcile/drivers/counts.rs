@@ -6,7 +6,11 @@ use ports::temporal::{Fault, Result, TemporalError};
 use crate::reconcile::sessions::Session;
 
 /// Returns `None` if the namespace has none of these.
-pub async fn count(session: &Session, namespace: &str, what: Countable) -> Result<Option<Content>> {
+pub(super) async fn count(
+    session: &Session,
+    namespace: &str,
+    what: Countable,
+) -> Result<Option<Content>> {
     match session.service.contents().count(namespace, &what).await {
         Ok(0) => Ok(None),
         Ok(count) => Ok(Some(Content::Counted(what, count))),
@@ -16,7 +20,7 @@ pub async fn count(session: &Session, namespace: &str, what: Countable) -> Resul
 
 /// A read that is denied or impossible means "not empty". Any other failure is tried again, and
 /// so is a namespace that has just gone, which the next pass finds out.
-pub fn unreadable(what: Countable, error: TemporalError) -> Result<Content> {
+pub(super) fn unreadable(what: Countable, error: TemporalError) -> Result<Content> {
     if !error.is_refusal() || error.fault == Fault::NotFound {
         return Err(error);
     }

@@ -3,8 +3,8 @@ use domain::lifecycle::ObjectId;
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint, NexusEndpoint};
 use ports::temporal::{Progress, Result};
 
-use crate::reconcile::cadence::Round;
 use crate::reconcile::lifecycle::Driver;
+use crate::reconcile::resync::Round;
 use crate::reconcile::sessions::Session;
 use crate::reconcile::shared::Listed;
 

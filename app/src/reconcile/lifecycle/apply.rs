@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use domain::condition::{Finding, Verdict};
+use domain::condition::{ConditionUpdate, Verdict};
 use domain::event::Event;
 use domain::lifecycle::{
     Changes, Claim, Creation, Decision, Missing, Precedence, Proof, Verb, decide,
     has_inherited_marker, may_yet_win, move_status, record_details,
 };
-use domain::problem::{Problem, Reason, Retry};
+use domain::problem::{Problem, Retry};
+use domain::reason::Reason;
 use domain::resource::{ConnectionId, Resource};
 use ports::kubernetes::KubernetesError;
 use ports::temporal::{Fault, Progress};
@@ -28,7 +29,7 @@ const SECOND_LOOK: Duration = Duration::from_secs(5);
 /// How often one pass reads and writes while others keep changing the object.
 const TRIES: usize = 3;
 
-pub async fn apply<K: Driver>(
+pub(super) async fn apply<K: Driver>(
     state: &KindState,
     writer: &mut StatusWriter<K>,
 ) -> Result<Report, Halt> {
@@ -40,7 +41,7 @@ pub async fn apply<K: Driver>(
     if writer.trigger == Trigger::Due
         && listing_proves_rest(state, &resource, spec, &dependencies).await
     {
-        return Ok(success::<K>(context, &writer.status, Reason::RECONCILED));
+        return Ok(success::<K>(context, &writer.status, Reason::Reconciled));
     }
 
     let object = ObjectHandle::open(state, &resource, spec, &dependencies, RECENT).await?;
@@ -51,7 +52,7 @@ pub async fn apply<K: Driver>(
     let mut tries = 1;
     loop {
         match converge(state, writer, &object, &desired).await {
-            Err(Halt::Problem(problem)) if problem.reason == Reason::CONFLICT && tries < TRIES => {
+            Err(Halt::Problem(problem)) if problem.reason == Reason::Conflict && tries < TRIES => {
                 tries += 1;
             }
             result => return Ok(success::<K>(context, &writer.status, result?)),
@@ -60,12 +61,12 @@ pub async fn apply<K: Driver>(
 }
 
 fn success<K: Driver>(context: &Context, status: &K::Status, reason: Reason) -> Report {
-    let matches = || Finding::success(reason, format!("The {} matches the spec.", K::NOUN));
+    let matches = || ConditionUpdate::success(reason, format!("The {} matches the spec.", K::NOUN));
     let ready = K::remark(&status.details).unwrap_or_else(matches);
-    let retry = if reason == Reason::RECONCILED {
+    let retry = if reason == Reason::Reconciled {
         Retry::Resync
     } else {
-        Retry::After(SECOND_LOOK.min(context.cadence.period()))
+        Retry::After(SECOND_LOOK.min(context.resyncs.period()))
     };
     Report { ready, retry }
 }
@@ -77,18 +78,18 @@ async fn listing_proves_rest<K: Driver>(
     spec: &K::Spec,
     dependencies: &Dependencies,
 ) -> bool {
-    let (cadence, stored) = (&state.context.cadence, &resource.status);
-    let is_settled = stored.conditions.has_ready_reason(Reason::RECONCILED);
+    let (resyncs, stored) = (&state.context.resyncs, &resource.status);
+    let is_settled = stored.conditions.has_ready_reason(Reason::Reconciled);
     if !is_settled || resource.verdict() != Verdict::Ready {
         return false;
     }
     // The Connection's own pass asks the Service who it is in each round.
-    let age = cadence.period().saturating_mul(2);
+    let age = resyncs.period().saturating_mul(2);
     let Ok(object) = ObjectHandle::open(state, resource, spec, dependencies, age).await else {
         return false;
     };
     let connection = ConnectionId::shared(dependencies.connection.meta.key.clone());
-    let round = cadence.round(&Lane::Connection(connection));
+    let round = resyncs.round(&Lane::Connection(connection));
     let Some(listed) = K::listed(&object.session, &object.id, round).await else {
         return false;
     };
@@ -173,7 +174,7 @@ async fn converge<K: Driver>(
         Decision::Update(_) => {}
     }
     let (amended, warning) = match creation {
-        Creation::Never => return Ok(Reason::RECONCILED),
+        Creation::Never => return Ok(Reason::Reconciled),
         Creation::AsDeclared => (None, None),
         Creation::Amended { desired, warning } => (Some(desired), warning),
     };
@@ -183,13 +184,13 @@ async fn converge<K: Driver>(
     match (decision, found) {
         (Decision::Update(changes), Some((live, _))) => {
             update(writer, object, desired, &live, &changes).await?;
-            Ok(Reason::UPDATED)
+            Ok(Reason::Updated)
         }
         (Decision::Create, _) => {
             create(writer, object, amended.as_ref().unwrap_or(desired), &before).await?;
             writer.events.extend(warning);
             read_back(Verb::Create, object, desired, &mut writer.status).await?;
-            Ok(Reason::CREATED)
+            Ok(Reason::Created)
         }
         (Decision::Rest, Some((live, _)))
             if has_inherited_marker::<K>(object.spec, &live, &writer.status.claim) =>
@@ -234,7 +235,7 @@ fn refuse<K: Driver>(
     let loser = namesakes::locate(&object.context.stores, writer.resource.clone());
     let winner = object.strongest_rival(&writer.status.claim);
     if problem.reason == K::TAKEN && winner.is_some_and(|winner| may_yet_win(&loser, &winner)) {
-        return KubernetesError::Stale.into();
+        return KubernetesError::Conflict.into();
     }
     problem.clone().into()
 }
@@ -260,7 +261,7 @@ fn intend_creation<K: Driver>(
     // The resource's return to Ready then wakes its dependants, however this pass ends.
     if object.resource.verdict() == Verdict::Ready {
         let message = "The object has vanished, and is being made again.";
-        writer.set_ready(&Finding::failure(Reason::RESTORING, message));
+        writer.set_ready(&ConditionUpdate::failure(Reason::Restoring, message));
     }
     Ok(creation)
 }
@@ -293,7 +294,7 @@ async fn create<K: Driver>(
     if before.is_established() && progress.has_started() {
         object.context.telemetry.drift_repaired(K::KIND);
         let message = format!("Restored {}, which had vanished.", object.subject());
-        writer.events.push(Event::normal(Reason::CREATED, message));
+        writer.events.push(Event::normal(Reason::Created, message));
     }
     object.check_written(Verb::Create, Ok(progress), &mut writer.status)
 }
@@ -320,7 +321,7 @@ async fn update<K: Driver>(
             "Updated"
         };
         let message = format!("{did} {} of {}.", changes.fields(), object.subject());
-        writer.events.push(Event::normal(Reason::UPDATED, message));
+        writer.events.push(Event::normal(Reason::Updated, message));
     }
     outcome
 }

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use domain::condition::Finding;
+use domain::condition::ConditionUpdate;
 use domain::event::Event;
 use domain::lifecycle::{
     DeletionPolicy, Occupancy, Precedence, Proof, Removal, Verb, decide_removal, release_unseen,
 };
-use domain::problem::{Problem, Reason};
+use domain::problem::Problem;
+use domain::reason::Reason;
 use ports::kubernetes::KubernetesError;
 use ports::temporal::Fault;
 use tokio::time::Instant;
@@ -19,7 +20,7 @@ use super::{Driver, SurveyScope, dependencies, handover, namesakes};
 use crate::reconcile::faults;
 use crate::reconcile::runtime::{Cleanup, Halt, Report, StatusWriter};
 
-pub async fn cleanup<K: Driver>(
+pub(super) async fn cleanup<K: Driver>(
     state: &KindState,
     writer: &mut StatusWriter<K>,
 ) -> Result<Cleanup, Halt> {
@@ -67,8 +68,8 @@ pub async fn cleanup<K: Driver>(
 }
 
 /// Qualifies advice to create a Connection or a Secret, which a deletion may have made impossible.
-pub fn qualify_advice(mut halt: Halt) -> Halt {
-    let asks_to_create = [Reason::CONNECTION_NOT_FOUND, Reason::INVALID_CONFIGURATION];
+pub(super) fn qualify_advice(mut halt: Halt) -> Halt {
+    let asks_to_create = [Reason::ConnectionNotFound, Reason::InvalidConfiguration];
     if let Halt::Problem(problem) = &mut halt
         && asks_to_create.contains(&problem.reason)
     {
@@ -79,10 +80,10 @@ pub fn qualify_advice(mut halt: Halt) -> Halt {
 }
 
 /// Lets the resource go, and does not touch its object.
-pub fn leave<K: Driver>(writer: &mut StatusWriter<K>, why: &str) -> Cleanup {
+pub(super) fn leave<K: Driver>(writer: &mut StatusWriter<K>, why: &str) -> Cleanup {
     if writer.status.claim.ownership.is_some() {
         let message = format!("Left the {} in place, because {why}.", K::NOUN);
-        let event = Event::normal(Reason::LEFT_IN_PLACE, message);
+        let event = Event::normal(Reason::LeftInPlace, message);
         writer.events.push(event);
     }
     Cleanup::Done
@@ -90,7 +91,7 @@ pub fn leave<K: Driver>(writer: &mut StatusWriter<K>, why: &str) -> Cleanup {
 
 fn gone<K: Driver>(writer: &mut StatusWriter<K>, object: &ObjectHandle<'_, K>) -> Cleanup {
     let message = format!("Temporal no longer holds {}.", object.subject());
-    writer.events.push(Event::normal(Reason::DELETED, message));
+    writer.events.push(Event::normal(Reason::Deleted, message));
     let warning = K::deletion_warning(&writer.status.details);
     writer.events.extend(warning);
     Cleanup::Done
@@ -185,7 +186,7 @@ async fn delete<K: Driver>(
     writer.check_current().await?;
     // An heir that has appeared during this pass gets the object in the next one.
     if namesakes::heir(&object.context.stores, &writer.resource).is_some() {
-        return Err(KubernetesError::Stale.into());
+        return Err(KubernetesError::Conflict.into());
     }
     writer.status.details = K::details(live);
     if let Some(desired) = preparation {
@@ -203,7 +204,7 @@ async fn delete<K: Driver>(
     if object.observe(&writer.status).await?.is_some() {
         let subject = object.subject();
         let message = format!("Temporal still shows {subject} after its deletion.");
-        return Err(Problem::passing(Reason::DELETE_FAILED, message).into());
+        return Err(Problem::transient(Reason::DeleteFailed, message).into());
     }
     Ok(gone(writer, object))
 }
@@ -218,7 +219,7 @@ async fn keep<K: Driver>(
 ) -> Result<Cleanup, Halt> {
     let subject = object.subject();
     let message = format!("Left {subject} in place, where a new resource can adopt it. {why}");
-    writer.set_ready(&Finding::failure(Reason::LEFT_IN_PLACE, &message));
+    writer.set_ready(&ConditionUpdate::failure(Reason::LeftInPlace, &message));
     writer.status.left_in_place = Some(message.clone());
     writer.save().await?;
     disown(writer, object, live, message).await

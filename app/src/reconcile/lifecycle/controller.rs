@@ -7,7 +7,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use domain::event::Event;
 use domain::lifecycle::ownership_event;
-use domain::problem::{Reason, Retry};
+use domain::problem::Retry;
+use domain::reason::Reason;
 use domain::resource::{Key, Resource};
 
 use super::state::KindState;
@@ -27,7 +28,7 @@ impl<K: Driver> Controller for ObjectController<K> {
 
     const FINALIZER: &'static str = K::FINALIZER;
     const TIME_LIMIT: Option<(Duration, Reason)> =
-        Some((Duration::from_secs(30), Reason::CONNECTION_FAILED));
+        Some((Duration::from_secs(30), Reason::ConnectionFailed));
     // A paused resource may go if its deletion needs no call to Temporal.
     const PAUSE_STOPS_CLEANUP: bool = false;
     const WAY_OUT: Option<&'static str> =

@@ -7,7 +7,8 @@ use domain::condition::Verdict;
 use domain::connection::{Connection, ServiceFacts, accepts_address};
 use domain::lifecycle::{Managed, Verb, Witness};
 use domain::namespace::Namespace;
-use domain::problem::{Problem, Reason};
+use domain::problem::Problem;
+use domain::reason::Reason;
 use domain::resource::{Key, Kind, Lookup, Resource};
 
 use crate::reconcile::runtime::Halt;
@@ -16,36 +17,36 @@ use crate::reconcile::stores::{Stored, Stores};
 use crate::reconcile::{Context, faults};
 
 /// Ownership is tied to the Service's identity, so a pass that may write needs one this recent.
-pub const RECENT: Duration = Duration::from_secs(1);
+pub(super) const RECENT: Duration = Duration::from_secs(1);
 
-pub struct Dependencies {
+pub(super) struct Dependencies {
     pub connection: Arc<Resource<Connection>>,
     pub session: Arc<Session>,
     pub temporal_namespace: Option<String>,
 }
 
 /// Fails unless the Connection, and then the Namespace, is Ready.
-pub async fn for_apply<K: Managed>(
+pub(super) async fn for_apply<K: Managed>(
     context: &Context,
     resource: &Resource<K>,
     spec: &K::Spec,
 ) -> Result<Dependencies, Halt> {
     let (stores, key, common) = (&context.stores, &resource.meta.key, K::common(spec));
     let connection = key.sibling(common.connection);
-    let connection = existing::<Connection>(stores, &connection, Reason::CONNECTION_NOT_FOUND)?;
+    let connection = existing::<Connection>(stores, &connection, Reason::ConnectionNotFound)?;
     let verdict = connection.verdict();
-    check_ready(&connection, verdict, Reason::CONNECTION_NOT_READY)?;
+    check_ready(&connection, verdict, Reason::ConnectionNotReady)?;
     let session = context.connections.session(&connection).await?;
     check_address(stores, resource, spec, &connection, &session).await?;
     if let Some(name) = common.namespace {
         let namespace = key.sibling(name);
-        let namespace = existing::<Namespace>(stores, &namespace, Reason::NAMESPACE_NOT_FOUND)?;
+        let namespace = existing::<Namespace>(stores, &namespace, Reason::NamespaceNotFound)?;
         let verdict = if namespace.meta.deleting {
             Verdict::NotReady
         } else {
             namespace.verdict()
         };
-        check_ready(&namespace, verdict, Reason::NAMESPACE_NOT_READY)?;
+        check_ready(&namespace, verdict, Reason::NamespaceNotReady)?;
     }
     Ok(Dependencies {
         connection,
@@ -55,14 +56,14 @@ pub async fn for_apply<K: Managed>(
 }
 
 /// A deletion needs a Connection that works, whether it is Ready or not, and no Namespace resource.
-pub async fn for_deletion<K: Managed>(
+pub(super) async fn for_deletion<K: Managed>(
     context: &Context,
     resource: &Resource<K>,
     spec: &K::Spec,
 ) -> Result<Dependencies, Halt> {
     let (stores, key, common) = (&context.stores, &resource.meta.key, K::common(spec));
     let connection = key.sibling(common.connection);
-    let connection = existing::<Connection>(stores, &connection, Reason::CONNECTION_NOT_FOUND)?;
+    let connection = existing::<Connection>(stores, &connection, Reason::ConnectionNotFound)?;
     let session = context.connections.session_or_last(&connection).await?;
     check_address(stores, resource, spec, &connection, &session).await?;
     let recorded = resource.status.claim.temporal_namespace.clone();
@@ -74,14 +75,14 @@ pub async fn for_deletion<K: Managed>(
 }
 
 /// Returns the Temporal name that a Namespace resource declares, if it exists and can be read.
-pub fn declared_name(stores: &Stores, key: &Key) -> Option<String> {
+pub(super) fn declared_name(stores: &Stores, key: &Key) -> Option<String> {
     let namespace = stores.namespaces.get(key)?;
     let spec = namespace.spec.as_ref().ok()?;
     Some(Namespace::object_name(&namespace.meta, spec).to_owned())
 }
 
 /// Asks the Service who it is, unless it was asked less than `age` ago.
-pub async fn identify(session: &Session, age: Duration) -> Result<ServiceFacts, Problem> {
+pub(super) async fn identify(session: &Session, age: Duration) -> Result<ServiceFacts, Problem> {
     let facts = session.facts(age).await;
     facts.map_err(|error| faults::problem(Verb::Describe, "the Service's identity", &error))
 }
@@ -102,7 +103,7 @@ fn existing<D: Stored>(
             D::KIND,
             key.name
         );
-        Problem::lasting(reason, message)
+        Problem::persistent(reason, message)
     })
 }
 
@@ -120,7 +121,7 @@ fn check_ready<D: Kind>(
                 "{} {name:?} is not Ready. Its own status says why.",
                 D::KIND
             );
-            Err(Problem::lasting(reason, message).into())
+            Err(Problem::persistent(reason, message).into())
         }
     }
 }

@@ -6,7 +6,7 @@ use domain::lifecycle::{Managed, Marker, ObjectId, Survey, Verb};
 use domain::problem::Problem;
 use ports::temporal::{Progress, Result, TemporalError};
 
-use crate::reconcile::cadence::Round;
+use crate::reconcile::resync::Round;
 use crate::reconcile::runtime::KindHandle;
 use crate::reconcile::sessions::Session;
 use crate::reconcile::shared::Listed;

@@ -16,7 +16,7 @@ use crate::reconcile::sessions::Session;
 use crate::reconcile::{Context, faults};
 
 /// Where the object is and how to reach it. None of this changes during a pass.
-pub struct ObjectHandle<'a, K: Kind> {
+pub(super) struct ObjectHandle<'a, K: Kind> {
     pub context: &'a Context,
     /// The resource as it was when the pass began.
     pub resource: &'a Resource<K>,
@@ -31,7 +31,7 @@ pub struct ObjectHandle<'a, K: Kind> {
 
 impl<'a, K: Driver> ObjectHandle<'a, K> {
     /// `age` is how long ago the Service may have been asked who it is.
-    pub async fn open(
+    pub(super) async fn open(
         state: &'a KindState,
         resource: &'a Resource<K>,
         spec: &'a K::Spec,
@@ -64,25 +64,28 @@ impl<'a, K: Driver> ObjectHandle<'a, K> {
     }
 
     /// Names the object in a message.
-    pub fn subject(&self) -> String {
+    pub(super) fn subject(&self) -> String {
         self.id.describe::<K>()
     }
 
-    pub fn problem(&self, verb: Verb, error: &TemporalError) -> Problem {
+    pub(super) fn problem(&self, verb: Verb, error: &TemporalError) -> Problem {
         faults::problem(verb, self.subject(), error)
     }
 
-    pub fn weigh(&self, live: &K::Live, claim: &Claim) -> Proof {
+    pub(super) fn weigh(&self, live: &K::Live, claim: &Claim) -> Proof {
         Proof::weigh(K::evidence(self.spec, live), claim, &self.ours)
     }
 
-    pub fn strongest_rival(&self, claim: &Claim) -> Option<Namesake<K>> {
+    pub(super) fn strongest_rival(&self, claim: &Claim) -> Option<Namesake<K>> {
         let (stores, meta) = (&self.context.stores, &self.resource.meta);
         namesakes::strongest_rival(stores, meta, claim, &self.placement)
     }
 
     /// Reads the object afresh, and weighs what it proves about its owner.
-    pub async fn observe(&self, status: &K::Status) -> Result<Option<(K::Live, Proof)>, Problem> {
+    pub(super) async fn observe(
+        &self,
+        status: &K::Status,
+    ) -> Result<Option<(K::Live, Proof)>, Problem> {
         let found = read::<K>(&self.session, &self.id, self.spec, Some(status)).await?;
         Ok(found.map(|live| {
             let proof = self.weigh(&live, &status.claim);
@@ -92,7 +95,7 @@ impl<'a, K: Driver> ObjectHandle<'a, K> {
 
     /// Succeeds if the write is done. One that the Service is still carrying out goes into the
     /// status, so that a later pass awaits it.
-    pub fn check_written(
+    pub(super) fn check_written(
         &self,
         verb: Verb,
         written: temporal::Result<Progress>,
@@ -107,7 +110,7 @@ impl<'a, K: Driver> ObjectHandle<'a, K> {
     }
 
     /// Fails while the write of an earlier pass is still running, or if that write failed.
-    pub async fn await_operation(&self, status: &mut K::Status) -> Result<(), Problem> {
+    pub(super) async fn await_operation(&self, status: &mut K::Status) -> Result<(), Problem> {
         let Some(Operation { id, action }) = status.operation.clone() else {
             return Ok(());
         };
@@ -125,7 +128,7 @@ impl<'a, K: Driver> ObjectHandle<'a, K> {
     }
 
     /// Holds a refused write back for a while. If it was a create, its intent is withdrawn.
-    pub async fn note_refusal(
+    pub(super) async fn note_refusal(
         &self,
         verb: Verb,
         error: &TemporalError,
@@ -145,7 +148,7 @@ impl<'a, K: Driver> ObjectHandle<'a, K> {
     }
 
     /// Fails with the recent refusal of this write, unless its circumstances have changed since.
-    pub async fn check_not_held_back(&self, verb: Verb) -> Result<(), Problem> {
+    pub(super) async fn check_not_held_back(&self, verb: Verb) -> Result<(), Problem> {
         if let Some((problem, then)) = self.refusals.in_force(&self.resource.meta.key, verb)
             && then == K::circumstances(&self.session, &self.id).await
         {

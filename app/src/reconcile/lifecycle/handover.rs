@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use domain::event::Event;
-use domain::lifecycle::{HANDED_OVER, Heir, Marker, bequeath, can_hand_over};
+use domain::lifecycle::{Heir, Marker, bequeath, can_hand_over};
+use domain::reason::Reason;
 use domain::resource::Resource;
 use ports::kubernetes::KubernetesError;
 
@@ -14,7 +15,7 @@ use crate::reconcile::runtime::StatusWriter;
 use crate::reconcile::stores::Stores;
 
 /// Returns how much longer a deleted resource must wait for an heir before it does anything else.
-pub fn wait_for_heir<K: Driver>(
+pub(super) fn wait_for_heir<K: Driver>(
     state: &KindState,
     resource: &Arc<Resource<K>>,
 ) -> Option<Duration> {
@@ -30,7 +31,7 @@ pub fn wait_for_heir<K: Driver>(
 }
 
 /// Returns whether an heir has the object now, so that the deleted resource can go.
-pub async fn hand_over<K: Driver>(
+pub(super) async fn hand_over<K: Driver>(
     stores: &Stores,
     writer: &mut StatusWriter<K>,
     spec: &K::Spec,
@@ -58,7 +59,7 @@ pub async fn hand_over<K: Driver>(
         meta.key.name,
         heir.meta.key.name,
     );
-    let event = Event::normal(HANDED_OVER, message);
+    let event = Event::normal(Reason::HandedOver, message);
     heirs_writer.announce(event.clone()).await;
     writer.events.push(event);
     Ok(true)

@@ -15,7 +15,7 @@ const LOCKS: usize = 256;
 
 /// A pass holds its object's lock from looking for rivals until it has stored its claim, so that two
 /// resources that appear together cannot both win. No lock is held over a call to Temporal.
-pub struct ClaimLocks(Vec<Mutex<()>>);
+pub(super) struct ClaimLocks(Vec<Mutex<()>>);
 
 impl Default for ClaimLocks {
     fn default() -> Self {
@@ -24,7 +24,7 @@ impl Default for ClaimLocks {
 }
 
 impl ClaimLocks {
-    pub async fn lock(&self, id: &ObjectId) -> MutexGuard<'_, ()> {
+    pub(super) async fn lock(&self, id: &ObjectId) -> MutexGuard<'_, ()> {
         let mut hasher = DefaultHasher::new();
         id.hash(&mut hasher);
         self.0[hasher.finish() as usize % LOCKS].lock().await
@@ -32,7 +32,7 @@ impl ClaimLocks {
 }
 
 /// Looks up where the resource's `connectionRef` and `namespaceRef` lead now.
-pub fn locate<K: Driver>(stores: &Stores, resource: Arc<Resource<K>>) -> Namesake<K> {
+pub(super) fn locate<K: Driver>(stores: &Stores, resource: Arc<Resource<K>>) -> Namesake<K> {
     let key = &resource.meta.key;
     let referred = resource.spec.as_ref().map(|spec| {
         let common = K::common(spec);
@@ -47,7 +47,7 @@ pub fn locate<K: Driver>(stores: &Stores, resource: Arc<Resource<K>>) -> Namesak
     Namesake { resource, referred }
 }
 
-pub fn strongest_rival<K: Driver>(
+pub(super) fn strongest_rival<K: Driver>(
     stores: &Stores,
     meta: &Meta,
     claim: &Claim,
@@ -67,7 +67,7 @@ pub fn strongest_rival<K: Driver>(
     lifecycle::strongest_rival(meta, claim, placement, located)
 }
 
-pub fn heir<K: Driver>(
+pub(super) fn heir<K: Driver>(
     stores: &Stores,
     leaving: &Arc<Resource<K>>,
 ) -> Option<(Heir, Arc<Resource<K>>)> {

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use domain::event::Event;
 use domain::lifecycle::{Ownership, Proof, Verb};
-use domain::problem::{Problem, Reason};
+use domain::problem::Problem;
+use domain::reason::Reason;
 use domain::resource::Resource;
 
 use super::cleanup::leave;
@@ -31,7 +32,7 @@ impl From<Problem> for Obstacle {
     }
 }
 
-pub async fn orphan<K: Driver>(state: &KindState, writer: &mut StatusWriter<K>) -> Cleanup {
+pub(super) async fn orphan<K: Driver>(state: &KindState, writer: &mut StatusWriter<K>) -> Cleanup {
     const WHY: &str = "the CRD of this resource is being deleted";
     let resource = writer.resource.clone();
     let (meta, status) = (&resource.meta, &resource.status);
@@ -42,7 +43,7 @@ pub async fn orphan<K: Driver>(state: &KindState, writer: &mut StatusWriter<K>) 
     };
     if status.is_deleting_object() {
         let message = format!("The Service had begun to delete the {} already.", K::NOUN);
-        writer.events.push(Event::normal(Reason::DELETED, message));
+        writer.events.push(Event::normal(Reason::Deleted, message));
         return Cleanup::Done;
     }
     let name = K::object_name(meta, spec);

@@ -17,7 +17,7 @@ const FIRST_WAIT: Duration = Duration::from_secs(2 * 60);
 const LONGEST_WAIT: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Default)]
-pub struct Refusals(Mutex<HashMap<Key, Refusal>>);
+pub(super) struct Refusals(Mutex<HashMap<Key, Refusal>>);
 
 struct Refusal {
     verb: Verb,
@@ -28,7 +28,13 @@ struct Refusal {
 }
 
 impl Refusals {
-    pub fn note(&self, key: &Key, verb: Verb, problem: &Problem, circumstances: Option<String>) {
+    pub(super) fn note(
+        &self,
+        key: &Key,
+        verb: Verb,
+        problem: &Problem,
+        circumstances: Option<String>,
+    ) {
         let mut refusals = self.0.lock();
         let backoff = ExponentialBuilder::new()
             .with_min_delay(FIRST_WAIT)
@@ -47,14 +53,14 @@ impl Refusals {
     }
 
     /// Returns the refusal that still holds this write back, with the circumstances that it came in.
-    pub fn in_force(&self, key: &Key, verb: Verb) -> Option<(Problem, Option<String>)> {
+    pub(super) fn in_force(&self, key: &Key, verb: Verb) -> Option<(Problem, Option<String>)> {
         let refusals = self.0.lock();
         let last = refusals.get(key)?;
         let holds = last.verb == verb && Instant::now() < last.until;
         holds.then(|| (last.problem.clone(), last.circumstances.clone()))
     }
 
-    pub fn forget(&self, key: &Key) {
+    pub(super) fn forget(&self, key: &Key) {
         self.0.lock().remove(key);
     }
 }

@@ -8,7 +8,7 @@ use super::waits::{HeirWaits, Streaks};
 use crate::reconcile::Context;
 
 /// Losing this in a restart only repeats a refused write, or begins a wait again.
-pub struct KindState {
+pub(super) struct KindState {
     pub context: Arc<Context>,
     pub refusals: Refusals,
     pub claim_locks: ClaimLocks,
@@ -17,7 +17,7 @@ pub struct KindState {
 }
 
 impl KindState {
-    pub fn new(context: Arc<Context>) -> Self {
+    pub(super) fn new(context: Arc<Context>) -> Self {
         Self {
             streaks: Streaks::new(context.options.between_empty_reads),
             context,

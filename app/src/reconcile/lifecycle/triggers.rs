@@ -3,14 +3,14 @@
 use domain::condition::Verdict;
 use domain::lifecycle::{Managed, contends};
 use domain::namespace::Namespace;
-use domain::problem::Reason;
+use domain::reason::Reason;
 use domain::resource::{Kind, Lookup, Resource};
 
 use crate::reconcile::Context;
 use crate::reconcile::connections::triggers::on_checked_connection;
 use crate::reconcile::runtime::KindHandle;
 
-pub fn install<K: Managed>(context: &Context, handle: &KindHandle<K>) {
+pub(super) fn install<K: Managed>(context: &Context, handle: &KindHandle<K>) {
     on_checked_connection(context, handle);
     on_checked_namespace(context, handle.clone());
     let woken = handle.clone();
@@ -30,7 +30,7 @@ pub fn install<K: Managed>(context: &Context, handle: &KindHandle<K>) {
         };
         // An heir has work to do once it is given the object.
         if old.status.claim.inherited_markers != new.status.claim.inherited_markers {
-            woken.waker.wake(&new.meta.key);
+            woken.enqueuer.enqueue(&new.meta.key);
         }
         // A resource that stops contending no longer blocks those that had lost to it.
         if contends(old) && !contends(new) {
@@ -62,7 +62,7 @@ fn wake_successors<K: Managed>(handle: &KindHandle<K>, left: &Resource<K>) {
     for lookup in K::lookups(left) {
         let reason = match lookup {
             Lookup::Names(_) => K::TAKEN,
-            Lookup::Refers(Namespace::KIND, _) => Reason::CREATE_FAILED,
+            Lookup::Refers(Namespace::KIND, _) => Reason::CreateFailed,
             Lookup::Refers(..) | Lookup::NamesIn(..) => continue,
         };
         handle.wake(&lookup, |other| {

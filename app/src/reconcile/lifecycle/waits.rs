@@ -15,7 +15,7 @@ const LONGEST_BREAK: Duration = Duration::from_secs(2 * 60);
 
 /// The deleted resources that wait for an heir, or have done so.
 #[derive(Default)]
-pub struct HeirWaits(Mutex<HashMap<Key, HeirWait>>);
+pub(super) struct HeirWaits(Mutex<HashMap<Key, HeirWait>>);
 
 struct HeirWait {
     uid: String,
@@ -25,7 +25,7 @@ struct HeirWait {
 
 impl HeirWaits {
     /// The first call for a resource starts its wait.
-    pub fn remaining(&self, meta: &Meta) -> Option<Duration> {
+    pub(super) fn remaining(&self, meta: &Meta) -> Option<Duration> {
         let (mut waits, now) = (self.0.lock(), Instant::now());
         let known = waits.remove(&meta.key).filter(|wait| wait.uid == meta.uid);
         let until = known.map_or(Some(now + HEIR_WAIT), |wait| wait.until);
@@ -34,26 +34,26 @@ impl HeirWaits {
         until.map(|until| until - now)
     }
 
-    pub fn is_waiting(&self, key: &Key) -> bool {
+    pub(super) fn is_waiting(&self, key: &Key) -> bool {
         let waits = self.0.lock();
         waits.get(key).is_some_and(|wait| wait.until.is_some())
     }
 
-    pub fn forget(&self, key: &Key) {
+    pub(super) fn forget(&self, key: &Key) {
         self.0.lock().remove(key);
     }
 }
 
 /// What a pass has observed of a deleted resource.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Seen {
+pub(super) enum Seen {
     Empty,
     Occupied,
     Uninstalling,
 }
 
 /// Remembers since when the passes over each deleted resource have observed the same thing.
-pub struct Streaks {
+pub(super) struct Streaks {
     between_reads: Duration,
     streaks: Mutex<HashMap<Key, Streak>>,
 }
@@ -66,7 +66,7 @@ struct Streak {
 }
 
 impl Streaks {
-    pub fn new(between_reads: Duration) -> Self {
+    pub(super) fn new(between_reads: Duration) -> Self {
         Self {
             between_reads,
             streaks: Mutex::default(),
@@ -74,7 +74,7 @@ impl Streaks {
     }
 
     /// Notes what has just been observed, and returns the time since which nothing else has.
-    pub fn note(&self, meta: &Meta, seen: Seen) -> Instant {
+    pub(super) fn note(&self, meta: &Meta, seen: Seen) -> Instant {
         let (mut streaks, now) = (self.streaks.lock(), Instant::now());
         let longest_break = LONGEST_BREAK.saturating_add(self.between_reads);
         let unbroken = streaks.get(&meta.key).filter(|streak| {
@@ -93,13 +93,18 @@ impl Streaks {
 
     /// Notes a read, and returns how long to wait for the one that confirms it. It returns `None`
     /// if this read was asked for long enough after the answer to a first one that agrees.
-    pub fn until_confirmed(&self, meta: &Meta, seen: Seen, asked_at: Instant) -> Option<Duration> {
+    pub(super) fn until_confirmed(
+        &self,
+        meta: &Meta,
+        seen: Seen,
+        asked_at: Instant,
+    ) -> Option<Duration> {
         let first_answer = self.note(meta, seen);
         let is_confirmed = asked_at - first_answer >= self.between_reads;
         (!is_confirmed).then(|| self.between_reads.saturating_sub(first_answer.elapsed()))
     }
 
-    pub fn forget(&self, key: &Key) {
+    pub(super) fn forget(&self, key: &Key) {
         self.streaks.lock().remove(key);
     }
 }

@@ -3,12 +3,12 @@
 use std::fmt::Display;
 
 use domain::problem::Problem;
+use domain::reason::Reason;
 use domain::workers::child::{ChildOwner, Provenance};
 use domain::workers::pool::disks::{self, DiskAction, Moment};
-use domain::workers::pool::objects::{self, LiveSet};
+use domain::workers::pool::live::LiveSet;
 use domain::workers::pool::spec::WorkerPoolSpec;
-use domain::workers::pool::{WAITING_FOR_PODS, WorkerPool};
-use domain::workers::template::APPLY_FAILED;
+use domain::workers::pool::{WorkerPool, objects};
 
 use super::{Pool, Writer};
 use crate::reconcile::Context;
@@ -50,7 +50,7 @@ pub(super) async fn follow_policy(
             }
             DiskAction::AwaitKubernetes => {
                 let message = "It is deleted once Kubernetes has acted on its retention policy.";
-                return Err(Problem::passing(WAITING_FOR_PODS, message).into());
+                return Err(Problem::transient(Reason::WaitingForPods, message).into());
             }
             DiskAction::FreeClaims { uid } => {
                 let labels = objects::selector(&key.name);
@@ -65,5 +65,5 @@ pub(super) async fn follow_policy(
 
 fn policy_not_kept(error: impl Display) -> Problem {
     let message = format!("Cannot put the retention policy and the count in force: {error}");
-    Problem::passing(APPLY_FAILED, message)
+    Problem::transient(Reason::ApplyFailed, message)
 }

@@ -11,10 +11,10 @@ use async_trait::async_trait;
 use domain::problem::Retry;
 use domain::resource::Resource;
 use domain::workers::child::still_owns_children;
+use domain::workers::pod_failure::pod_failure;
 use domain::workers::pool::disks::Moment;
 use domain::workers::pool::objects::selector;
 use domain::workers::pool::{FINALIZER, WorkerPool, status};
-use domain::workers::pod_failure::pod_failure;
 
 use super::connections::triggers::on_any_connection;
 use super::runtime::{
@@ -50,7 +50,7 @@ impl Controller for PoolController {
         context.secrets.listen(Box::new(move |secret| {
             for pool in pools.store.all() {
                 if pool.meta.key.namespace == secret.namespace {
-                    pools.waker.wake(&pool.meta.key);
+                    pools.enqueuer.enqueue(&pool.meta.key);
                 }
             }
         }));
@@ -81,7 +81,7 @@ impl Controller for PoolController {
         applied?;
         if set.is_settled() {
             return Ok(Report {
-                ready: status::finding(&key.name, &set, None),
+                ready: status::readiness(&key.name, &set, None),
                 retry: Retry::OnChange,
             });
         }
@@ -90,7 +90,7 @@ impl Controller for PoolController {
         let pods = context.cluster.pods(&key.namespace, &labels).await;
         let failure = pod_failure(&pods.unwrap_or_default());
         Ok(Report {
-            ready: status::finding(&key.name, &set, failure.as_ref()),
+            ready: status::readiness(&key.name, &set, failure.as_ref()),
             retry: Retry::After(LOOK_AT_PODS),
         })
     }

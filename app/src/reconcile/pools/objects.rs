@@ -1,10 +1,12 @@
 //! Applies a pool's Service and StatefulSet.
 
 use domain::problem::Problem;
+use domain::reason::Reason;
 use domain::workers::child::{ApiKind, Child};
-use domain::workers::pool::objects::{self, LiveSet, not_applied};
+use domain::workers::pool::live::LiveSet;
+use domain::workers::pool::objects::not_applied;
 use domain::workers::pool::spec::WorkerPoolSpec;
-use domain::workers::pool::{NAME_TAKEN, WAITING_FOR_PODS, WorkerPool};
+use domain::workers::pool::{WorkerPool, objects};
 use serde_json::Value;
 
 use super::{Pool, Writer, ownership};
@@ -67,12 +69,12 @@ async fn apply_child(
     let named = format!("{} {}", kind.kind, key.name);
     let applied = applier.apply(desired, cached, receipt.as_deref()).await;
     let applied = applied.map_err(|error| match error {
-        ApplyError::NameTaken => Problem::passing(
-            NAME_TAKEN,
+        ApplyError::NameTaken => Problem::transient(
+            Reason::NameTaken,
             format!("{named} is not this pool's, and is left alone. Delete it, or give the pool another name."),
         ),
-        ApplyError::Terminating => Problem::passing(
-            WAITING_FOR_PODS,
+        ApplyError::Terminating => Problem::transient(
+            Reason::WaitingForPods,
             format!("{named} is being deleted, and is made again once it has gone."),
         ),
         ApplyError::Kubernetes { error, .. } => not_applied(kind, key, error),

@@ -1,7 +1,7 @@
 //! A pool lets go of its children when its CRD is deleted, and takes ownerless ones back.
 
 use domain::event::Event;
-use domain::problem::Reason;
+use domain::reason::Reason;
 use domain::workers::child::{ApiKind, Child, ChildOwner, Provenance};
 use domain::workers::controlled_by;
 use domain::workers::pool::{WorkerPool, objects};
@@ -37,7 +37,7 @@ pub(super) async fn take_back(
         let inherited = children.inherit(kind, key, &child.uid, &owner).await;
         inherited.map_err(failed)?;
         let message = format!("Took {} {} back.", kind.kind, key.name);
-        let event = Event::normal(Reason::ADOPTED, message);
+        let event = Event::normal(Reason::Adopted, message);
         writer.announce(event).await;
     }
     Ok(cached)

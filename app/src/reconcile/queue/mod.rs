@@ -3,13 +3,15 @@
 //! kube's controller has one bound for all, which a dead Connection would fill. Here a resource
 //! waits in its Connection's lane, where it holds nothing that another Connection needs.
 
-mod agenda;
+mod state;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use domain::problem::{Reason, Retry};
-use domain::resource::{ConnectionId, Key};
+use domain::problem::Retry;
+use domain::reason::Reason;
+use domain::resource::Key;
+use ports::Telemetry;
 use ports::kubernetes::KubernetesError;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -17,18 +19,9 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
-use self::agenda::Agenda;
-use super::Context;
-
-const KUBERNETES_FAILED: Reason = Reason::new("KubernetesFailed");
-
-/// Resources in one lane share a bound on running passes, and resync together.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Lane {
-    Connection(ConnectionId),
-    /// The resources of one Kubernetes namespace that make no call to Temporal.
-    Namespace(Arc<str>),
-}
+use self::state::QueueState;
+pub use self::state::{Lane, Trigger};
+use super::resync::ResyncSchedule;
 
 #[async_trait]
 pub trait Reconciler: Send + Sync {
@@ -43,14 +36,6 @@ pub trait Reconciler: Send + Sync {
 
     /// Is also called once a resource has gone, to let go of what it held.
     async fn reconcile(&self, key: &Key, trigger: Trigger) -> Outcome;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Trigger {
-    /// Its time has come, or the operator has just started.
-    Due,
-    /// It, or something that it depends on, has changed. These go first.
-    Changed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,23 +57,23 @@ impl Outcome {
 
 impl From<KubernetesError> for Outcome {
     fn from(error: KubernetesError) -> Self {
-        if error == KubernetesError::Stale {
+        if error == KubernetesError::Conflict {
             return Self::fine(Retry::Backoff);
         }
         tracing::warn!(%error, "the pass will be repeated");
         Self {
             retry: Retry::Backoff,
-            failure: Some(KUBERNETES_FAILED),
+            failure: Some(Reason::KubernetesFailed),
         }
     }
 }
 
 /// Asks for a pass. It never blocks, and asking twice costs one.
 #[derive(Clone)]
-pub struct Waker(mpsc::UnboundedSender<(Key, Trigger)>);
+pub struct Enqueuer(mpsc::UnboundedSender<(Key, Trigger)>);
 
-impl Waker {
-    pub fn wake(&self, key: &Key) {
+impl Enqueuer {
+    pub fn enqueue(&self, key: &Key) {
         self.send(key, Trigger::Changed);
     }
 
@@ -99,44 +84,56 @@ impl Waker {
 
 pub struct Queue {
     reconciler: Arc<dyn Reconciler>,
-    wakes: mpsc::UnboundedReceiver<(Key, Trigger)>,
+    requests: mpsc::UnboundedReceiver<(Key, Trigger)>,
 }
 
 impl Queue {
-    pub fn new(reconciler: Arc<dyn Reconciler>) -> (Self, Waker) {
-        let (waker, wakes) = mpsc::unbounded_channel();
-        (Self { reconciler, wakes }, Waker(waker))
+    pub fn new(reconciler: Arc<dyn Reconciler>) -> (Self, Enqueuer) {
+        let (enqueuer, requests) = mpsc::unbounded_channel();
+        (
+            Self {
+                reconciler,
+                requests,
+            },
+            Enqueuer(enqueuer),
+        )
     }
 
     /// After `stop` it starts nothing, and returns when the running passes have ended. Dropping
     /// it abandons them, which is as safe as a crash. It fails only if a pass panics.
     pub async fn run(
         mut self,
-        context: Arc<Context>,
+        resyncs: ResyncSchedule,
+        telemetry: Arc<dyn Telemetry>,
         stop: CancellationToken,
     ) -> anyhow::Result<()> {
-        let mut agenda = Agenda::new(context.cadence);
+        let mut state = QueueState::new(resyncs);
         let mut running = JoinSet::new();
         loop {
-            while let Some((key, trigger)) = agenda.start_next() {
-                running.spawn(pass(context.clone(), self.reconciler.clone(), key, trigger));
+            while let Some((key, trigger)) = state.start_next() {
+                running.spawn(pass(
+                    telemetry.clone(),
+                    self.reconciler.clone(),
+                    key,
+                    trigger,
+                ));
             }
-            let next_due = agenda.next_due();
+            let next_due = state.next_due();
             tokio::select! {
                 biased;
                 () = stop.cancelled() => break,
                 Some(finished) = running.join_next() => {
                     let (key, retry) = finished?;
-                    agenda.finish(&key, self.reconciler.lane(&key), retry);
+                    state.finish(&key, self.reconciler.lane(&key), retry);
                 }
-                Some((key, trigger)) = self.wakes.recv() => {
-                    agenda.wake(&key, self.reconciler.lane(&key), trigger);
+                Some((key, trigger)) = self.requests.recv() => {
+                    state.enqueue(&key, self.reconciler.lane(&key), trigger);
                 }
                 () = tokio::time::sleep_until(next_due.unwrap_or_else(Instant::now)), if next_due.is_some() => {
-                    while let Some(key) = agenda.take_due() {
+                    while let Some(key) = state.take_due() {
                         let urgent = self.reconciler.is_urgent(&key);
                         let trigger = if urgent { Trigger::Changed } else { Trigger::Due };
-                        agenda.wake(&key, self.reconciler.lane(&key), trigger);
+                        state.enqueue(&key, self.reconciler.lane(&key), trigger);
                     }
                 }
             }
@@ -149,7 +146,7 @@ impl Queue {
 }
 
 async fn pass(
-    context: Arc<Context>,
+    telemetry: Arc<dyn Telemetry>,
     reconciler: Arc<dyn Reconciler>,
     key: Key,
     trigger: Trigger,
@@ -166,8 +163,21 @@ async fn pass(
         .instrument(span.clone())
         .await;
     tracing::debug!(parent: span, ?trigger, ?outcome, "finished");
-    context
-        .telemetry
-        .pass_finished(kind, started.elapsed(), outcome.failure);
+    telemetry.pass_finished(kind, started.elapsed(), outcome.failure);
     (key, outcome.retry)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_missing_object_counts_as_a_failure_and_a_conflict_does_not() {
+        let failure = |error| Outcome::from(error).failure;
+        assert_eq!(failure(KubernetesError::Conflict), None);
+        assert_eq!(
+            failure(KubernetesError::NotFound),
+            Some(Reason::KubernetesFailed)
+        );
+    }
 }

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use domain::event::Event;
-use domain::problem::{Reason, Retry};
+use domain::problem::Retry;
+use domain::reason::Reason;
 use domain::resource::{Key, Resource};
 
 use super::{Cleanup, Halt, KindHandle, Report, StatusWriter};

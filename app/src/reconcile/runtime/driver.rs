@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use domain::condition::{Finding, Verdict};
+use domain::condition::{ConditionUpdate, Verdict};
 use domain::event::Event;
-use domain::problem::{Reason, Retry};
+use domain::problem::Retry;
+use domain::reason::Reason;
 use domain::resource::{Key, Kind, Meta, Status};
 use ports::kubernetes::{KubernetesError, Store};
 
@@ -54,9 +55,9 @@ impl<C: Controller> ControllerDriver<C> {
         match stopwatch.within(C::TIME_LIMIT, cleanup).await {
             Ok(Cleanup::Done) => self.release(writer).await,
             Ok(Cleanup::LeftInPlace(message)) => {
-                writer.set_ready(&Finding::failure(Reason::LEFT_IN_PLACE, &message));
+                writer.set_ready(&ConditionUpdate::failure(Reason::LeftInPlace, &message));
                 writer.save().await?;
-                let warning = Event::warning(Reason::LEFT_IN_PLACE, message);
+                let warning = Event::warning(Reason::LeftInPlace, message);
                 writer.events.insert(0, warning);
                 self.release(writer).await
             }
@@ -120,7 +121,7 @@ impl<C: Controller> ControllerDriver<C> {
         };
         problem.retry = self.controller.retry_after_halt(key, problem.retry);
         if let Some(way_out) = way_out
-            && problem.reason != Reason::OPERATION_PENDING
+            && problem.reason != Reason::OperationPending
         {
             problem.message = format!("{} {way_out}", problem.message);
         }
@@ -186,7 +187,7 @@ impl<C: Controller> Reconciler for ControllerDriver<C> {
         let meta = &writer.stored().meta;
         let is_held_up = meta.deleting && !Self::is_released(meta);
         if is_held_up && matches!(outcome.retry, Retry::Resync | Retry::OnChange) {
-            let rest = LONGEST_REST_WHILE_DELETED.min(self.context.cadence.period());
+            let rest = LONGEST_REST_WHILE_DELETED.min(self.context.resyncs.period());
             outcome.retry = Retry::After(rest);
         }
         outcome

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use domain::resource::{Key, Kind, Lookup, Resource};
 use ports::kubernetes::Store;
 
-use crate::reconcile::queue::Waker;
+use crate::reconcile::queue::Enqueuer;
 
 /// The resources of one kind, and their queue.
 #[derive(Clone)]
 pub struct KindHandle<K: Kind> {
     pub store: Arc<dyn Store<K>>,
-    pub waker: Waker,
+    pub enqueuer: Enqueuer,
 }
 
 impl<K: Kind> KindHandle<K> {
@@ -19,14 +19,14 @@ impl<K: Kind> KindHandle<K> {
     pub fn wake(&self, lookup: &Lookup, wanted: impl Fn(&Resource<K>) -> bool) {
         let found = self.store.find(lookup);
         for resource in found.iter().filter(|resource| wanted(resource)) {
-            self.waker.wake(&resource.meta.key);
+            self.enqueuer.enqueue(&resource.meta.key);
         }
     }
 
     /// Asks for a pass over the resource with this key, if there is one.
     pub fn wake_key(&self, key: &Key) {
         if self.store.get(key).is_some() {
-            self.waker.wake(key);
+            self.enqueuer.enqueue(key);
         }
     }
 }

@@ -2,21 +2,21 @@
 
 use std::time::Duration;
 
-use domain::condition::Finding;
+use domain::condition::ConditionUpdate;
 use domain::problem::{Problem, Retry};
 use ports::kubernetes::KubernetesError;
 
 /// What the `Ready` condition should say, and when the next pass is due.
 #[derive(Debug)]
 pub struct Report {
-    pub ready: Finding,
+    pub ready: ConditionUpdate,
     pub retry: Retry,
 }
 
 impl From<Problem> for Report {
     fn from(problem: Problem) -> Self {
         Self {
-            ready: problem.finding(),
+            ready: problem.readiness(),
             retry: problem.retry,
         }
     }

@@ -4,7 +4,8 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain::problem::{Problem, Reason};
+use domain::problem::Problem;
+use domain::reason::Reason;
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 
@@ -46,7 +47,7 @@ impl Stopwatch {
         }
         let message =
             "A pass ran out of time. Check how fast the Service and the API server answer.";
-        Err(Problem::passing(reason, message).into())
+        Err(Problem::transient(reason, message).into())
     }
 
     /// All Connections share one queue for Kubernetes, and a long one is not the Service's fault.
@@ -85,7 +86,7 @@ mod tests {
                 sleep(seconds(after)).await;
                 Ok::<(), Problem>(())
             };
-            let limited = watch.within(Some((seconds(30), Reason::CONNECTION_FAILED)), work);
+            let limited = watch.within(Some((seconds(30), Reason::ConnectionFailed)), work);
             limited.await.is_ok()
         };
         assert!(finishes(14, 100, 15).await);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use domain::condition::Finding;
+use domain::condition::ConditionUpdate;
 use domain::event::Event;
 use domain::problem::Retry;
 use domain::resource::{Kind, Resource, Status};
@@ -74,7 +74,7 @@ impl<K: Kind> StatusWriter<K> {
         if self.store.is_current(&self.stored).await? {
             return Ok(());
         }
-        Err(KubernetesError::Stale)
+        Err(KubernetesError::Conflict)
     }
 
     pub async fn add_finalizer(&mut self) -> Result<(), KubernetesError> {
@@ -119,7 +119,7 @@ impl<K: Kind> StatusWriter<K> {
     }
 
     /// Sets `Ready` in the status, without saving it.
-    pub fn set_ready(&mut self, ready: &Finding) {
+    pub fn set_ready(&mut self, ready: &ConditionUpdate) {
         let (generation, now) = (self.resource.meta.generation, self.context.clock.now());
         self.status.set_ready(ready, generation, now);
     }
@@ -143,7 +143,7 @@ impl<K: Kind> StatusWriter<K> {
     pub fn paused(&self) -> Option<Report> {
         let meta = &self.resource.meta;
         meta.paused().then(|| Report {
-            ready: Finding::paused(meta, self.status.conditions()),
+            ready: meta.paused_readiness(self.status.conditions()),
             retry: Retry::OnChange,
         })
     }

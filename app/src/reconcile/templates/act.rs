@@ -1,11 +1,12 @@
 //! Applies and removes a template's copies.
 
-use domain::problem::{Problem, Reason, Retry};
+use domain::problem::{Problem, Retry};
+use domain::reason::Reason;
 use domain::resource::Kind;
 use domain::workers::child::{ApiKind, Child, Provenance};
+use domain::workers::template::WorkerResourceTemplate;
 use domain::workers::template::copies::{Copies, CopyAction};
 use domain::workers::template::status::CopyReport;
-use domain::workers::template::{KIND_UNAVAILABLE, WorkerResourceTemplate};
 use ports::kubernetes::KubernetesError;
 use serde_json::Value;
 
@@ -63,7 +64,7 @@ fn not_watched(kind: &ApiKind, error: &KubernetesError) -> Problem {
         _ => "An administrator can add it to the chart's workerResourceTemplate.allowedResources.",
     };
     let message = format!("Cannot watch {kind}: {error}. {remedy}");
-    Problem::passing(KIND_UNAVAILABLE, message)
+    Problem::transient(Reason::KindUnavailable, message)
 }
 
 async fn apply(
@@ -119,7 +120,7 @@ async fn remove(
         Ok(Some(copy)) => {
             let deleted = children.delete(kind, key, &copy.uid).await;
             if deleted.is_ok() {
-                let event = applier.event(Reason::DELETED, "Deleted");
+                let event = applier.event(Reason::Deleted, "Deleted");
                 writer.announce(event).await;
             }
             deleted

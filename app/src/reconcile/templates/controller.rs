@@ -80,7 +80,7 @@ impl Controller for TemplateController {
             return Ok(Cleanup::Done);
         }
         Ok(Cleanup::Pending(Report {
-            ready: writer.status.finding(),
+            ready: writer.status.readiness(),
             retry: Retry::Backoff,
         }))
     }

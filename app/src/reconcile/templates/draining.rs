@@ -21,6 +21,6 @@ async fn drains<K: WorkerKind>(workers: &dyn Store<K>, key: &Key) -> Result<bool
         Some(worker) if worker.meta.deleting => Ok(worker.meta.has_finalizer(FINALIZER)),
         // We may hear of the template's deletion before we hear of the one that caused it.
         Some(worker) if workers.is_current(&worker).await? => Ok(false),
-        Some(_) => Err(KubernetesError::Stale),
+        Some(_) => Err(KubernetesError::Conflict),
     }
 }

@@ -1,6 +1,7 @@
 //! Carries a plan out.
 
-use domain::problem::{Problem, Reason};
+use domain::problem::Problem;
+use domain::reason::Reason;
 use domain::resource::ObjectRef;
 use domain::workers::desired::{GateInput, gate_input};
 use domain::workers::gate_record::GateRecord;
@@ -8,10 +9,8 @@ use domain::workers::live::GateRun;
 use domain::workers::plan::{
     Action, Facts, GateId, Observed, Work, explain_refusal, is_same_identity,
 };
-use domain::workers::reason::PLAN_EXECUTION_FAILED;
 use domain::workers::status::RunStatus;
-use ports::temporal::{Fault, TemporalError};
-use ports::workers::{GateStart, Scope, WorkerDeployments};
+use ports::temporal::{GateStart, Scope, TemporalError, WorkerDeployments};
 use tokio::time::Instant;
 
 use super::deployments::DeploymentWriter;
@@ -42,7 +41,7 @@ pub(super) struct Executor<'a> {
 }
 
 impl Executor<'_> {
-    pub async fn execute(
+    pub(super) async fn execute(
         &self,
         seen: &Observed<'_>,
         facts: &Facts,
@@ -72,22 +71,22 @@ impl Executor<'_> {
                     continue;
                 };
                 let failed = |reason, why| {
-                    Problem::passing(reason, format!("Cannot {}: {why}", action.purpose()))
+                    Problem::transient(reason, format!("Cannot {}: {why}", action.purpose()))
                 };
                 effect.overtaken |= matches!(failure, Failure::Overtaken);
                 let problem = match failure {
                     Failure::TooEarly | Failure::Overtaken => break,
                     Failure::Refused(why) => {
                         let why = explain_refusal(seen, facts, action, why);
-                        failed(PLAN_EXECUTION_FAILED, why)
+                        failed(Reason::PlanExecutionFailed, why)
                     }
-                    Failure::Other(why) => failed(PLAN_EXECUTION_FAILED, why),
+                    Failure::Other(why) => failed(Reason::PlanExecutionFailed, why),
                     Failure::Invalid(why) => {
-                        let problem = failed(Reason::INVALID_SPEC, why);
+                        let problem = failed(Reason::InvalidSpec, why);
                         *rejection = Some(Box::new(Rejection {
                             action: action.clone(),
                             generation,
-                            until: Instant::now() + context.cadence.period(),
+                            until: Instant::now() + context.resyncs.period(),
                             problem: problem.clone(),
                         }));
                         problem

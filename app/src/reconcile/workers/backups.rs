@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use domain::event::Event;
 use domain::problem::Problem;
+use domain::reason::Reason;
 use domain::resource::Key;
 use domain::workers::backup::{self, Backup, BackupPlan};
 use domain::workers::controlled_by;
 use domain::workers::deployment::Workload;
 use domain::workers::plan::{Observed, Phase};
-use domain::workers::reason::{BACKUP_FAILED, VERSION_RESTORED};
 use domain::workers::remedy::{self, Loss};
 use ports::kubernetes::KubernetesError;
 
@@ -33,7 +33,7 @@ pub(super) struct Backups {
 
 impl Backups {
     /// A rejection gets a Warning and stops nothing, as the backups serve only a later deletion.
-    pub async fn keep<K: StoredWorker>(
+    pub(super) async fn keep<K: StoredWorker>(
         &mut self,
         worker: &Worker<'_, K>,
         writer: &mut StatusWriter<K>,
@@ -66,7 +66,7 @@ impl Backups {
                          deletion leaves pinned workflows with no worker: {why}"
                     );
                     writer
-                        .announce(Event::warning(BACKUP_FAILED, message))
+                        .announce(Event::warning(Reason::BackupFailed, message))
                         .await;
                 }
             }
@@ -92,7 +92,7 @@ impl Backups {
         }
         for version in plan.create {
             let stored = read_as_seen(context, key, version).await?;
-            let backup = backup::of(&stored).ok_or(KubernetesError::Stale)?;
+            let backup = backup::of(&stored).ok_or(KubernetesError::Conflict)?;
             context.deployments.create_backup(&backup).await?;
         }
         if !plan.delete.is_empty() {
@@ -104,7 +104,7 @@ impl Backups {
     }
 
     /// Returns the problem of a deletion that waits for builds which cannot get a Deployment back.
-    pub async fn stranded<K: StoredWorker>(
+    pub(super) async fn stranded<K: StoredWorker>(
         &self,
         worker: &Worker<'_, K>,
         seen: &Observed<'_>,
@@ -148,14 +148,14 @@ async fn restore<K: StoredWorker>(
             Some(_) => {}
         }
     }
-    let name = free.ok_or(KubernetesError::Stale)?;
+    let name = free.ok_or(KubernetesError::Conflict)?;
     let owner = controlled_by(&worker.resource.reference());
     if !deployments.create(&backup.restore(&name, &owner)).await? {
-        return Err(KubernetesError::Stale);
+        return Err(KubernetesError::Conflict);
     }
     let build_id = &backup.workload.build_id;
     let message = format!("Restored build {build_id} as Deployment {name}, until it has drained.");
-    Ok(Some(Event::normal(VERSION_RESTORED, message)))
+    Ok(Some(Event::normal(Reason::VersionRestored, message)))
 }
 
 /// Deletes the backups of a worker that is about to go.

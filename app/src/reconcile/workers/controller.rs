@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use domain::event::Event;
-use domain::problem::{Reason, Retry};
+use domain::problem::Retry;
+use domain::reason::Reason;
 use domain::resource::{Key, Meta, Resource};
-use domain::workers::reason::STATE_FETCH_FAILED;
 use domain::workers::{FINALIZER, MIGRATION_FINALIZER, SKIP_DRAIN, plan, proof, remedy, template};
 use parking_lot::Mutex;
 
@@ -17,18 +17,19 @@ use super::pass::{self, Memory};
 use super::worker::{StoredWorker, Worker};
 use super::{backups, ownership};
 use crate::reconcile::Context;
-use crate::reconcile::cadence::Cadence;
 use crate::reconcile::connections::triggers::on_any_connection;
 use crate::reconcile::queue::Lane;
+use crate::reconcile::resync::ResyncSchedule;
 use crate::reconcile::runtime::{Cleanup, Controller, Halt, KindHandle, Report, StatusWriter};
 
 /// A deletion under `skip-drain` gives up on Temporal after this long, which leaves the pass time
 /// to let the resource go.
-const SKIP_DRAIN_LIMIT: (Duration, Reason) = (Duration::from_secs(50), STATE_FETCH_FAILED);
+const SKIP_DRAIN_LIMIT: (Duration, Reason) =
+    (Duration::from_secs(50), Reason::TemporalStateFetchFailed);
 
 pub struct WorkerController<K> {
     context: Arc<Context>,
-    polls: Cadence,
+    polls: ResyncSchedule,
     memories: Mutex<HashMap<Key, Memory>>,
     kind: PhantomData<K>,
 }
@@ -40,12 +41,12 @@ impl<K: StoredWorker> Controller for WorkerController<K> {
     const FINALIZER: &'static str = FINALIZER;
     const INHERITED_FINALIZERS: &'static [&'static str] = &[MIGRATION_FINALIZER];
     const TIME_LIMIT: Option<(Duration, Reason)> =
-        Some((Duration::from_secs(60), STATE_FETCH_FAILED));
+        Some((Duration::from_secs(60), Reason::TemporalStateFetchFailed));
     const WAY_OUT: Option<&'static str> = Some(remedy::WAY_OUT);
 
     fn new(context: Arc<Context>) -> Self {
         Self {
-            polls: Cadence::new(context.options.worker_poll_period),
+            polls: ResyncSchedule::new(context.options.worker_poll_period),
             context,
             memories: Mutex::default(),
             kind: PhantomData,

@@ -1,12 +1,13 @@
 //! Carries out the part of a plan that writes Deployments.
 
+use domain::connection::pods::PodConnection;
 use domain::resource::Meta;
 use domain::workers::assignment::Assignments;
 use domain::workers::binding::Binding;
 use domain::workers::deployment::{Blueprint, Edit, Stage, Workload, resize};
 use domain::workers::naming::{deployment_name, hashed_deployment_name};
 use domain::workers::plan::Build;
-use domain::workers::pod::{Imports, PodConnection};
+use domain::workers::pod::Imports;
 use domain::workers::stored::StoredDeployment;
 use k8s_openapi::api::core::v1::PodTemplateSpec;
 use serde_json::{Value, json};
@@ -28,7 +29,7 @@ pub(super) struct DeploymentWriter<'a> {
 }
 
 impl DeploymentWriter<'_> {
-    pub async fn create(&self, build_id: &str, replicas: i32) -> Result<(), Failure> {
+    pub(super) async fn create(&self, build_id: &str, replicas: i32) -> Result<(), Failure> {
         let (key, blueprint) = (&self.worker.key, self.blueprint.ok_or(Failure::Overtaken)?);
         let custom = blueprint.desired.custom_build_id.is_some();
         let names = [
@@ -65,7 +66,7 @@ impl DeploymentWriter<'_> {
     }
 
     /// An admission rule that refuses the rest of an edit does not stop the scaling.
-    pub async fn edit(&self, version: &Build, edit: &Edit) -> Result<(), Failure> {
+    pub(super) async fn edit(&self, version: &Build, edit: &Edit) -> Result<(), Failure> {
         let seen = &version.workload;
         let stored = read_as_seen(self.context, &self.worker.key, seen).await?;
         let key = self.worker.key.sibling(&seen.name);
@@ -150,7 +151,7 @@ impl DeploymentWriter<'_> {
     }
 
     /// The backups go first, or a deletion would take the Deployment for lost and restore it.
-    pub async fn delete(&self, seen: &Workload) -> Result<(), Failure> {
+    pub(super) async fn delete(&self, seen: &Workload) -> Result<(), Failure> {
         let key = &self.worker.key;
         backups::discard_build(self.context, key, &seen.build_id).await?;
         let deployment = key.sibling(&seen.name);

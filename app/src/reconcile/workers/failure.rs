@@ -17,7 +17,7 @@ pub(super) enum Failure {
 impl From<KubernetesError> for Failure {
     fn from(error: KubernetesError) -> Self {
         match error {
-            KubernetesError::Stale => Self::Overtaken,
+            KubernetesError::Conflict | KubernetesError::NotFound => Self::Overtaken,
             KubernetesError::Invalid(why) => Self::Invalid(why),
             other => Self::Other(other.to_string()),
         }

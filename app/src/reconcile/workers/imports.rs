@@ -1,7 +1,8 @@
 //! Reads which variables a pod takes from whole Secrets, since its own API key may be among them.
 
+use domain::connection::pods::PodConnection;
 use domain::resource::Key;
-use domain::workers::pod::{Imports, PodConnection, imported_secrets};
+use domain::workers::pod::{Imports, imported_secrets};
 use k8s_openapi::api::core::v1::PodTemplateSpec;
 use ports::kubernetes::Secrets;
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use domain::problem::Problem;
+use domain::reason::Reason;
 use domain::resource::{Key, Meta};
 use domain::workers::autoscaler::Autoscaler;
 use domain::workers::deployment::Workload;
@@ -11,10 +12,8 @@ use domain::workers::live::{LiveDeployment, VersionId};
 use domain::workers::naming::selector;
 use domain::workers::plan::{self, Build, Facts, Observed, Plan, Question, RolloutMemory};
 use domain::workers::pod_failure::pod_failure;
-use domain::workers::reason::{CLIENT_CREATION_FAILED, PLAN_GENERATION_FAILED, STATE_FETCH_FAILED};
 use domain::workers::template::{self, copies};
-use ports::temporal::{self, Fault};
-use ports::workers::{Scope, WorkerDeployments};
+use ports::temporal::{self, Fault, Scope, WorkerDeployments};
 
 use super::worker::{StoredWorker, Worker};
 use crate::reconcile::Context;
@@ -36,15 +35,15 @@ pub(super) struct Observer<'a> {
 
 impl<'a> Observer<'a> {
     /// Reads the Worker Deployment, which every pass starts from.
-    pub async fn describe(
+    pub(super) async fn describe(
         context: &'a Context,
         session: &'a Session,
         at: Scope<'a>,
         worker: &'a Meta,
     ) -> Result<(Self, Option<LiveDeployment>), Problem> {
         let temporal = session.service.workers().ok_or_else(|| {
-            Problem::lasting(
-                CLIENT_CREATION_FAILED,
+            Problem::persistent(
+                Reason::TemporalClientCreationFailed,
                 "Workers cannot poll the Service of this connection.",
             )
         })?;
@@ -55,7 +54,10 @@ impl<'a> Observer<'a> {
             Err(error) => {
                 let message =
                     format!("Cannot read the Worker Deployment, so nothing is changed: {error}");
-                return Err(Problem::passing(STATE_FETCH_FAILED, message));
+                return Err(Problem::transient(
+                    Reason::TemporalStateFetchFailed,
+                    message,
+                ));
             }
         };
         let observer = Self {
@@ -86,14 +88,15 @@ impl<'a> Observer<'a> {
             .options
             .worker_poll_period
             .min(PARKED_ANSWER_LIFE);
-        self.session.parked
+        self.session
+            .parked
             .pinned(self.temporal, self.at.namespace, &versions, max_age)
             .await
     }
 
     /// Plans until no new question comes up. Also returns the problem of the first question that
     /// got no answer.
-    pub async fn plan(
+    pub(super) async fn plan(
         &self,
         seen: &Observed<'_>,
         memory: &RolloutMemory,
@@ -109,7 +112,8 @@ impl<'a> Observer<'a> {
             for question in new {
                 if let Err(error) = self.answer(&question, &mut facts).await {
                     let message = format!("Cannot read {}: {error}", question.subject());
-                    problem.get_or_insert(Problem::passing(PLAN_GENERATION_FAILED, message));
+                    problem
+                        .get_or_insert(Problem::transient(Reason::PlanGenerationFailed, message));
                 }
             }
         }

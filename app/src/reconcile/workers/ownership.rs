@@ -1,9 +1,9 @@
 //! Passes a worker's children from one owner to the next.
 
-use domain::problem::{Problem, Reason};
+use domain::problem::Problem;
+use domain::reason::Reason;
 use domain::workers::adoption::{self, Teardown, Transfer};
 use domain::workers::deployment::{Blueprint, Workload};
-use domain::workers::reason::PLAN_EXECUTION_FAILED;
 use domain::workers::stored::StoredDeployment;
 use domain::workers::{FINALIZER, controlled_by, template};
 use ports::kubernetes::KubernetesError;
@@ -31,7 +31,7 @@ pub(super) async fn adopt<K: StoredWorker>(
     for transfer in adoption::adopt(&found, &versions, &worker.resource.status, blueprint)? {
         let doing = format!("Cannot take over Deployment {}", transfer.version.name);
         let written = carry_out(worker, &transfer).await;
-        written.map_err(|error| halt(error, PLAN_EXECUTION_FAILED, &doing))?;
+        written.map_err(|error| halt(error, Reason::PlanExecutionFailed, &doing))?;
         writer.announce(transfer.adopted()).await;
     }
     Ok(true)
@@ -96,7 +96,7 @@ pub(super) async fn disown_children<K: StoredWorker>(worker: &Worker<'_, K>) -> 
                  owner references, or its pods would go with it";
     disowned
         .await
-        .map_err(|error| halt(error, Reason::DELETE_FAILED, doing))
+        .map_err(|error| halt(error, Reason::DeleteFailed, doing))
 }
 
 /// The cache may not show yet that we took a Deployment over, or that the collector orphaned it.
@@ -127,7 +127,7 @@ async fn carry_out<K: StoredWorker>(
 /// A request that Kubernetes rejects would be rejected again, so the status must report it.
 fn halt(error: KubernetesError, reason: Reason, doing: &str) -> Halt {
     match error.rejection() {
-        Some(why) => Problem::passing(reason, format!("{doing}: {why}")).into(),
+        Some(why) => Problem::transient(reason, format!("{doing}: {why}")).into(),
         None => error.into(),
     }
 }

@@ -11,10 +11,10 @@ const BETWEEN_DESCRIPTIONS: Duration = Duration::from_millis(25);
 
 /// When each Temporal namespace of one connection may next be asked.
 #[derive(Default)]
-pub struct Pace(Mutex<HashMap<String, Instant>>);
+pub(crate) struct Pace(Mutex<HashMap<String, Instant>>);
 
 impl Pace {
-    pub fn next_turn(&self, namespace: &str) -> Instant {
+    pub(crate) fn next_turn(&self, namespace: &str) -> Instant {
         let (mut turns, now) = (self.0.lock(), Instant::now());
         turns.retain(|_, turn| *turn > now);
         let turn = turns.get(namespace).copied().unwrap_or(now);

@@ -7,7 +7,7 @@ use std::time::Duration;
 use domain::workers::live::VersionId;
 use parking_lot::Mutex;
 use ports::temporal;
-use ports::workers::WorkerDeployments;
+use ports::temporal::WorkerDeployments;
 use tokio::time::Instant;
 
 /// The most versions that a query names for the sake of other workers.
@@ -17,7 +17,7 @@ const FORGOTTEN_AFTER: Duration = Duration::from_secs(90);
 
 /// The versions with no pods, by Temporal namespace.
 #[derive(Default)]
-pub struct Parked(Mutex<BTreeMap<String, BTreeMap<VersionId, Seen>>>);
+pub(crate) struct Parked(Mutex<BTreeMap<String, BTreeMap<VersionId, Seen>>>);
 
 struct Seen {
     asked_at: Instant,
@@ -28,7 +28,7 @@ struct Seen {
 impl Parked {
     /// Those of `versions` that have a pinned workflow. That one has none may be `max_age` old, so
     /// it never justifies a deletion.
-    pub async fn pinned(
+    pub(crate) async fn pinned(
         &self,
         temporal: &dyn WorkerDeployments,
         namespace: &str,

@@ -11,7 +11,7 @@ use domain::workers::spec::Gate;
 use domain::workers::{FINALIZER, controlled_by, remedy};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use ports::kubernetes::KubernetesError;
-use ports::workers::Scope;
+use ports::temporal::Scope;
 
 use super::act::{Executor, Rejection};
 use super::backups::Backups;

@@ -4,15 +4,14 @@ use std::collections::HashMap;
 
 use domain::connection::accepts_address;
 use domain::problem::Problem;
+use domain::reason::Reason;
 use domain::workers::assignment::{Assignment, Assignments, EarlierConnection, Remark};
 use domain::workers::binding::Binding;
 use domain::workers::deployment::{Blueprint, Workload, outdate_wiring};
 use domain::workers::destination::{self, Choice, Destination, Presence};
 use domain::workers::live::{LiveDeployment, VersionId};
-use domain::workers::reason::STATE_FETCH_FAILED;
 use ports::kubernetes::KubernetesError;
-use ports::temporal::{self, Fault};
-use ports::workers::Scope;
+use ports::temporal::{self, Fault, Scope};
 
 use super::worker::{StoredWorker, Worker, read_as_seen};
 use crate::reconcile::connections::OpenConnection;
@@ -29,7 +28,7 @@ pub(super) struct SurveyMemory {
 
 impl SurveyMemory {
     /// A failure may mean that the namespace has been replaced.
-    pub fn forget_namespaces(&mut self) {
+    pub(super) fn forget_namespaces(&mut self) {
         self.namespaces.clear();
     }
 }
@@ -41,14 +40,17 @@ pub(super) struct Survey<'a, K: StoredWorker> {
 }
 
 impl<'a, K: StoredWorker> Survey<'a, K> {
-    pub fn new(worker: &'a Worker<'a, K>, memory: &'a mut SurveyMemory) -> Result<Self, Problem> {
+    pub(super) fn new(
+        worker: &'a Worker<'a, K>,
+        memory: &'a mut SurveyMemory,
+    ) -> Result<Self, Problem> {
         let at = worker.scope()?;
         Ok(Self { worker, at, memory })
     }
 
     /// Holds the worker as it is, if its connection would take it from the Service that has its
     /// work. This makes no call while the versions are at the connection's address.
-    pub async fn check_service(
+    pub(super) async fn check_service(
         &mut self,
         connection: &OpenConnection,
         target: Option<&str>,
@@ -64,7 +66,7 @@ impl<'a, K: StoredWorker> Survey<'a, K> {
         let unreadable = |error| {
             let message =
                 format!("Cannot read the Temporal namespace, so nothing is changed: {error}");
-            Problem::passing(STATE_FETCH_FAILED, message)
+            Problem::transient(Reason::TemporalStateFetchFailed, message)
         };
         present.namespace = self.presence(connection).await.map_err(unreadable)?;
         if deciding
@@ -92,7 +94,7 @@ impl<'a, K: StoredWorker> Survey<'a, K> {
     }
 
     /// Returns where the present connection leads, once `live` has been read through it.
-    pub async fn destination(
+    pub(super) async fn destination(
         &mut self,
         connection: &OpenConnection,
         live: Option<&LiveDeployment>,
@@ -105,7 +107,7 @@ impl<'a, K: StoredWorker> Survey<'a, K> {
         }
     }
 
-    pub async fn assign(
+    pub(super) async fn assign(
         &mut self,
         writer: &StatusWriter<K>,
         present: &Destination,

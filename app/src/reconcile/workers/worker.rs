@@ -10,11 +10,11 @@ use domain::workers::proof::Labelled;
 use domain::workers::stored::StoredDeployment;
 use domain::workers::{WorkerKind, conflict, naming};
 use ports::kubernetes::KubernetesError;
-use ports::workers::Scope;
+use ports::temporal::Scope;
 
 use crate::reconcile::Context;
-use crate::reconcile::cadence::Cadence;
 use crate::reconcile::connections::FoundConnection;
+use crate::reconcile::resync::ResyncSchedule;
 use crate::reconcile::stores::Stored;
 
 /// Either kind of worker, with a store for it and for its twin.
@@ -28,11 +28,15 @@ pub(super) struct Worker<'a, K: StoredWorker> {
     pub resource: Arc<Resource<K>>,
     /// The name of its Worker Deployment in Temporal.
     pub temporal_name: String,
-    polls: Cadence,
+    polls: ResyncSchedule,
 }
 
 impl<'a, K: StoredWorker> Worker<'a, K> {
-    pub fn new(context: &'a Context, resource: &Arc<Resource<K>>, polls: Cadence) -> Self {
+    pub(super) fn new(
+        context: &'a Context,
+        resource: &Arc<Resource<K>>,
+        polls: ResyncSchedule,
+    ) -> Self {
         let key = &resource.meta.key;
         Self {
             context,
@@ -42,21 +46,21 @@ impl<'a, K: StoredWorker> Worker<'a, K> {
         }
     }
 
-    pub fn key(&self) -> &Key {
+    pub(super) fn key(&self) -> &Key {
         &self.resource.meta.key
     }
 
     /// Each resource polls Temporal at a moment of its own in the period.
-    pub fn until_poll(&self) -> Duration {
+    pub(super) fn until_poll(&self) -> Duration {
         self.polls.until_next_round(self.key())
     }
 
     /// Returns the resource of the other kind that has the same name.
-    pub fn twin(&self) -> Option<Arc<Resource<K::Twin>>> {
+    pub(super) fn twin(&self) -> Option<Arc<Resource<K::Twin>>> {
         self.context.stores.of::<K::Twin>().get(self.key())
     }
 
-    pub fn labelled(&self) -> Labelled {
+    pub(super) fn labelled(&self) -> Labelled {
         let twin = self.twin();
         let mut owners = vec![self.resource.meta.uid.as_str()];
         owners.extend(twin.as_ref().map(|twin| twin.meta.uid.as_str()));
@@ -64,13 +68,13 @@ impl<'a, K: StoredWorker> Worker<'a, K> {
         Labelled::sort(&all, &owners, &self.resource.status)
     }
 
-    pub fn owned(&self) -> Vec<Workload> {
+    pub(super) fn owned(&self) -> Vec<Workload> {
         let mut versions = self.labelled().versions;
         versions.retain(|version| version.is_owned_by(&self.resource.meta));
         versions
     }
 
-    pub fn check_no_conflict(&self) -> Result<(), Problem> {
+    pub(super) fn check_no_conflict(&self) -> Result<(), Problem> {
         conflict::check(
             &self.resource,
             self.twin().as_deref(),
@@ -79,7 +83,7 @@ impl<'a, K: StoredWorker> Worker<'a, K> {
     }
 
     /// Returns the connection that `connectionRef` names.
-    pub fn connection(&self) -> Result<FoundConnection, Problem> {
+    pub(super) fn connection(&self) -> Result<FoundConnection, Problem> {
         let name = &self
             .resource
             .usable_spec()?
@@ -92,7 +96,7 @@ impl<'a, K: StoredWorker> Worker<'a, K> {
     }
 
     /// Returns the scope for reads. A write also needs our identity.
-    pub fn scope(&self) -> Result<Scope<'_>, Problem> {
+    pub(super) fn scope(&self) -> Result<Scope<'_>, Problem> {
         Ok(Scope {
             namespace: &self
                 .resource
@@ -105,7 +109,7 @@ impl<'a, K: StoredWorker> Worker<'a, K> {
     }
 }
 
-/// Reads the Deployment from the API server. It is `Stale` unless it is still what a decision saw.
+/// Reads the Deployment from the API server. It is a `Conflict` unless it is still what a decision saw.
 pub(super) async fn read_as_seen(
     context: &Context,
     worker: &Key,
@@ -118,5 +122,5 @@ pub(super) async fn read_as_seen(
         })
     };
     let stored = context.deployments.get(&worker.sibling(&seen.name)).await?;
-    stored.filter(is_as_seen).ok_or(KubernetesError::Stale)
+    stored.filter(is_as_seen).ok_or(KubernetesError::Conflict)
 }

@@ -278,8 +278,8 @@ fn only_a_read_that_needs_no_write_confirms_one() {
     changes.compare("retention", "1d", Some("2d"));
     let cases = [
         (Decision::Rest, None),
-        (Decision::Create, Some(Reason::CREATE_FAILED)),
-        (Decision::Update(changes), Some(Reason::CONFLICT)),
+        (Decision::Create, Some(Reason::CreateFailed)),
+        (Decision::Update(changes), Some(Reason::Conflict)),
     ];
     for (decision, expected) in cases {
         let checked = decision.check_applied::<Namespace>(Verb::Create, &id);

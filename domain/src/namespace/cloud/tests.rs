@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::connection::cloud::{Account, CLOUD_ONLY, NOT_ACTIVE};
+use crate::connection::cloud::Account;
 use crate::lifecycle::{Managed, Placement};
 use crate::namespace::{Namespace, NamespaceSpec};
 
@@ -55,7 +55,7 @@ fn only_a_difference_in_meaning_is_drift() {
         (json!({"cloud": {"regions": ["west", "east"]}}), Ok("")),
         (
             json!({"retention": "9d", "cloud": {"regions": ["west"]}}),
-            Err(REGIONS_IMMUTABLE),
+            Err(Reason::RegionsImmutable),
         ),
         (
             json!({"cloud": {"mtls": {"acceptedClientCA": same_ca}}}),
@@ -87,11 +87,11 @@ fn what_cloud_lacks_is_reported_once_the_rest_is_applied() {
             json!({"archival": on, "description": "x", "retention": "9d"}),
             Ok("retention"),
         ),
-        (json!({"archival": on}), Err(ARCHIVAL_UNAVAILABLE)),
+        (json!({"archival": on}), Err(Reason::ArchivalUnavailable)),
         (json!({"archival": {"history": {"enabled": false}}}), Ok("")),
-        (json!({"description": "x"}), Err(SELF_HOSTED_ONLY)),
-        (json!({"ownerEmail": "x"}), Err(SELF_HOSTED_ONLY)),
-        (json!({"data": {"a": "b"}}), Err(SELF_HOSTED_ONLY)),
+        (json!({"description": "x"}), Err(Reason::SelfHostedOnly)),
+        (json!({"ownerEmail": "x"}), Err(Reason::SelfHostedOnly)),
+        (json!({"data": {"a": "b"}}), Err(Reason::SelfHostedOnly)),
     ];
     for (fields, expected) in cases {
         assert_eq!(
@@ -106,9 +106,9 @@ fn what_cloud_lacks_is_reported_once_the_rest_is_applied() {
 fn a_namespace_that_matches_stays_ready_while_it_serves() {
     let cases = [
         (Phase::Updating, Ok(String::new())),
-        (Phase::Activating, Err(Reason::OPERATION_PENDING)),
-        (Phase::Deleting, Err(Reason::OPERATION_PENDING)),
-        (Phase::Halted("SUSPENDED".into()), Err(NOT_ACTIVE)),
+        (Phase::Activating, Err(Reason::OperationPending)),
+        (Phase::Deleting, Err(Reason::OperationPending)),
+        (Phase::Halted("SUSPENDED".into()), Err(Reason::NotActive)),
     ];
     for (phase, expected) in cases {
         assert_eq!(compare(json!({}), phase), expected);
@@ -121,7 +121,7 @@ fn a_create_needs_regions_and_gets_one_way_to_authenticate() {
         Namespace::check_creatable(&desire(json!({})))
             .unwrap_err()
             .reason,
-        REGIONS_REQUIRED
+        Reason::RegionsRequired
     );
     assert_eq!(
         Namespace::check_creatable(&desire(json!({"cloud": {"regions": ["east"]}}))),
@@ -168,9 +168,9 @@ fn protection_is_lifted_only_when_asked() {
         ..Default::default()
     };
     assert_eq!(lifts(true, Some(false)), Ok(Some(nothing_else)));
-    assert_eq!(lifts(true, Some(true)), Err(Reason::DELETE_FAILED));
-    assert_eq!(lifts(true, None), Err(Reason::DELETE_FAILED));
-    assert_eq!(lifts(false, Some(true)), Err(Reason::DELETE_FAILED));
+    assert_eq!(lifts(true, Some(true)), Err(Reason::DeleteFailed));
+    assert_eq!(lifts(true, None), Err(Reason::DeleteFailed));
+    assert_eq!(lifts(false, Some(true)), Err(Reason::DeleteFailed));
     assert_eq!(lifts(false, Some(false)), Ok(None));
     assert_eq!(lifts(false, None), Ok(None));
 }
@@ -178,7 +178,7 @@ fn protection_is_lifted_only_when_asked() {
 #[test]
 fn the_cloud_block_is_never_ignored() {
     let refused = Namespace::desire(&spec(json!({"cloud": {}})), &Placement::default());
-    assert_eq!(refused.unwrap_err().reason, CLOUD_ONLY);
+    assert_eq!(refused.unwrap_err().reason, Reason::CloudOnly);
 }
 
 #[test]
@@ -204,5 +204,5 @@ fn a_ca_holds_certificates_and_no_key() {
 #[test]
 fn what_cloud_lacks_is_known_in_advance() {
     let refused = Namespace::check_supported(&desire(json!({"description": "x"})));
-    assert_eq!(refused.unwrap_err().reason, SELF_HOSTED_ONLY);
+    assert_eq!(refused.unwrap_err().reason, Reason::SelfHostedOnly);
 }

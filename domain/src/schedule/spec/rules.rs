@@ -11,7 +11,7 @@ pub const DURATION: &str = concat!(
     "(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$",
 );
 
-pub fn duration(schema: &mut Schema) {
+pub(super) fn duration(schema: &mut Schema) {
     schema.insert("maxLength".into(), 32.into());
     schema.insert("pattern".into(), DURATION.into());
 }
@@ -25,7 +25,7 @@ fn since_epoch(text: &str) -> String {
     )
 }
 
-pub fn at_least(field: &str, least: &str) -> Value {
+pub(super) fn at_least(field: &str, least: &str) -> Value {
     let value = since_epoch("self");
     rule(
         &format!("{value} >= timestamp(0) + duration('{least}')"),
@@ -33,7 +33,7 @@ pub fn at_least(field: &str, least: &str) -> Value {
     )
 }
 
-pub fn offset_below_every() -> Value {
+pub(super) fn offset_below_every() -> Value {
     let (offset, every) = (since_epoch("self.offset"), since_epoch("self.every"));
     rule(
         &format!("!has(self.offset) || {offset} < {every}"),
@@ -41,7 +41,7 @@ pub fn offset_below_every() -> Value {
     )
 }
 
-pub fn ranges<const MIN: i32, const MAX: i32>(_: &mut SchemaGenerator) -> Schema {
+pub(super) fn ranges<const MIN: i32, const MAX: i32>(_: &mut SchemaGenerator) -> Schema {
     let number = |description: &str, minimum: i32, maximum: i32| {
         json_schema!({
             "description": description,

@@ -1,14 +1,13 @@
 //! What a first adoption may change, and what becomes of payloads that we cannot read.
 
 use super::*;
-use crate::lifecycle::PAYLOAD_UNREADABLE;
 
 /// The fields that the refusal names.
 fn refused(manifest: &Value, held: &LiveSchedule) -> String {
     let Err(problem) = Schedule::check_adoptable(&desired(manifest), held) else {
         return String::new();
     };
-    assert_eq!(problem.reason, ADOPTION_REFUSED);
+    assert_eq!(problem.reason, Reason::AdoptionRefused);
     let (_, fields) = problem.message.split_once("The fields are ").unwrap();
     fields.trim_end_matches('.').replace("action.workflow.", "")
 }
@@ -130,7 +129,7 @@ fn an_unreadable_payload_is_never_replaced() {
         (json!({"memo": {"k": "1"}}), "for memo.k "),
     ] {
         let problem = Schedule::compare(&desired(&manifest), &sealed()).unwrap_err();
-        assert_eq!(problem.reason, PAYLOAD_UNREADABLE);
+        assert_eq!(problem.reason, Reason::PayloadUnreadable);
         assert!(problem.message.contains(field), "{problem}");
     }
 }

@@ -128,7 +128,7 @@ fn only_a_later_word_from_a_person_lifts_that_pause() {
     let held = comes_back(&running, &traced);
     for held in [comes_back(&running, &held), held] {
         let problem = Schedule::compare(&desired(&running), &held).unwrap_err();
-        assert_eq!(problem.reason, RESTORED_PAUSED);
+        assert_eq!(problem.reason, Reason::RestoredPaused);
         assert_eq!(
             desired(&running).over(&held).paused,
             None,
@@ -139,7 +139,7 @@ fn only_a_later_word_from_a_person_lifts_that_pause() {
     let held = comes_back(&json!({}), &traced);
     assert_eq!(
         Schedule::remark(&Schedule::details(&held)).unwrap().reason,
-        RESTORED_PAUSED
+        Reason::RestoredPaused
     );
     let changes = Schedule::compare(&desired(&running), &held).unwrap();
     assert_eq!(changes.fields(), "state.paused, state.notes");
@@ -164,7 +164,7 @@ fn a_finished_schedule_is_never_made_again() {
     };
     for mut details in [Schedule::details(&ended), ScheduleDetails::default()] {
         assert_eq!(made(&ending(5), &mut details, &Meta::default(), 6), None);
-        assert_eq!(Schedule::remark(&details).unwrap().reason, FINISHED);
+        assert_eq!(Schedule::remark(&details).unwrap().reason, Reason::Finished);
         assert!(
             made(&ending(7), &mut details, &Meta::default(), 6).is_some(),
             "endAt was moved"

@@ -3,7 +3,12 @@ use jiff::Timestamp;
 use super::*;
 use crate::workers::live::LiveVersion;
 
-pub fn version(build_id: &str, connection: &str, address: &str, id: Option<&str>) -> Workload {
+pub(crate) fn version(
+    build_id: &str,
+    connection: &str,
+    address: &str,
+    id: Option<&str>,
+) -> Workload {
     Workload {
         build_id: build_id.into(),
         binding: Binding {
@@ -16,7 +21,7 @@ pub fn version(build_id: &str, connection: &str, address: &str, id: Option<&str>
 }
 
 /// Connection `main`, at `b:1`.
-pub fn destination(namespace: Presence, builds: &[(&str, VersionStatus)]) -> Destination {
+pub(crate) fn destination(namespace: Presence, builds: &[(&str, VersionStatus)]) -> Destination {
     let live = |(build_id, status): &(&str, VersionStatus)| LiveVersion {
         build_id: (*build_id).into(),
         status: *status,
@@ -39,7 +44,7 @@ pub fn destination(namespace: Presence, builds: &[(&str, VersionStatus)]) -> Des
     }
 }
 
-pub fn id(id: &str) -> Presence {
+pub(crate) fn id(id: &str) -> Presence {
     Presence::Id(id.into())
 }
 

@@ -2,9 +2,9 @@
 
 use super::GateId;
 use crate::event::Event;
+use crate::reason::Reason;
 use crate::workers::deployment::{Edit, Stage};
 use crate::workers::live::{GateRun, Route};
-use crate::workers::reason::*;
 
 /// A string is a build ID.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,28 +37,31 @@ impl Action {
         let (reason, message) = match self {
             Self::Create(id, replicas) => {
                 let message = format!("Created build {id} with {replicas} replicas.");
-                (VERSION_CREATED, message)
+                (Reason::VersionCreated, message)
             }
             Self::Edit(id, edit) => match (edit.stage, edit.replicas) {
                 (Some(Stage::Retired(_)), _) => {
                     let message = format!("Scaled build {id} to zero: no workflow needs it.");
-                    (VERSION_RETIRED, message)
+                    (Reason::VersionRetired, message)
                 }
-                (_, Some(count)) => (VERSION_SCALED, format!("Scaled build {id} to {count}.")),
+                (_, Some(count)) => (
+                    Reason::VersionScaled,
+                    format!("Scaled build {id} to {count}."),
+                ),
                 _ if edit.template || edit.connection => {
                     let message = format!("Updated the pods of build {id} in place.");
-                    (VERSION_UPDATED, message)
+                    (Reason::VersionUpdated, message)
                 }
                 _ => return None,
             },
             Self::Delete(id) => {
                 let message = format!("Deleted the Deployment of build {id}.");
-                (DEPLOYMENT_DELETED, message)
+                (Reason::DeploymentDeleted, message)
             }
             Self::StartGate { gate, .. } => {
                 let queue = &gate.task_queue;
                 let message = format!("Started the gate workflow on task queue {queue}.");
-                (GATE_STARTED, message)
+                (Reason::GateWorkflowStarted, message)
             }
             Self::RecordGate(gate, _) => {
                 let message = format!(
@@ -66,26 +69,27 @@ impl Action {
                      run is deleted next, as its input came from a Secret.",
                     gate.build_id, gate.task_queue
                 );
-                (GATE_RECORDED, message)
+                (Reason::GateWorkflowRecorded, message)
             }
             Self::Route(Route::Promote(id)) => {
-                (VERSION_PROMOTED, format!("Made build {id} current."))
+                (Reason::VersionPromoted, format!("Made build {id} current."))
             }
             Self::Route(Route::Ramp(id, percentage)) => {
                 let message = format!("Sent {percentage}% of new workflows to build {id}.");
-                (RAMPING, message)
+                (Reason::Ramping, message)
             }
             Self::Route(Route::ClearRamp) => {
                 let message = "Ended a ramp that is no longer wanted.";
-                (RAMP_CLEARED, message.into())
+                (Reason::RampCleared, message.into())
             }
             Self::Route(Route::Withdraw) => {
                 let message = "Stopped sending new work to these workers.";
-                (ROUTING_WITHDRAWN, message.into())
+                (Reason::RoutingWithdrawn, message.into())
             }
-            Self::DeleteVersion { build_id: id, .. } => {
-                (VERSION_DELETED, format!("Deleted build {id} in Temporal."))
-            }
+            Self::DeleteVersion { build_id: id, .. } => (
+                Reason::VersionDeleted,
+                format!("Deleted build {id} in Temporal."),
+            ),
             Self::ClaimManager | Self::ClearManager => return None,
             Self::DeleteGate(_) | Self::DeleteWorkerDeployment => return None,
         };

@@ -7,11 +7,11 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
 use super::sunset::{self, SunsetState};
 use super::{Facts, Goal, Observed, Phase, gate, replicas, secret_gate};
-use crate::condition::{Finding, READY, to_second};
+use crate::condition::{ConditionUpdate, READY, to_second};
 use crate::event::Event;
 use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{Meta, Status};
-use crate::workers::reason;
 use crate::workers::status::{
     CONNECTION_HEALTHY, DeploymentRef, ROLLOUT_COMPLETE, TaskQueueName, VersionReport,
     VersionStatus, WaitingFor, WorkerDeploymentStatus, encode_token,
@@ -55,7 +55,7 @@ pub fn status(
         ..observed.previous.clone()
     };
     let (generation, now) = (meta.generation, observed.now);
-    let healthy = Finding::success(reason::CONNECTION_HEALTHY, "Temporal answers.");
+    let healthy = ConditionUpdate::success(Reason::ConnectionHealthy, "Temporal answers.");
     let ready = readiness(observed, facts, phase, problem);
     let conditions = &mut status.conditions;
     conditions.set(CONNECTION_HEALTHY, &healthy, generation, now);
@@ -73,31 +73,29 @@ pub fn readiness(
     facts: &Facts,
     phase: &Phase,
     problem: Option<&Problem>,
-) -> Finding {
+) -> ConditionUpdate {
     use WaitingFor::{Gate, Handback, NewBuild, Promotion, Routing};
     if let Some(problem) = problem {
-        return problem.finding();
+        return problem.readiness();
     }
     let message = phase.message(observed, facts);
     let Goal::Run(_, target) = observed.goal else {
-        return Finding::failure(reason::DELETING, message);
+        return ConditionUpdate::failure(Reason::Deleting, message);
     };
     let reason = match (observed.status_of(target), phase.waiting_for()) {
         (VersionStatus::Current, None) => {
-            return Finding::success(reason::ROLLOUT_COMPLETE, message);
+            return ConditionUpdate::success(Reason::RolloutComplete, message);
         }
         (VersionStatus::Current, Some(_)) => {
             let message = format!("Build {target} is current. {message}");
-            return Finding::success(reason::ROLLOUT_COMPLETE, message);
+            return ConditionUpdate::success(Reason::RolloutComplete, message);
         }
-        (VersionStatus::Ramping, _) => reason::RAMPING,
-        (VersionStatus::Inactive, _) => reason::WAITING_FOR_PROMOTION,
-        (_, Some(Gate | Handback | NewBuild | Promotion | Routing)) => {
-            reason::WAITING_FOR_PROMOTION
-        }
-        _ => reason::WAITING_FOR_POLLERS,
+        (VersionStatus::Ramping, _) => Reason::Ramping,
+        (VersionStatus::Inactive, _) => Reason::WaitingForPromotion,
+        (_, Some(Gate | Handback | NewBuild | Promotion | Routing)) => Reason::WaitingForPromotion,
+        _ => Reason::WaitingForPollers,
     };
-    Finding::failure(reason, message)
+    ConditionUpdate::failure(reason, message)
 }
 
 fn version(
@@ -178,8 +176,8 @@ fn as_deprecated(mut report: VersionReport, observed: &Observed, facts: &Facts) 
 pub fn stoppage(before: &WorkerDeploymentStatus, after: &WorkerDeploymentStatus) -> Option<Event> {
     let reason = match after.waiting_for? {
         _ if after.waiting_for == before.waiting_for => return None,
-        WaitingFor::NewBuild => reason::GATE_FAILED,
-        WaitingFor::Handback => reason::ROUTING_HELD,
+        WaitingFor::NewBuild => Reason::GateWorkflowFailed,
+        WaitingFor::Handback => Reason::RoutingHeld,
         _ => return None,
     };
     let message = after.conditions.get(READY)?.message.clone();

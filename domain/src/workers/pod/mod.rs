@@ -8,7 +8,6 @@ use k8s_openapi::api::core::v1::{
     Container, EnvVar, EnvVarSource, KeyToPath, PodTemplateSpec, SecretKeySelector,
     SecretVolumeSource, Volume, VolumeMount,
 };
-use serde::Serialize;
 
 use self::credentials::OwnCredentials;
 pub use self::credentials::{Imports, imported_secrets, keeps_own_credentials};
@@ -20,39 +19,10 @@ use self::variables::{
     mounts_volume,
 };
 pub use self::variables::{dialled_address, polled_namespace, runs_build};
+use crate::connection::pods::{PodConnection, SecretKey};
 use crate::digest::fingerprint;
 
 pub const CONNECTION_HASH: &str = "temporal.io/connection-spec-hash";
-/// How a pod reaches Temporal. It names Secrets, and never holds what is in them.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct PodConnection {
-    pub address: String,
-    pub tls: bool,
-    pub server_name: Option<String>,
-    pub api_key: Option<SecretKey>,
-    pub client_certificate: Option<ClientCertificate>,
-    pub ca: Option<SecretKey>,
-}
-
-impl PodConnection {
-    pub fn has_credentials(&self) -> bool {
-        self.api_key.is_some() || self.client_certificate.is_some()
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct SecretKey {
-    pub secret: String,
-    pub key: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct ClientCertificate {
-    pub secret: String,
-    /// The keys of the certificate and of its private key. With `None` the Secret is mounted
-    /// whole, and has `tls.crt` and `tls.key`.
-    pub keys: Option<(String, String)>,
-}
 
 /// Everything that we add to a user's pod template.
 #[derive(Clone, Copy, Debug)]

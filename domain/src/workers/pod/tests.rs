@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::connection::pods::ClientCertificate;
 
 fn users_template() -> PodTemplateSpec {
     serde_json::from_value(json!({"spec": {

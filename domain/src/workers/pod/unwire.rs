@@ -24,7 +24,7 @@ pub(super) fn unwire(template: &mut PodTemplateSpec) {
 }
 
 /// Takes out every connection variable, whoever set it.
-pub fn disconnect(template: &mut PodTemplateSpec) {
+pub(crate) fn disconnect(template: &mut PodTemplateSpec) {
     remove(template, |_| true, &OwnCredentials::default(), &ALL, |_| 0);
 }
 

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::objects::LiveSet;
 use super::spec::WorkerPoolSpec;
+use crate::workers::pool::live::LiveSet;
 
 /// The moments of a pass at which the disks may need something.
 #[derive(Clone, Copy, Debug)]

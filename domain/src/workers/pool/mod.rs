@@ -1,6 +1,7 @@
 //! WorkerPool: workers that have a disk each, and run as a StatefulSet.
 
 pub mod disks;
+pub mod live;
 pub mod objects;
 pub mod spec;
 pub mod status;
@@ -9,22 +10,17 @@ mod tests;
 
 use self::spec::WorkerPoolSpec;
 use self::status::WorkerPoolStatus;
-use crate::problem::Reason;
 use crate::resource::{ConnectionKind, Kind, Lookup, Resource};
 
 /// Holds a deleted pool until its disks are sure to follow its last retention policy.
 pub const FINALIZER: &str = "temporal.io/retention-policy";
 
-pub const PODS_READY: Reason = Reason::new("PodsReady");
-pub const WAITING_FOR_PODS: Reason = Reason::new("WaitingForPods");
-pub const NAME_TAKEN: Reason = Reason::new("NameTaken");
-
 #[derive(Clone, Debug)]
 pub struct WorkerPool;
 
 impl Kind for WorkerPool {
-    const GROUP: &'static str = super::GROUP;
-    const VERSION: &'static str = super::VERSION;
+    const GROUP: &'static str = crate::WORKER_GROUP;
+    const VERSION: &'static str = crate::WORKER_VERSION;
     const KIND: &'static str = "WorkerPool";
     const PLURAL: &'static str = "workerpools";
     const CONNECTION_ORDER: &'static [ConnectionKind] = ConnectionKind::NEWER_FIRST;

@@ -1,4 +1,4 @@
-//! A pool's StatefulSet and Service: how they are made, and what we read from them.
+//! How a pool's StatefulSet and Service are made.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -9,17 +9,16 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::WorkerPool;
-use super::spec::{RetentionPolicy, WorkerPoolSpec};
+use super::live::{POLICY, POOL_LABEL};
+use super::spec::WorkerPoolSpec;
+use crate::connection::pods::PodConnection;
 use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{Key, Resource};
 use crate::workers::child::{ApiKind, Child, ChildOwner, Provenance};
 use crate::workers::controlled_by;
-use crate::workers::pod::{Imports, PodConnection, Wiring, keeps_own_credentials};
+use crate::workers::pod::{Imports, Wiring, keeps_own_credentials};
 use crate::workers::takeover::is_within;
-use crate::workers::template::APPLY_FAILED;
-
-pub const POOL_LABEL: &str = "temporal.io/worker-pool";
-const POLICY: &str = "persistentVolumeClaimRetentionPolicy";
 
 pub fn stateful_sets() -> ApiKind {
     ApiKind::namespaced("apps/v1", "StatefulSet", "statefulsets")
@@ -36,7 +35,7 @@ pub fn selector(pool: &str) -> BTreeMap<String, String> {
 
 pub fn not_applied(kind: &ApiKind, pool: &Key, cause: impl Display) -> Problem {
     let message = format!("Cannot apply {} {}: {cause}", kind.kind, pool.name);
-    Problem::passing(APPLY_FAILED, message)
+    Problem::transient(Reason::ApplyFailed, message)
 }
 
 /// Whether the object was made for a pool of this name and has no controller, as after a restore or
@@ -131,48 +130,4 @@ pub fn stateful_set(
         set["volumeClaimTemplates"] = json!(spec.volume_claim_templates);
     }
     object(pool, &stateful_sets(), set)
-}
-
-/// What decisions need of a live StatefulSet.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct LiveSet {
-    pub uid: String,
-    pub deleting: bool,
-    pub replicas: i32,
-    pub retention: RetentionPolicy,
-    /// Kubernetes has acted on its present spec.
-    pub observed: bool,
-    pub pods: i32,
-    pub ready: i32,
-    pub updated: i32,
-}
-
-impl LiveSet {
-    pub fn of(child: &Child) -> Self {
-        let set = child.content();
-        let (spec, status) = (&set["spec"], &set["status"]);
-        let count = |value: &Value| i32::deserialize(value).unwrap_or_default();
-        Self {
-            uid: child.uid.clone(),
-            deleting: child.deleting,
-            replicas: count(&spec["replicas"]),
-            retention: RetentionPolicy::deserialize(&spec[POLICY]).unwrap_or_default(),
-            observed: status["observedGeneration"].as_i64()
-                >= set["metadata"]["generation"].as_i64(),
-            pods: count(&status["replicas"]),
-            ready: count(&status["readyReplicas"]),
-            updated: count(&status["updatedReplicas"]),
-        }
-    }
-
-    /// The merge patch that sets the policy and the count, if either differs. They need neither a
-    /// connection nor a valid pod template, and whether a disk is deleted depends on them.
-    pub fn policy_patch(&self, spec: &WorkerPoolSpec) -> Option<Value> {
-        let differs = self.retention != spec.retention() || self.replicas != spec.replicas;
-        differs.then(|| json!({"spec": {"replicas": spec.replicas, POLICY: spec.retention()}}))
-    }
-
-    pub fn is_settled(&self) -> bool {
-        self.observed && [self.pods, self.ready, self.updated] == [self.replicas; 3]
-    }
 }

@@ -4,9 +4,10 @@ use k8s_openapi::api::core::v1::{PersistentVolumeClaim, PodTemplateSpec};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::resource::NameRef;
 use crate::schema::rule;
 use crate::workers::merge_keys::merge_by_key;
-use crate::workers::spec::{NameRef, undescribed};
+use crate::workers::spec::undescribed;
 
 /// A Service's name starts with a letter, and a pod's revision label adds 11 characters to its set's.
 pub const NAME_PATTERN: &str = "^[a-z][-a-z0-9]{0,51}$";

@@ -4,11 +4,11 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::objects::{LiveSet, POOL_LABEL};
-use super::{PODS_READY, WAITING_FOR_PODS};
-use crate::condition::{Conditions, Finding};
+use crate::condition::{ConditionUpdate, Conditions};
+use crate::reason::Reason;
 use crate::resource::Status;
 use crate::workers::pod_failure::PodFailure;
+use crate::workers::pool::live::{LiveSet, POOL_LABEL};
 
 /// What the operator last saw.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -51,7 +51,7 @@ impl WorkerPoolStatus {
     }
 }
 
-pub fn finding(pool: &str, set: &LiveSet, failure: Option<&PodFailure>) -> Finding {
+pub fn readiness(pool: &str, set: &LiveSet, failure: Option<&PodFailure>) -> ConditionUpdate {
     let LiveSet {
         replicas,
         pods,
@@ -60,8 +60,8 @@ pub fn finding(pool: &str, set: &LiveSet, failure: Option<&PodFailure>) -> Findi
         ..
     } = set;
     if set.is_settled() {
-        return Finding::success(
-            PODS_READY,
+        return ConditionUpdate::success(
+            Reason::PodsReady,
             "Every pod runs the present template and is ready.",
         );
     }
@@ -80,7 +80,7 @@ pub fn finding(pool: &str, set: &LiveSet, failure: Option<&PodFailure>) -> Findi
         None if pods > replicas => format!("Scaling down from {pods} pods to {replicas}."),
         None => format!("Of {replicas} pods, {ready} are ready and {updated} run the present template."),
     };
-    Finding::failure(WAITING_FOR_PODS, message)
+    ConditionUpdate::failure(Reason::WaitingForPods, message)
 }
 
 impl Status for WorkerPoolStatus {
@@ -88,7 +88,7 @@ impl Status for WorkerPoolStatus {
         &self.conditions
     }
 
-    fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp) {
+    fn set_ready(&mut self, ready: &ConditionUpdate, generation: i64, now: Timestamp) {
         self.observed_generation = Some(generation);
         self.conditions.set_readiness(ready, false, generation, now);
     }

@@ -1,13 +1,14 @@
 use serde_json::{Value, from_value, json};
 
 use super::disks::{self, DiskAction, Moment};
-use super::objects::{self, LiveSet};
-use super::*;
+use super::{objects, *};
+use crate::connection::pods::{PodConnection, SecretKey};
 use crate::resource::{Key, Meta};
 use crate::workers::child::{Child, KEPT_FOR, Provenance};
 use crate::workers::controlled_by;
 use crate::workers::fixtures::template;
-use crate::workers::pod::{Imports, PodConnection, SecretKey};
+use crate::workers::pod::Imports;
+use crate::workers::pool::live::LiveSet;
 
 fn spec(policy: Value) -> WorkerPoolSpec {
     from_value(json!({
@@ -125,7 +126,7 @@ fn it_is_ready_only_when_every_pod_is_new_and_ready() {
             updated,
             ..LiveSet::default()
         };
-        let finding = status::finding("files", &set, None);
+        let finding = status::readiness("files", &set, None);
         assert!(finding.message.contains(expected), "{finding:?}");
         assert_eq!(finding.holds, expected == "Every pod");
     }

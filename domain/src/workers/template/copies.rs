@@ -9,11 +9,13 @@ use super::rules::Policy;
 use super::spec::WorkerResourceTemplateSpec;
 use super::status::WorkerResourceTemplateStatus;
 use super::tokens::VersionValues;
-use super::{FINALIZER, KIND_UNAVAILABLE, PARENT_NOT_FOUND, WorkerResourceTemplate, points, rules};
-use crate::condition::{Finding, Verdict};
+use super::{FINALIZER, WorkerResourceTemplate, points, rules};
+use crate::WORKER_GROUP;
+use crate::condition::{ConditionUpdate, Verdict};
 use crate::digest::sha256_hex;
 use crate::names::cut;
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{Key, Meta, ObjectRef, Resource};
 use crate::workers::autoscaler::Autoscaler;
 use crate::workers::child::{Child, ChildOwner, Provenance};
@@ -21,7 +23,7 @@ use crate::workers::deployment::Workload;
 use crate::workers::naming::{self, MAX_CHILD_NAME, dns};
 use crate::workers::proof::Labelled;
 use crate::workers::status::WorkerDeploymentStatus;
-use crate::workers::{GROUP, WorkerKind, controlled_by};
+use crate::workers::{WorkerKind, controlled_by};
 
 const HASH_DIGITS: usize = 8;
 
@@ -72,7 +74,7 @@ pub fn owners(template: &Meta, parents: &[Parent]) -> Option<Vec<OwnerReference>
     {
         if owners.iter().all(|owner| owner.uid != parent.uid) {
             owners.retain(|owner| {
-                !(owner.api_version.starts_with(GROUP) && owner.kind == parent.kind)
+                !(owner.api_version.starts_with(WORKER_GROUP) && owner.kind == parent.kind)
             });
             let is_first = owners.iter().all(|owner| owner.controller != Some(true));
             owners.push(OwnerReference {
@@ -135,9 +137,9 @@ impl<'a> Copies<'a> {
     }
 
     /// What `Ready` says once the plan is carried out and recorded in `status`.
-    pub fn readiness(&self, status: &WorkerResourceTemplateStatus) -> Finding {
+    pub fn readiness(&self, status: &WorkerResourceTemplateStatus) -> ConditionUpdate {
         if let Err(forbidden) = &self.allowed {
-            return forbidden.finding();
+            return forbidden.readiness();
         }
         if self.parents.is_empty() {
             let message = format!(
@@ -145,9 +147,9 @@ impl<'a> Copies<'a> {
                  The copies are made as soon as one is.",
                 self.worker.name
             );
-            return Finding::failure(PARENT_NOT_FOUND, message);
+            return ConditionUpdate::failure(Reason::WorkerDeploymentNotFound, message);
         }
-        status.finding()
+        status.readiness()
     }
 
     pub fn key(&self, build_id: &str) -> Key {
@@ -306,7 +308,7 @@ pub fn autoscaler(
         .filter(|spec| points::scales(&spec.template))?;
     let copy = template.status.copy(&version.build_id);
     let refused = template.verdict() == Verdict::NotReady
-        && [Reason::INVALID_SPEC, KIND_UNAVAILABLE]
+        && [Reason::InvalidSpec, Reason::KindUnavailable]
             .iter()
             .any(|r| template.status.conditions.has_ready_reason(*r));
     let stuck =

@@ -13,23 +13,17 @@ mod tokens;
 use self::spec::WorkerResourceTemplateSpec;
 use self::status::WorkerResourceTemplateStatus;
 use super::WorkerDeployment;
-use crate::problem::Reason;
 use crate::resource::{Key, Kind, Lookup, Resource};
 
 /// A copy belongs to its version's Deployment, so garbage collection would not follow the template.
 pub const FINALIZER: &str = "temporal.io/delete-copies";
 
-pub const ALL_APPLIED: Reason = Reason::new("AllVersionsApplied");
-pub const APPLY_FAILED: Reason = Reason::new("ApplyFailed");
-pub const PARENT_NOT_FOUND: Reason = Reason::new("WorkerDeploymentNotFound");
-pub const KIND_UNAVAILABLE: Reason = Reason::new("KindUnavailable");
-
 #[derive(Clone, Debug)]
 pub struct WorkerResourceTemplate;
 
 impl Kind for WorkerResourceTemplate {
-    const GROUP: &'static str = super::GROUP;
-    const VERSION: &'static str = super::VERSION;
+    const GROUP: &'static str = crate::WORKER_GROUP;
+    const VERSION: &'static str = crate::WORKER_VERSION;
     const KIND: &'static str = "WorkerResourceTemplate";
     const PLURAL: &'static str = "workerresourcetemplates";
     type Spec = WorkerResourceTemplateSpec;

@@ -63,14 +63,14 @@ fn is_marker(value: &Value) -> bool {
 }
 
 /// Whether the copies set their Deployments' size.
-pub fn scales(template: &Value) -> bool {
+pub(super) fn scales(template: &Value) -> bool {
     find(template)
         .iter()
         .any(|(_, point)| *point == Point::ScaleTarget)
 }
 
 /// A complaint for each point that holds a value of the user's.
-pub fn complaints(template: &Value, strip_prefix: bool) -> Vec<String> {
+pub(super) fn complaints(template: &Value, strip_prefix: bool) -> Vec<String> {
     let complain = |(pointer, point): (String, Point)| {
         let value = template
             .pointer(&pointer)
@@ -96,7 +96,7 @@ pub fn complaints(template: &Value, strip_prefix: bool) -> Vec<String> {
 }
 
 /// Fills in each point. The template must have passed `complaints`.
-pub fn fill(template: &mut Value, values: &VersionValues) {
+pub(super) fn fill(template: &mut Value, values: &VersionValues) {
     // Some tools drop `matchLabels: null`, and the empty selector that is left selects every pod.
     if template["kind"] == "PodDisruptionBudget"
         && let Some(selector) = template

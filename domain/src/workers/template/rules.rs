@@ -4,9 +4,10 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::points;
 use super::spec::{ONE_PARENT, WorkerResourceTemplateSpec};
-use super::{KIND_UNAVAILABLE, points};
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::workers::child::ApiKind;
 
 pub const ALLOWED_KINDS: &str = "HorizontalPodAutoscaler,PodDisruptionBudget";
@@ -43,7 +44,7 @@ fn lists(kinds: &str, kind: &str) -> bool {
 
 fn invalid(complaints: &[String]) -> Problem {
     Problem::until_changed(
-        Reason::INVALID_SPEC,
+        Reason::InvalidSpec,
         format!("The template is not valid: {}.", complaints.join("; ")),
     )
 }
@@ -140,8 +141,8 @@ pub fn usable_kind(
         Some(_) => Err(invalid(&[format!(
             "the kind {kind} is cluster-scoped, and only a namespaced one can be copied"
         )])),
-        None => Err(Problem::passing(
-            KIND_UNAVAILABLE,
+        None => Err(Problem::transient(
+            Reason::KindUnavailable,
             format!(
                 "The cluster serves no {kind} in {api_version}. Check the spelling, or install its CRD."
             ),

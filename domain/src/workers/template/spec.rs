@@ -4,8 +4,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::resource::NameRef;
 use crate::schema::rule;
-use crate::workers::spec::NameRef;
 use crate::workers::status::VersionStatus;
 
 pub(super) const ONE_PARENT: &str =

@@ -5,9 +5,9 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ALL_APPLIED, APPLY_FAILED};
-use crate::condition::{Conditions, Finding, to_second};
+use crate::condition::{ConditionUpdate, Conditions, to_second};
 use crate::names::cut;
+use crate::reason::Reason;
 use crate::resource::Status;
 
 const LONGEST_ERROR: usize = 1024;
@@ -110,7 +110,7 @@ impl WorkerResourceTemplateStatus {
         self.versions.retain(|copy| copy.build_id != build_id);
     }
 
-    pub fn finding(&self) -> Finding {
+    pub fn readiness(&self) -> ConditionUpdate {
         let failure = |copy: &CopyReport| {
             Some(format!(
                 "Build {}: {}",
@@ -121,12 +121,15 @@ impl WorkerResourceTemplateStatus {
         let failures: Vec<String> = self.versions.iter().filter_map(failure).collect();
         match failures.as_slice() {
             [] if self.versions.is_empty() => {
-                Finding::success(ALL_APPLIED, "No version needs a copy.")
+                ConditionUpdate::success(Reason::AllVersionsApplied, "No version needs a copy.")
             }
-            [] => Finding::success(ALL_APPLIED, "Every version that needs a copy has one."),
-            [only] => Finding::failure(APPLY_FAILED, only),
-            [first, ..] => Finding::failure(
-                APPLY_FAILED,
+            [] => ConditionUpdate::success(
+                Reason::AllVersionsApplied,
+                "Every version that needs a copy has one.",
+            ),
+            [only] => ConditionUpdate::failure(Reason::ApplyFailed, only),
+            [first, ..] => ConditionUpdate::failure(
+                Reason::ApplyFailed,
                 format!("{first} See status.versions for the other builds."),
             ),
         }
@@ -138,9 +141,10 @@ impl Status for WorkerResourceTemplateStatus {
         &self.conditions
     }
 
-    fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp) {
+    fn set_ready(&mut self, ready: &ConditionUpdate, generation: i64, now: Timestamp) {
         self.observed_generation = Some(generation);
-        let refused = ready.reason == APPLY_FAILED && self.versions.iter().any(|copy| copy.refused);
+        let refused =
+            ready.reason == Reason::ApplyFailed && self.versions.iter().any(|copy| copy.refused);
         self.conditions
             .set_readiness(ready, refused, generation, now);
     }

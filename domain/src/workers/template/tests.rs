@@ -7,9 +7,9 @@ use super::rules::{self, Policy};
 use super::status::CopyReport;
 use super::tokens::VersionValues;
 use super::*;
-use crate::condition::{Finding, READY, STALLED};
-use crate::resource::Status;
-use crate::resource::{Meta, ObjectRef, PAUSE_ANNOTATION};
+use crate::condition::{ConditionUpdate, READY, STALLED};
+use crate::reason::Reason;
+use crate::resource::{Meta, ObjectRef, PAUSE_ANNOTATION, Status};
 use crate::workers::child::{ApiKind, Child, Provenance};
 use crate::workers::deployment::{Stage, Workload};
 use crate::workers::fixtures::properties;
@@ -447,7 +447,7 @@ fn a_template_that_is_no_longer_allowed_applies_nothing_and_still_removes() {
     assert_eq!(copies.plan(&[]), expected);
     assert_eq!(
         copies.readiness(&template.status).reason,
-        Reason::INVALID_SPEC
+        Reason::InvalidSpec
     );
 }
 
@@ -457,7 +457,7 @@ fn a_template_is_stalled_by_a_refused_copy_and_not_by_one_that_may_yet_work() {
         let mut status = WorkerResourceTemplateStatus::default();
         let failed = CopyReport::default().failed("no".into());
         status.versions.push(CopyReport { refused, ..failed });
-        status.set_ready(&status.finding(), 1, Default::default());
+        status.set_ready(&status.readiness(), 1, Default::default());
         assert_eq!(status.conditions.get(STALLED).is_some(), refused);
     }
 }
@@ -492,8 +492,8 @@ fn only_a_kind_that_is_served_and_namespaced_is_copied() {
     };
     let usable = |served| rules::usable_kind(&hpa(), served).map_err(|problem| problem.reason);
     assert_eq!(usable(Some(kind(true))), Ok(kind(true)));
-    assert_eq!(usable(Some(kind(false))), Err(Reason::INVALID_SPEC));
-    assert_eq!(usable(None), Err(KIND_UNAVAILABLE));
+    assert_eq!(usable(Some(kind(false))), Err(Reason::InvalidSpec));
+    assert_eq!(usable(None), Err(Reason::KindUnavailable));
 }
 
 #[test]
@@ -502,7 +502,7 @@ fn each_build_has_one_record_which_moves_only_with_a_change() {
     let mut status = WorkerResourceTemplateStatus::default();
     let actions = [("v2", false), ("v1", false), ("v2", false), ("v1", true)];
     for ((build_id, failed), second) in actions.into_iter().zip(1..) {
-        assert!(status.finding().holds);
+        assert!(status.readiness().holds);
         let report = CopyReport {
             build_id: build_id.into(),
             apply_error: failed.then(String::new),
@@ -517,7 +517,7 @@ fn each_build_has_one_record_which_moves_only_with_a_change() {
         )
     });
     assert_eq!(Vec::from_iter(changed), [("v1", at(4)), ("v2", at(1))]);
-    assert!(!status.finding().holds);
+    assert!(!status.readiness().holds);
 }
 
 #[test]
@@ -582,7 +582,7 @@ fn an_autoscaler_counts_from_the_intent_until_its_copy_has_gone() {
     let refuse: Edit = |t| {
         t.status.conditions.set(
             READY,
-            &Finding::failure(Reason::INVALID_SPEC, ""),
+            &ConditionUpdate::failure(Reason::InvalidSpec, ""),
             1,
             Default::default(),
         )
@@ -590,7 +590,7 @@ fn an_autoscaler_counts_from_the_intent_until_its_copy_has_gone() {
     let fail: Edit = |t| {
         t.status.conditions.set(
             READY,
-            &Finding::failure(APPLY_FAILED, ""),
+            &ConditionUpdate::failure(Reason::ApplyFailed, ""),
             1,
             Default::default(),
         )

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug)]
-pub struct VersionValues<'a> {
+pub(super) struct VersionValues<'a> {
     /// The Kubernetes namespace.
     pub namespace: &'a str,
     pub worker: &'a str,
@@ -20,7 +20,7 @@ const METRIC_LABELS: [&str; 3] = [
     "temporal_namespace",
 ];
 
-pub fn metric_label_names(strip_prefix: bool) -> [&'static str; 3] {
+pub(super) fn metric_label_names(strip_prefix: bool) -> [&'static str; 3] {
     METRIC_LABELS.map(|name| {
         if strip_prefix {
             name.trim_start_matches("temporal_")
@@ -32,7 +32,7 @@ pub fn metric_label_names(strip_prefix: bool) -> [&'static str; 3] {
 
 impl VersionValues<'_> {
     /// The labels by which Temporal's metrics tell this version from others.
-    pub fn metric_labels(
+    pub(super) fn metric_labels(
         &self,
         strip_prefix: bool,
     ) -> impl Iterator<Item = (&'static str, String)> {
@@ -60,7 +60,7 @@ impl VersionValues<'_> {
     }
 
     /// Replaces the tokens in every string value. Keys stay as they are.
-    pub fn substitute(&self, value: &mut Value) {
+    pub(super) fn substitute(&self, value: &mut Value) {
         substitute(value, &self.tokens());
     }
 }

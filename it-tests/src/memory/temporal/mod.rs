@@ -16,9 +16,8 @@ use domain::search_attribute::{AttributeType, Attributes};
 use parking_lot::Mutex;
 use ports::temporal::{
     Connector, Contents, Namespaces, NexusEndpoints, Progress, Result, SearchAttributes, Service,
+    WorkerDeployments,
 };
-
-use ports::workers::WorkerDeployments;
 
 pub use self::contents::{VISIBILITY_LAG, Work, Workload};
 pub use self::state::{Held, State, fail};

@@ -18,8 +18,8 @@ use k8s_openapi::api::core::v1::Pod;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use parking_lot::Mutex;
 use ports::Clock;
+use ports::deployments::WorkloadListener;
 use ports::kubernetes::{ClusterReader, KubernetesError};
-use ports::workers::WorkloadListener;
 use serde_json::{Value, from_value, json};
 use tokio::sync::mpsc;
 
@@ -85,11 +85,11 @@ impl Rows {
 
     /// Applies a merge patch, in which a UID and a resource version are preconditions.
     fn patch(&mut self, key: &Key, patch: &Value) -> Result<Deployment, KubernetesError> {
-        let mut object = json!(self.objects.get(key).ok_or(KubernetesError::Stale)?);
+        let mut object = json!(self.objects.get(key).ok_or(KubernetesError::NotFound)?);
         for guard in ["uid", "resourceVersion"] {
             let expected = &patch["metadata"][guard];
             if !expected.is_null() && *expected != object["metadata"][guard] {
-                return Err(KubernetesError::Stale);
+                return Err(KubernetesError::Conflict);
             }
         }
         merge(&mut object, patch);
@@ -261,7 +261,7 @@ impl View {
 }
 
 #[async_trait]
-impl ports::workers::Deployments for View {
+impl ports::deployments::Deployments for View {
     fn versions(&self, worker: &Key) -> Vec<Workload> {
         self.cache().find(worker)
     }

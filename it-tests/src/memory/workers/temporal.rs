@@ -8,8 +8,7 @@ use domain::workers::live::{
 use domain::workers::status::{RunStatus, VersionStatus};
 use jiff::SignedDuration;
 use ports::Clock;
-use ports::temporal::{Fault, Result};
-use ports::workers::{GateStart, Scope, WorkerDeployments};
+use ports::temporal::{Fault, GateStart, Result, Scope, WorkerDeployments};
 
 use super::{TASK_QUEUE, Versioning};
 use crate::memory::Effect;

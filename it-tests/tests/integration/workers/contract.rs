@@ -17,8 +17,7 @@ use it_tests::memory::temporal::MemoryTemporal;
 use it_tests::memory::workers::{Deployments, TASK_QUEUE};
 use it_tests::memory::{Chaos, Plan, Process};
 use ports::kubernetes::{ClusterReader, KubernetesError};
-use ports::temporal::{Connector, Fault, TemporalError};
-use ports::workers::{GateStart, Scope as At, WorkerDeployments};
+use ports::temporal::{Connector, Fault, GateStart, Scope as At, TemporalError, WorkerDeployments};
 
 use super::secret_gate::QUICK_DELETION;
 use super::*;
@@ -259,7 +258,7 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
 }
 
 async fn check_kubernetes(
-    port: &dyn ports::workers::Deployments,
+    port: &dyn ports::deployments::Deployments,
     cluster: &dyn ClusterReader,
     namespace: &str,
 ) {
@@ -308,7 +307,7 @@ async fn check_kubernetes(
         port.scale(&key, &created.uid, earlier_state, 9).await,
         port.scale(&key, "an-earlier-one", None, 9).await,
     ] {
-        assert_eq!(refused, Err(KubernetesError::Stale));
+        assert_eq!(refused, Err(KubernetesError::Conflict));
     }
     for replicas in [3, 0] {
         port.scale(&key, &created.uid, None, replicas)

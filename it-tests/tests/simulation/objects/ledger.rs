@@ -1,5 +1,5 @@
 //! Remembers who really made each object, and holds every write against the invariants of
-//! docs/architecture.md. An error starts with the number of the one that broke.
+//! docs/guarantees.md. An error starts with the number of the one that broke.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! The invariants of workers, by their numbers in the architecture, and where all must end up.
+//! The invariants of workers, by their numbers in docs/guarantees.md, and where all must end up.
 
 use std::collections::BTreeSet;
 

@@ -1,12 +1,13 @@
 //! The worker of the parent module, where it starts among what others left, and where people pause
 //! it, move it to its twin kind and delete it with `skip-drain`, while the autoscaler cache lags.
 
+use domain::connection::pods::PodConnection;
 use domain::resource::{Meta, PAUSE_ANNOTATION};
 use domain::workers::deployment::{Blueprint, target_build};
 use domain::workers::desired::DesiredWorker;
 use domain::workers::live::Route;
 use domain::workers::plan::identity;
-use domain::workers::pod::{Imports, PodConnection};
+use domain::workers::pod::Imports;
 use domain::workers::spec::WorkerDeploymentSpec;
 use domain::workers::{FINALIZER, SKIP_DRAIN, controlled_by};
 use ports::Clock;

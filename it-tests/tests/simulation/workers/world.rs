@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use domain::connection::SecretData;
+use domain::connection::worker::TemporalConnection;
 use domain::resource::{Key, Resource};
-use domain::workers::connection::TemporalConnection;
 use domain::workers::deployment::Workload;
 use domain::workers::live::{LiveDeployment, Route};
 use domain::workers::spec::WorkerDeploymentSpec;

@@ -9,7 +9,7 @@ use domain::connection::ServiceId;
 use domain::for_each_kind;
 use domain::lifecycle::Managed;
 use domain::namespace::{LiveNamespace, Namespace};
-use domain::problem::Reason;
+use domain::reason::Reason;
 use domain::resource::{Key, Kind, Lookup, Resource};
 use domain::workers::{self, WorkerKind};
 
@@ -22,7 +22,7 @@ const IDENTIFY_WITHIN: Duration = Duration::from_secs(1);
 const IDENTITY_LASTS: Duration = Duration::from_secs(60);
 
 /// Names the resources on this namespace that are being deleted.
-pub async fn departing(
+pub(super) async fn departing(
     context: &Context,
     service: &ServiceId,
     namespace: &LiveNamespace,
@@ -78,7 +78,7 @@ async fn leads_elsewhere<K: Kind>(context: &Context, connection: &Key, ours: &Se
 }
 
 /// Wakes a deleted Namespace whenever something that may hold it up has gone.
-pub fn triggers(stores: &Stores, namespaces: &KindHandle<Namespace>) {
+pub(super) fn triggers(stores: &Stores, namespaces: &KindHandle<Namespace>) {
     for_each_kind!(K in objects => on_departed_object::<K>(stores, namespaces.clone()));
     for_each_kind!(K in workers => on_departed_worker::<K>(stores, namespaces.clone()));
     on_updated_endpoint(stores, namespaces.clone());
@@ -120,12 +120,12 @@ fn on_departed_worker<K: WorkerKind + Stored>(stores: &Stores, namespaces: KindH
 fn on_updated_endpoint(stores: &Stores, namespaces: KindHandle<Namespace>) {
     stores.endpoints.listen(Box::new(move |old, new| {
         if let (Some(old), Some(new)) = (old, new)
-            && new.status.conditions.has_ready_reason(Reason::UPDATED)
+            && new.status.conditions.has_ready_reason(Reason::Updated)
             && old.status != new.status
         {
             let all = namespaces.store.all();
             let deleted = all.iter().filter(|namespace| namespace.meta.deleting);
-            deleted.for_each(|namespace| namespaces.waker.wake(&namespace.meta.key));
+            deleted.for_each(|namespace| namespaces.enqueuer.enqueue(&namespace.meta.key));
         }
     }));
 }

@@ -7,8 +7,8 @@ use domain::namespace::{DesiredNamespace, LiveNamespace, Namespace, NamespaceDet
 use ports::temporal::{Progress, Result};
 
 use crate::reconcile::Context;
-use crate::reconcile::cadence::Round;
 use crate::reconcile::lifecycle::{Driver, SurveyScope};
+use crate::reconcile::resync::Round;
 use crate::reconcile::runtime::KindHandle;
 use crate::reconcile::sessions::Session;
 use crate::reconcile::shared::Listed;

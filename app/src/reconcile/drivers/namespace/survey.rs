@@ -16,7 +16,7 @@ const BESIDES_WORKFLOWS: [Countable; 3] = [
     Countable::WorkerDeployments,
 ];
 
-pub async fn survey(scope: &SurveyScope<'_>, live: &LiveNamespace) -> Result<Survey> {
+pub(super) async fn survey(scope: &SurveyScope<'_>, live: &LiveNamespace) -> Result<Survey> {
     // If this were asked after the counts, it would miss a dependant that went between the two.
     let departing = departing(scope.context, scope.service, live).await;
     let wait = wait_for_departures(&departing);

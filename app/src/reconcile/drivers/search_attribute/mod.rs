@@ -12,8 +12,8 @@ use ports::temporal::{Progress, Result};
 
 use crate::reconcile::Context;
 use crate::reconcile::batch::Batch;
-use crate::reconcile::cadence::Round;
 use crate::reconcile::lifecycle::{Driver, SurveyScope};
+use crate::reconcile::resync::Round;
 use crate::reconcile::runtime::KindHandle;
 use crate::reconcile::sessions::Session;
 use crate::reconcile::shared::Listed;
@@ -26,7 +26,7 @@ async fn read_all(session: &Session, namespace: &str) -> Result<Option<Arc<Attri
 }
 
 /// Returns a digest that changes when the namespace gains or loses an attribute.
-pub async fn attributes_digest(session: &Session, namespace: &str) -> Option<String> {
+pub(super) async fn attributes_digest(session: &Session, namespace: &str) -> Option<String> {
     let attributes = read_all(session, namespace).await.ok()??;
     Some(digest::sha256_hex(format!("{attributes:?}")))
 }

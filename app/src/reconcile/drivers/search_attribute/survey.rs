@@ -16,7 +16,7 @@ use crate::reconcile::sessions::{ScheduleUses, Session};
 
 const DESCRIBES_AT_ONCE: usize = 8;
 
-pub async fn survey(scope: &SurveyScope<'_>) -> Result<Survey> {
+pub(super) async fn survey(scope: &SurveyScope<'_>) -> Result<Survey> {
     let (session, ObjectId { namespace, name }) = (scope.session, scope.id);
     let port = session.service.contents();
     port.check_attributes_removable().await?;

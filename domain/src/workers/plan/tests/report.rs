@@ -3,7 +3,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use super::*;
 use crate::condition::{READY, Truth};
 use crate::problem::Problem;
-use crate::workers::reason;
+use crate::reason::Reason;
 use crate::workers::status::PROGRESSING;
 
 fn holds(status: &WorkerDeploymentStatus, kind: &str) -> bool {
@@ -34,7 +34,7 @@ fn only_a_current_target_is_ready() {
 #[test]
 fn a_failed_pass_is_neither_ready_nor_progressing() {
     let scene = Scene::new(json!({}), &[("new", Current)]);
-    let problem = Problem::passing(reason::PLAN_EXECUTION_FAILED, "");
+    let problem = Problem::transient(Reason::PlanExecutionFailed, "");
     let status = scene.observe(|observed| {
         status(
             &Meta::default(),
@@ -103,8 +103,8 @@ fn a_rollout_that_stops_is_warned_of_once() {
         ..Scene::new(json!({}), &[]).previous
     };
     let cases = [
-        (Gate, NewBuild, Some(reason::GATE_FAILED)),
-        (Pods, Handback, Some(reason::ROUTING_HELD)),
+        (Gate, NewBuild, Some(Reason::GateWorkflowFailed)),
+        (Pods, Handback, Some(Reason::RoutingHeld)),
         (NewBuild, NewBuild, None),
         (Pods, Gate, None),
     ];
@@ -120,15 +120,15 @@ fn an_edit_is_published_as_its_weightiest_part() {
     let cases = [
         (
             resize("old", Some(0), Some(Stage::Retired(ago(0)))),
-            Some(reason::VERSION_RETIRED),
+            Some(Reason::VersionRetired),
         ),
-        (resize("old", Some(3), None), Some(reason::VERSION_SCALED)),
+        (resize("old", Some(3), None), Some(Reason::VersionScaled)),
         (
             edit(Edit {
                 connection: true,
                 ..Edit::default()
             }),
-            Some(reason::VERSION_UPDATED),
+            Some(Reason::VersionUpdated),
         ),
         (resize("old", None, Some(Stage::Retiring)), None),
     ];

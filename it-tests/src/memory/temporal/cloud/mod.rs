@@ -17,8 +17,7 @@ use ports::temporal::{
     Service,
 };
 
-pub use self::operations::FAILURE;
-pub use self::operations::Operations;
+pub use self::operations::{FAILURE, Operations};
 use self::operations::{Object, View, cloud_settings};
 use super::{MemoryTemporal, State, fail};
 use crate::cloud::ACCOUNT_ID;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use adapters::kubernetes::watch::key_of;
+use domain::connection::worker::TemporalConnection;
 use domain::namespace::LiveNamespace;
 use domain::workers::WorkerDeployment;
 use domain::workers::backup::Backup;
-use domain::workers::connection::TemporalConnection;
 use domain::workers::deployment::Workload;
 use domain::workers::naming::selector;
 use it_tests::memory::temporal::State;

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::connection::{ONE_CREDENTIAL, WorkerConnectionSpec};
-use super::pod::{ClientCertificate, PodConnection, SecretKey};
-use super::reason::{AUTH_SECRET_INVALID, CLIENT_CREATION_FAILED};
+use super::worker::{ONE_CREDENTIAL, TemporalConnection, WorkerConnection, WorkerConnectionSpec};
+use crate::connection::pods::{ClientCertificate, PodConnection, SecretKey};
 use crate::connection::{
     API_KEY_KEYS, CA_KEYS, CERTIFICATE_KEYS, Connection, ConnectionSpec, Credentials,
     PRIVATE_KEY_KEYS, SecretData, Sensitive, ServiceId, Settings,
 };
-use crate::problem::{Problem, Reason};
+use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{ConnectionKind, Kind};
 
 /// What the three kinds of connection have in common.
@@ -18,7 +18,7 @@ pub trait ConnectionResource: Kind {
     const CONNECTION_KIND: ConnectionKind;
     const FINALIZER: &'static str;
 
-    fn any_spec(spec: &Self::Spec) -> LinkSpec;
+    fn any_spec(spec: &Self::Spec) -> AnyConnectionSpec;
 
     /// Records which Service answered, in a status that has a field for it.
     fn set_service(_status: &mut Self::Status, _service: ServiceId) {}
@@ -28,8 +28,8 @@ impl ConnectionResource for Connection {
     const CONNECTION_KIND: ConnectionKind = ConnectionKind::Shared;
     const FINALIZER: &'static str = crate::connection::FINALIZER;
 
-    fn any_spec(spec: &ConnectionSpec) -> LinkSpec {
-        LinkSpec::Shared(spec.clone())
+    fn any_spec(spec: &ConnectionSpec) -> AnyConnectionSpec {
+        AnyConnectionSpec::Shared(spec.clone())
     }
 
     fn set_service(status: &mut Self::Status, service: ServiceId) {
@@ -37,29 +37,47 @@ impl ConnectionResource for Connection {
     }
 }
 
+impl ConnectionResource for WorkerConnection {
+    const CONNECTION_KIND: ConnectionKind = ConnectionKind::Worker;
+    const FINALIZER: &'static str = crate::workers::FINALIZER;
+
+    fn any_spec(spec: &WorkerConnectionSpec) -> AnyConnectionSpec {
+        AnyConnectionSpec::Worker(spec.clone())
+    }
+}
+
+impl ConnectionResource for TemporalConnection {
+    const CONNECTION_KIND: ConnectionKind = ConnectionKind::Temporal;
+    const FINALIZER: &'static str = crate::workers::FINALIZER;
+
+    fn any_spec(spec: &WorkerConnectionSpec) -> AnyConnectionSpec {
+        AnyConnectionSpec::Worker(spec.clone())
+    }
+}
+
 pub fn not_found(name: &str) -> Problem {
     let message = format!(
         "No Connection or TemporalConnection is named {name:?} in this namespace. Create one."
     );
-    Problem::lasting(Reason::CONNECTION_NOT_FOUND, message)
+    Problem::persistent(Reason::ConnectionNotFound, message)
 }
 
 /// The Secrets that exist, of those that a connection names.
 pub type FoundSecrets = BTreeMap<String, Arc<SecretData>>;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum LinkSpec {
+pub enum AnyConnectionSpec {
     Worker(WorkerConnectionSpec),
     Shared(ConnectionSpec),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Link {
+pub struct ResolvedConnection {
     pub settings: Settings,
     pub pods: PodConnection,
 }
 
-impl LinkSpec {
+impl AnyConnectionSpec {
     pub fn secret_names(&self) -> Vec<&str> {
         match self {
             Self::Worker(spec) => spec.secret_names().collect(),
@@ -79,7 +97,7 @@ impl LinkSpec {
         }
     }
 
-    pub fn resolve(&self, secrets: &FoundSecrets) -> Result<Link, Problem> {
+    pub fn resolve(&self, secrets: &FoundSecrets) -> Result<ResolvedConnection, Problem> {
         match self {
             Self::Worker(spec) => resolve_worker(spec, secrets),
             Self::Shared(spec) => resolve_shared(spec, secrets),
@@ -88,7 +106,7 @@ impl LinkSpec {
 }
 
 fn bad_secret(message: impl Into<String>) -> Problem {
-    Problem::lasting(AUTH_SECRET_INVALID, message)
+    Problem::persistent(Reason::AuthSecretInvalid, message)
 }
 
 fn settings(spec: &ConnectionSpec, secret: Option<&SecretData>) -> Result<Settings, Problem> {
@@ -97,7 +115,7 @@ fn settings(spec: &ConnectionSpec, secret: Option<&SecretData>) -> Result<Settin
         ..ConnectionSpec::default()
     };
     Settings::resolve(&bare, None)
-        .map_err(|bad| Problem::lasting(CLIENT_CREATION_FAILED, bad.message))?;
+        .map_err(|bad| Problem::persistent(Reason::TemporalClientCreationFailed, bad.message))?;
     Settings::resolve(spec, secret).map_err(|bad| bad_secret(bad.message))
 }
 
@@ -113,7 +131,10 @@ fn without_secrets(settings: &Settings) -> PodConnection {
     }
 }
 
-fn resolve_worker(spec: &WorkerConnectionSpec, secrets: &FoundSecrets) -> Result<Link, Problem> {
+fn resolve_worker(
+    spec: &WorkerConnectionSpec,
+    secrets: &FoundSecrets,
+) -> Result<ResolvedConnection, Problem> {
     let read = |secret: &str, key: &str| {
         let missing = || {
             bad_secret(format!(
@@ -173,10 +194,13 @@ fn resolve_worker(spec: &WorkerConnectionSpec, secrets: &FoundSecrets) -> Result
         ca,
         ..without_secrets(&settings)
     };
-    Ok(Link { settings, pods })
+    Ok(ResolvedConnection { settings, pods })
 }
 
-fn resolve_shared(spec: &ConnectionSpec, secrets: &FoundSecrets) -> Result<Link, Problem> {
+fn resolve_shared(
+    spec: &ConnectionSpec,
+    secrets: &FoundSecrets,
+) -> Result<ResolvedConnection, Problem> {
     // Every field is named, so that a new one cannot reach pods without a decision here.
     let ConnectionSpec {
         address: _,
@@ -188,8 +212,8 @@ fn resolve_shared(spec: &ConnectionSpec, secrets: &FoundSecrets) -> Result<Link,
         credentials_secret_ref,
     } = spec;
     if cloud.is_some() {
-        return Err(Problem::lasting(
-            CLIENT_CREATION_FAILED,
+        return Err(Problem::persistent(
+            Reason::TemporalClientCreationFailed,
             "The Connection is to Temporal Cloud's Ops API, whose key is never given to pods. Name a \
              Connection with no spec.cloud, whose address is the Namespace's status.grpcAddress, and \
              use its status.namespaceId as temporalNamespace.",
@@ -226,7 +250,7 @@ fn resolve_shared(spec: &ConnectionSpec, secrets: &FoundSecrets) -> Result<Link,
         // An SDK trusts this CA instead of the system's. On Temporal Cloud it is the client's issuer.
         pods.ca = reference(CA_KEYS).filter(|_| !settings.is_undeclared_cloud());
     }
-    Ok(Link { settings, pods })
+    Ok(ResolvedConnection { settings, pods })
 }
 
 #[cfg(test)]
@@ -249,14 +273,14 @@ mod tests {
         ])
     }
 
-    fn worker(mut spec: Value) -> Result<Link, Problem> {
+    fn worker(mut spec: Value) -> Result<ResolvedConnection, Problem> {
         spec["hostPort"] = "temporal:7233".into();
-        LinkSpec::Worker(from_value(spec).unwrap()).resolve(&secrets())
+        AnyConnectionSpec::Worker(from_value(spec).unwrap()).resolve(&secrets())
     }
 
     fn shared(address: &str, secret: &str) -> PodConnection {
         let spec = json!({"address": address, "credentialsSecretRef": {"name": secret}});
-        LinkSpec::Shared(from_value(spec).unwrap())
+        AnyConnectionSpec::Shared(from_value(spec).unwrap())
             .resolve(&secrets())
             .unwrap()
             .pods
@@ -264,32 +288,32 @@ mod tests {
 
     #[test]
     fn the_operator_gets_values_and_pods_get_references() {
-        let link = worker(json!({
+        let resolved = worker(json!({
             "apiKeySecretRef": {"name": "keys", "key": "apiKey"},
             "tls": {"caCertSecretRef": {"name": "keys", "key": "root.pem"}},
         }))
         .unwrap();
-        assert_eq!(link.settings.api_key, Some(Sensitive::new("<apiKey>")));
+        assert_eq!(resolved.settings.api_key, Some(Sensitive::new("<apiKey>")));
         assert_eq!(
-            link.settings.tls.unwrap().authorities.unwrap(),
+            resolved.settings.tls.unwrap().authorities.unwrap(),
             "<root.pem>\n"
         );
         assert_eq!(
-            link.pods.ca,
+            resolved.pods.ca,
             Some(SecretKey {
                 secret: "keys".into(),
                 key: "root.pem".into()
             })
         );
-        assert_eq!(link.pods.api_key.as_ref().unwrap().key, "apiKey");
-        assert!(link.pods.tls && !format!("{:?}", link.pods).contains('<'));
+        assert_eq!(resolved.pods.api_key.as_ref().unwrap().key, "apiKey");
+        assert!(resolved.pods.tls && !format!("{:?}", resolved.pods).contains('<'));
         assert!(!worker(json!({})).unwrap().pods.tls);
     }
 
     #[test]
     fn the_ops_api_key_never_reaches_pods() {
         let spec = json!({"address": "a:1", "cloud": {}, "credentialsSecretRef": {"name": "keys"}});
-        let refused = LinkSpec::Shared(from_value(spec).unwrap()).resolve(&secrets());
+        let refused = AnyConnectionSpec::Shared(from_value(spec).unwrap()).resolve(&secrets());
         assert!(refused.unwrap_err().message.contains("status.grpcAddress"));
     }
 
@@ -328,14 +352,14 @@ mod tests {
                 "no key \"ca.crt\"",
             ),
             (
-                LinkSpec::Shared(from_value(inline).unwrap()).resolve(&secrets()),
+                AnyConnectionSpec::Shared(from_value(inline).unwrap()).resolve(&secrets()),
                 "credentialsSecretRef",
             ),
         ];
         for (outcome, remedy) in cases {
             let problem = outcome.unwrap_err();
             assert!(
-                problem.reason == AUTH_SECRET_INVALID && problem.message.contains(remedy),
+                problem.reason == Reason::AuthSecretInvalid && problem.message.contains(remedy),
                 "{problem}"
             );
         }
@@ -367,7 +391,7 @@ mod tests {
             "hostPort": "a:1", "mutualTLSSecretRef": {"name": "client"},
             "apiKeySecretRef": {"name": "keys", "key": "k"}, "tls": {"caCertSecretRef": {"name": "ca"}},
         });
-        let worker = LinkSpec::Worker(from_value(spec).unwrap());
+        let worker = AnyConnectionSpec::Worker(from_value(spec).unwrap());
         assert_eq!(worker.secret_names(), ["client", "keys", "ca"]);
     }
 }

@@ -1,15 +1,15 @@
 //! The queue's bookkeeping: who waits, who runs and who is due when.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::sync::Arc;
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use domain::problem::Retry;
-use domain::resource::Key;
+use domain::resource::{ConnectionId, Key};
 use tokio::time::Instant;
 
-use super::{Lane, Trigger};
-use crate::reconcile::cadence::Cadence;
+use crate::reconcile::resync::ResyncSchedule;
 
 /// For each kind and Connection. The more run together, the more share each read and batch.
 const PASSES_AT_ONCE: usize = 64;
@@ -21,8 +21,24 @@ const DUE_PASSES_AT_ONCE: usize = 4;
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 
-pub(super) struct Agenda {
-    cadence: Cadence,
+/// Resources in one lane share a bound on running passes, and resync together.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Lane {
+    Connection(ConnectionId),
+    /// The resources of one Kubernetes namespace that make no call to Temporal.
+    Namespace(Arc<str>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Trigger {
+    /// Its time has come, or the operator has just started.
+    Due,
+    /// It, or something that it depends on, has changed. These go first.
+    Changed,
+}
+
+pub(super) struct QueueState {
+    resyncs: ResyncSchedule,
     entries: HashMap<Key, Entry>,
     timers: BTreeSet<(Instant, Key)>,
     lanes: BTreeMap<Lane, LaneState>,
@@ -45,17 +61,17 @@ struct LaneState {
     due: VecDeque<Key>,
 }
 
-impl Agenda {
-    pub fn new(cadence: Cadence) -> Self {
+impl QueueState {
+    pub(super) fn new(resyncs: ResyncSchedule) -> Self {
         Self {
-            cadence,
+            resyncs,
             entries: HashMap::new(),
             timers: BTreeSet::new(),
             lanes: BTreeMap::new(),
         }
     }
 
-    pub fn wake(&mut self, key: &Key, lane: Lane, trigger: Trigger) {
+    pub(super) fn enqueue(&mut self, key: &Key, lane: Lane, trigger: Trigger) {
         let entry = self.entries.entry(key.clone()).or_default();
         if let Some(due) = entry.due.take() {
             self.timers.remove(&(due, key.clone()));
@@ -75,7 +91,7 @@ impl Agenda {
         entry.wanted = wanted;
     }
 
-    pub fn start_next(&mut self) -> Option<(Key, Trigger)> {
+    pub(super) fn start_next(&mut self) -> Option<(Key, Trigger)> {
         for (name, lane) in &mut self.lanes {
             while let Some(key) = lane.next() {
                 let entry = self
@@ -98,7 +114,7 @@ impl Agenda {
     }
 
     /// `lane` is the one that the resource belongs in now.
-    pub fn finish(&mut self, key: &Key, lane: Lane, retry: Retry) {
+    pub(super) fn finish(&mut self, key: &Key, lane: Lane, retry: Retry) {
         let Some(entry) = self.entries.get_mut(key) else {
             return;
         };
@@ -115,11 +131,11 @@ impl Agenda {
             0
         };
         if let Some((trigger, _)) = entry.wanted.take() {
-            return self.wake(key, lane, trigger);
+            return self.enqueue(key, lane, trigger);
         }
         let wait = match retry {
-            Retry::Backoff => backoff(entry.failures, self.cadence.period()),
-            Retry::Resync => self.cadence.until_next_round(&lane),
+            Retry::Backoff => backoff(entry.failures, self.resyncs.period()),
+            Retry::Resync => self.resyncs.until_next_round(&lane),
             Retry::After(wait) => wait,
             Retry::OnChange => return drop(self.entries.remove(key)),
         };
@@ -127,11 +143,11 @@ impl Agenda {
         self.timers.extend(entry.due.map(|due| (due, key.clone())));
     }
 
-    pub fn next_due(&self) -> Option<Instant> {
+    pub(super) fn next_due(&self) -> Option<Instant> {
         self.timers.first().map(|(due, _)| *due)
     }
 
-    pub fn take_due(&mut self) -> Option<Key> {
+    pub(super) fn take_due(&mut self) -> Option<Key> {
         self.next_due().filter(|due| *due <= Instant::now())?;
         self.timers.pop_first().map(|(_, key)| key)
     }
@@ -172,25 +188,25 @@ mod tests {
         Lane::Namespace(name.into())
     }
 
-    fn agenda() -> Agenda {
-        Agenda::new(Cadence::new(Duration::from_secs(300)))
+    fn state() -> QueueState {
+        QueueState::new(ResyncSchedule::new(Duration::from_secs(300)))
     }
 
-    fn started(agenda: &mut Agenda) -> Vec<Key> {
-        std::iter::from_fn(|| agenda.start_next())
+    fn started(state: &mut QueueState) -> Vec<Key> {
+        std::iter::from_fn(|| state.start_next())
             .map(|(key, _)| key)
             .collect()
     }
 
     #[test]
     fn a_full_lane_delays_no_other() {
-        let mut agenda = agenda();
-        (0..100).for_each(|n| agenda.wake(&key(n), lane("dead"), Trigger::Changed));
-        assert_eq!(started(&mut agenda).len(), PASSES_AT_ONCE);
-        agenda.wake(&key("other"), lane("healthy"), Trigger::Changed);
-        agenda.wake(&key(99), lane("healthy"), Trigger::Changed);
+        let mut state = state();
+        (0..100).for_each(|n| state.enqueue(&key(n), lane("dead"), Trigger::Changed));
+        assert_eq!(started(&mut state).len(), PASSES_AT_ONCE);
+        state.enqueue(&key("other"), lane("healthy"), Trigger::Changed);
+        state.enqueue(&key(99), lane("healthy"), Trigger::Changed);
         assert_eq!(
-            started(&mut agenda),
+            started(&mut state),
             [key("other"), key(99)],
             "a repointed resource moves too"
         );
@@ -198,26 +214,26 @@ mod tests {
 
     #[test]
     fn a_change_overtakes_a_resync() {
-        let mut agenda = agenda();
-        (0..100).for_each(|n| agenda.wake(&key(n), lane("lane"), Trigger::Due));
-        assert_eq!(started(&mut agenda).len(), DUE_PASSES_AT_ONCE);
-        agenda.wake(&key(99), lane("lane"), Trigger::Changed);
-        assert_eq!(agenda.start_next(), Some((key(99), Trigger::Changed)));
+        let mut state = state();
+        (0..100).for_each(|n| state.enqueue(&key(n), lane("lane"), Trigger::Due));
+        assert_eq!(started(&mut state).len(), DUE_PASSES_AT_ONCE);
+        state.enqueue(&key(99), lane("lane"), Trigger::Changed);
+        assert_eq!(state.start_next(), Some((key(99), Trigger::Changed)));
     }
 
     #[test]
     fn changes_during_a_pass_earn_exactly_one_more() {
-        let mut agenda = agenda();
+        let mut state = state();
         for _ in 0..3 {
-            agenda.wake(&key("a"), lane("lane"), Trigger::Changed);
-            started(&mut agenda);
+            state.enqueue(&key("a"), lane("lane"), Trigger::Changed);
+            started(&mut state);
         }
-        agenda.finish(&key("a"), lane("lane"), Retry::OnChange);
-        assert_eq!(started(&mut agenda), [key("a")]);
-        agenda.finish(&key("a"), lane("lane"), Retry::OnChange);
-        assert_eq!(started(&mut agenda), []);
+        state.finish(&key("a"), lane("lane"), Retry::OnChange);
+        assert_eq!(started(&mut state), [key("a")]);
+        state.finish(&key("a"), lane("lane"), Retry::OnChange);
+        assert_eq!(started(&mut state), []);
         assert!(
-            agenda.entries.is_empty() && agenda.lanes.is_empty(),
+            state.entries.is_empty() && state.lanes.is_empty(),
             "nothing is left behind"
         );
     }

@@ -4,10 +4,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::link::{ConnectionResource, LinkSpec};
-use super::spec::{KeyRef, NameRef};
-use crate::condition::{Conditions, Finding, READY};
-use crate::resource::{ConnectionKind, Kind, Lookup, Resource, Status};
+use crate::condition::{ConditionUpdate, Conditions, READY};
+use crate::resource::{KeyRef, Kind, Lookup, NameRef, Resource, Status};
 use crate::schema::rule;
 
 pub(super) const ONE_CREDENTIAL: &str =
@@ -21,19 +19,10 @@ pub struct WorkerConnection;
 pub struct TemporalConnection;
 
 macro_rules! connection_kind {
-    ($kind:ty, $name:literal, $plural:literal, $variant:ident) => {
-        impl ConnectionResource for $kind {
-            const CONNECTION_KIND: ConnectionKind = ConnectionKind::$variant;
-            const FINALIZER: &'static str = super::FINALIZER;
-
-            fn any_spec(spec: &WorkerConnectionSpec) -> LinkSpec {
-                LinkSpec::Worker(spec.clone())
-            }
-        }
-
+    ($kind:ty, $name:literal, $plural:literal) => {
         impl Kind for $kind {
-            const GROUP: &'static str = super::GROUP;
-            const VERSION: &'static str = super::VERSION;
+            const GROUP: &'static str = crate::WORKER_GROUP;
+            const VERSION: &'static str = crate::WORKER_VERSION;
             const KIND: &'static str = $name;
             const PLURAL: &'static str = $plural;
             type Spec = WorkerConnectionSpec;
@@ -52,12 +41,11 @@ macro_rules! connection_kind {
     };
 }
 
-connection_kind!(WorkerConnection, "Connection", "connections", Worker);
+connection_kind!(WorkerConnection, "Connection", "connections");
 connection_kind!(
     TemporalConnection,
     "TemporalConnection",
-    "temporalconnections",
-    Temporal
+    "temporalconnections"
 );
 
 /// How the operator and the workers reach a Temporal Service.
@@ -119,7 +107,7 @@ impl Status for WorkerConnectionStatus {
         &self.conditions
     }
 
-    fn set_ready(&mut self, ready: &Finding, generation: i64, now: Timestamp) {
+    fn set_ready(&mut self, ready: &ConditionUpdate, generation: i64, now: Timestamp) {
         self.observed_generation = Some(generation);
         self.conditions.set(READY, ready, generation, now);
     }

@@ -11,12 +11,12 @@ use tokio::time::Instant;
 pub struct Round(u128);
 
 #[derive(Clone, Copy, Debug)]
-pub struct Cadence {
+pub struct ResyncSchedule {
     origin: Instant,
     period: Duration,
 }
 
-impl Cadence {
+impl ResyncSchedule {
     pub fn new(period: Duration) -> Self {
         Self {
             origin: Instant::now(),
@@ -52,12 +52,12 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_round_lasts_until_the_announced_moment() {
-        let (cadence, key) = (Cadence::new(Duration::from_secs(300)), "a lane");
-        let (round, wait) = (cadence.round(&key), cadence.until_next_round(&key));
+        let (resyncs, key) = (ResyncSchedule::new(Duration::from_secs(300)), "a lane");
+        let (round, wait) = (resyncs.round(&key), resyncs.until_next_round(&key));
         tokio::time::advance(wait - Duration::from_millis(1)).await;
-        assert_eq!(cadence.round(&key), round);
+        assert_eq!(resyncs.round(&key), round);
         tokio::time::advance(Duration::from_millis(1)).await;
-        assert_ne!(cadence.round(&key), round);
-        assert_eq!(cadence.until_next_round(&key), cadence.period());
+        assert_ne!(resyncs.round(&key), round);
+        assert_eq!(resyncs.until_next_round(&key), resyncs.period());
     }
 }

@@ -1,0 +1,65 @@
+//! Why a pass ended as it did. One reason feeds the condition, the Event and the metric label.
+
+use std::fmt::{self, Display};
+
+macro_rules! reasons {
+    (waits { $($wait:ident,)* } others { $($other:ident,)* }) => {
+        /// Users see a variant's name as it is, so renaming one breaks their alerts. The manual
+        /// must explain each.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Reason {
+            $($wait,)*
+            $($other,)*
+        }
+
+        impl Reason {
+            pub const ALL: &[Self] = &[$(Self::$wait,)* $(Self::$other,)*];
+
+            pub const fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$wait => stringify!($wait),)*
+                    $(Self::$other => stringify!($other),)*
+                }
+            }
+
+            /// Waiting is part of normal work, so it is neither an error nor worth a Warning.
+            pub const fn is_waiting(self) -> bool {
+                matches!(self, $(Self::$wait)|*)
+            }
+        }
+    };
+}
+
+reasons! {
+    waits {
+        ConnectionNotFound, ConnectionNotReady, NamespaceNotFound, NamespaceNotReady,
+        OperationPending, Paused, WaitingForPods, WorkerDeploymentNotFound, Restoring,
+        WaitingForDependants, Ramping, WaitingForPromotion, WaitingForPollers, Deleting,
+    }
+    others {
+        // Reasons that several kinds share.
+        Connected, Created, Adopted, Updated, Reconciled, Deleted, LeftInPlace, InvalidSpec,
+        InvalidConfiguration, ConnectionFailed, HealthCheckFailed, Unauthenticated, DescribeFailed,
+        CreateFailed, UpdateFailed, DeleteFailed, Conflict, OwnershipConflict, OwnershipUnverified,
+        ServiceChanged, KubernetesFailed, HandedOver, PayloadUnreadable,
+        // Reasons of one kind of Temporal object, or of Cloud.
+        CloudOnly, SelfHostedOnly, NotActive, ArchivalUnavailable, ArchivalURIImmutable,
+        RegionsRequired, RegionsImmutable, GlobalNamespaceMissing, InvalidRetention, EndpointTaken,
+        AdoptionRefused, InvalidSchedule, MemoImmutable, SchedulesNotAllowed, ScheduleTaken,
+        RestoredPaused, Finished, TypeConflict, AttributeTaken,
+        // Reasons of workers, pools and templates.
+        PodsReady, NameTaken, RolloutComplete,
+        ConnectionHealthy, AuthSecretInvalid, TemporalClientCreationFailed,
+        TemporalStateFetchFailed, PlanGenerationFailed, PlanExecutionFailed, DeploymentTaken,
+        WorkStranded, VersionCreated, VersionUpdated, VersionScaled, VersionPromoted,
+        VersionRetired, VersionRestored, VersionDeleted, DeploymentDeleted, DeploymentIgnored,
+        BackupFailed, RampCleared, RoutingWithdrawn, RoutingHeld, GateWorkflowStarted,
+        GateWorkflowRecorded, GateWorkflowFailed, AllVersionsApplied, ApplyFailed, KindUnavailable,
+    }
+}
+
+impl Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
