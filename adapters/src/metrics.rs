@@ -120,7 +120,7 @@ impl Metrics {
         self.leader.set(1);
     }
 
-    pub fn call_finished(&self, method: String, code: tonic::Code) {
+    pub(crate) fn call_finished(&self, method: String, code: tonic::Code) {
         self.calls
             .get_or_create(&Call {
                 method,
@@ -129,7 +129,7 @@ impl Metrics {
             .inc();
     }
 
-    pub fn event_published(&self, kind: &'static str, reason: Reason) {
+    pub(crate) fn event_published(&self, kind: &'static str, reason: Reason) {
         self.events
             .get_or_create(&[("kind", kind), ("reason", reason.as_str())])
             .inc();

@@ -8,8 +8,8 @@ use crate::names::cut;
 use crate::reason::Reason;
 
 pub const READY: &str = "Ready";
-pub const RECONCILING: &str = "Reconciling";
-pub const STALLED: &str = "Stalled";
+pub(crate) const RECONCILING: &str = "Reconciling";
+pub(crate) const STALLED: &str = "Stalled";
 
 /// In characters. A server's error can be of any length; a status and an Event cannot.
 const LONGEST_MESSAGE: usize = 4096;
@@ -103,7 +103,7 @@ impl Conditions {
         self.ready_reason() == Some(reason.as_str())
     }
 
-    pub fn verdict(&self, generation: i64) -> Verdict {
+    pub(crate) fn verdict(&self, generation: i64) -> Verdict {
         match self
             .get(READY)
             .filter(|ready| ready.observed_generation == generation)
@@ -115,7 +115,13 @@ impl Conditions {
     }
 
     /// Recording the same update again changes nothing, so it costs no write.
-    pub fn set(&mut self, kind: &str, update: &ConditionUpdate, generation: i64, now: Timestamp) {
+    pub(crate) fn set(
+        &mut self,
+        kind: &str,
+        update: &ConditionUpdate,
+        generation: i64,
+        now: Timestamp,
+    ) {
         let status = if update.holds {
             Truth::True
         } else {
@@ -138,7 +144,7 @@ impl Conditions {
 
     /// Sets `Ready`, and while that is false either `Stalled` or `Reconciling`. It is stalled if
     /// the spec is invalid, or Kubernetes has `rejected` what was made from it.
-    pub fn set_readiness(
+    pub(crate) fn set_readiness(
         &mut self,
         ready: &ConditionUpdate,
         rejected: bool,
@@ -163,7 +169,7 @@ impl Conditions {
 }
 
 /// Kubernetes stores whole seconds, so a finer time would never compare equal to its record.
-pub fn to_second(time: Timestamp) -> Timestamp {
+pub(crate) fn to_second(time: Timestamp) -> Timestamp {
     Timestamp::from_second(time.as_second()).unwrap_or(time)
 }
 

@@ -10,7 +10,7 @@ pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
 }
 
 /// 128 bits in hex. Each part carries its length, so no two lists run together alike.
-pub fn of_parts(parts: &[&str]) -> String {
+pub(crate) fn of_parts(parts: &[&str]) -> String {
     let framed: String = parts
         .iter()
         .map(|part| format!("{}:{part}", part.len()))

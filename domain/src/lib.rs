@@ -27,4 +27,4 @@ pub const VERSION: &str = "v1beta1";
 
 /// The API group of workers, their templates and pools, and the worker controller's connections.
 pub const WORKER_GROUP: &str = "temporal.io";
-pub const WORKER_VERSION: &str = "v1alpha1";
+pub(crate) const WORKER_VERSION: &str = "v1alpha1";

@@ -54,7 +54,7 @@ fn with_digest(name: &str) -> String {
 }
 
 /// For all objects of one kind in a namespace: `parent.slug`, with a digest where slugs collide.
-pub fn child_names<'a>(
+pub(crate) fn child_names<'a>(
     parent: &str,
     names: impl IntoIterator<Item = &'a String>,
 ) -> BTreeMap<&'a str, String> {
@@ -78,7 +78,7 @@ pub fn child_names<'a>(
 }
 
 /// The text as one word of a shell command.
-pub fn shell_word(text: &str) -> String {
+pub(crate) fn shell_word(text: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-:/".contains(c);
     if !text.is_empty() && text.chars().all(is_plain) {
         return text.to_owned();

@@ -46,7 +46,7 @@ impl Problem {
     }
 
     /// Only an edit of this resource can end the problem.
-    pub fn until_changed(reason: Reason, message: impl Into<String>) -> Self {
+    pub(crate) fn until_changed(reason: Reason, message: impl Into<String>) -> Self {
         Self {
             reason,
             message: message.into(),

@@ -190,8 +190,8 @@ pub enum ConnectionKind {
 }
 
 impl ConnectionKind {
-    pub const NEWER_FIRST: &[Self] = &[Self::Worker, Self::Temporal, Self::Shared];
-    pub const OLDER_FIRST: &[Self] = &[Self::Temporal, Self::Worker, Self::Shared];
+    pub(crate) const NEWER_FIRST: &[Self] = &[Self::Worker, Self::Temporal, Self::Shared];
+    pub(crate) const OLDER_FIRST: &[Self] = &[Self::Temporal, Self::Worker, Self::Shared];
 }
 
 /// Identifies a connection, and so its session and its lane in the queue.

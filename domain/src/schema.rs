@@ -19,7 +19,7 @@ pub fn name_required(field: &str) -> Value {
 }
 
 /// For the `namespaceRef` of a kind that lives in its namespace.
-pub fn namespace_ref_immutable() -> Value {
+pub(crate) fn namespace_ref_immutable() -> Value {
     rule(
         "self.name == oldSelf.name",
         "namespaceRef.name is immutable. If the Namespace resource was renamed, rename this \
@@ -28,7 +28,7 @@ pub fn namespace_ref_immutable() -> Value {
 }
 
 /// For a `LocalRef`.
-pub fn name_immutable(field: &str) -> Value {
+pub(crate) fn name_immutable(field: &str) -> Value {
     rule(
         "self.name == oldSelf.name",
         &format!("{field}.name is immutable"),

@@ -21,7 +21,7 @@ use crate::schema::{immutable, name_immutable, name_required, namespace_ref_immu
 #[derive(Clone, Debug)]
 pub struct SearchAttribute;
 
-pub type SearchAttributeStatus = ObjectStatus<NoDetails>;
+pub(crate) type SearchAttributeStatus = ObjectStatus<NoDetails>;
 
 /// A custom search attribute of a Temporal namespace.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -23,7 +23,7 @@ use ports::temporal::{
 use proto::cloud::cloudservice::v1::GetAccountRequest;
 use proto::cloud::cloudservice::v1::cloud_service_client::CloudServiceClient as Ops;
 
-pub use self::data_plane::DataPlane;
+pub(crate) use self::data_plane::DataPlane;
 use crate::grpc::{Channel, call};
 use crate::metrics::Metrics;
 

@@ -21,7 +21,7 @@ const DEADLINE: Duration = Duration::from_secs(15);
 
 const CALLS_AT_ONCE: usize = 64;
 
-pub type Transport = BoxCloneSyncService<Request<Body>, Response<Body>, Status>;
+pub(crate) type Transport = BoxCloneSyncService<Request<Body>, Response<Body>, Status>;
 
 pub(super) fn wrap(
     channel: Channel,

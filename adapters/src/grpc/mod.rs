@@ -15,7 +15,7 @@ use ports::temporal::{Fault, Result, TemporalError};
 use tonic::transport::Endpoint;
 use tonic::{Code, Request, Response, Status};
 
-pub use self::layers::Transport;
+pub(crate) use self::layers::Transport;
 use crate::metrics::Metrics;
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(5);
@@ -33,7 +33,7 @@ const BACKOFF_ON_CLOUD: ExponentialBuilder = BACKOFF.with_min_delay(Duration::fr
 const RETRY_FOR: Duration = Duration::from_secs(10);
 
 /// A page of a thousand endpoints with long descriptions is past tonic's 4 MiB.
-pub const LARGEST_REPLY: usize = 64 << 20;
+pub(crate) const LARGEST_REPLY: usize = 64 << 20;
 
 /// Sends `$message` by `$client::$method` over `$channel`, on behalf of a Temporal namespace if
 /// `$namespace` is not empty.
@@ -163,7 +163,7 @@ pub fn optional<T>(result: Result<T>) -> Result<Option<T>> {
 }
 
 /// Follows page tokens to the end. `page` returns the items and the next token.
-pub async fn all_pages<Item, Token: Default + PartialEq + Clone, Page>(
+pub(crate) async fn all_pages<Item, Token: Default + PartialEq + Clone, Page>(
     page: impl Fn(Token) -> Page,
 ) -> Result<Vec<Item>>
 where

@@ -7,7 +7,7 @@ const JSON: &[u8] = b"json/plain";
 const NULL: &[u8] = b"binary/null";
 
 /// `json` must hold one JSON value.
-pub fn from_json(json: impl Into<Vec<u8>>) -> Payload {
+pub(crate) fn from_json(json: impl Into<Vec<u8>>) -> Payload {
     let metadata = [(ENCODING.to_owned(), JSON.to_vec())].into();
     Payload {
         metadata,
@@ -34,7 +34,7 @@ pub fn to_json(payload: &Payload) -> Option<&str> {
     }
 }
 
-pub fn from_text(text: &str) -> Payload {
+pub(crate) fn from_text(text: &str) -> Payload {
     from_json(serde_json::Value::from(text).to_string())
 }
 
@@ -44,7 +44,7 @@ pub fn to_text(payload: &Payload) -> Option<String> {
 }
 
 /// As `to_text`, where no payload, or an empty one, is the empty text.
-pub fn to_description(payload: Option<Payload>) -> Option<String> {
+pub(crate) fn to_description(payload: Option<Payload>) -> Option<String> {
     let payload = payload.filter(|payload| !payload.data.is_empty());
     payload.as_ref().map_or(Some(String::new()), to_text)
 }

@@ -44,7 +44,7 @@ pub fn items(encoded: &[u8], number: u32) -> Result<Vec<Vec<u8>>> {
     Ok(items)
 }
 
-pub fn set_items(encoded: &[u8], number: u32, items: Vec<Vec<u8>>) -> Result<Vec<u8>> {
+pub(crate) fn set_items(encoded: &[u8], number: u32, items: Vec<Vec<u8>>) -> Result<Vec<u8>> {
     let mut merged = select(encoded, &|found| found != number)?;
     bytes::encode_repeated(number, &items, &mut merged);
     Ok(merged)

@@ -70,7 +70,7 @@ impl Cluster {
         self.api_of(resource, namespace)
     }
 
-    pub fn api_of<T>(&self, resource: &ApiResource, namespace: Option<&str>) -> Api<T>
+    pub(crate) fn api_of<T>(&self, resource: &ApiResource, namespace: Option<&str>) -> Api<T>
     where
         T: Resource<Scope = DynamicResourceScope, DynamicType = ApiResource>,
     {
@@ -81,7 +81,7 @@ impl Cluster {
     }
 
     /// The typed API of each scope.
-    pub fn scoped_apis<T>(&self) -> impl Iterator<Item = Api<T>>
+    pub(crate) fn scoped_apis<T>(&self) -> impl Iterator<Item = Api<T>>
     where
         T: Resource<Scope = NamespaceResourceScope, DynamicType = ()>,
     {
@@ -92,7 +92,7 @@ impl Cluster {
     }
 
     /// Never deletes a later object of the same name. One that has gone already is no error.
-    pub async fn delete_exactly<T: Clone + Debug + DeserializeOwned>(
+    pub(crate) async fn delete_exactly<T: Clone + Debug + DeserializeOwned>(
         &self,
         api: Api<T>,
         name: &str,

@@ -97,7 +97,7 @@ fn leniently<T: DeserializeOwned + Default>(status: &Value) -> T {
 
 /// The JSON merge patch that makes `old` into `new`. It leaves alone what neither has, such as
 /// fields that another release stored.
-pub fn merge_patch(old: &Value, new: Value) -> Value {
+pub(crate) fn merge_patch(old: &Value, new: Value) -> Value {
     let (Some(old), Value::Object(fields)) = (old.as_object(), &new) else {
         return new;
     };

@@ -31,4 +31,4 @@ pub use self::secrets::KubeSecrets;
 pub use self::store::KubeStore;
 
 /// The one name under which the operator writes. It is stored in `managedFields`.
-pub const FIELD_MANAGER: &str = "temporal-resource-operator";
+pub(crate) const FIELD_MANAGER: &str = "temporal-resource-operator";

@@ -67,7 +67,7 @@ impl Watches {
         }
     }
 
-    pub fn add_api<T>(&mut self, api: Api<T>, labels: Option<&str>, sink: Arc<dyn Sink<T>>)
+    pub(crate) fn add_api<T>(&mut self, api: Api<T>, labels: Option<&str>, sink: Arc<dyn Sink<T>>)
     where
         T: Resource + Clone + Debug + DeserializeOwned + Send + 'static,
     {

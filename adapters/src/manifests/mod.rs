@@ -19,7 +19,8 @@ use serde_json::Value;
 
 pub use self::admission::Admission;
 use self::documents::Document;
-pub use self::files::{Mistake, expand};
+pub(crate) use self::files::Mistake;
+pub use self::files::expand;
 use crate::kubernetes::decode;
 
 /// Prints one document of a YAML stream.

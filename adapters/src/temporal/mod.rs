@@ -30,7 +30,7 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient as Health;
 
-pub use self::service_turns::ServiceTurns;
+pub(crate) use self::service_turns::ServiceTurns;
 use crate::grpc::{Channel, call};
 
 const PAGE_SIZE: i32 = 1000;
@@ -43,7 +43,7 @@ const CACHE_LAG: Duration = Duration::from_secs(12);
 /// be refused more often, and the unlucky ones for good.
 const NAMESPACE_WRITES_AT_ONCE: usize = 8;
 
-pub struct SelfHosted {
+pub(crate) struct SelfHosted {
     channel: Channel,
     namespace_writes: Semaphore,
     /// For adding search attributes, where they belong to the whole Service.
@@ -53,7 +53,7 @@ pub struct SelfHosted {
 }
 
 impl SelfHosted {
-    pub fn new(channel: Channel) -> Self {
+    pub(crate) fn new(channel: Channel) -> Self {
         Self {
             channel,
             namespace_writes: Semaphore::new(NAMESPACE_WRITES_AT_ONCE),
@@ -63,7 +63,7 @@ impl SelfHosted {
     }
 
     /// Makes it take turns with the other channels that share these.
-    pub fn sharing(self, attribute_turns: Arc<ServiceTurns>) -> Self {
+    pub(crate) fn sharing(self, attribute_turns: Arc<ServiceTurns>) -> Self {
         Self {
             attribute_turns,
             ..self

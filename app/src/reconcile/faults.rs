@@ -8,7 +8,7 @@ use domain::reason::Reason;
 use ports::temporal::{Fault, Progress, TemporalError};
 
 /// Turns a write that is still pending into the problem that the resource reports meanwhile.
-pub fn check_done(subject: &str, progress: &Progress) -> Result<(), Problem> {
+pub(crate) fn check_done(subject: &str, progress: &Progress) -> Result<(), Problem> {
     match progress {
         Progress::Done => Ok(()),
         Progress::Pending { check_after, .. } => Err(Problem {

@@ -5,7 +5,7 @@ mod batch;
 mod children;
 pub mod connections;
 mod context;
-pub mod drivers;
+pub(crate) mod drivers;
 pub mod faults;
 pub mod lifecycle;
 pub mod operator;

@@ -17,22 +17,22 @@ pub struct ResyncSchedule {
 }
 
 impl ResyncSchedule {
-    pub fn new(period: Duration) -> Self {
+    pub(crate) fn new(period: Duration) -> Self {
         Self {
             origin: Instant::now(),
             period: period.max(Duration::from_millis(1)),
         }
     }
 
-    pub fn period(&self) -> Duration {
+    pub(crate) fn period(&self) -> Duration {
         self.period
     }
 
-    pub fn round(&self, lane: &impl Hash) -> Round {
+    pub(crate) fn round(&self, lane: &impl Hash) -> Round {
         Round(self.position(lane) / self.period.as_nanos())
     }
 
-    pub fn until_next_round(&self, lane: &impl Hash) -> Duration {
+    pub(crate) fn until_next_round(&self, lane: &impl Hash) -> Duration {
         let into_round = self.position(lane) % self.period.as_nanos();
         self.period.saturating_sub(Duration::from_nanos(
             into_round.try_into().unwrap_or(u64::MAX),

@@ -15,18 +15,22 @@ use super::resync::Round;
 pub struct Listed<T>(T);
 
 impl<T> Listed<T> {
-    pub fn proves(&self, nothing_to_do: impl FnOnce(&T) -> bool) -> bool {
+    pub(crate) fn proves(&self, nothing_to_do: impl FnOnce(&T) -> bool) -> bool {
         nothing_to_do(&self.0)
     }
 
-    pub fn join<U, Both>(self, other: Listed<U>, join: impl FnOnce(T, U) -> Both) -> Listed<Both> {
+    pub(crate) fn join<U, Both>(
+        self,
+        other: Listed<U>,
+        join: impl FnOnce(T, U) -> Both,
+    ) -> Listed<Both> {
         Listed(join(self.0, other.0))
     }
 }
 
 /// Lists objects by name once in each round. A failed list is not repeated: each pass then reads
 /// for itself.
-pub struct Listing<T>(Mutex<Option<(Round, Option<ByName<T>>)>>);
+pub(crate) struct Listing<T>(Mutex<Option<(Round, Option<ByName<T>>)>>);
 
 type ByName<T> = BTreeMap<String, T>;
 
@@ -37,7 +41,7 @@ impl<T> Default for Listing<T> {
 }
 
 impl<T: Clone> Listing<T> {
-    pub async fn pick(
+    pub(crate) async fn pick(
         &self,
         round: Round,
         list: impl Future<Output = Option<ByName<T>>>,
@@ -65,7 +69,7 @@ const REST_IN_READS: u32 = 8;
 const LONGEST_REST: Duration = Duration::from_secs(1);
 
 /// A read whose callers share an answer whenever that is as good as their own.
-pub struct Reader<T> {
+pub(crate) struct Reader<T> {
     started: AtomicU64,
     last: Mutex<Option<Answer<T>>>,
 }
@@ -95,12 +99,12 @@ impl<T> Default for Reader<T> {
 impl<T: Clone, E: Clone> Reader<Result<T, E>> {
     /// Returns the answer of a read that started after this call did. The failure of a read that
     /// was already running also serves, since two timeouts in a row would use up the pass.
-    pub async fn fresh(&self, read: impl Future<Output = Result<T, E>>) -> Result<T, E> {
+    pub(crate) async fn fresh(&self, read: impl Future<Output = Result<T, E>>) -> Result<T, E> {
         self.no_older_than(Duration::ZERO, read).await
     }
 
     /// Works as `fresh` does, but also accepts a success from a read that started less than `age` ago.
-    pub async fn no_older_than(
+    pub(crate) async fn no_older_than(
         &self,
         age: Duration,
         read: impl Future<Output = Result<T, E>>,
@@ -136,7 +140,7 @@ impl<T: Clone, E: Clone> Reader<Result<T, E>> {
 }
 
 /// Fresh reads by name, where one list answers many as cheaply as one.
-pub struct Finder<T, E> {
+pub(crate) struct Finder<T, E> {
     wanted: parking_lot::Mutex<Vec<Weak<str>>>,
     reader: Reader<Result<Arc<HashMap<String, T>>, E>>,
 }
@@ -152,7 +156,7 @@ impl<T, E> Default for Finder<T, E> {
 
 impl<T: Clone, E: Clone> Finder<T, E> {
     /// Only one of `find` and `list` is awaited: `find` if nobody else is asking.
-    pub async fn fresh(
+    pub(crate) async fn fresh(
         &self,
         name: &str,
         find: impl Future<Output = Result<Option<T>, E>>,
@@ -188,7 +192,7 @@ const FORGOTTEN_AFTER: Duration = Duration::from_hours(1);
 
 /// One `T` for each Temporal namespace, with its last use. Namespaces come and go, so each new one
 /// clears out the idle.
-pub struct PerNamespace<T>(parking_lot::Mutex<HashMap<String, (Arc<T>, Instant)>>);
+pub(crate) struct PerNamespace<T>(parking_lot::Mutex<HashMap<String, (Arc<T>, Instant)>>);
 
 impl<T> Default for PerNamespace<T> {
     fn default() -> Self {
@@ -197,7 +201,7 @@ impl<T> Default for PerNamespace<T> {
 }
 
 impl<T: Default> PerNamespace<T> {
-    pub fn of(&self, namespace: &str) -> Arc<T> {
+    pub(crate) fn of(&self, namespace: &str) -> Arc<T> {
         let (mut all, now) = (self.0.lock(), Instant::now());
         if let Some((held, used_at)) = all.get_mut(namespace) {
             *used_at = now;

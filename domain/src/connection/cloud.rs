@@ -53,7 +53,7 @@ pub enum Phase {
 }
 
 impl Phase {
-    pub fn require_active(&self, noun: &str) -> Result<(), Problem> {
+    pub(crate) fn require_active(&self, noun: &str) -> Result<(), Problem> {
         let doing = match self {
             Self::Active => return Ok(()),
             Self::Activating => "creating",
@@ -76,7 +76,7 @@ impl Phase {
 
     /// A namespace is updating whenever one of its attributes is added, and it serves all along.
     /// If that counted, each attribute would take the namespace and all its dependants down.
-    pub fn require_serving(&self) -> Result<(), Problem> {
+    pub(crate) fn require_serving(&self) -> Result<(), Problem> {
         match self {
             Self::Updating => Ok(()),
             other => other.require_active("namespace"),
@@ -84,7 +84,7 @@ impl Phase {
     }
 }
 
-pub fn cloud_only(field: &str) -> Problem {
+pub(crate) fn cloud_only(field: &str) -> Problem {
     let message = format!(
         "{field} has a meaning only on Temporal Cloud, and the Connection has no spec.cloud. \
          Nothing is changed. Remove {field}, or use a Cloud Connection."

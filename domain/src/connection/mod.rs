@@ -12,10 +12,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::service::{ServiceFacts, ServiceId};
-pub use self::settings::{
-    API_KEY_KEYS, CA_KEYS, CERTIFICATE_KEYS, ClientIdentity, PRIVATE_KEY_KEYS, SecretData,
-    Sensitive, Settings, Tls, tidy_pem,
-};
+pub(crate) use self::settings::{API_KEY_KEYS, CA_KEYS, CERTIFICATE_KEYS, PRIVATE_KEY_KEYS};
+pub use self::settings::{ClientIdentity, SecretData, Sensitive, Settings, Tls};
 use crate::condition::{ConditionUpdate, Conditions, READY};
 use crate::resource::{Kind, LocalRef, Lookup, Meta, Resource, Status};
 use crate::schema::{name_required, rule};

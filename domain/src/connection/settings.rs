@@ -11,10 +11,10 @@ use crate::problem::Problem;
 use crate::reason::Reason;
 
 /// The Secret keys that may hold each part, in the order that they are tried.
-pub const API_KEY_KEYS: &[&str] = &["apiKey"];
-pub const CERTIFICATE_KEYS: &[&str] = &["clientCert", "tls.crt"];
-pub const PRIVATE_KEY_KEYS: &[&str] = &["clientKey", "tls.key"];
-pub const CA_KEYS: &[&str] = &["caCert", "ca.crt"];
+pub(crate) const API_KEY_KEYS: &[&str] = &["apiKey"];
+pub(crate) const CERTIFICATE_KEYS: &[&str] = &["clientCert", "tls.crt"];
+pub(crate) const PRIVATE_KEY_KEYS: &[&str] = &["clientKey", "tls.key"];
+pub(crate) const CA_KEYS: &[&str] = &["caCert", "ca.crt"];
 
 /// Text that must reach no log, event, status or metric.
 #[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -43,7 +43,7 @@ pub struct SecretData(pub BTreeMap<String, Vec<u8>>);
 
 impl SecretData {
     /// The first of `keys` that holds more than white space, with its text.
-    pub fn first_of<'k>(&self, keys: &[&'k str]) -> Option<(&'k str, String)> {
+    pub(crate) fn first_of<'k>(&self, keys: &[&'k str]) -> Option<(&'k str, String)> {
         keys.iter().find_map(|key| {
             let text = String::from_utf8_lossy(self.0.get(*key)?);
             Some((*key, tidy(&text)?.to_owned()))
@@ -196,7 +196,7 @@ fn tidy(text: &str) -> Option<&str> {
 }
 
 /// Undoes what editors and YAML do to PEM: a byte order mark, CRLF and indentation.
-pub fn tidy_pem(text: &str) -> Option<String> {
+pub(crate) fn tidy_pem(text: &str) -> Option<String> {
     Some(
         tidy(text)?
             .lines()

@@ -114,11 +114,11 @@ impl Status for WorkerConnectionStatus {
 }
 
 impl WorkerConnectionSpec {
-    pub fn authority(&self) -> Option<&AuthorityRef> {
+    pub(crate) fn authority(&self) -> Option<&AuthorityRef> {
         self.tls.as_ref()?.ca_cert_secret_ref.as_ref()
     }
 
-    pub fn secret_names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn secret_names(&self) -> impl Iterator<Item = &str> {
         let identity = self.mutual_tls_secret_ref.iter().map(|secret| &secret.name);
         let api_key = self.api_key_secret_ref.iter().map(|secret| &secret.name);
         identity

@@ -33,7 +33,7 @@ pub trait Exportable: Managed {
     }
 }
 
-pub type Annotations = BTreeMap<&'static str, String>;
+pub(crate) type Annotations = BTreeMap<&'static str, String>;
 
 /// The objects of one kind, by name. An error says why Temporal refused to describe one.
 pub type Objects<K> = BTreeMap<String, Result<<K as Managed>::Live, String>>;

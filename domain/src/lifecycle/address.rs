@@ -62,7 +62,7 @@ impl Claim {
 
     /// Whether the resource names another Connection now. A status that does not say which it
     /// used is taken to have used this one.
-    pub fn is_repointed(&self, connection: &str) -> bool {
+    pub(crate) fn is_repointed(&self, connection: &str) -> bool {
         let used = self.connection.as_deref();
         used.is_some_and(|used| used != connection)
     }

@@ -29,7 +29,7 @@ pub enum Countable {
 }
 
 impl Countable {
-    pub fn noun(&self, count: u64) -> &'static str {
+    pub(crate) fn noun(&self, count: u64) -> &'static str {
         let (one, many) = match self {
             Self::Workflows => ("workflow", "workflows"),
             Self::OpenWorkflows => (
@@ -162,7 +162,7 @@ pub fn wait_for_departures(dependants: &[String]) -> Option<Problem> {
 }
 
 /// The wait of a SearchAttribute for the Schedules that use it, if there are any.
-pub fn wait_for_users(schedules: &[String]) -> Option<Problem> {
+pub(crate) fn wait_for_users(schedules: &[String]) -> Option<Problem> {
     (!schedules.is_empty()).then(|| {
         let message = format!(
             "The deletion waits, because Temporal cannot read a schedule whose attribute has \

@@ -77,7 +77,7 @@ impl Proof {
 
     /// Returns the ownership that counts against a rival. Proof in Temporal settles an open claim,
     /// since otherwise an older rival could block for ever a resource that lost its status.
-    pub fn strength_of(&self, claim: &Claim) -> Option<Ownership> {
+    pub(crate) fn strength_of(&self, claim: &Claim) -> Option<Ownership> {
         if claim.is_established() {
             claim.ownership
         } else {

@@ -158,12 +158,12 @@ fn orphans<K: Managed>(resource: &Resource<K>) -> bool {
 
 impl Claim {
     /// Whether this part of a marker is that of a resource which handed the object over.
-    pub fn has_inherited(&self, value: Option<&String>) -> bool {
+    pub(crate) fn has_inherited(&self, value: Option<&String>) -> bool {
         value.is_some_and(|value| self.inherited_markers.contains(value))
     }
 
     /// Whether a predecessor made the object with this marker, and passed on the right to delete it.
-    pub fn owns_by_inheritance(&self, found: &Marker) -> bool {
+    pub(crate) fn owns_by_inheritance(&self, found: &Marker) -> bool {
         let may_delete = matches!(
             self.ownership,
             Some(Ownership::Creating | Ownership::Created)

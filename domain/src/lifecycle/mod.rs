@@ -21,9 +21,8 @@ use serde::{Deserialize, Serialize};
 pub use self::address::Witness;
 pub use self::change::{Change, Changes};
 pub use self::conflict::{Location, Namesake, Precedence, contends, strongest_rival, taken};
-pub use self::contents::{
-    Content, Countable, Occupancy, Survey, wait_for_departures, wait_for_users,
-};
+pub(crate) use self::contents::wait_for_users;
+pub use self::contents::{Content, Countable, Occupancy, Survey, wait_for_departures};
 pub use self::creation::{Creation, Missing};
 pub use self::decision::{
     Decision, Evidence, Proof, Removal, decide, decide_removal, release_unseen,
@@ -32,9 +31,10 @@ pub use self::handover::{
     Heir, bequeath, can_hand_over, choose_heir, has_inherited_marker, may_yet_win,
 };
 pub use self::marker::{Marker, SCOPE_KEY, UID_KEY};
-pub use self::payloads::incomparable;
+pub(crate) use self::payloads::incomparable;
 pub use self::record::{move_status, ownership_event, record_details};
-pub use self::status::{Claim, NoDetails, ObjectStatus, Operation, Ownership, Verb};
+pub use self::status::{Claim, Operation, Ownership, Verb};
+pub(crate) use self::status::{NoDetails, ObjectStatus};
 use crate::condition::ConditionUpdate;
 use crate::connection::ServiceFacts;
 use crate::event::Event;

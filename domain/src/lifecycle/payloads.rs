@@ -10,7 +10,7 @@ const NOT_SHOWN: &str = "(differs, not shown)";
 
 impl Changes {
     /// Notes that a payload differs, with the manifest's value alone. `None` is no payload.
-    pub fn compare_payload<T: PartialEq + Display>(
+    pub(crate) fn compare_payload<T: PartialEq + Display>(
         &mut self,
         field: &str,
         live: Option<T>,
@@ -27,7 +27,7 @@ impl Changes {
 }
 
 /// The refusal to write over payloads that we cannot read. `remedy` is a whole sentence.
-pub fn incomparable(fields: &str, remedy: &str) -> Problem {
+pub(crate) fn incomparable(fields: &str, remedy: &str) -> Problem {
     let message = format!(
         "What Temporal holds for {fields} is encrypted or not plain JSON, so it cannot be compared \
          with what the manifest declares, and nothing is updated. {remedy}"

@@ -155,7 +155,7 @@ impl Claim {
 
     /// Whether what the status says of the object still applies in `placement`. It does when only
     /// the Service behind the Connection has changed, as in a failover or a rebuild.
-    pub fn names_same_object_in<K: Managed>(
+    pub(crate) fn names_same_object_in<K: Managed>(
         &self,
         placement: &Placement,
         connection: &str,

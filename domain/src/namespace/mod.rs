@@ -9,11 +9,13 @@ mod spec;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-pub use self::archival::{Archival, ArchivalSpec};
+pub use self::archival::Archival;
+pub(crate) use self::archival::ArchivalSpec;
 pub use self::cloud::{
     CertificateFilter, CloudNamespaceSpec, LiveCloudNamespace, Mtls, NamespaceDetails,
 };
-pub use self::spec::{NamespaceSpec, RESERVED_PREFIX};
+pub use self::spec::NamespaceSpec;
+pub(crate) use self::spec::RESERVED_PREFIX;
 use crate::connection::cloud::cloud_only;
 use crate::duration;
 use crate::event::Event;
@@ -25,7 +27,7 @@ use crate::resource::{Kind, Lookup, Meta, Resource};
 #[derive(Clone, Debug)]
 pub struct Namespace;
 
-pub type NamespaceStatus = ObjectStatus<NamespaceDetails>;
+pub(crate) type NamespaceStatus = ObjectStatus<NamespaceDetails>;
 
 /// What is omitted is left as it is.
 #[derive(Clone, Debug, Default, PartialEq)]

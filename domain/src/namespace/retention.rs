@@ -8,7 +8,7 @@ use crate::reason::Reason;
 
 /// For a namespace that we register with none declared. It is never applied to one that exists,
 /// because shortening retention destroys history.
-pub const AT_REGISTRATION: Duration = Duration::from_secs(72 * 3_600);
+pub(crate) const AT_REGISTRATION: Duration = Duration::from_secs(72 * 3_600);
 
 pub(super) const MESSAGE: &str =
     "retention must be a duration from 1 to 90 days, such as 7d, 72h or 1d12h";

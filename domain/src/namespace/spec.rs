@@ -11,7 +11,7 @@ use crate::resource::LocalRef;
 use crate::schema::{name_required, rule};
 
 /// Data keys under this prefix are owner markers. Declaring one would forge ownership.
-pub const RESERVED_PREFIX: &str = "temporal.simonemms.com/";
+pub(crate) const RESERVED_PREFIX: &str = "temporal.simonemms.com/";
 pub(super) const RESERVED_MESSAGE: &str =
     "data keys that start with temporal.simonemms.com/ are reserved for owner markers";
 

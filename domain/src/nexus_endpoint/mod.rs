@@ -4,7 +4,7 @@ mod spec;
 
 use std::collections::BTreeSet;
 
-pub use self::spec::{EndpointDetails, NexusEndpointSpec};
+pub(crate) use self::spec::{EndpointDetails, NexusEndpointSpec};
 use crate::connection::cloud::{Phase, cloud_only};
 use crate::digest;
 use crate::lifecycle::{
@@ -15,12 +15,12 @@ use crate::reason::Reason;
 use crate::resource::{Kind, Lookup, Meta, Resource};
 
 /// Stands in for a description that is not JSON text, as when a codec encrypted it.
-pub const UNREADABLE: &str = "(not readable as text)";
+pub(crate) const UNREADABLE: &str = "(not readable as text)";
 
 #[derive(Clone, Debug)]
 pub struct NexusEndpoint;
 
-pub type NexusEndpointStatus = ObjectStatus<EndpointDetails>;
+pub(crate) type NexusEndpointStatus = ObjectStatus<EndpointDetails>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {

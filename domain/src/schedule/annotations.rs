@@ -15,10 +15,10 @@ use crate::schedule::record::RestoreRecord;
 pub(super) const REMAINING_ACTIONS: &str = "temporal.simonemms.com/exported-remaining-actions";
 
 /// The workflow's fields that the manifest omits because they cannot be read.
-pub const UNREADABLE_FIELDS: &str = "temporal.simonemms.com/exported-without";
+pub(crate) const UNREADABLE_FIELDS: &str = "temporal.simonemms.com/exported-without";
 
 impl LiveSchedule {
-    pub fn export_annotations(&self) -> BTreeMap<&'static str, String> {
+    pub(crate) fn export_annotations(&self) -> BTreeMap<&'static str, String> {
         let mut annotations = BTreeMap::new();
         if let Some(count) = self.extras.remaining_actions {
             annotations.insert(REMAINING_ACTIONS, count.to_string());

@@ -24,14 +24,14 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-pub use self::annotations::UNREADABLE_FIELDS;
+pub(crate) use self::annotations::UNREADABLE_FIELDS;
 pub use self::calendar::Calendar;
 use self::declared::DeclaredFields;
 use self::field::{Flaw, at, note, span, unless_default};
 pub use self::payload::{AttributeValue, AttributeValues, Memo, Payload};
 use self::spec::{ActionSpec, PoliciesSpec};
 pub use self::spec::{Overlap, ScheduleSpec};
-pub use self::status::{Ending, ScheduleDetails};
+pub use self::status::ScheduleDetails;
 pub use self::timing::Timing;
 pub use self::workflow::Workflow;
 use crate::condition::ConditionUpdate;
@@ -45,7 +45,6 @@ use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::resource::{Kind, Lookup, Meta, Resource};
 pub use crate::schedule::interval::Interval;
-pub use crate::schedule::record::RestoreRecord;
 use crate::search_attribute::Attributes;
 
 /// Temporal gives this window to a schedule that is created without one.
@@ -55,7 +54,7 @@ const SHORTEST_CATCHUP_WINDOW: Duration = Duration::from_secs(10);
 #[derive(Clone, Debug)]
 pub struct Schedule;
 
-pub type ScheduleStatus = ObjectStatus<ScheduleDetails>;
+pub(crate) type ScheduleStatus = ObjectStatus<ScheduleDetails>;
 
 /// A field that is `None` is unmanaged.
 #[derive(Clone, Debug, PartialEq)]

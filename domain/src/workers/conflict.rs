@@ -74,7 +74,10 @@ pub fn check<K: WorkerKind>(
 
 /// Refuses a Deployment that polls another Temporal namespace, since we could not see which
 /// workflows are pinned to it there.
-pub fn check_adoptable(deployment: &Deployment, temporal_namespace: &str) -> Result<(), Problem> {
+pub(crate) fn check_adoptable(
+    deployment: &Deployment,
+    temporal_namespace: &str,
+) -> Result<(), Problem> {
     match polled_namespace(&deployment.spec.template) {
         Some(polled) if polled != temporal_namespace => {
             let message = format!(

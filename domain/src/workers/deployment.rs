@@ -15,7 +15,7 @@ use crate::connection::pods::PodConnection;
 use crate::digest::fingerprint;
 use crate::resource::Meta;
 
-pub const TEMPLATE_HASH: &str = "temporal.io/pod-template-spec-hash";
+pub(crate) const TEMPLATE_HASH: &str = "temporal.io/pod-template-spec-hash";
 
 // What we last wrote is recorded on the Deployment itself, where an edit restarts no pod.
 const APPLIED_TEMPLATE: &str = "temporal.io/applied-template";
@@ -109,7 +109,7 @@ impl Workload {
         self.owner.as_ref() == Some(&worker.uid)
     }
 
-    pub fn is_retired(&self) -> bool {
+    pub(crate) fn is_retired(&self) -> bool {
         matches!(self.stage, Stage::Retired(_))
     }
 
@@ -240,7 +240,7 @@ impl<'a> Blueprint<'a> {
         })
     }
 
-    pub fn connection_hash(&self, build_id: &str) -> String {
+    pub(crate) fn connection_hash(&self, build_id: &str) -> String {
         self.wired(build_id, |wiring| wiring.hash())
     }
 

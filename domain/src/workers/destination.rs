@@ -14,7 +14,7 @@ use crate::resource::Meta;
 
 /// This annotation on a worker names the connection that every version is to use. It counts only
 /// while `connectionRef` names the same one, so a forgotten annotation moves nothing later.
-pub const MOVE_VERSIONS: &str = "temporal.io/move-versions-to";
+pub(crate) const MOVE_VERSIONS: &str = "temporal.io/move-versions-to";
 
 fn moves_all(worker: &Meta, connection: &str) -> bool {
     let named = worker.annotations.get(MOVE_VERSIONS);
@@ -180,7 +180,7 @@ impl Destination {
     }
 
     /// Whether we took the version over, and nothing shows that it ever polled here.
-    pub fn may_poll_elsewhere(&self, version: &Workload) -> bool {
+    pub(crate) fn may_poll_elsewhere(&self, version: &Workload) -> bool {
         version.taken_over
             && !self.knows(version)
             && self.namespace != Presence::Missing

@@ -11,7 +11,7 @@ pub const NAME_LABEL: &str = "temporal.io/deployment-name";
 pub const BUILD_LABEL: &str = "temporal.io/build-id";
 
 /// Leaves room in a pod's 63 characters for the ReplicaSet's and the pod's suffixes.
-pub const MAX_CHILD_NAME: usize = 47;
+pub(crate) const MAX_CHILD_NAME: usize = 47;
 const MAX_BUILD_ID: usize = 63;
 const HASH_DIGITS: usize = 10;
 
@@ -36,7 +36,7 @@ fn dash_runs(text: &str, keep: impl Fn(char) -> bool) -> String {
 
 /// Leaves out two defaults that the worker controller's CRD stored and ours does not, so that
 /// applying the same manifest after a takeover makes no new build.
-pub fn template_hash(template: &PodTemplateSpec) -> String {
+pub(crate) fn template_hash(template: &PodTemplateSpec) -> String {
     let mut template = template.clone();
     let pod = template.spec.iter_mut();
     for container in pod.flat_map(|pod| {
@@ -75,7 +75,7 @@ pub fn selector(name: &str, build_id: &str) -> BTreeMap<String, String> {
     ])
 }
 
-pub fn gate_workflow_id(temporal_name: &str, build_id: &str, task_queue: &str) -> String {
+pub(crate) fn gate_workflow_id(temporal_name: &str, build_id: &str, task_queue: &str) -> String {
     format!("test-{temporal_name}:{build_id}-{task_queue}")
 }
 

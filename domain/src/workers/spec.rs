@@ -24,7 +24,7 @@ pub(super) const DELETE_DELAY: &str = "24h";
 const DURATION: &str = r"^(0|([0-9]+d)?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))*)$";
 
 /// Drops the descriptions below a Kubernetes type. With them a CRD is too large for `kubectl apply`.
-pub fn undescribed(schema: &mut Schema) {
+pub(crate) fn undescribed(schema: &mut Schema) {
     let mut strip = RecursiveTransform(|schema: &mut Schema| {
         schema.remove("description");
     });

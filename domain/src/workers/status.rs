@@ -10,9 +10,9 @@ use crate::condition::{ConditionUpdate, Conditions};
 use crate::reason::Reason;
 use crate::resource::Status;
 
-pub const PROGRESSING: &str = "Progressing";
-pub const CONNECTION_HEALTHY: &str = "ConnectionHealthy";
-pub const ROLLOUT_COMPLETE: &str = "RolloutComplete";
+pub(crate) const PROGRESSING: &str = "Progressing";
+pub(crate) const CONNECTION_HEALTHY: &str = "ConnectionHealthy";
+pub(crate) const ROLLOUT_COMPLETE: &str = "RolloutComplete";
 
 const CONNECTION_FAILURES: [Reason; 4] = [
     Reason::ConnectionNotFound,
@@ -203,7 +203,7 @@ impl WorkerDeploymentStatus {
     }
 
     /// The builds that this resource runs or ran. The current one may be someone else's.
-    pub fn own_builds(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn own_builds(&self) -> impl Iterator<Item = &str> {
         let current = self
             .current_version
             .iter()

@@ -12,7 +12,7 @@ use super::pod::disconnect;
 /// Whether the pods of `deployment` have all that `template` asks for.
 ///
 /// The API server adds defaults, so a field that only the Deployment has is no difference.
-pub fn runs_template(deployment: &Deployment, template: &PodTemplateSpec) -> bool {
+pub(crate) fn runs_template(deployment: &Deployment, template: &PodTemplateSpec) -> bool {
     let live = &deployment.spec.template;
     let [wanted, live] = [template, live].map(|template| {
         let mut template = template.clone();

@@ -32,7 +32,7 @@ use crate::reconcile::{Context, faults};
 /// waits this long for the deletion of its dependants to begin.
 const UNINSTALL_GRACE: Duration = Duration::from_secs(3);
 
-pub struct ConnectionController<K> {
+pub(crate) struct ConnectionController<K> {
     context: Arc<Context>,
     /// When each connection was first seen being deleted along with its CRD.
     uninstalling_since: Mutex<HashMap<Key, Instant>>,

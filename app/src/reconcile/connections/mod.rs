@@ -4,5 +4,5 @@ mod controller;
 mod resolver;
 pub mod triggers;
 
-pub use self::controller::ConnectionController;
-pub use self::resolver::{ConnectionResolver, FoundConnection, OpenConnection};
+pub(crate) use self::controller::ConnectionController;
+pub(crate) use self::resolver::{ConnectionResolver, FoundConnection, OpenConnection};

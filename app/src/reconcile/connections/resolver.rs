@@ -23,7 +23,7 @@ use crate::reconcile::stores::Stores;
 
 /// A connection of any kind, as the cache holds it.
 #[derive(Clone)]
-pub struct FoundConnection {
+pub(crate) struct FoundConnection {
     pub id: ConnectionId,
     pub meta: Meta,
     /// The error says why the stored spec cannot be decoded.
@@ -31,7 +31,7 @@ pub struct FoundConnection {
 }
 
 impl FoundConnection {
-    pub fn of<K: ConnectionResource>(resource: &Resource<K>) -> Self {
+    pub(crate) fn of<K: ConnectionResource>(resource: &Resource<K>) -> Self {
         let (kind, key) = (K::CONNECTION_KIND, resource.meta.key.clone());
         Self {
             id: ConnectionId { kind, key },
@@ -44,13 +44,13 @@ impl FoundConnection {
         }
     }
 
-    pub fn owner_scope(&self) -> Option<&str> {
+    pub(crate) fn owner_scope(&self) -> Option<&str> {
         self.spec.as_ref().ok()?.owner_scope()
     }
 }
 
 /// A worker's connection, ready for calls.
-pub struct OpenConnection {
+pub(crate) struct OpenConnection {
     pub found: FoundConnection,
     pub session: Arc<Session>,
     /// What pods get of it. It is `None` if the connection no longer resolves, and the session is
@@ -66,7 +66,11 @@ pub struct ConnectionResolver {
 }
 
 impl ConnectionResolver {
-    pub fn new(stores: Stores, secrets: Arc<dyn Secrets>, connector: Arc<dyn Connector>) -> Self {
+    pub(crate) fn new(
+        stores: Stores,
+        secrets: Arc<dyn Secrets>,
+        connector: Arc<dyn Connector>,
+    ) -> Self {
         Self {
             stores,
             secrets,
@@ -76,7 +80,7 @@ impl ConnectionResolver {
     }
 
     /// Returns the connection that a resource of kind `D` means by this name.
-    pub fn find<D: Kind>(&self, key: &Key) -> Result<FoundConnection, Problem> {
+    pub(crate) fn find<D: Kind>(&self, key: &Key) -> Result<FoundConnection, Problem> {
         let mut candidates = D::CONNECTION_ORDER.iter();
         let found = candidates.find_map(|kind| self.get(*kind, key));
         found.ok_or_else(|| resolve::not_found(&key.name))
@@ -90,7 +94,7 @@ impl ConnectionResolver {
     }
 
     /// Returns the lane of a resource of kind `D` whose `connectionRef` has this name.
-    pub fn lane<D: Kind>(&self, key: &Key) -> Lane {
+    pub(crate) fn lane<D: Kind>(&self, key: &Key) -> Lane {
         match self.find::<D>(key) {
             Ok(found) => Lane::Connection(found.id),
             Err(_) => Lane::Namespace(key.namespace.clone()),
@@ -98,7 +102,7 @@ impl ConnectionResolver {
     }
 
     /// Returns the kinds of the resources that use this connection.
-    pub fn dependants(&self, id: &ConnectionId) -> Vec<&'static str> {
+    pub(crate) fn dependants(&self, id: &ConnectionId) -> Vec<&'static str> {
         let lookup = Lookup::connection(id.key.clone());
         let mut kinds = Vec::new();
         for_each_kind!(D => if self.stores.of::<D>().has(&lookup) && self.means::<D>(id) {
@@ -108,7 +112,7 @@ impl ConnectionResolver {
     }
 
     /// Whether a resource that uses this connection is being deleted.
-    pub fn has_departing_dependants(&self, id: &ConnectionId) -> bool {
+    pub(crate) fn has_departing_dependants(&self, id: &ConnectionId) -> bool {
         let lookup = Lookup::connection(id.key.clone());
         for_each_kind!(D => {
             let naming_it = self.stores.of::<D>().find(&lookup);
@@ -126,7 +130,10 @@ impl ConnectionResolver {
 
     /// Opens a Connection for the operator's own calls. Unlike pods, those can use inline
     /// credentials and Cloud's Ops API.
-    pub async fn session(&self, connection: &Resource<Connection>) -> Result<Arc<Session>, Halt> {
+    pub(crate) async fn session(
+        &self,
+        connection: &Resource<Connection>,
+    ) -> Result<Arc<Session>, Halt> {
         self.session_of(&connection.meta.key, connection.usable_spec()?)
             .await
     }
@@ -148,7 +155,7 @@ impl ConnectionResolver {
     }
 
     /// Falls back on the last session, since a deletion must finish though the Secret went first.
-    pub async fn session_or_last(
+    pub(crate) async fn session_or_last(
         &self,
         connection: &Resource<Connection>,
     ) -> Result<Arc<Session>, Halt> {
@@ -158,7 +165,10 @@ impl ConnectionResolver {
     }
 
     /// Reads the connection's Secrets for pods. It makes no call to Temporal.
-    pub async fn resolve(&self, found: &FoundConnection) -> Result<ResolvedConnection, Halt> {
+    pub(crate) async fn resolve(
+        &self,
+        found: &FoundConnection,
+    ) -> Result<ResolvedConnection, Halt> {
         let spec = found.spec.as_ref().map_err(|cause| {
             let message = format!("The connection cannot be read: {cause}.");
             Problem::persistent(Reason::TemporalClientCreationFailed, message)
@@ -173,7 +183,7 @@ impl ConnectionResolver {
     }
 
     /// Opens a connection that both the operator and pods will use.
-    pub async fn open(&self, found: FoundConnection) -> Result<OpenConnection, Halt> {
+    pub(crate) async fn open(&self, found: FoundConnection) -> Result<OpenConnection, Halt> {
         let ResolvedConnection { settings, pods } = self.resolve(&found).await?;
         let session = self.session_with(&found.id, settings);
         let session = session.map_err(|problem| Problem {
@@ -188,7 +198,10 @@ impl ConnectionResolver {
     }
 
     /// Falls back on the last session, since a drain must finish though the Secret went first.
-    pub async fn open_or_last(&self, found: FoundConnection) -> Result<OpenConnection, Halt> {
+    pub(crate) async fn open_or_last(
+        &self,
+        found: FoundConnection,
+    ) -> Result<OpenConnection, Halt> {
         let last = self.last_session(&found.id);
         match (self.open(found.clone()).await, last) {
             (Err(_), Some(session)) => Ok(OpenConnection {
@@ -201,7 +214,7 @@ impl ConnectionResolver {
     }
 
     /// Returns the last session that could be opened, whatever the connection says now.
-    pub fn last_session(&self, id: &ConnectionId) -> Option<Arc<Session>> {
+    pub(crate) fn last_session(&self, id: &ConnectionId) -> Option<Arc<Session>> {
         self.sessions.lock().get(id).cloned()
     }
 
@@ -221,7 +234,11 @@ impl ConnectionResolver {
     }
 
     /// Reports a Secret that the operator may not read as a problem with this `reason`.
-    pub async fn secret(&self, key: &Key, reason: Reason) -> Result<Option<Arc<SecretData>>, Halt> {
+    pub(crate) async fn secret(
+        &self,
+        key: &Key,
+        reason: Reason,
+    ) -> Result<Option<Arc<SecretData>>, Halt> {
         self.secrets.get(key).await.map_err(|error| match error {
             KubernetesError::Refused(why) => {
                 let message = format!("Let the operator read Secret {:?}: {why}", key.name);

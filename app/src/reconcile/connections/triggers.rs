@@ -11,7 +11,7 @@ use crate::reconcile::runtime::KindHandle;
 
 /// Wakes a resource that waits for its Connection to be Ready, whenever that has a new verdict,
 /// leads to another Service, accepts another address or gets new credentials.
-pub fn on_checked_connection<K: Kind>(context: &Context, dependants: &KindHandle<K>) {
+pub(crate) fn on_checked_connection<K: Kind>(context: &Context, dependants: &KindHandle<K>) {
     let (connections, woken) = (context.stores.connections.clone(), dependants.clone());
     let state =
         |connection: &Resource<Connection>| (connection.verdict(), connection.meta.deleting);
@@ -41,7 +41,7 @@ pub fn on_checked_connection<K: Kind>(context: &Context, dependants: &KindHandle
 }
 
 /// Also wakes the resource at each edit of a connection of any kind, since its pods get the spec.
-pub fn on_any_connection<K: Kind>(context: &Context, dependants: &KindHandle<K>) {
+pub(crate) fn on_any_connection<K: Kind>(context: &Context, dependants: &KindHandle<K>) {
     on_checked_connection(context, dependants);
     for_each_kind!(C in connections => on_edit(&**context.stores.of::<C>(), dependants.clone()));
 }

@@ -17,7 +17,7 @@ use crate::reconcile::Context;
 use crate::reconcile::queue::{Lane, Trigger};
 use crate::reconcile::runtime::{Cleanup, Controller, Halt, KindHandle, Report, StatusWriter};
 
-pub struct ObjectController<K> {
+pub(crate) struct ObjectController<K> {
     state: KindState,
     kind: PhantomData<K>,
 }

@@ -15,5 +15,6 @@ mod state;
 mod triggers;
 mod waits;
 
-pub use self::controller::ObjectController;
-pub use self::driver::{Driver, SurveyScope, read};
+pub(crate) use self::controller::ObjectController;
+pub(crate) use self::driver::SurveyScope;
+pub use self::driver::{Driver, read};

@@ -28,7 +28,7 @@ const LOOK_AT_PODS: Duration = Duration::from_secs(10);
 type Pool = Resource<WorkerPool>;
 type Writer = StatusWriter<WorkerPool>;
 
-pub struct PoolController {
+pub(crate) struct PoolController {
     context: Arc<Context>,
 }
 

@@ -20,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use self::state::QueueState;
-pub use self::state::{Lane, Trigger};
+pub(crate) use self::state::{Lane, Trigger};
 use super::resync::ResyncSchedule;
 
 #[async_trait]
@@ -45,7 +45,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub const DONE: Self = Self::fine(Retry::OnChange);
+    pub(crate) const DONE: Self = Self::fine(Retry::OnChange);
 
     pub const fn fine(retry: Retry) -> Self {
         Self {
@@ -73,7 +73,7 @@ impl From<KubernetesError> for Outcome {
 pub struct Enqueuer(mpsc::UnboundedSender<(Key, Trigger)>);
 
 impl Enqueuer {
-    pub fn enqueue(&self, key: &Key) {
+    pub(crate) fn enqueue(&self, key: &Key) {
         self.send(key, Trigger::Changed);
     }
 

@@ -15,7 +15,7 @@ use crate::reconcile::queue::Lane;
 use crate::reconcile::stores::Stored;
 
 /// Whether a resource that is not being deleted should have its finalizer.
-pub enum FinalizerPolicy {
+pub(crate) enum FinalizerPolicy {
     Add,
     Remove,
     /// `apply` calls `StatusWriter::add_finalizer` before it makes anything. Until then, the
@@ -24,7 +24,7 @@ pub enum FinalizerPolicy {
 }
 
 #[async_trait]
-pub trait Controller: Send + Sync + 'static {
+pub(crate) trait Controller: Send + Sync + 'static {
     type Kind: Stored;
 
     const FINALIZER: &'static str;

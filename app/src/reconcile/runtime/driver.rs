@@ -19,14 +19,14 @@ use crate::reconcile::queue::{Lane, Outcome, Reconciler, Trigger};
 /// reports it. A deletion that is held up therefore looks again at least this often.
 const LONGEST_REST_WHILE_DELETED: Duration = Duration::from_secs(30);
 
-pub struct ControllerDriver<C: Controller> {
+pub(crate) struct ControllerDriver<C: Controller> {
     controller: C,
     context: Arc<Context>,
     store: Arc<dyn Store<C::Kind>>,
 }
 
 impl<C: Controller> ControllerDriver<C> {
-    pub fn new(context: &Arc<Context>) -> Self {
+    pub(crate) fn new(context: &Arc<Context>) -> Self {
         Self {
             controller: C::new(context.clone()),
             context: context.clone(),

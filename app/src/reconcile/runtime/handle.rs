@@ -16,7 +16,7 @@ pub struct KindHandle<K: Kind> {
 
 impl<K: Kind> KindHandle<K> {
     /// Asks for a pass over each `wanted` resource that the lookup finds.
-    pub fn wake(&self, lookup: &Lookup, wanted: impl Fn(&Resource<K>) -> bool) {
+    pub(crate) fn wake(&self, lookup: &Lookup, wanted: impl Fn(&Resource<K>) -> bool) {
         let found = self.store.find(lookup);
         for resource in found.iter().filter(|resource| wanted(resource)) {
             self.enqueuer.enqueue(&resource.meta.key);
@@ -24,7 +24,7 @@ impl<K: Kind> KindHandle<K> {
     }
 
     /// Asks for a pass over the resource with this key, if there is one.
-    pub fn wake_key(&self, key: &Key) {
+    pub(crate) fn wake_key(&self, key: &Key) {
         if self.store.get(key).is_some() {
             self.enqueuer.enqueue(key);
         }

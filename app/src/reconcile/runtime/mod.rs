@@ -14,11 +14,12 @@ mod controller;
 mod driver;
 mod handle;
 mod report;
-pub mod stopwatch;
+pub(crate) mod stopwatch;
 mod writer;
 
-pub use self::controller::{Controller, FinalizerPolicy};
-pub use self::driver::ControllerDriver;
-pub use self::handle::KindHandle;
-pub use self::report::{Cleanup, Halt, Report};
-pub use self::writer::StatusWriter;
+pub(crate) use self::controller::{Controller, FinalizerPolicy};
+pub(crate) use self::driver::ControllerDriver;
+pub(crate) use self::handle::KindHandle;
+pub(crate) use self::report::Halt;
+pub use self::report::{Cleanup, Report};
+pub(crate) use self::writer::StatusWriter;

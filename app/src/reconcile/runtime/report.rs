@@ -38,7 +38,7 @@ pub enum Cleanup {
 
 /// Why a pass stops early.
 #[derive(Debug)]
-pub enum Halt {
+pub(crate) enum Halt {
     /// The status will report this problem.
     Problem(Problem),
     /// A request to Kubernetes failed, so no status is written and the pass is repeated.

@@ -14,7 +14,7 @@ const GRAIN: Duration = Duration::from_millis(100);
 
 /// Clones share one watch.
 #[derive(Clone)]
-pub struct Stopwatch(Arc<Mutex<Reading>>);
+pub(crate) struct Stopwatch(Arc<Mutex<Reading>>);
 
 struct Reading {
     counted: Duration,
@@ -22,7 +22,7 @@ struct Reading {
 }
 
 impl Stopwatch {
-    pub fn start() -> Self {
+    pub(crate) fn start() -> Self {
         Self(Arc::new(Mutex::new(Reading {
             counted: Duration::ZERO,
             running_since: Some(Instant::now()),
@@ -30,7 +30,7 @@ impl Stopwatch {
     }
 
     /// Abandons `work` when its time is up, which is as safe as a crash.
-    pub async fn within<T, E: From<Problem>>(
+    pub(crate) async fn within<T, E: From<Problem>>(
         &self,
         limit: Option<(Duration, Reason)>,
         work: impl Future<Output = Result<T, E>>,
@@ -53,7 +53,7 @@ impl Stopwatch {
     /// All Connections share one queue for Kubernetes, and a long one is not the Service's fault.
     /// `wait` must have a deadline of its own. Never stop it between a read and a removal that
     /// rests on that read: the limit is what bounds the read's age.
-    pub async fn stopped_for<T>(&self, wait: impl Future<Output = T>) -> T {
+    pub(crate) async fn stopped_for<T>(&self, wait: impl Future<Output = T>) -> T {
         *self.0.lock() = Reading {
             counted: self.elapsed(),
             running_since: None,

@@ -15,7 +15,7 @@ use crate::reconcile::Context;
 use crate::reconcile::queue::Trigger;
 
 /// Every write is guarded by the resource's version, and is skipped if it would change nothing.
-pub struct StatusWriter<K: Kind> {
+pub(crate) struct StatusWriter<K: Kind> {
     /// The resource as it was when the pass began.
     pub resource: Arc<Resource<K>>,
     /// The status that will be saved when the pass ends, even if it halts with a problem.
@@ -56,7 +56,7 @@ impl<K: Kind> StatusWriter<K> {
     }
 
     /// Returns a writer for another resource of the kind, whose writes count as this pass's.
-    pub fn for_other(&self, resource: Arc<Resource<K>>) -> Self {
+    pub(crate) fn for_other(&self, resource: Arc<Resource<K>>) -> Self {
         let (context, store) = (self.context.clone(), self.store.clone());
         Self {
             stopwatch: self.stopwatch.clone(),
@@ -64,20 +64,20 @@ impl<K: Kind> StatusWriter<K> {
         }
     }
 
-    pub fn stored(&self) -> &Arc<Resource<K>> {
+    pub(crate) fn stored(&self) -> &Arc<Resource<K>> {
         &self.stored
     }
 
     /// Fails unless the API server still holds the resource as this pass knows it. A step that
     /// cannot be undone asks first, because the cache may not show a recent edit.
-    pub async fn check_current(&self) -> Result<(), KubernetesError> {
+    pub(crate) async fn check_current(&self) -> Result<(), KubernetesError> {
         if self.store.is_current(&self.stored).await? {
             return Ok(());
         }
         Err(KubernetesError::Conflict)
     }
 
-    pub async fn add_finalizer(&mut self) -> Result<(), KubernetesError> {
+    pub(crate) async fn add_finalizer(&mut self) -> Result<(), KubernetesError> {
         let meta = &self.stored.meta;
         if meta.deleting || meta.has_finalizer(self.finalizer) {
             return Ok(());
@@ -87,7 +87,10 @@ impl<K: Kind> StatusWriter<K> {
     }
 
     /// Removes a finalizer that is not the controller's own.
-    pub async fn remove_finalizer(&mut self, finalizer: &str) -> Result<(), KubernetesError> {
+    pub(crate) async fn remove_finalizer(
+        &mut self,
+        finalizer: &str,
+    ) -> Result<(), KubernetesError> {
         let mut finalizers = self.stored.meta.finalizers.clone();
         finalizers.retain(|held| held != finalizer);
         self.set_finalizers(&finalizers).await
@@ -110,7 +113,10 @@ impl<K: Kind> StatusWriter<K> {
         Ok(())
     }
 
-    pub async fn set_owners(&mut self, owners: &[OwnerReference]) -> Result<(), KubernetesError> {
+    pub(crate) async fn set_owners(
+        &mut self,
+        owners: &[OwnerReference],
+    ) -> Result<(), KubernetesError> {
         if owners != self.stored.meta.owners {
             let write = self.store.set_owners(&self.stored, owners);
             self.stored = self.stopwatch.stopped_for(write).await?;
@@ -119,13 +125,13 @@ impl<K: Kind> StatusWriter<K> {
     }
 
     /// Sets `Ready` in the status, without saving it.
-    pub fn set_ready(&mut self, ready: &ConditionUpdate) {
+    pub(crate) fn set_ready(&mut self, ready: &ConditionUpdate) {
         let (generation, now) = (self.resource.meta.generation, self.context.clock.now());
         self.status.set_ready(ready, generation, now);
     }
 
     /// Saves the status now, for what must be on record before the next step.
-    pub async fn save(&mut self) -> Result<(), KubernetesError> {
+    pub(crate) async fn save(&mut self) -> Result<(), KubernetesError> {
         if self.status != self.stored.status {
             let write = self.store.set_status(&self.stored, &self.status);
             self.stored = self.stopwatch.stopped_for(write).await?;
@@ -134,13 +140,13 @@ impl<K: Kind> StatusWriter<K> {
     }
 
     /// Publishes an Event now.
-    pub async fn announce(&self, event: Event) {
+    pub(crate) async fn announce(&self, event: Event) {
         let events = &self.context.events;
         events.publish(&self.stored.reference(), event).await;
     }
 
     /// Returns what a paused resource reports, or `None` if the resource is not paused.
-    pub fn paused(&self) -> Option<Report> {
+    pub(crate) fn paused(&self) -> Option<Report> {
         let meta = &self.resource.meta;
         meta.paused().then(|| Report {
             ready: meta.paused_readiness(self.status.conditions()),

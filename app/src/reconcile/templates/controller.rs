@@ -15,7 +15,7 @@ use super::{Template, Writer, act, draining};
 use crate::reconcile::runtime::{Cleanup, Controller, Halt, KindHandle, Report};
 use crate::reconcile::{Context, children};
 
-pub struct TemplateController {
+pub(crate) struct TemplateController {
     context: Arc<Context>,
 }
 

@@ -8,7 +8,7 @@ mod draining;
 use domain::resource::Resource;
 use domain::workers::template::WorkerResourceTemplate;
 
-pub use self::controller::TemplateController;
+pub(crate) use self::controller::TemplateController;
 use super::runtime::StatusWriter;
 
 type Template = Resource<WorkerResourceTemplate>;

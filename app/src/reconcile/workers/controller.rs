@@ -27,7 +27,7 @@ use crate::reconcile::runtime::{Cleanup, Controller, Halt, KindHandle, Report, S
 const SKIP_DRAIN_LIMIT: (Duration, Reason) =
     (Duration::from_secs(50), Reason::TemporalStateFetchFailed);
 
-pub struct WorkerController<K> {
+pub(crate) struct WorkerController<K> {
     context: Arc<Context>,
     polls: ResyncSchedule,
     memories: Mutex<HashMap<Key, Memory>>,

@@ -8,7 +8,7 @@ use ports::kubernetes::Secrets;
 
 /// The error says what stands in the way. A pod cannot start without a Secret that it requires,
 /// so waiting for one costs nothing.
-pub async fn read_imports(
+pub(crate) async fn read_imports(
     secrets: &dyn Secrets,
     beside: &Key,
     template: &PodTemplateSpec,

@@ -14,6 +14,6 @@ mod pass;
 mod survey;
 mod worker;
 
-pub use self::controller::WorkerController;
+pub(crate) use self::controller::WorkerController;
 pub(super) use self::pace::Pace;
 pub(super) use self::parked::Parked;

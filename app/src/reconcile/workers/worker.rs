@@ -18,7 +18,7 @@ use crate::reconcile::resync::ResyncSchedule;
 use crate::reconcile::stores::Stored;
 
 /// Either kind of worker, with a store for it and for its twin.
-pub trait StoredWorker: WorkerKind<Twin: Stored> + Stored {}
+pub(crate) trait StoredWorker: WorkerKind<Twin: Stored> + Stored {}
 
 impl<K: WorkerKind<Twin: Stored> + Stored> StoredWorker for K {}
 

@@ -10,9 +10,12 @@ use std::fmt::{self, Display};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::action::{ActionSpec, AttributeSpec, PrioritySpec, TimeoutsSpec, WorkflowSpec};
+pub(crate) use self::action::{
+    ActionSpec, AttributeSpec, PrioritySpec, TimeoutsSpec, WorkflowSpec,
+};
 pub use self::rules::DURATION;
-pub use self::timing::{CalendarSpec, IntervalSpec, Range, TimingSpec};
+pub(crate) use self::timing::{CalendarSpec, TimingSpec};
+pub use self::timing::{IntervalSpec, Range};
 use crate::lifecycle::DeletionPolicy;
 use crate::resource::LocalRef;
 use crate::schema::{immutable, name_immutable, name_required, namespace_ref_immutable};

@@ -1,6 +1,7 @@
 //! What becomes of a schedule that Temporal lacks.
 
 use super::*;
+use crate::schedule::status::Ending;
 
 fn hour(hour: i64) -> Timestamp {
     Timestamp::from_second(hour * 3600).unwrap()

@@ -77,7 +77,7 @@ impl OwnCredentials {
 }
 
 /// Whether a container of this wired template uses a credential of its own.
-pub fn keeps_own_credentials(template: &PodTemplateSpec) -> bool {
+pub(crate) fn keeps_own_credentials(template: &PodTemplateSpec) -> bool {
     !OwnCredentials::take(&mut template.clone()).0.is_empty()
 }
 

@@ -10,7 +10,8 @@ use k8s_openapi::api::core::v1::{
 };
 
 use self::credentials::OwnCredentials;
-pub use self::credentials::{Imports, imported_secrets, keeps_own_credentials};
+pub(crate) use self::credentials::keeps_own_credentials;
+pub use self::credentials::{Imports, imported_secrets};
 pub(super) use self::unwire::disconnect;
 use self::unwire::unwire;
 use self::variables::{
@@ -18,11 +19,11 @@ use self::variables::{
     INJECTED, KEY_PATH, Mount, NAMESPACE, SERVER_NAME, TLS, containers, is_mounted, is_wired,
     mounts_volume,
 };
-pub use self::variables::{dialled_address, polled_namespace, runs_build};
+pub(crate) use self::variables::{dialled_address, polled_namespace, runs_build};
 use crate::connection::pods::{PodConnection, SecretKey};
 use crate::digest::fingerprint;
 
-pub const CONNECTION_HASH: &str = "temporal.io/connection-spec-hash";
+pub(crate) const CONNECTION_HASH: &str = "temporal.io/connection-spec-hash";
 
 /// Everything that we add to a user's pod template.
 #[derive(Clone, Copy, Debug)]
@@ -51,13 +52,13 @@ impl Wiring<'_> {
 
     /// Wires a template as format 1 did, where the connection's credentials won. It only serves
     /// to recognise such pods, and to leave them running.
-    pub fn apply_as_format_1(&self, template: &mut PodTemplateSpec) {
+    pub(crate) fn apply_as_format_1(&self, template: &mut PodTemplateSpec) {
         self.wire(template, |_| true, &OwnCredentials::default());
     }
 
     /// Moves live pods to this connection. A webhook may have added containers, which get nothing:
     /// the user's are those of `declared` or, where that template is lost, those that we wired.
-    pub fn reapply(
+    pub(crate) fn reapply(
         &self,
         live: &mut PodTemplateSpec,
         declared: Option<&PodTemplateSpec>,

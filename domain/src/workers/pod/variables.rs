@@ -57,14 +57,14 @@ pub(super) const AUTHORITY: Mount = Mount {
 };
 
 /// Returns the Temporal namespace that we, or the worker controller, wired these pods to.
-pub fn polled_namespace(template: &PodTemplateSpec) -> Option<&str> {
+pub(crate) fn polled_namespace(template: &PodTemplateSpec) -> Option<&str> {
     // A webhook may have put a container of its own first.
     let wired = containers(template).find(|container| is_wired(container));
     value_of(wired.or(containers(template).next())?, NAMESPACE)
 }
 
 /// Returns the address that the pods of this build dial.
-pub fn dialled_address<'a>(
+pub(crate) fn dialled_address<'a>(
     deployment: &'a Deployment,
     worker: &str,
     build_id: &str,
@@ -73,7 +73,7 @@ pub fn dialled_address<'a>(
 }
 
 /// Whether the selector and the pods both show that the Deployment runs this build of this worker.
-pub fn runs_build(deployment: &Deployment, worker: &str, build_id: &str) -> bool {
+pub(crate) fn runs_build(deployment: &Deployment, worker: &str, build_id: &str) -> bool {
     let selector = &deployment.spec.selector;
     selector.match_labels == Some(naming::selector(worker, build_id))
         && selector.match_expressions.iter().flatten().next().is_none()

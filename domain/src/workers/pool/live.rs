@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::spec::{RetentionPolicy, WorkerPoolSpec};
 use crate::workers::child::Child;
 
-pub const POOL_LABEL: &str = "temporal.io/worker-pool";
+pub(crate) const POOL_LABEL: &str = "temporal.io/worker-pool";
 pub(super) const POLICY: &str = "persistentVolumeClaimRetentionPolicy";
 
 /// What decisions need of a live StatefulSet.
@@ -43,7 +43,7 @@ impl LiveSet {
 
     /// The merge patch that sets the policy and the count, if either differs. They need neither a
     /// connection nor a valid pod template, and whether a disk is deleted depends on them.
-    pub fn policy_patch(&self, spec: &WorkerPoolSpec) -> Option<Value> {
+    pub(crate) fn policy_patch(&self, spec: &WorkerPoolSpec) -> Option<Value> {
         let differs = self.retention != spec.retention() || self.replicas != spec.replicas;
         differs.then(|| json!({"spec": {"replicas": spec.replicas, POLICY: spec.retention()}}))
     }

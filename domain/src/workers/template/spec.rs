@@ -64,7 +64,7 @@ pub struct WorkerResourceTemplateSpec {
 }
 
 impl WorkerResourceTemplateSpec {
-    pub fn parent(&self) -> Option<&str> {
+    pub(crate) fn parent(&self) -> Option<&str> {
         let named = self
             .worker_deployment_ref
             .as_ref()

@@ -311,7 +311,7 @@ async fn a_namespaces_address_is_looked_up_again_only_after_a_failure() {
     let located = async || {
         cloud
             .in_namespace("orders", async |plane| {
-                Ok((plane.link.settings().address.clone(), plane.namespace_id))
+                Ok((plane.channel.settings().address.clone(), plane.namespace_id))
             })
             .await
     };
