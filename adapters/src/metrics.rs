@@ -135,7 +135,7 @@ impl Metrics {
             .inc();
     }
 
-    /// In the OpenMetrics text format.
+    /// Renders all metrics in the OpenMetrics text format.
     pub fn encode(&self) -> String {
         // Held to the end, so that two scrapes do not refill the gauges together.
         let censuses = self.censuses.lock();

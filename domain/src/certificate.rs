@@ -12,23 +12,23 @@ const RENEW_AFTER: SignedDuration = SignedDuration::from_hours(240 * DAY);
 /// How long every API server gets to learn of a certificate before it is served.
 const WARM_UP: SignedDuration = SignedDuration::from_mins(5);
 
-/// Self-signed, so it is its own authority.
+/// The webhook's certificate. It is self-signed, so it is also its own authority.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Certificate {
     pub issued: Timestamp,
     pub host: String,
-    /// PEM.
+    /// The certificate is encoded as PEM.
     pub certificate: String,
-    /// PEM.
+    /// The private key is encoded as PEM.
     pub key: Sensitive,
 }
 
-/// Oldest first.
+/// The webhook's certificates, kept in order from the oldest to the newest.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Certificates(pub Vec<Certificate>);
 
 impl Certificates {
-    /// Drops those that are of no use. Returns whether a new one must be added.
+    /// Drops the certificates that are of no use, and returns whether a new one must be added.
     pub fn prune(&mut self, host: &str, now: Timestamp) -> bool {
         self.0
             .retain(|held| held.host == host && now.duration_since(held.issued) < LIFETIME);
@@ -37,7 +37,7 @@ impl Certificates {
             .is_none_or(|newest| now.duration_since(newest.issued) >= RENEW_AFTER)
     }
 
-    /// What the API server must trust.
+    /// Returns the CA bundle that the API server must trust.
     pub fn bundle(&self) -> String {
         self.0
             .iter()

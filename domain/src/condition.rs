@@ -11,7 +11,7 @@ pub const READY: &str = "Ready";
 pub(crate) const RECONCILING: &str = "Reconciling";
 pub(crate) const STALLED: &str = "Stalled";
 
-/// In characters. A server's error can be of any length; a status and an Event cannot.
+/// A message is cut to this many characters, as a server's error may not fit a status or an Event.
 const LONGEST_MESSAGE: usize = 4096;
 
 /// One aspect of the resource's state.
@@ -67,7 +67,7 @@ impl ConditionUpdate {
         }
     }
 
-    /// As against a success, or a wait that is in order.
+    /// Whether the update reports a failure, rather than a success or a normal wait.
     pub fn is_failure(&self) -> bool {
         !self.holds && !self.reason.is_waiting()
     }

@@ -4,12 +4,11 @@ use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-/// SHA-256, in lower-case hex.
 pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }
 
-/// 128 bits in hex. Each part carries its length, so no two lists run together alike.
+/// Returns a 128-bit digest in hex. Each part's length is hashed, so parts cannot run together.
 pub(crate) fn of_parts(parts: &[&str]) -> String {
     let framed: String = parts
         .iter()
@@ -18,7 +17,7 @@ pub(crate) fn of_parts(parts: &[&str]) -> String {
     sha256_hex(framed).chars().take(32).collect()
 }
 
-/// Hex SHA-256 of a value's JSON, with sorted keys, so that no struct's field order matters.
+/// Hashes a value's JSON with SHA-256. Keys are sorted, so that field order does not matter.
 pub fn fingerprint(value: &impl Serialize) -> String {
     let mut json = serde_json::to_value(value).unwrap_or(Value::Null);
     json.sort_all_objects();

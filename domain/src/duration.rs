@@ -64,7 +64,7 @@ fn digits(text: &str) -> Option<u128> {
         .then(|| text.parse().ok())?
 }
 
-/// The shortest spelling that `parse` reads back exactly, such as `3d` or `1h30m`.
+/// Returns the shortest spelling that `parse` reads back exactly, such as `3d` or `1h30m`.
 pub fn format(duration: Duration) -> String {
     let units = [("d", DAY.as_nanos())]
         .into_iter()

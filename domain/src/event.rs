@@ -27,7 +27,7 @@ impl Event {
         }
     }
 
-    /// A warning for a failure that `before` does not already show.
+    /// Returns a Warning for a failure that `before` does not already show.
     pub fn for_new_failure(before: &Conditions, ready: &ConditionUpdate) -> Option<Self> {
         let known = before.has_ready_reason(ready.reason);
         (ready.is_failure() && !known).then(|| Self::warning(ready.reason, ready.message.clone()))

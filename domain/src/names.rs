@@ -7,7 +7,7 @@ use crate::digest;
 const LONGEST_LABEL: usize = 63;
 const LONGEST_NAME: usize = 253;
 
-/// Two of these and their digests fit in one name.
+/// A slug is cut to this length, so that two slugs and their digests fit in one name.
 const LONGEST_SLUG: usize = 100;
 
 fn is_label_of_any_length(text: &str) -> bool {
@@ -39,8 +39,8 @@ fn slug(name: &str) -> String {
     cut(&joined, LONGEST_SLUG).trim_end_matches('-').to_owned()
 }
 
-/// The name itself, or else its slug with a digest. It depends on no other name, so separate
-/// exports of one Service agree.
+/// Returns the name if it is valid, or else its slug with a digest. The result depends on no other
+/// name, so separate exports of one Service agree.
 pub fn resource_name(name: &str) -> String {
     if name.len() <= LONGEST_SLUG && is_dns_subdomain(name) {
         return name.to_owned();
@@ -53,7 +53,7 @@ fn with_digest(name: &str) -> String {
     named.trim_start_matches('-').to_owned()
 }
 
-/// For all objects of one kind in a namespace: `parent.slug`, with a digest where slugs collide.
+/// Names all of a namespace's objects of one kind `parent.slug`, with a digest where slugs collide.
 pub(crate) fn child_names<'a>(
     parent: &str,
     names: impl IntoIterator<Item = &'a String>,
@@ -77,7 +77,7 @@ pub(crate) fn child_names<'a>(
     named
 }
 
-/// The text as one word of a shell command.
+/// Quotes the text, where needed, so that a shell reads it as one word.
 pub(crate) fn shell_word(text: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-:/".contains(c);
     if !text.is_empty() && text.chars().all(is_plain) {
@@ -86,7 +86,6 @@ pub(crate) fn shell_word(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
-/// The first `characters` of `text`.
 pub fn cut(text: &str, characters: usize) -> &str {
     text.char_indices()
         .nth(characters)

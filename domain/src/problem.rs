@@ -9,9 +9,9 @@ use crate::reason::Reason;
 /// When to look at a resource again. A change to it or to a dependency always comes first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Retry {
-    /// Soon, then less and less often.
+    /// The resource is retried soon, and then less and less often.
     Backoff,
-    /// With the rest of its Connection's resources.
+    /// The resource is retried at the next resync of its Connection.
     Resync,
     After(Duration),
     OnChange,

@@ -14,12 +14,11 @@ use crate::condition::{ConditionUpdate, Conditions, Verdict};
 use crate::problem::Problem;
 use crate::reason::Reason;
 
-/// Set to `"true"`, it stops the operator from acting on one resource.
+/// This annotation, set to `"true"`, stops the operator from acting on one resource.
 pub const PAUSE_ANNOTATION: &str = "temporal.simonemms.com/paused";
 
 const CONNECTION: &str = "Connection";
 
-/// One of our custom resource kinds.
 pub trait Kind: Clone + Debug + Sized + Send + Sync + 'static {
     const GROUP: &'static str = crate::GROUP;
     const VERSION: &'static str = crate::VERSION;
@@ -36,7 +35,6 @@ pub trait Kind: Clone + Debug + Sized + Send + Sync + 'static {
     fn lookups(resource: &Resource<Self>) -> Vec<Lookup>;
 }
 
-/// What the statuses of all kinds have in common.
 pub trait Status: Data + Default {
     fn conditions(&self) -> &Conditions;
 
@@ -72,7 +70,7 @@ impl<K: Kind> Resource<K> {
         })
     }
 
-    /// What the status says of this generation.
+    /// Returns what the status says of the resource's present generation.
     pub fn verdict(&self) -> Verdict {
         self.status.conditions().verdict(self.meta.generation)
     }
@@ -97,9 +95,9 @@ pub struct Meta {
     pub deleting: bool,
     pub finalizers: Vec<String>,
     pub owners: Vec<OwnerReference>,
-    /// Only those that start with `temporal.`, so that caches stay small.
+    /// Only annotations that start with `temporal.` are kept, so that caches stay small.
     pub annotations: BTreeMap<String, String>,
-    /// Likewise.
+    /// Only labels that start with `temporal.` are kept, for the same reason.
     pub labels: BTreeMap<String, String>,
 }
 
@@ -108,7 +106,7 @@ impl Meta {
         self.finalizers.iter().any(|held| held == finalizer)
     }
 
-    /// Whether it is deleted, and this finalizer no longer holds it.
+    /// Whether the resource is deleted, and this finalizer no longer holds it.
     pub fn is_released(&self, finalizer: &str) -> bool {
         self.deleting && !self.has_finalizer(finalizer)
     }
@@ -148,7 +146,6 @@ impl Meta {
     }
 }
 
-/// A Kubernetes namespace and a name in it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
     pub namespace: Arc<str>,
@@ -163,7 +160,7 @@ impl Key {
         }
     }
 
-    /// References never leave their Kubernetes namespace, so this is how all are resolved.
+    /// Returns the key of `name` in the same namespace, which a reference can never leave.
     pub fn sibling(&self, name: &str) -> Self {
         Self {
             namespace: self.namespace.clone(),
@@ -226,8 +223,9 @@ pub enum Lookup {
     Refers(&'static str, Key),
     /// The resources that name this object in Temporal, on whichever Service.
     Names(String),
-    /// Those of them that have recorded this Temporal namespace, or none yet. Every namespace
-    /// may have an attribute of the same name, so rivals are looked for by this.
+    /// The resources that name this object and have recorded this Temporal namespace, or none yet.
+    /// Every namespace may have an attribute of the same name, so this narrows the search for
+    /// rivals.
     NamesIn(Option<String>, String),
 }
 

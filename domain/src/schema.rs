@@ -10,7 +10,7 @@ pub fn immutable(field: &str) -> Value {
     rule("self == oldSelf", &format!("{field} is immutable"))
 }
 
-/// For a `LocalRef`.
+/// Returns the rule that the `LocalRef` in this field has a name.
 pub fn name_required(field: &str) -> Value {
     rule(
         "has(self.name) && size(self.name) > 0",
@@ -18,7 +18,7 @@ pub fn name_required(field: &str) -> Value {
     )
 }
 
-/// For the `namespaceRef` of a kind that lives in its namespace.
+/// Returns the rule that fixes the `namespaceRef` of a kind that lives in its namespace.
 pub(crate) fn namespace_ref_immutable() -> Value {
     rule(
         "self.name == oldSelf.name",
@@ -27,7 +27,7 @@ pub(crate) fn namespace_ref_immutable() -> Value {
     )
 }
 
-/// For a `LocalRef`.
+/// Returns the rule that the name of the `LocalRef` in this field cannot change.
 pub(crate) fn name_immutable(field: &str) -> Value {
     rule(
         "self.name == oldSelf.name",

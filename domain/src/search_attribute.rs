@@ -89,7 +89,7 @@ pub struct DesiredAttribute {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct LiveAttribute {
-    /// `None` is a type that this release does not know.
+    /// This is `None` if the attribute has a type that this release does not know.
     pub kind: Option<AttributeType>,
     /// An attribute has no ID. The ID of its namespace at least tells it from an attribute in a
     /// later namespace of the same name.

@@ -62,7 +62,7 @@ pub fn secret(name: &str, entries: Value) -> Manifest {
     }))
 }
 
-/// One YAML stream.
+/// Joins the manifests into one YAML stream.
 pub fn stream(manifests: &[Manifest]) -> String {
     manifests
         .iter()

@@ -31,7 +31,7 @@ pub struct State {
     /// The names of the namespaces that someone has promoted.
     pub global: BTreeSet<String>,
     pub namespaces: BTreeMap<String, (NamespaceInfo, NamespaceConfig)>,
-    /// They belong to the whole Service.
+    /// Search attributes belong to the whole Service.
     pub attributes: BTreeMap<String, i32>,
     pub updates: usize,
     /// The adds that began while another was running.

@@ -12,7 +12,7 @@ use crate::kubernetes::KubernetesError;
 
 type Result<T> = std::result::Result<T, KubernetesError>;
 
-/// It is called with the owner of each child that is created, changed or deleted. It must not block.
+/// The listener gets the owner of each child that is made, changed or deleted. It must not block.
 pub type ChildListener = Box<dyn Fn(&ChildOwner) + Send + Sync>;
 
 #[async_trait]

@@ -10,32 +10,34 @@ use serde_json::Value;
 
 use crate::kubernetes::KubernetesError;
 
-/// Told the key of a worker resource whose Deployments or autoscalers changed. It must not block.
+/// The listener gets each worker whose Deployments or autoscalers changed. It must not block.
 pub type WorkloadListener = Box<dyn Fn(&Key) + Send + Sync>;
 
 /// The Deployments of worker versions, and their backups. The reads that are not `async` come from
 /// caches, which may trail the API server but show this process's own writes, except for a moment after a relist.
 #[async_trait]
 pub trait Deployments: Send + Sync {
-    /// The Deployments labelled as versions of this worker, whoever owns them, in name order.
+    /// Returns the Deployments labelled as versions of this worker, whoever owns them, by name.
     fn versions(&self, worker: &Key) -> Vec<Workload>;
 
-    /// The HorizontalPodAutoscalers that scale this Deployment.
+    /// Returns the HorizontalPodAutoscalers that scale this Deployment.
     fn autoscalers(&self, deployment: &Key) -> Vec<Autoscaler>;
 
+    /// The listener is called after the caches show the change.
     fn listen(&self, listener: WorkloadListener);
 
+    /// Reads the whole Deployment from the API server, and returns `None` only if it is absent.
     async fn get(&self, deployment: &Key) -> Result<Option<StoredDeployment>, KubernetesError>;
 
-    /// `false` if the name is taken. It takes JSON, which can hold fields that our types lack.
+    /// Returns `false` if the name is taken. It takes JSON, to carry fields that our types lack.
     async fn create(&self, deployment: &Value) -> Result<bool, KubernetesError>;
 
-    /// A JSON merge patch. `Conflict` unless the Deployment has the `metadata.uid` and any
-    /// `metadata.resourceVersion` that it names.
+    /// Sends a JSON merge patch. It fails as `Conflict` unless the Deployment has the
+    /// `metadata.uid` and any `metadata.resourceVersion` that the patch names.
     async fn patch(&self, deployment: &Key, patch: &Value) -> Result<(), KubernetesError>;
 
-    /// Goes through `/scale`, which admission rules about pods do not see. `Conflict` unless the
-    /// Deployment has this UID, and this resource version if one is given.
+    /// Writes through `/scale`, which admission rules about pods do not see. It fails as `Conflict`
+    /// unless the Deployment has this UID, and this resource version if one is given.
     async fn scale(
         &self,
         deployment: &Key,
@@ -44,15 +46,15 @@ pub trait Deployments: Send + Sync {
         replicas: i32,
     ) -> Result<(), KubernetesError>;
 
-    /// Never deletes a later Deployment of the same name. One that has gone is no error.
+    /// Never deletes a later Deployment of the same name. It succeeds if the Deployment has gone.
     async fn delete(&self, deployment: &Key, uid: &str) -> Result<(), KubernetesError>;
 
-    /// The revisions that are labelled as backups of this worker. This is a real request.
+    /// Lists the revisions labelled as this worker's backups, from the API server and not a cache.
     async fn backups(&self, worker: &Key) -> Result<Vec<ControllerRevision>, KubernetesError>;
 
-    /// One whose name is taken is no error, as a name stands for its content.
+    /// Succeeds if the name is already taken, because a backup's name stands for its content.
     async fn create_backup(&self, backup: &ControllerRevision) -> Result<(), KubernetesError>;
 
-    /// Never deletes a later one of the same name. One that has gone is no error.
+    /// Never deletes a later backup of the same name. It succeeds if the backup has gone.
     async fn delete_backup(&self, backup: &Key, uid: &str) -> Result<(), KubernetesError>;
 }

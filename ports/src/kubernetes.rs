@@ -39,7 +39,7 @@ impl KubernetesError {
     }
 }
 
-/// Told of each change to a cache, with the resource before and after. It must not block.
+/// The listener gets the resource before and after each change to a cache. It must not block.
 pub type Listener<K> = Box<dyn Fn(Option<&Resource<K>>, Option<&Resource<K>>) + Send + Sync>;
 
 /// The resources of one kind. Reads come from a cache, which may trail the API server but shows
@@ -47,24 +47,26 @@ pub type Listener<K> = Box<dyn Fn(Option<&Resource<K>>, Option<&Resource<K>>) + 
 /// installed is empty.
 #[async_trait]
 pub trait Store<K: Kind>: Send + Sync {
+    /// Returns the cached resource, and makes no request.
     fn get(&self, key: &Key) -> Option<Arc<Resource<K>>>;
 
-    /// The resources whose `Kind::lookups` include this one, in key order.
+    /// Returns the resources whose `Kind::lookups` include this lookup, in key order.
     fn find(&self, lookup: &Lookup) -> Vec<Arc<Resource<K>>>;
 
-    /// Whether `find` would give any, at no cost for each.
+    /// Whether `find` would return any resource. The cost does not grow with their number.
     fn has(&self, lookup: &Lookup) -> bool;
 
+    /// Returns every cached resource, and makes no request.
     fn all(&self) -> Vec<Arc<Resource<K>>>;
 
     /// The listener is called after the cache shows the change, and may read any store.
     fn listen(&self, listener: Listener<K>);
 
-    /// Whether `resource` is still exactly what the API server holds. This is a real request.
+    /// Asks the API server whether `resource` is still exactly what it holds.
     async fn is_current(&self, resource: &Resource<K>) -> Result<bool, KubernetesError>;
 
-    /// Whether this kind's CRD is being deleted, which deletes every resource of the kind without
-    /// anyone having asked for that. This is a real request. Ask after seeing the deletion.
+    /// Asks the API server whether this kind's CRD is being deleted, which deletes every resource
+    /// of the kind though nobody asked for that. Call it after seeing a resource's deletion.
     async fn is_uninstalling(&self) -> Result<bool, KubernetesError>;
 
     /// Fails as `Conflict` if `resource` has changed, and as `NotFound` if it has gone.
@@ -90,12 +92,12 @@ pub trait Store<K: Kind>: Send + Sync {
     ) -> Result<Arc<Resource<K>>, KubernetesError>;
 }
 
-/// Told which Secret was created, changed or deleted. It must not block.
+/// The listener gets the key of a Secret that was created, changed or deleted. It must not block.
 pub type SecretListener = Box<dyn Fn(&Key) + Send + Sync>;
 
 #[async_trait]
 pub trait Secrets: Send + Sync {
-    /// `None` only when the Secret is known to be absent. Asking again is free until it changes.
+    /// Returns `None` only if the Secret is known to be absent. It is cached until it changes.
     async fn get(&self, key: &Key) -> Result<Option<Arc<SecretData>>, KubernetesError>;
 
     /// The listener hears at least of every Secret that `get` was asked for.
@@ -104,7 +106,7 @@ pub trait Secrets: Send + Sync {
 
 #[async_trait]
 pub trait Events: Send + Sync {
-    /// Best effort: a lost Event never fails a pass.
+    /// Publishes the Event if it can. A lost Event never fails a pass.
     async fn publish(&self, about: &ObjectRef, event: Event);
 }
 
@@ -125,7 +127,9 @@ pub trait ClusterReader: Send + Sync {
         key: &str,
     ) -> Result<Option<Vec<u8>>, KubernetesError>;
 
+    /// Returns the UID of a Kubernetes namespace. It fails if the namespace cannot be read.
     async fn namespace_uid(&self, namespace: &str) -> Result<String, KubernetesError>;
 
+    /// Whether the deletion of this Kubernetes namespace has begun.
     async fn is_namespace_deleting(&self, namespace: &str) -> Result<bool, KubernetesError>;
 }

@@ -12,8 +12,9 @@ use std::time::Duration;
 use domain::reason::Reason;
 use jiff::Timestamp;
 
-/// The time of day. Waits and deadlines use Tokio's clock, which a simulation can drive.
+/// Tells the time of day. Waits and deadlines use Tokio's clock, which a simulation can drive.
 pub trait Clock: Send + Sync {
+    /// Returns the wall-clock time, which may step backwards.
     fn now(&self) -> Timestamp;
 }
 
@@ -22,6 +23,6 @@ pub trait Telemetry: Send + Sync {
     /// `failure` is the reason, if the pass failed. Waiting for a dependency is no failure.
     fn pass_finished(&self, kind: &'static str, took: Duration, failure: Option<Reason>);
 
-    /// An object had left a spec that it once matched, and was put back.
+    /// Counts an object that had drifted from a spec that it once matched, and was put back.
     fn drift_repaired(&self, kind: &'static str);
 }

@@ -9,12 +9,12 @@ use crate::grpc::{Channel, wire};
 #[derive(Clone)]
 pub struct DataPlane {
     pub channel: Channel,
-    /// What requests there must call the namespace.
+    /// Requests to the data plane must name the namespace by this ID.
     pub namespace_id: String,
 }
 
 impl Cloud {
-    /// Makes a call at the namespace's own address. `NotFound` if the namespace is absent.
+    /// Makes a call at the namespace's own address. It fails as `NotFound` if that is absent.
     pub async fn in_namespace<T, Sent>(
         &self,
         name: &str,

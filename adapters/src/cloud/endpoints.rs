@@ -21,21 +21,21 @@ use super::operations::{Revision, new_id, phase, stale, started};
 use super::{Cloud, Ops, PAGE_SIZE};
 use crate::grpc::{all_pages, call, optional, payload, wire};
 
-/// Field numbers in `EndpointSpec`.
+/// These are field numbers in `EndpointSpec`.
 const TARGET: u32 = 2;
 const POLICIES: u32 = 3;
 const OLD_DESCRIPTION: u32 = 4;
 const DESCRIPTION: u32 = 5;
 
-/// In `EndpointTargetSpec`.
+/// This is a field number in `EndpointTargetSpec`.
 const WORKER: u32 = 1;
 
-/// In `WorkerTargetSpec`.
+/// These are field numbers in `WorkerTargetSpec`.
 const NAMESPACE_ID: u32 = 1;
 const TASK_QUEUE: u32 = 2;
 
 impl Cloud {
-    /// An empty name lists all.
+    /// Lists the endpoints of this name, or all endpoints if the name is empty.
     async fn endpoints_named(&self, name: &str) -> Result<Vec<LiveEndpoint>> {
         let account = self.account().await?;
         all_pages(|page_token| async move {
@@ -187,7 +187,7 @@ fn edited(encoded: &[u8], desired: &DesiredEndpoint, account: &Account) -> Resul
     Ok(spec)
 }
 
-/// Policies of a form that these protos do not know stay, as do those of callers that stay.
+/// Keeps the policies of callers that are still allowed, and any that our protos cannot read.
 fn policies(held: Vec<Vec<u8>>, mut missing: BTreeSet<String>) -> Result<Vec<Vec<u8>>> {
     let mut policies = Vec::new();
     for policy in held {
@@ -206,7 +206,7 @@ fn caller(policy: EndpointPolicySpec) -> Option<String> {
     policy.variant.map(|Allows(allowed)| allowed.namespace_id)
 }
 
-/// `None` if it has been deleted.
+/// Returns `None` if the endpoint has been deleted.
 fn to_live(held: Endpoint, account: &Account) -> Result<Option<LiveEndpoint>> {
     let Some(phase) = phase(held.state) else {
         return Ok(None);

@@ -32,9 +32,9 @@ const PAGE_SIZE: i32 = 1000;
 pub struct Cloud {
     channel: Channel,
     metrics: Arc<Metrics>,
-    /// A key belongs to one account for life.
+    /// The account is read once, because an API key never moves to another account.
     account: OnceLock<Account>,
-    /// By namespace name.
+    /// Each data plane is filed under the name of its namespace.
     data_planes: Mutex<BTreeMap<String, DataPlane>>,
 }
 
@@ -75,7 +75,7 @@ impl Cloud {
 
 #[async_trait]
 impl Service for Cloud {
-    /// The Ops API has no health service, so any considered answer will do.
+    /// The Ops API has no health service, so any deliberate answer from it counts as healthy.
     async fn check_health(&self) -> Result<()> {
         match self.fetch_account().await {
             Err(error)

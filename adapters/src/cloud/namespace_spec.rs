@@ -19,16 +19,16 @@ use proto::cloud::namespace::v1::{
 use super::operations::phase;
 use crate::grpc::wire;
 
-/// Field numbers in `NamespaceSpec`.
+/// These are field numbers in `NamespaceSpec`.
 const RETENTION_DAYS: u32 = 3;
 const MTLS_AUTH: u32 = 4;
 const API_KEY_AUTH: u32 = 7;
 const LIFECYCLE: u32 = 9;
 
-/// In `ApiKeyAuthSpec` and `LifecycleSpec`.
+/// This field has the same number in `ApiKeyAuthSpec` and `LifecycleSpec`.
 const SWITCH: u32 = 1;
 
-/// In `MtlsAuthSpec`.
+/// These are field numbers in `MtlsAuthSpec`.
 const OLD_CA: u32 = 1;
 const FILTERS: u32 = 2;
 const ENABLED: u32 = 3;
@@ -50,7 +50,7 @@ pub(super) fn marker_of(held: &Namespace) -> Marker {
     Marker::read(|key| held.tags.get(&tag_key(key)).cloned())
 }
 
-/// What only a create can set.
+/// Encodes the fields that only a create can set.
 pub(super) fn initial(desired: &DesiredNamespace) -> Vec<u8> {
     let regions = desired
         .cloud

@@ -15,7 +15,7 @@ use super::operations::{Revision, new_id, phase, stale, started};
 use super::{Cloud, Ops, PAGE_SIZE};
 use crate::grpc::{all_pages, call, optional};
 
-/// How often a spec is read and sent again while others keep changing it.
+/// A spec is read and sent at most this many times while others keep changing it.
 const TRIES: usize = 4;
 
 impl Cloud {

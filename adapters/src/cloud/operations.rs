@@ -12,11 +12,11 @@ use proto::cloud::resource::v1::ResourceState;
 use super::{Cloud, Ops};
 use crate::grpc::{call, optional};
 
-/// Bounds on the pace that Cloud asks for.
+/// The polling interval that Cloud asks for is kept within these bounds.
 const SOONEST: Duration = Duration::from_millis(100);
 const LATEST: Duration = Duration::from_secs(60);
 
-/// What decides whether an object can be written to.
+/// An object's version and phase, which decide whether it can be written to.
 pub(super) struct Revision {
     pub version: String,
     pub phase: Phase,
@@ -28,7 +28,7 @@ pub(super) fn new_id() -> String {
     uuid::Uuid::new_v4().to_string()
 }
 
-/// `None` for an object that has been deleted.
+/// Returns `None` for an object that has been deleted.
 pub(super) fn phase(state: i32) -> Option<Phase> {
     Some(match ResourceState::try_from(state) {
         Ok(ResourceState::Deleted) => return None,
@@ -68,7 +68,7 @@ pub(super) fn outcome(operation: Option<AsyncOperation>) -> Result<Progress> {
     ))
 }
 
-/// The outcome of a write, as far as its reply tells.
+/// Returns the outcome of a write, as far as its reply tells.
 pub(super) fn started(reply: Result<Option<AsyncOperation>>) -> Result<Progress> {
     match reply {
         Err(error)
@@ -97,7 +97,7 @@ impl Cloud {
             .async_operation)
     }
 
-    /// Is pending while the object is busy. It names no operation, since that is another write's.
+    /// Returns `Pending` while the object is busy, without the operation, which is another write's.
     pub(super) async fn running_write_at(&self, revision: &Revision) -> Result<Progress> {
         let busy = |check_after| Progress::Pending {
             operation: None,
@@ -116,8 +116,8 @@ impl Cloud {
         })
     }
 
-    /// `started`, for a write that carried `version`. Cloud does not document how it refuses a
-    /// stale version or a busy object, so `reread` tells those from a refusal of the content.
+    /// Works as `started` does, for a write that carried `version`. Cloud does not document how it
+    /// refuses a stale version or a busy object, so `reread` tells those from refused content.
     pub(super) async fn started_at(
         &self,
         version: &str,

@@ -15,8 +15,8 @@ use tower::{BoxError, ServiceBuilder};
 
 use super::misconfigured;
 
-/// For one attempt. Describing a worker deployment can block for 4 s, and deleting many
-/// namespaces at once takes as long.
+/// This deadline covers one attempt. Describing a worker deployment can block for 4 s, and deleting
+/// many namespaces at once takes as long.
 const DEADLINE: Duration = Duration::from_secs(15);
 
 const CALLS_AT_ONCE: usize = 64;

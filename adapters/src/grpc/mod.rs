@@ -20,10 +20,10 @@ use crate::metrics::Metrics;
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(5);
 
-/// For a call with all of its retries.
+/// This deadline covers a call together with all of its retries.
 const DEADLINE: Duration = Duration::from_secs(20);
 
-/// The waits after a rate limit. Jitter can double each.
+/// A call waits this long after it hits a rate limit. Jitter can double each wait.
 const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(Duration::from_millis(35))
     .with_max_delay(Duration::from_millis(1_400))
@@ -55,7 +55,7 @@ macro_rules! call {
 }
 pub(crate) use call;
 
-/// Clones share one channel.
+/// A gRPC channel to one address. Clones share the connection.
 #[derive(Clone)]
 pub struct Channel {
     transport: Transport,
@@ -64,7 +64,7 @@ pub struct Channel {
 }
 
 impl Channel {
-    /// Dials at the first call. `headers` go on every call.
+    /// Opens a channel that dials at its first call, and sends `headers` with every call.
     pub fn open(
         settings: &Settings,
         headers: &[(&'static str, &'static str)],
@@ -96,8 +96,8 @@ impl Channel {
         &self.settings
     }
 
-    /// Use `call!`. It sends again only what the server has clearly not carried out, or will
-    /// know for a repeat.
+    /// Sends a call on behalf of `call!`. It retries only a request that the server has clearly not
+    /// carried out, or will recognise as a repeat.
     pub async fn call<Message: Clone, Reply, Sent>(
         &self,
         method: &str,
@@ -140,7 +140,7 @@ impl Channel {
     }
 }
 
-/// `GetClusterInfo` for `get_cluster_info`.
+/// Turns a method name such as `get_cluster_info` into `GetClusterInfo`.
 fn wire_name(method: &str) -> String {
     let capitalised = method.split('_').flat_map(|word| {
         let mut letters = word.chars();
@@ -154,7 +154,6 @@ fn misconfigured(message: impl Into<String>) -> TemporalError {
     TemporalError::new(Fault::Misconfigured, message)
 }
 
-/// Turns "not found" into `None`.
 pub fn optional<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.fault == Fault::NotFound => Ok(None),

@@ -24,7 +24,7 @@ pub fn null() -> Payload {
     }
 }
 
-/// `None` for any other encoding, and for data that is stored elsewhere.
+/// Returns `None` if the payload is not encoded as JSON, or if its data is stored elsewhere.
 pub fn to_json(payload: &Payload) -> Option<&str> {
     match payload.metadata.get(ENCODING)?.as_slice() {
         _ if !payload.external_payloads.is_empty() => None,
@@ -38,12 +38,12 @@ pub(crate) fn from_text(text: &str) -> Payload {
     from_json(serde_json::Value::from(text).to_string())
 }
 
-/// `None` unless it is a JSON string. Writers differ in what they escape, so compare this.
+/// Decodes a JSON string, or returns `None`. Compare the result, as writers escape differently.
 pub fn to_text(payload: &Payload) -> Option<String> {
     serde_json::from_str(to_json(payload)?).ok()
 }
 
-/// As `to_text`, where no payload, or an empty one, is the empty text.
+/// Works as `to_text` does, but reads a missing or empty payload as the empty text.
 pub(crate) fn to_description(payload: Option<Payload>) -> Option<String> {
     let payload = payload.filter(|payload| !payload.data.is_empty());
     payload.as_ref().map_or(Some(String::new()), to_text)

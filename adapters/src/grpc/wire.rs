@@ -18,7 +18,7 @@ pub fn replace(encoded: &[u8], numbers: &[u32], new: &impl Message) -> Result<Ve
     Ok(merged)
 }
 
-/// `encoded` with the message in this field, empty if it is unset, passed through `edit`.
+/// Passes the message in this field through `edit`. An unset field counts as an empty message.
 pub fn edit(
     encoded: &[u8],
     number: u32,
@@ -32,7 +32,7 @@ pub fn edit(
     )
 }
 
-/// The encoded messages in a repeated field.
+/// Returns the encoded messages in a repeated field.
 pub fn items(encoded: &[u8], number: u32) -> Result<Vec<Vec<u8>>> {
     let field = select(encoded, &|found| found == number)?;
     let (mut rest, mut items) = (field.as_slice(), Vec::new());

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::kubernetes::Cluster;
 
-/// How long an allowed token is not reviewed again. It bounds how late a revocation shows.
+/// An allowed token is trusted this long, which bounds how late a revocation takes effect.
 const REMEMBERED_FOR: Duration = Duration::from_secs(60);
 
 enum Access {
@@ -21,7 +21,7 @@ enum Access {
 
 pub struct Authorizer {
     cluster: Cluster,
-    /// Refusals are not kept, so strangers cannot fill it.
+    /// Only allowed tokens are remembered, so that strangers cannot fill this map.
     allowed: Mutex<HashMap<String, Instant>>,
 }
 

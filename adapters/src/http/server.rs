@@ -20,7 +20,7 @@ use tokio_rustls::TlsAcceptor;
 /// How long a TLS handshake or a request's body may take.
 pub(super) const READ_DEADLINE: Duration = Duration::from_secs(15);
 
-/// Longer than Go's clients keep an idle connection, so that they are the ones to close it.
+/// This outlasts the idle timeout of Go's clients, so that they close the connection first.
 const IDLE_DEADLINE: Duration = Duration::from_secs(120);
 
 /// Where to listen: `0` for nowhere, `:PORT` for every address, or `IP:PORT`.
@@ -54,7 +54,7 @@ impl Display for BindAddress {
     }
 }
 
-/// Returns once it listens, and serves in the background until the process ends.
+/// Returns once the server listens, and serves in the background until the process ends.
 pub async fn serve(
     address: BindAddress,
     router: Router,

@@ -32,7 +32,7 @@ pub fn server_config(resolver: Arc<dyn ResolvesServerCert>) -> Result<Arc<Server
     Ok(Arc::new(config))
 }
 
-/// A certificate made now and kept in memory. It encrypts, but proves nothing to the caller.
+/// Makes a certificate in memory, which encrypts traffic but proves nothing to the caller.
 pub fn self_signed() -> Result<Arc<dyn ResolvesServerCert>, TlsError> {
     let made = rcgen::generate_simple_self_signed(["localhost".to_owned()])?;
     let key = PrivateKeyDer::Pkcs8(made.signing_key.serialize_der().into());

@@ -17,7 +17,7 @@ use tokio::time::timeout;
 
 use super::server::READ_DEADLINE;
 
-/// An update holds the object twice, and the API server takes 3 MiB.
+/// The review of an update holds the object twice, and the API server allows 3 MiB for each.
 const LONGEST_BODY: usize = 7 << 20;
 
 pub fn webhook(reviewer: Arc<dyn Reviewer>) -> Router {

@@ -16,10 +16,10 @@ pub trait Entry: Send + Sync + 'static {
 
     fn resource_version(&self) -> &str;
 
-    /// The indexes under which `Cache::find` returns it.
+    /// Returns the indexes under which `Cache::find` finds this entry.
     fn indexes(&self) -> Vec<Self::Index>;
 
-    /// Whether a list that shows `other` brings no news.
+    /// Whether `other`, which comes from a list, is this entry unchanged.
     fn is_same(&self, other: &Self) -> bool;
 }
 
@@ -95,22 +95,21 @@ impl<E: Entry> Cache<E> {
         self.listeners.write().push(listener);
     }
 
-    /// Takes what a list said. It is right even where the cache looks newer, as after a restore
-    /// of etcd.
+    /// Stores a listed entry even if the cache looks newer, as it can after a restore of etcd.
     pub fn put_listed(&self, entry: Arc<E>) {
         self.replace(entry.key(), Some(&entry), |held| {
             held.is_none_or(|held| !held.is_same(&entry))
         });
     }
 
-    /// Takes what a watch or a read said, unless one of our own writes has overtaken it.
+    /// Stores an entry from a watch or a read, unless one of our own writes is newer.
     pub fn put_watched(&self, entry: Arc<E>) {
         self.replace(entry.key(), Some(&entry), |held| {
             held.is_none_or(|held| order(held) < order(&*entry))
         });
     }
 
-    /// Takes the reply to one of our own updates, unless the watch has overtaken it.
+    /// Stores the reply to one of our own updates, unless the watch has delivered a newer entry.
     pub fn put_written(&self, entry: Arc<E>) {
         self.replace(entry.key(), Some(&entry), |held| {
             held.is_some_and(|held| order(held) <= order(&*entry))

@@ -36,7 +36,7 @@ const BACKDATE: SignedDuration = SignedDuration::from_hours(1);
 const CHECK_EVERY: Duration = Duration::from_secs(10);
 const RETRY_FIRST_AFTER: Duration = Duration::from_secs(1);
 
-/// A kind of version `v1`. It is read untyped, because each typed client adds to the binary.
+/// Names a `v1` kind, which is read untyped because each typed client enlarges the binary.
 type GroupKind = (&'static str, &'static str);
 
 fn resource((group, kind): GroupKind) -> ApiResource {

@@ -24,7 +24,7 @@ use super::watch::{Watches, key_of};
 
 type Result<T> = std::result::Result<T, KubernetesError>;
 
-/// No object has it, and a creation ignores it. So an apply that names it can only create.
+/// No object has this version and a create ignores it, so an apply that names it can only create.
 const NO_VERSION: &str = "1";
 
 pub struct KubeChildren {
@@ -35,10 +35,10 @@ pub struct KubeChildren {
 }
 
 struct Watched {
-    /// Found by their owner.
+    /// The children are indexed by their owner.
     children: Arc<Summaries<DynamicObject, Child>>,
     watches: Watches,
-    /// A first list may go on after this, but no pass waits for it.
+    /// Passes wait for the kind's first list until this time, though the list may take longer.
     awaited_until: Instant,
 }
 
@@ -56,7 +56,7 @@ impl KubeChildren {
         self.cluster.api(&resource(kind), Some(&key.namespace))
     }
 
-    /// A dead watch's cache would stay as it was for ever, so its kind starts over.
+    /// Starts a kind over if its watch has died, because its cache would never change again.
     fn slot_for(&self, kind: &ApiKind) -> Arc<OnceCell<Watched>> {
         let mut watched = self.watched.lock();
         let slot = watched.entry(kind.clone()).or_default();

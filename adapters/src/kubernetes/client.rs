@@ -21,10 +21,10 @@ use tokio::time::timeout;
 
 use super::FIELD_MANAGER;
 
-/// kube has no read timeout, and retries some failures by itself.
+/// Requests get our own deadline, as kube has no read timeout and retries some failures itself.
 pub(super) const DEADLINE: Duration = Duration::from_secs(15);
 
-/// Each request in flight holds a connection and its buffers.
+/// Concurrent requests are limited because each holds a connection and its buffers.
 const REQUESTS_AT_ONCE: usize = 16;
 
 /// Only an API server that hangs makes the queue this long.
@@ -33,7 +33,7 @@ const LONGEST_QUEUEING: Duration = Duration::from_mins(2);
 #[derive(Clone)]
 pub struct Cluster {
     client: Client,
-    /// Empty for the whole cluster.
+    /// The namespaces to watch. An empty list means the whole cluster.
     namespaces: Arc<[String]>,
     turns: Arc<Semaphore>,
 }
@@ -57,7 +57,7 @@ impl Cluster {
         self.client.clone()
     }
 
-    /// What to watch: each namespace, or `None` for all at once.
+    /// Returns each namespace to watch, or a single `None` for the whole cluster.
     pub fn scopes(&self) -> Vec<Option<String>> {
         match &*self.namespaces {
             [] => vec![None],
@@ -65,7 +65,7 @@ impl Cluster {
         }
     }
 
-    /// Untyped, so that one copy of the client's code serves every kind.
+    /// Returns an untyped API, so that one copy of the client's code serves every kind.
     pub fn api(&self, resource: &ApiResource, namespace: Option<&str>) -> Api<DynamicObject> {
         self.api_of(resource, namespace)
     }
@@ -80,7 +80,6 @@ impl Cluster {
         }
     }
 
-    /// The typed API of each scope.
     pub(crate) fn scoped_apis<T>(&self) -> impl Iterator<Item = Api<T>>
     where
         T: Resource<Scope = NamespaceResourceScope, DynamicType = ()>,
@@ -91,7 +90,7 @@ impl Cluster {
         })
     }
 
-    /// Never deletes a later object of the same name. One that has gone already is no error.
+    /// Never deletes a later object of the same name. It succeeds if the object has already gone.
     pub(crate) async fn delete_exactly<T: Clone + Debug + DeserializeOwned>(
         &self,
         api: Api<T>,
@@ -133,7 +132,6 @@ impl Cluster {
         Ok(answer.data["status"].clone())
     }
 
-    /// Sends one request.
     pub async fn send<T>(
         &self,
         request: impl Future<Output = Result<T, kube::Error>>,

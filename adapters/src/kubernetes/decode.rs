@@ -13,7 +13,7 @@ use super::watch::key_of;
 /// serde_json reads 127 levels. Part of a spec comes back deeper, in a list of child objects.
 const DEEPEST_SPEC: usize = 100;
 
-/// For a user's file, all of whose metadata should be valid.
+/// Decodes an object from a user's file, whose metadata is expected to be valid throughout.
 pub fn manifest<K: Kind>(object: DynamicObject) -> Resource<K> {
     let field = |name| object.data.get(name).cloned().unwrap_or_default();
     Resource {
@@ -32,7 +32,7 @@ pub(super) fn resource<K: Kind>(object: Object) -> Resource<K> {
     }
 }
 
-/// `None` is a spec too deep to parse.
+/// `parsed` is `None` if the spec was nested too deeply to parse.
 fn spec<T: DeserializeOwned>(parsed: Option<Value>) -> Result<T, String> {
     let parsed = parsed.filter(|spec| depth(spec) <= DEEPEST_SPEC);
     let parsed = parsed
@@ -80,7 +80,7 @@ fn meta(meta: ObjectMeta) -> Meta {
     }
 }
 
-/// One bad field of a status must not cost the ownership that stands beside it.
+/// Skips what it cannot decode, so that one bad field does not lose the recorded ownership.
 fn leniently<T: DeserializeOwned + Default>(status: &Value) -> T {
     T::deserialize(status).unwrap_or_else(|_| {
         let mut readable = Value::Object(Map::new());
@@ -95,8 +95,8 @@ fn leniently<T: DeserializeOwned + Default>(status: &Value) -> T {
     })
 }
 
-/// The JSON merge patch that makes `old` into `new`. It leaves alone what neither has, such as
-/// fields that another release stored.
+/// Returns the JSON merge patch that turns `old` into `new`. It leaves alone what neither has, such
+/// as fields that another release stored.
 pub(crate) fn merge_patch(old: &Value, new: Value) -> Value {
     let (Some(old), Value::Object(fields)) = (old.as_object(), &new) else {
         return new;

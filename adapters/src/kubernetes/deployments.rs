@@ -25,14 +25,14 @@ use super::watch::{Watches, key_of};
 
 pub struct KubeDeployments {
     cluster: Cluster,
-    /// Found by their worker.
+    /// The Deployments are indexed by their worker.
     deployments: Arc<Summaries<Deployment, Workload>>,
-    /// Found by their Deployment.
+    /// The autoscalers are indexed by the Deployment that they scale.
     autoscalers: Arc<Summaries<DynamicObject, Autoscaler>>,
 }
 
 impl KubeDeployments {
-    /// Its caches stay empty until `watch` is called.
+    /// The caches stay empty until `watch` is called.
     pub fn new(cluster: &Cluster) -> Arc<Self> {
         Arc::new(Self {
             cluster: cluster.clone(),
@@ -58,7 +58,7 @@ impl KubeDeployments {
         Api::namespaced(self.cluster.client(), namespace)
     }
 
-    /// Untyped, so that the fields of a newer Kubernetes pass through.
+    /// Returns an untyped API, so that the fields of a newer Kubernetes pass through.
     fn whole_deployments(&self, namespace: &str) -> Api<DynamicObject> {
         let resource = ApiResource::erase::<Deployment>(&());
         self.cluster.api(&resource, Some(namespace))

@@ -14,7 +14,7 @@ use serde_json::json;
 use super::{Cluster, FIELD_MANAGER};
 use crate::metrics::Metrics;
 
-/// In characters.
+/// An Event's message is cut to this many characters.
 const LONGEST_MESSAGE: usize = 1024;
 
 pub struct KubeEvents {

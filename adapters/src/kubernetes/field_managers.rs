@@ -8,7 +8,7 @@ use super::FIELD_MANAGER;
 
 const WORKER_CONTROLLER: &str = "temporal-worker-controller";
 
-/// Gives us what the worker controller wrote, or what a backup tool wrote back.
+/// Makes us the manager of the fields that the worker controller or a backup tool wrote.
 pub(super) fn take_over(mut managers: Vec<ManagedFieldsEntry>) -> Vec<ManagedFieldsEntry> {
     let mut taken = Vec::from_iter(managers.extract_if(.., |entry| is(entry, WORKER_CONTROLLER)));
     if let Some(index) = managers.iter().position(is_restorer) {
@@ -28,7 +28,7 @@ fn is(entry: &ManagedFieldsEntry, manager: &str) -> bool {
     entry.manager.as_deref() == Some(manager)
 }
 
-/// Whoever else wrote our own annotation wrote the whole object back.
+/// Another manager that wrote our own annotation must have restored the whole object.
 fn is_restorer(entry: &ManagedFieldsEntry) -> bool {
     let has_our_mark = |FieldsV1(fields): &FieldsV1| {
         fields["f:metadata"]["f:annotations"][format!("f:{KEPT_FOR}")].is_object()

@@ -12,7 +12,7 @@ use kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
-/// How often a standby tries, and the leader renews, unless the Lease is too short for that.
+/// A standby tries, and the leader renews, this often, unless the Lease is too short for that.
 const RETRY_PERIOD: Duration = Duration::from_secs(2);
 
 const RELEASE_DEADLINE: Duration = Duration::from_secs(5);
@@ -31,7 +31,7 @@ pub struct Election {
     name: String,
     identity: String,
     duration: Duration,
-    /// The Lease as last seen, and since when it has been so.
+    /// The Lease as we last saw it, and the time when we first saw it in that state.
     seen: Option<(DynamicObject, Instant)>,
     renewed_at: Instant,
 }
@@ -82,7 +82,7 @@ impl Election {
         }
     }
 
-    /// Keeps renewing. When it returns, the caller must stop acting at once.
+    /// Renews the Lease until leadership is lost. The caller must then stop acting at once.
     pub async fn hold(&mut self) -> LeadershipLost {
         let patience = self.duration * 2 / 3;
         let mut next_try = self.renewed_at;
@@ -102,7 +102,7 @@ impl Election {
         }
     }
 
-    /// Clears the holder if that is us, so that a standby need not wait. Stop acting first.
+    /// Gives up our Lease, so that a standby need not wait. The caller must stop acting first.
     pub async fn release(self) {
         let clear = async {
             // Twice, as a renewal that was abandoned in flight may still land.
@@ -127,7 +127,7 @@ impl Election {
         RETRY_PERIOD.min(self.duration / 5)
     }
 
-    /// `None` if it is unknown who leads. A request that hangs leaves time for another.
+    /// Returns `None` if the leader is unknown. A request that hangs leaves time for another.
     async fn attempt(&mut self) -> Option<Attempt> {
         let error = match timeout(self.duration / 3, self.take_or_renew()).await {
             Ok(Ok(attempt)) => return Some(attempt),
@@ -176,7 +176,7 @@ impl Election {
         Ok(Attempt::Held)
     }
 
-    /// Another replica that may still be acting. It may be even if its Lease was deleted.
+    /// Returns another replica that may still be acting, even if its Lease has been deleted.
     fn live_rival(&mut self, current: Option<&DynamicObject>) -> Option<String> {
         if let Some(lease) = current
             && self
@@ -223,7 +223,7 @@ impl Election {
     }
 }
 
-/// Empty if nobody holds it.
+/// Returns an empty string if nobody holds the Lease.
 fn holder(lease: &DynamicObject) -> &str {
     lease.data["spec"]["holderIdentity"]
         .as_str()

@@ -126,7 +126,7 @@ fn migrated_managers(object: &Value) -> Option<Vec<Value>> {
     (managers != *stored).then_some(managers)
 }
 
-/// Gives the owner of a whole list of `pod` each of that list's items.
+/// Makes the manager that owns a whole list in `pod` the owner of each item of that list.
 fn own_items(owned: &mut Value, pod: &Value) {
     for (name, list) in pod.as_object().into_iter().flatten() {
         let entry = owned.get_mut(format!("f:{name}"));

@@ -19,7 +19,7 @@ use serde_json::value::RawValue;
 pub struct Object {
     #[serde(deserialize_with = "what_we_read")]
     pub metadata: ObjectMeta,
-    /// Unparsed, as the API server stores deeper nesting than serde_json reads.
+    /// The spec stays unparsed, as the API server stores deeper nesting than serde_json reads.
     pub spec: Option<Box<RawValue>>,
     #[serde(default)]
     pub status: Value,

@@ -23,7 +23,7 @@ impl Cluster {
         Ok(all)
     }
 
-    /// With its resource version.
+    /// Reads a Secret's data together with its resource version.
     pub async fn read_secret(
         &self,
         key: &Key,

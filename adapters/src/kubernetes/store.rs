@@ -49,7 +49,7 @@ impl<K: Kind> KubeStore<K> {
     }
 }
 
-/// The requests, apart from `K`, so that every kind shares one copy of their code.
+/// Sends the store's requests. It is not generic, so that all kinds share one copy of the code.
 struct Remote {
     cluster: Cluster,
     resource: ApiResource,

@@ -80,7 +80,7 @@ impl<T: Resource, S: Summary> Summaries<T, S> {
             }));
     }
 
-    /// Takes what a list or a watch said, or the reply to a create.
+    /// Stores an object from a list, a watch or the reply to a create.
     pub fn put(&self, object: &T, listed: bool) {
         let put = if listed {
             Cache::put_listed
@@ -90,7 +90,7 @@ impl<T: Resource, S: Summary> Summaries<T, S> {
         self.put_by(object, put);
     }
 
-    /// Takes the outcome of a read, which is at least as new as anything that the watch has said.
+    /// Stores the result of a read, which is at least as new as anything that the watch delivered.
     pub fn put_read(&self, key: &Key, found: Option<&T>) {
         match found {
             Some(object) => self.put(object, false),
@@ -98,7 +98,7 @@ impl<T: Resource, S: Summary> Summaries<T, S> {
         }
     }
 
-    /// Takes the reply to an update, unless the object has gone meanwhile.
+    /// Stores the reply to an update, unless the object has gone meanwhile.
     pub fn put_updated(&self, object: &T) {
         self.put_by(object, Cache::put_written);
     }

@@ -20,28 +20,27 @@ use super::Cluster;
 /// A page is decoded whole, so its size sets the peak of memory.
 const PAGE_SIZE: u32 = 100;
 
-/// kube gives a running watch a deadline, and a list none.
+/// A list needs our own deadline, because kube sets one only for a running watch.
 const LONGEST_SILENCE_IN_LIST: Duration = Duration::from_secs(90);
 
-/// The waits after a failure, which includes a CRD that is not installed. Jitter can double each.
+/// A watch waits this long after a failure, such as a missing CRD. Jitter can double each wait.
 const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(Duration::from_millis(125))
     .with_max_delay(Duration::from_millis(7_500))
     .with_jitter()
     .without_max_times();
 
-/// What a watch feeds.
 pub trait Sink<T>: Send + Sync + 'static {
-    /// `listed` is true if it comes from a list, which is right even where a cache looks newer.
+    /// `listed` is true for an object from a list, which wins even if the cache looks newer.
     fn apply(&self, object: T, listed: bool);
 
     fn delete(&self, key: &Key);
 
-    /// A list has ended. Whatever is `gone` was deleted while nobody watched.
+    /// Runs after a list, to remove the entries that are `gone`: the watch missed their deletion.
     fn sweep(&self, gone: &dyn Fn(&Key) -> bool);
 }
 
-/// Dropping it ends every watch.
+/// Owns the running watches, and ends them all when it is dropped.
 #[derive(Default)]
 pub struct Watches {
     tasks: JoinSet<()>,

@@ -23,7 +23,6 @@ pub(crate) use self::files::Mistake;
 pub use self::files::expand;
 use crate::kubernetes::decode;
 
-/// Prints one document of a YAML stream.
 pub fn to_yaml(value: &impl Serialize) -> Result<String, serde_saphyr::SerializeError> {
     Ok(format!("---\n{}", serde_saphyr::to_string(value)?))
 }
@@ -63,7 +62,6 @@ impl Manifests {
         }
     }
 
-    /// Returns whether the files declare no resource of `GROUP`.
     pub fn is_empty(&self) -> bool {
         self.by_kind.is_empty()
     }

@@ -14,12 +14,12 @@ use proto::operatorservice::v1::{
 use super::{PAGE_SIZE, SelfHosted, recognise};
 use crate::grpc::{all_pages, call, optional, payload, wire};
 
-/// Field numbers in `EndpointSpec`.
+/// These are field numbers in `EndpointSpec`.
 const DESCRIPTION: u32 = 2;
 const TARGET: u32 = 3;
 
 impl SelfHosted {
-    /// An empty name lists all.
+    /// Lists the endpoints of this name, or all endpoints if the name is empty.
     async fn endpoints_named(&self, name: &str) -> Result<Vec<LiveEndpoint>> {
         all_pages(|next_page_token| async move {
             let request = ListNexusEndpointsRequest {

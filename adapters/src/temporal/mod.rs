@@ -46,7 +46,7 @@ const NAMESPACE_WRITES_AT_ONCE: usize = 8;
 pub(crate) struct SelfHosted {
     channel: Channel,
     namespace_writes: Semaphore,
-    /// For adding search attributes, where they belong to the whole Service.
+    /// Additions of search attributes take turns here, if attributes belong to the whole Service.
     attribute_turns: Arc<ServiceTurns>,
     /// Namespaces that we deleted, each with the time when no frontend resolves its name any more.
     fading: Mutex<HashMap<String, Instant>>,
@@ -62,7 +62,7 @@ impl SelfHosted {
         }
     }
 
-    /// Makes it take turns with the other channels that share these.
+    /// Makes this adapter take turns with the others that share `attribute_turns`.
     pub(crate) fn sharing(self, attribute_turns: Arc<ServiceTurns>) -> Self {
         Self {
             attribute_turns,
@@ -75,7 +75,7 @@ impl SelfHosted {
         namespace_write.await
     }
 
-    /// `None` if the credentials may not read it.
+    /// Returns `None` if the credentials may not read the cluster's information.
     async fn cluster_info(&self) -> Result<Option<GetClusterInfoResponse>> {
         match call!(
             self.channel,
@@ -199,7 +199,7 @@ impl Service for SelfHosted {
     }
 }
 
-/// Gives a refusal that only its text tells apart the fault and remedy that it deserves.
+/// Gives an error this fault and remedy if it has this text, as its code does not identify it.
 fn recognise(error: TemporalError, text: &str, fault: Fault, remedy: &str) -> TemporalError {
     if error.fault != Fault::Refused || !error.message.contains(text) {
         return error;

@@ -64,7 +64,7 @@ pub(super) struct ServiceFlags {
 }
 
 impl ServiceFlags {
-    /// As a Connection with inline credentials. The address is empty if none was given.
+    /// Returns the flags as a Connection with inline credentials, and an empty address if unset.
     pub(super) fn to_spec(&self) -> Result<ConnectionSpec> {
         let credentials = Credentials {
             api_key: given(&self.api_key).map(Sensitive::new),
@@ -83,7 +83,7 @@ impl ServiceFlags {
     }
 }
 
-/// A CI system sets the variable of a missing secret to nothing.
+/// Treats an empty value as unset, because a CI system leaves a missing secret's variable empty.
 fn given(value: &Option<String>) -> Option<String> {
     value.clone().filter(|value| !value.is_empty())
 }

@@ -30,7 +30,7 @@ pub(super) struct Candidate<'a, K: Driver> {
     pub spec: &'a K::Spec,
     pub reached: &'a Reached,
     pub placement: Placement,
-    /// This is what happens to the resource's Namespace, if the input declares that.
+    /// The plan's effect on the resource's Namespace, if the input declares that Namespace.
     pub namespace_effect: Option<Effect>,
     pub ownership_known: bool,
 }

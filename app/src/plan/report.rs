@@ -106,7 +106,7 @@ impl Entry {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Report {
-    /// These addresses were read.
+    /// The addresses of the Services that the plan read.
     pub services: Vec<String>,
     pub entries: Vec<Entry>,
     pub ownership_known: bool,

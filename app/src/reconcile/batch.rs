@@ -7,11 +7,11 @@ use ports::temporal::{Fault, Progress, Result, TemporalError};
 use tokio::sync::{Mutex, oneshot};
 use tokio::time::Instant;
 
-/// A batch goes when nothing has joined it for this long, and nothing is expected to.
+/// A batch is sent once no item has joined it for this long, and no other item is expected.
 const QUIET: Duration = Duration::from_millis(20);
 const LONGEST_WAIT_IN_QUIETS: usize = 30;
 
-/// A pass that has submitted nothing by then has decided against it.
+/// A batch waits this long for an expected item, and then assumes that its pass will not send it.
 const EXPECTED_FOR: Duration = Duration::from_secs(2);
 
 type Waiting<Value> = Vec<((String, Value), oneshot::Sender<Result<Progress>>)>;

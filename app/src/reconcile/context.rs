@@ -31,7 +31,7 @@ pub struct Options {
     pub resync_period: Duration,
     /// Temporal has no watch, so each worker is described once in this period.
     pub worker_poll_period: Duration,
-    /// How far apart the two reads are that find an object empty.
+    /// The time between the two reads that must both find an object empty before it is deleted.
     pub between_empty_reads: Duration,
     pub template_policy: Policy,
 }

@@ -94,7 +94,7 @@ impl Operator {
         K::Controller::triggers(&self.context, &KindHandle { store, enqueuer });
     }
 
-    /// After `stop`, returns once the running passes have ended. Dropping it abandons them.
+    /// Runs until `stop` fires and the running passes end. Dropping the future abandons them.
     pub async fn run(self, stop: CancellationToken) -> anyhow::Result<()> {
         let queues = self.queues.into_iter().map(|queue| {
             queue.run(

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-/// One resync of one Connection.
+/// Identifies one resync of one Connection, whose passes can share a listing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Round(u128);
 

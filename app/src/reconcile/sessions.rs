@@ -38,7 +38,7 @@ pub(super) struct SharedAttributeCalls {
     pub running_write: Reader<temporal::Result<Progress>>,
     pub schedule_uses: Reader<temporal::Result<Arc<ScheduleUses>>>,
     pub listing: Listing<Option<AttributeType>>,
-    /// Concurrent changes in one namespace race for a column, so one goes at a time.
+    /// Changes take this lock in turn, as concurrent ones in a namespace race for a column.
     pub turn: Mutex<()>,
     pub additions: Batch<AttributeType>,
     pub removals: Batch<()>,

@@ -60,7 +60,7 @@ impl<T: Clone> Listing<T> {
     }
 }
 
-/// Callers that were woken together get this long to join one read.
+/// A read waits this long before it starts, so that callers woken together can share it.
 const GATHERING: Duration = Duration::from_millis(1);
 
 /// After a read, the next waits this many times as long as it took. A lone caller hardly notices,
@@ -139,7 +139,7 @@ impl<T: Clone, E: Clone> Reader<Result<T, E>> {
     }
 }
 
-/// Fresh reads by name, where one list answers many as cheaply as one.
+/// Reads objects by name, and answers concurrent callers with a single list.
 pub(crate) struct Finder<T, E> {
     wanted: parking_lot::Mutex<Vec<Weak<str>>>,
     reader: Reader<Result<Arc<HashMap<String, T>>, E>>,
@@ -155,7 +155,7 @@ impl<T, E> Default for Finder<T, E> {
 }
 
 impl<T: Clone, E: Clone> Finder<T, E> {
-    /// Only one of `find` and `list` is awaited: `find` if nobody else is asking.
+    /// Awaits `find` if no other caller is asking, and otherwise `list`, but never both.
     pub(crate) async fn fresh(
         &self,
         name: &str,
@@ -187,11 +187,11 @@ impl<T: Clone, E: Clone> Finder<T, E> {
     }
 }
 
-/// This is longer than any retry waits. What is forgotten costs one list to learn again.
+/// An unused entry is dropped after this long, which outlasts any retry. Relearning costs a list.
 const FORGOTTEN_AFTER: Duration = Duration::from_hours(1);
 
-/// One `T` for each Temporal namespace, with its last use. Namespaces come and go, so each new one
-/// clears out the idle.
+/// Holds one `T` for each Temporal namespace, with the time of its last use. Namespaces come and
+/// go, so adding one drops the entries that are idle.
 pub(crate) struct PerNamespace<T>(parking_lot::Mutex<HashMap<String, (Arc<T>, Instant)>>);
 
 impl<T> Default for PerNamespace<T> {

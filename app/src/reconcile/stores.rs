@@ -19,7 +19,6 @@ pub trait StoreSource {
     fn open<K: Kind>(&mut self) -> Arc<dyn Store<K>>;
 }
 
-/// A kind that has a field in `Stores`.
 pub trait Stored: Kind {
     fn store(stores: &Stores) -> &Arc<dyn Store<Self>>;
 }

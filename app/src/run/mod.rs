@@ -21,7 +21,7 @@ pub(crate) use self::options::Options;
 use self::wiring::Wiring;
 use crate::reconcile::operator::Operator;
 
-/// How long running passes may take to finish after a signal. Abandoning one is safe.
+/// Running passes get this long to finish after a signal. Abandoning a pass is safe.
 const GRACE: Duration = Duration::from_secs(5);
 
 pub(crate) async fn run(options: Options) -> anyhow::Result<ExitCode> {

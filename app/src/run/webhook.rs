@@ -26,7 +26,7 @@ pub(crate) struct WebhookOptions {
     webhook_cert_dir: Option<PathBuf>,
 }
 
-/// Returns once the API server can call it.
+/// Starts the webhook, and returns once the API server can call it.
 pub(super) async fn start(
     options: &WebhookOptions,
     policy: Policy,

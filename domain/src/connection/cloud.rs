@@ -48,7 +48,7 @@ pub enum Phase {
     Activating,
     Updating,
     Deleting,
-    /// Failed, suspended, expired or unknown to this release, with Cloud's name for that.
+    /// The object is failed, suspended, expired or in an unknown state, which Cloud calls this.
     Halted(String),
 }
 
@@ -110,8 +110,8 @@ impl Settings {
         })
     }
 
-    /// How a Cloud Connection reaches a namespace's own address. One that takes only client
-    /// certificates is not sent the key.
+    /// Returns the settings by which a Cloud Connection reaches a namespace's own address. A
+    /// namespace that takes only client certificates is not sent the API key.
     pub fn for_namespace_at(&self, address: &str, takes_api_key: bool) -> Self {
         let stand_in = self.tls.is_none() && is_loopback(address);
         let tls = Tls {

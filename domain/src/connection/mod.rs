@@ -21,7 +21,7 @@ use crate::schema::{name_required, rule};
 /// Keeps a deleted Connection, still working, until its last dependant has gone.
 pub const FINALIZER: &str = "temporal.simonemms.com/connection-in-use";
 
-/// On a connection of any kind, it names an address that is meant to lead to another Service.
+/// This annotation on a connection names an address that is meant to lead to another Service.
 pub const ACCEPT_ADDRESS: &str = "temporal.simonemms.com/accept-address";
 
 /// Whether the connection's dependants may follow it to `address`, whatever Service is there.

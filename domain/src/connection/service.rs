@@ -10,7 +10,7 @@ pub struct ServiceFacts {
     pub id: ServiceId,
     /// The credentials were accepted, but may not read Service-wide information.
     pub narrow_credentials: bool,
-    /// Set if the Service is Temporal Cloud.
+    /// The account is set only if the Service is Temporal Cloud.
     pub cloud: Option<Account>,
 }
 

@@ -42,7 +42,7 @@ impl fmt::Debug for Sensitive {
 pub struct SecretData(pub BTreeMap<String, Vec<u8>>);
 
 impl SecretData {
-    /// The first of `keys` that holds more than white space, with its text.
+    /// Returns the first of `keys` that holds more than white space, with its text.
     pub(crate) fn first_of<'k>(&self, keys: &[&'k str]) -> Option<(&'k str, String)> {
         keys.iter().find_map(|key| {
             let text = String::from_utf8_lossy(self.0.get(*key)?);
@@ -64,7 +64,7 @@ pub struct Settings {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tls {
     pub server_name: Option<String>,
-    /// In PEM. They add to the system's roots.
+    /// These PEM certificates are trusted in addition to the system's roots.
     pub authorities: Option<String>,
     pub identity: Option<ClientIdentity>,
 }

@@ -13,7 +13,7 @@ use crate::nexus_endpoint::{LiveEndpoint, NexusEndpoint, NexusEndpointSpec, Targ
 use crate::schedule::{LiveSchedule, Schedule, ScheduleSpec};
 use crate::search_attribute::{LiveAttribute, SearchAttribute, SearchAttributeSpec};
 
-/// Whatever happens to the manifests, what was there before them stays.
+/// Exported manifests orphan their objects, so that deleting one never deletes what predates it.
 const DELETION_POLICY: DeletionPolicy = DeletionPolicy::Orphan;
 
 fn unless_empty(text: &str) -> Option<String> {
@@ -105,7 +105,7 @@ impl Exportable for Schedule {
         })
     }
 
-    /// Without these, the manifest would one day make the schedule again with no limit or no input.
+    /// These annotations stop a restore from silently losing the schedule's run limit or input.
     fn annotations(live: &LiveSchedule) -> Annotations {
         live.export_annotations()
     }

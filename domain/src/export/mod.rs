@@ -17,7 +17,6 @@ use crate::resource::{Kind, LocalRef};
 use crate::schedule::UNREADABLE_FIELDS;
 use crate::search_attribute::{Attributes, LiveAttribute, SearchAttribute};
 
-/// A kind whose objects `export` can print.
 pub trait Exportable: Managed {
     /// Returns the spec that declares the object, or why no spec can.
     fn to_spec(live: &Self::Live, origin: &Origin) -> Result<Self::Spec, String>;
@@ -141,7 +140,6 @@ pub fn chosen_namespaces<'a>(given: &'a [String], service: &ServiceFacts) -> BTr
         .collect()
 }
 
-/// Adds manifests for live objects to an `Export`.
 pub struct Exporter<'a, P> {
     /// Every manifest refers to the Connection of this name.
     pub connection: &'a str,

@@ -7,7 +7,7 @@ use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::resource::{Kind, Resource};
 
-/// Whose status shows which Temporal namespace an edited address must lead to.
+/// Says whose status shows which Temporal namespace an edited address must lead to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Witness {
     /// The resource has worked in the Temporal namespace of this name.

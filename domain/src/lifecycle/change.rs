@@ -6,7 +6,7 @@ use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Change {
-    /// The path below `spec`.
+    /// The field's path below `spec`.
     pub field: String,
     pub from: String,
     pub to: String,
@@ -31,7 +31,7 @@ impl Changes {
         self.0.is_empty()
     }
 
-    /// The names alone, for messages: values can be long or private.
+    /// Lists only the names of the changed fields, because values can be long or private.
     pub fn fields(&self) -> String {
         self.0
             .iter()

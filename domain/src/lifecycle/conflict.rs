@@ -50,7 +50,7 @@ pub struct Namesake<K: Managed> {
 }
 
 impl<K: Managed> Namesake<K> {
-    /// Whether it wants, or holds, the object in this placement.
+    /// Whether this resource wants, or holds, the object in this placement.
     fn competes_for(&self, placement: &Placement) -> bool {
         let (resource, referred) = (&*self.resource, &self.referred);
         let (claim, Ok(spec)) = (&resource.status.claim, &resource.spec) else {

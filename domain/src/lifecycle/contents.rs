@@ -9,22 +9,21 @@ use crate::reason::Reason;
 /// How many names a message gives before it only counts the rest.
 const NAMES_SHOWN: usize = 3;
 
-/// In characters. An Event is cut short, and the remedy comes after the server's words.
+/// A cause is cut to this many characters, so that the remedy after it still fits in an Event.
 const LONGEST_CAUSE: usize = 160;
 
-/// What can be counted in a namespace.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Countable {
-    /// Open and closed ones alike.
+    /// This counts both open and closed workflows.
     Workflows,
-    /// Those in any status that is not final, such as running or paused.
+    /// This counts the workflows in any status that is not final, such as running or paused.
     OpenWorkflows,
-    /// Those that have a value for the search attribute of this name.
+    /// This counts the workflows that have a value for the search attribute of this name.
     WorkflowsWith(String),
     Schedules,
-    /// Standalone activities, open and closed alike.
+    /// This counts standalone activities, both open and closed.
     Activities,
-    /// A versioned worker makes one at its first poll.
+    /// A versioned worker creates a Worker Deployment at its first poll.
     WorkerDeployments,
 }
 
@@ -106,7 +105,7 @@ impl Display for Content {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Survey {
     pub contents: Vec<Content>,
-    /// Set while other resources have to go, or change, before the object can.
+    /// This is set while other resources must go, or change, before the object can be deleted.
     pub wait: Option<Problem>,
 }
 
@@ -134,7 +133,7 @@ impl Survey {
         }
     }
 
-    /// The sentences that say why the object stays.
+    /// Returns the sentences that say why the object stays.
     pub fn describe(&self) -> String {
         let all = Vec::from_iter(self.contents.iter().map(Content::to_string));
         let cause = self.contents.iter().find_map(|content| match content {
@@ -149,7 +148,7 @@ impl Survey {
     }
 }
 
-/// The wait of a Namespace for the resources on it that are being deleted, if there are any.
+/// Returns the problem of a Namespace that waits for its deleted dependants to go, if any remain.
 pub fn wait_for_departures(dependants: &[String]) -> Option<Problem> {
     (!dependants.is_empty()).then(|| {
         let message = format!(
@@ -161,7 +160,7 @@ pub fn wait_for_departures(dependants: &[String]) -> Option<Problem> {
     })
 }
 
-/// The wait of a SearchAttribute for the Schedules that use it, if there are any.
+/// Returns the problem of a SearchAttribute that waits for the Schedules that use it, if any do.
 pub(crate) fn wait_for_users(schedules: &[String]) -> Option<Problem> {
     (!schedules.is_empty()).then(|| {
         let message = format!(

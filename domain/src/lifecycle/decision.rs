@@ -11,7 +11,7 @@ use crate::resource::{Meta, Resource};
 /// What a live object says about who made it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Evidence {
-    /// The kind can carry a marker. It may be empty.
+    /// The kind can carry an owner marker. This is the object's marker, which may be empty.
     Marker(Marker),
     /// The kind can carry no marker, so all we have is what the object looks like, and perhaps the
     /// server's ID for it.
@@ -167,7 +167,7 @@ pub fn decide<K: Managed>(
     }
 }
 
-/// Whether a deleted resource can go with no call to Temporal, and if so why.
+/// Returns the reason why a deleted resource can go with no call to Temporal, if there is one.
 pub fn release_unseen(policy: DeletionPolicy, claim: &Claim) -> Option<&'static str> {
     match (policy, claim.ownership) {
         (_, None) => Some("this resource never held it"),
@@ -185,7 +185,7 @@ pub enum Removal {
     DeleteIfEmpty,
     /// An earlier pass found that the object stays, and gave this message. The marker must still go.
     Disown(String),
-    /// As `Disown`, but the object no longer shows that it is this resource's.
+    /// The object stays as under `Disown`, but no longer shows that it is this resource's.
     Disowned(String),
     /// The resource goes and its object is not touched, for this reason.
     Leave(&'static str),

@@ -12,11 +12,12 @@ use crate::resource::Resource;
 /// How sure we are that a resource wants the object of a deleted one. The greater is preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Heir {
-    /// Its Connection or Namespace does not say yet where it leads. It gets the object all the
-    /// same. A claim counts only on its own Service, so a mistake merely leaves the object behind.
+    /// The resource's Connection or Namespace does not say yet where it leads. It still gets the
+    /// object: a claim counts only on its own Service, so a mistake merely leaves the object
+    /// behind.
     Possible,
     Certain,
-    /// It has been given the object already.
+    /// The heir has already been given the object.
     Served,
 }
 
@@ -121,7 +122,7 @@ fn weigh_heir<K: Managed>(
     Some(service.min(namespace))
 }
 
-/// The status that `heir` has once it is given the object. `marker` is that of `leaving`.
+/// Returns the status that `heir` has once it gets the object. `marker` is that of `leaving`.
 pub fn bequeath<K: Managed>(
     leaving: &Resource<K>,
     marker: &Marker,

@@ -42,15 +42,14 @@ use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::resource::{Data, Kind, Lookup, Meta, Resource};
 
-/// The kind that a `namespaceRef` names.
 pub(crate) const NAMESPACE_KIND: &str = "Namespace";
 
-/// All that a kind tells the lifecycle about itself, short of I/O.
+/// A kind implements this to tell the lifecycle everything about itself that needs no I/O.
 pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
     const FINALIZER: &'static str;
     /// What Temporal calls the object, for messages.
     const NOUN: &'static str;
-    /// The reason of a resource that loses its object to another.
+    /// A resource reports this reason when it loses its object to another resource.
     const TAKEN: Reason;
     /// Whether the object's name is unique in its Temporal namespace, rather than in the Service.
     const LIVES_IN_NAMESPACE: bool;
@@ -76,11 +75,11 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
 
     fn desire(spec: &Self::Spec, placement: &Placement) -> Result<Self::Desired, Problem>;
 
-    /// What an update would change. What the spec omits never counts. An error means that the
-    /// object cannot be brought to the spec, and that nothing may be written.
+    /// Returns what an update would change, ignoring fields that the spec omits. An error means
+    /// that the object cannot be brought to the spec, and that nothing may be written.
     fn compare(desired: &Self::Desired, live: &Self::Live) -> Result<Changes, Problem>;
 
-    /// What the object says about who made it.
+    /// Returns what the live object shows about who created it.
     fn evidence(spec: &Self::Spec, live: &Self::Live) -> Evidence;
 
     /// Returns the fingerprint of what a create would make, if the kind can carry no marker.
@@ -111,7 +110,7 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
         Ok(())
     }
 
-    /// What a Ready resource reports, where there is more to say than that it matches its spec.
+    /// Returns what a Ready resource reports, if it has more to say than that it is in sync.
     fn remark(_details: &Self::Details) -> Option<ConditionUpdate> {
         None
     }
@@ -122,12 +121,12 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
         true
     }
 
-    /// The server's ID for the object, if that is a namespace.
+    /// Returns the server's ID for the object, if the object is a namespace.
     fn namespace_id(_live: &Self::Live) -> Option<&String> {
         None
     }
 
-    /// What the user must know once the object has been deleted.
+    /// Returns a Warning with what the user must know once the object has been deleted.
     fn deletion_warning(_last_seen: &Self::Details) -> Option<Event> {
         None
     }
@@ -138,7 +137,7 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
         Ok(())
     }
 
-    /// The update that must come before the object's deletion, if any. An error holds it back.
+    /// Returns any update that must precede the object's deletion. An error blocks the deletion.
     fn before_deletion(
         _spec: &Self::Spec,
         _live: &Self::Live,
@@ -199,7 +198,6 @@ impl ObjectId {
         }
     }
 
-    /// Names the object in a message.
     pub fn describe<K: Managed>(&self) -> String {
         format!("the {} {self}", K::NOUN)
     }
@@ -223,7 +221,6 @@ pub enum DeletionPolicy {
     Purge,
 }
 
-/// Implements `Kind::lookups` for a managed kind.
 pub fn lookups<K: Managed>(resource: &Resource<K>) -> Vec<Lookup> {
     let Ok(spec) = &resource.spec else {
         return Vec::new();
@@ -269,7 +266,7 @@ mod tests {
         })
     }
 
-    /// By these rivals find each other, and a dependency wakes its dependants.
+    /// Namesakes find each other by these lookups, and a dependency wakes its dependants by them.
     #[test]
     fn a_resource_is_filed_under_its_object_and_its_dependencies() {
         let names = |name: &str| Lookup::Names(name.into());

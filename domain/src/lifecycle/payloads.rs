@@ -26,7 +26,7 @@ impl Changes {
     }
 }
 
-/// The refusal to write over payloads that we cannot read. `remedy` is a whole sentence.
+/// Returns the refusal to overwrite payloads that we cannot read. `remedy` is a whole sentence.
 pub(crate) fn incomparable(fields: &str, remedy: &str) -> Problem {
     let message = format!(
         "What Temporal holds for {fields} is encrypted or not plain JSON, so it cannot be compared \

@@ -176,7 +176,7 @@ impl Claim {
                 != (&earlier.service, &earlier.temporal_namespace)
     }
 
-    /// What was adopted is restored without a marker, so that it stays undeletable.
+    /// An adopted object is restored without a marker, so that the operator never deletes it.
     pub fn is_adopted_in<K: Managed>(&self, placement: &Placement) -> bool {
         self.ownership == Some(Ownership::Adopted) && self.holds_in::<K>(placement)
     }

@@ -87,7 +87,7 @@ pub struct LiveCloudNamespace {
     pub grpc_address: Option<String>,
     pub regions: Vec<String>,
     pub api_key_auth: bool,
-    /// `None` if it is off.
+    /// This is `None` if mTLS is off.
     pub mtls: Option<Mtls>,
     pub delete_protection: bool,
 }
@@ -154,7 +154,7 @@ impl CloudNamespaceSpec {
 }
 
 impl Mtls {
-    /// A digest of each certificate, whatever its layout, order or comments: Cloud may reformat them.
+    /// Digests each certificate without its layout, order or comments, as Cloud may reformat them.
     fn authorities(&self) -> String {
         let bodies = self
             .accepted_client_ca
@@ -218,12 +218,12 @@ pub(super) fn lift_protection(
     }))
 }
 
-/// Up, so that nothing expires early.
+/// Rounds the retention up, so that no workflow expires early.
 pub(super) fn whole_days(retention: Duration) -> Duration {
     DAY * u32::try_from(retention.as_nanos().div_ceil(DAY.as_nanos())).unwrap_or(u32::MAX)
 }
 
-/// Says what is declared and can never hold on Cloud.
+/// Fails if the spec declares something that Temporal Cloud does not support.
 pub(super) fn check_supported(desired: &DesiredNamespace) -> Result<(), Problem> {
     let archival = [&desired.archival.history, &desired.archival.visibility];
     if archival

@@ -29,7 +29,7 @@ pub struct Namespace;
 
 pub(crate) type NamespaceStatus = ObjectStatus<NamespaceDetails>;
 
-/// What is omitted is left as it is.
+/// The namespace that a spec declares. A field that the spec omits is left as it is.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DesiredNamespace {
     pub name: String,
@@ -38,24 +38,24 @@ pub struct DesiredNamespace {
     pub owner_email: Option<String>,
     pub data: BTreeMap<String, String>,
     pub archival: ArchivalSpec,
-    /// Set exactly when the Service is Temporal Cloud.
+    /// This is set exactly when the Service is Temporal Cloud.
     pub cloud: Option<CloudNamespaceSpec>,
     pub marker: Marker,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LiveNamespace {
-    /// Tells it from an earlier namespace of the same name, where the Service can.
+    /// This ID tells the namespace from an earlier one of its name, if the Service gives one.
     pub instance: Option<String>,
     pub name: String,
     pub retention: Duration,
     pub description: String,
     pub owner_email: String,
-    /// Without the marker's keys.
+    /// The namespace's data, without the keys of the owner marker.
     pub data: BTreeMap<String, String>,
     pub history_archival: Archival,
     pub visibility_archival: Archival,
-    /// Whether it can be replicated to other clusters.
+    /// Whether the namespace can be replicated to other clusters.
     pub global: bool,
     pub cloud: Option<LiveCloudNamespace>,
     pub marker: Marker,
@@ -84,7 +84,7 @@ impl DesiredNamespace {
         }
     }
 
-    /// A scope that is set after the fact is added to what we made, and to nothing else.
+    /// An owner scope that is set later is written only to a namespace that we created.
     fn scope_for(&self, live: &LiveNamespace) -> Option<String> {
         self.marker
             .scope

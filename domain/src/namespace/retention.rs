@@ -6,8 +6,8 @@ use crate::duration::{self, DAY};
 use crate::problem::Problem;
 use crate::reason::Reason;
 
-/// For a namespace that we register with none declared. It is never applied to one that exists,
-/// because shortening retention destroys history.
+/// A namespace that declares no retention is registered with this one. It is never applied to an
+/// existing namespace, because shortening retention destroys history.
 pub(crate) const AT_REGISTRATION: Duration = Duration::from_secs(72 * 3_600);
 
 pub(super) const MESSAGE: &str =
@@ -24,7 +24,7 @@ pub(super) const RULE: &str = concat!(
     "t >= timestamp(86400) && t <= timestamp(7776000)))",
 );
 
-/// Agrees with `RULE`, for values that were stored before it or never passed an API server.
+/// Enforces `RULE` too, because a value may predate the rule or never pass an API server.
 pub fn parse(text: &str) -> Result<Duration, Problem> {
     let day_digits = text.trim_start_matches('+').find('d').unwrap_or(0);
     let in_range = |value: &Duration| day_digits <= 4 && (DAY..=DAY * 90).contains(value);

@@ -33,7 +33,7 @@ pub enum Target {
     },
 }
 
-/// A target's namespace, task queue and URL, each empty where it has none.
+/// Returns a target's namespace, task queue and URL, each empty if the target has none.
 fn parts(target: Option<&Target>) -> [&str; 3] {
     match target {
         Some(Target::Worker {
@@ -49,23 +49,23 @@ fn parts(target: Option<&Target>) -> [&str; 3] {
 pub struct DesiredEndpoint {
     pub name: String,
     pub target: Target,
-    /// `None` keeps what is there. Empty removes it.
+    /// `None` keeps the live description, and an empty string removes it.
     pub description: Option<String>,
-    /// Cloud namespace IDs. `None` keeps what is there.
+    /// The callers are Cloud namespace IDs. `None` keeps the live callers.
     pub allowed_callers: Option<BTreeSet<String>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LiveEndpoint {
     pub id: String,
-    /// An update must carry it.
+    /// An update must carry this version, so that it fails if the endpoint has changed.
     pub version: String,
     pub name: String,
-    /// `None` is a form of target that this release does not know.
+    /// This is `None` if the target has a form that this release does not know.
     pub target: Option<Target>,
-    /// Empty if there is none. `None` if it is not readable as text.
+    /// This is empty if there is no description, and `None` if it is not readable as text.
     pub description: Option<String>,
-    /// Cloud namespace IDs.
+    /// The callers are Cloud namespace IDs.
     pub allowed_callers: BTreeSet<String>,
     pub phase: Phase,
     /// The spec as the server encoded it, so that an update can keep what we do not know.
@@ -173,7 +173,7 @@ impl Managed for NexusEndpoint {
 }
 
 impl DesiredEndpoint {
-    /// What an update of `live` must write. A description that already matches keeps its bytes.
+    /// Returns what an update of `live` must write. A matching description keeps its bytes.
     pub fn over(&self, live: &LiveEndpoint) -> Self {
         let mut wanted = self.clone();
         wanted

@@ -7,10 +7,9 @@ use std::collections::BTreeMap;
 pub use self::connections::Connections;
 use crate::resource::{Key, Kind, Meta};
 
-/// A resource as the input declares it.
 #[derive(Debug)]
 pub struct Declared<K: Kind> {
-    /// Says where it was read, for messages.
+    /// Says where the resource was read from, for messages.
     pub place: String,
     pub meta: Meta,
     pub spec: K::Spec,

@@ -19,8 +19,8 @@ const DAYS_TRIED: usize = 731;
 /// How many of an interval's runs are tried on each day.
 const RUNS_TRIED: usize = 25;
 
-/// How many comparisons one spec may cost. The search multiplies its lists with each other, and
-/// must not hold up other resources. What is not found by then is let through.
+/// Checking one spec may cost this many comparisons, so that it cannot hold up other resources. A
+/// flaw that is not found within the budget is let through.
 const BUDGET: usize = 20_000_000;
 
 /// What it costs to step through the days of a calendar, or through the minutes of a day.

@@ -6,7 +6,6 @@ use std::time::Duration;
 use crate::duration;
 use crate::lifecycle::{Change, Changes};
 
-/// Says what is wrong with a spec, and where.
 #[derive(Debug)]
 pub(super) struct Flaw(pub String);
 

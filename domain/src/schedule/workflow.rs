@@ -87,8 +87,8 @@ impl Workflow {
         })
     }
 
-    /// What we cannot read is omitted, which keeps it. The error names a part that we can read and
-    /// a manifest cannot hold.
+    /// Omits the payloads that we cannot read, so that applying the spec keeps them. The error
+    /// names a part that we can read but a manifest cannot hold.
     pub(super) fn to_spec(
         &self,
         schedule_id: &str,

@@ -14,7 +14,7 @@ use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::resource::{Meta, Resource};
 
-/// Kubernetes' own finalizer for `--cascade=orphan`.
+/// Kubernetes adds this finalizer to a resource that is deleted with `--cascade=orphan`.
 const ORPHAN: &str = "orphan";
 
 /// One action of a plan that changes who owns Deployments.

@@ -31,7 +31,7 @@ impl EarlierConnection {
 /// The default leaves a version's connection as it is, and lets the sunset apply.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Assignment {
-    /// What the pods are to have. With `None` they keep what they have.
+    /// The connection that the pods are to have. With `None` they keep the one that they have.
     connection: Option<PodConnection>,
     spared: Option<Spared>,
     remark: Option<Remark>,
@@ -45,7 +45,7 @@ impl Assignment {
         }
     }
 
-    /// Keeps the version at its size. One that we have retired has no pods to lose, and may go.
+    /// Keeps the version at its size, unless we have retired it: then it has no pods, and may go.
     pub fn left_alone(mut self, version: &Workload, remark: Remark) -> Self {
         if !version.is_retired() {
             self.spared = Some(Spared::AsItIs);
@@ -178,9 +178,9 @@ impl Assignments {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Remark {
     OnAnotherService,
-    /// Its own Service cannot be asked, so it keeps running.
+    /// The version's own Service cannot be asked, so the version keeps running.
     OutOfSight,
-    /// The connection that it keeps has been edited to lead to another Service.
+    /// The version's connection has been edited to lead to another Service.
     EditWithheld,
     Unknown,
 }

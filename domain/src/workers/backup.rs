@@ -67,7 +67,7 @@ pub fn of(deployment: &StoredDeployment) -> Option<ControllerRevision> {
 pub struct Backup {
     pub name: String,
     pub uid: String,
-    /// The Deployment as it was.
+    /// The Deployment's summary at the time of the backup.
     pub workload: Workload,
     saved: Value,
 }
@@ -130,7 +130,7 @@ impl Backup {
     }
 }
 
-/// What brings a worker's backups in line with its Deployments, in this order.
+/// The steps that bring a worker's backups in line with its Deployments, in the fields' order.
 pub struct BackupPlan<'a> {
     /// The newest backup of each build that a deleted worker has lost. These backups stay until
     /// the restored Deployments have their own.

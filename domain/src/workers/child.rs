@@ -19,7 +19,6 @@ pub const CHILD_LABEL: &str = "temporal.io/child-of";
 /// This annotation holds a [`ChildOwner`]. A name can be too long for a label.
 pub const KEPT_FOR: &str = "temporal.io/kept-for";
 
-/// A kind as the API server serves it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ApiKind {
     pub api_version: String,
@@ -66,7 +65,6 @@ impl ChildOwner {
         Self(key.sibling(&format!("{}/{}", K::KIND, key.name)))
     }
 
-    /// The resource's key, if it is a `K`.
     pub fn key<K: Kind>(&self) -> Option<Key> {
         let (kind, name) = self.0.name.split_once('/')?;
         (kind == K::KIND).then(|| self.0.sibling(name))
@@ -96,12 +94,11 @@ impl ChildOwner {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Provenance {
     Ours,
-    /// It was made for the same resource, but by the worker controller, or before a restore.
+    /// The worker controller made the object for this resource, or it was made before a restore.
     Inherited,
     Foreign,
 }
 
-/// What to do about an object that has a child's name.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ChildAction {
     Keep,
@@ -111,7 +108,6 @@ pub enum ChildAction {
     LeaveAlone,
 }
 
-/// A live object.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Child {
     pub name: String,
@@ -169,7 +165,7 @@ impl Child {
         serde_json::from_str(&self.content).unwrap_or_default()
     }
 
-    /// The merge patch that removes one owner, if the object has that owner.
+    /// Returns the merge patch that removes one owner, if the object has that owner.
     pub fn without_owner(&self, uid: &str) -> Option<Value> {
         let content = self.content();
         let owners = content["metadata"]["ownerReferences"].as_array()?;
@@ -204,7 +200,7 @@ impl Child {
     }
 }
 
-/// Why a resource outstays its CRD's deletion.
+/// Returns the problem of a resource that must stay although its CRD is being deleted.
 pub fn still_owns_children(cause: impl Display) -> Problem {
     let message = format!(
         "The CRD is being deleted. This resource stays until its children have lost their owner \
@@ -213,7 +209,7 @@ pub fn still_owns_children(cause: impl Display) -> Problem {
     Problem::transient(Reason::DeleteFailed, message)
 }
 
-/// The parts of `live` that `desired` names. A list counts whole.
+/// Returns the parts of `live` that `desired` names. A list is taken whole.
 fn project(live: &Value, desired: &Value) -> Value {
     let (Some(live), Some(desired)) = (live.as_object(), desired.as_object()) else {
         return live.clone();

@@ -30,11 +30,11 @@ const TAKEN_OVER: &str = "temporal.io/taken-over";
 pub enum Stage {
     #[default]
     Serving,
-    /// We gave it one pod, for its pinned workflows.
+    /// We gave the version one pod, for its pinned workflows.
     Revived,
-    /// It goes to zero once the autoscaler that a template gave it has gone.
+    /// The version goes to zero once the autoscaler that a template gave it has gone.
     Retiring,
-    /// We scaled it to zero at this time.
+    /// We scaled the version to zero at this time.
     Retired(Timestamp),
 }
 
@@ -76,20 +76,20 @@ pub struct Workload {
     pub build_id: String,
     /// The UID of the controlling owner.
     pub owner: Option<String>,
-    /// Its selector and its pods show that it runs this build of this worker.
+    /// Whether the selector and the pods show that the Deployment runs this build of this worker.
     pub proven: bool,
     pub deleting: bool,
     pub replicas: i32,
     /// The pods that exist, ready or not.
     pub pods: i32,
-    /// Set while the Deployment is Available at its present size, with at least one pod.
+    /// This is set while the Deployment is Available at its present size, with at least one pod.
     pub healthy_since: Option<Timestamp>,
     /// Why Kubernetes creates no pods, such as a quota.
     pub failure: Option<String>,
     pub stage: Stage,
-    /// The worker controller made it.
+    /// Whether the worker controller made the Deployment.
     pub inherited: bool,
-    /// It is inherited, or it had no owner, as after a restore or a new install.
+    /// Whether the Deployment is inherited or had no owner, as after a restore or a new install.
     pub taken_over: bool,
     pub binding: Binding,
     pub applied: Applied,
@@ -175,9 +175,9 @@ impl Workload {
 pub struct Edit {
     pub replicas: Option<i32>,
     pub stage: Option<Stage>,
-    /// Replace the pod template with the resource's.
+    /// Whether to replace the pod template with the resource's.
     pub template: bool,
-    /// Give the pods the present connection.
+    /// Whether to give the pods the present connection.
     pub connection: bool,
     pub settings: bool,
 }
@@ -366,7 +366,6 @@ pub fn resize(deployment: &mut Deployment, edit: &Edit) {
     }
 }
 
-/// Makes `owner` the controlling owner.
 pub(super) fn set_controller(deployment: &mut Deployment, owner: &OwnerReference) {
     let owners = deployment.metadata.owner_references.get_or_insert_default();
     owners.retain(|other| other.controller != Some(true) && other.uid != owner.uid);

@@ -25,7 +25,7 @@ fn moves_all(worker: &Meta, connection: &str) -> bool {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Presence {
     Missing,
-    /// Its ID was not read, as when the credentials may not.
+    /// The namespace's ID was not read, as when the credentials may not read it.
     #[default]
     Unidentified,
     Id(String),
@@ -36,21 +36,20 @@ pub enum Presence {
 pub struct Destination {
     pub connection: String,
     pub address: String,
-    /// The connection's annotation names this address.
+    /// Whether the connection's `accept-address` annotation names this address.
     pub accepted: bool,
     pub namespace: Presence,
     /// The Worker Deployment there. It is empty if there is none, or if it was not read.
     pub live: LiveDeployment,
 }
 
-/// Which connection a version uses from now on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Choice {
-    /// It uses the resource's present connection.
+    /// The version uses the resource's present connection.
     Present,
-    /// It keeps an earlier connection.
+    /// The version keeps an earlier connection.
     Earlier,
-    /// Its connection now leads to another Service, so it keeps the address that it has.
+    /// The version's connection now leads to another Service, so it keeps its present address.
     LeftBehind,
 }
 

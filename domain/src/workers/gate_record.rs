@@ -13,10 +13,10 @@ use crate::names::cut;
 pub const KEY_PREFIX: &str = "temporal.io/gate/";
 
 const LONGEST_ERROR: usize = 1000;
-/// A shorter value of the input is not hidden, as that would garble every word of an error.
+/// An input value shorter than this is not redacted, as that would garble an error's words.
 const SHORTEST_SECRET: usize = 3;
 
-/// This is a stored format.
+/// The record of a gate run in a version's metadata. Its encoding is stored, and must not change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "state")]
 pub enum GateRecord {

@@ -23,7 +23,6 @@ pub fn merge_keys(list: &str) -> Option<&'static [&'static str]> {
     }
 }
 
-/// Adds the merge keys to the schema of a pod template.
 pub(crate) fn merge_by_key(template: &mut Schema) {
     let mut add_keys = RecursiveTransform(|schema: &mut Schema| {
         let fields = schema.get_mut("properties").and_then(Value::as_object_mut);

@@ -44,7 +44,7 @@ pub const MIGRATION_FINALIZER: &str = "temporal.io/migration-guard";
 /// Service that is down.
 pub const SKIP_DRAIN: &str = "temporal.io/skip-drain";
 
-/// Either name of a versioned worker. One implementation serves both.
+/// Both kinds of versioned worker implement this, so that one controller serves them.
 pub trait WorkerKind: Kind<Spec = WorkerDeploymentSpec, Status = WorkerDeploymentStatus> {
     /// A resource of this kind and the same name maps to the same Worker Deployment.
     type Twin: WorkerKind;
@@ -93,14 +93,12 @@ worker_kind!(
     connections: OLDER_FIRST
 );
 
-/// The UID of a child's controller.
 fn controller_of(child: &ObjectMeta) -> Option<String> {
     let mut owners = child.owner_references.iter().flatten();
     let controller = owners.find(|owner| owner.controller == Some(true))?;
     Some(controller.uid.clone())
 }
 
-/// Names `owner` as the controller of a child.
 pub fn controlled_by(owner: &ObjectRef) -> OwnerReference {
     OwnerReference {
         api_version: owner.api_version.clone(),

@@ -62,7 +62,6 @@ pub(crate) fn template_hash(template: &PodTemplateSpec) -> String {
     fingerprint(&template)
 }
 
-/// The name of a resource's Worker Deployment in Temporal.
 pub fn temporal_name(namespace: &str, name: &str) -> String {
     format!("{namespace}/{name}")
 }
@@ -79,7 +78,7 @@ pub(crate) fn gate_workflow_id(temporal_name: &str, build_id: &str, task_queue: 
     format!("test-{temporal_name}:{build_id}-{task_queue}")
 }
 
-/// `<image tag>-<hash of the template>`: valid as a label value and as a Temporal build ID.
+/// Returns `<image tag>-<template hash>`, which is a valid label value and Temporal build ID.
 pub fn build_id(template: &PodTemplateSpec) -> String {
     let first = template
         .spec
@@ -97,7 +96,7 @@ pub fn build_id(template: &PodTemplateSpec) -> String {
     clean.trim_matches(punctuation).to_owned()
 }
 
-/// An image's tag, else its digest, else its path without the registry.
+/// Returns an image's tag, else its digest, else its path without the registry.
 fn image_prefix(image: &str) -> &str {
     let (named, digest) = image
         .split_once('@')

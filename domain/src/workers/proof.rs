@@ -14,7 +14,7 @@ pub struct Labelled {
     /// The worker's versions, whoever owns them. A resource has at most one for each build, so a
     /// build ID leads to one UID.
     pub versions: Vec<Workload>,
-    /// The names of the rest, which are left alone.
+    /// The names of the other labelled Deployments, which the operator leaves alone.
     pub look_alikes: Vec<String>,
 }
 

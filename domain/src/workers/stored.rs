@@ -9,9 +9,9 @@ use serde_json::{Map, Value, json};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoredDeployment {
-    /// The fields that our types have.
+    /// The Deployment, with only the fields that our types know.
     pub known: Deployment,
-    /// Every field.
+    /// The Deployment as JSON, with every field that the API server sent.
     pub whole: Value,
 }
 
@@ -49,7 +49,7 @@ fn difference(whole: &Value, before: &Value, after: &Value) -> Value {
     Value::Object(patch)
 }
 
-/// Gives `after`, with the fields that `whole` has beyond `before`.
+/// Returns `after`, with the fields that `whole` has and `before` lacks.
 fn carry_over(whole: &Value, before: &Value, after: &Value) -> Value {
     match (whole, before, after) {
         (Value::Object(all), Value::Object(known), Value::Object(wanted)) => {

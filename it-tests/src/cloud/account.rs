@@ -16,12 +16,12 @@ const OPERATIONS_AT_ONCE: usize = 10;
 /// A namespace or an endpoint.
 #[derive(Clone, Debug, Default)]
 pub struct Object {
-    /// As it was sent, with any fields that the protos do not know.
+    /// The spec as it was sent, with any fields that the protos do not know.
     pub spec: Vec<u8>,
     pub tags: BTreeMap<String, String>,
     pub state: ResourceState,
     pub(super) version: u64,
-    /// The last one, even if it has ended.
+    /// The ID of the object's last operation, even if that has ended.
     pub(super) operation: String,
 }
 
@@ -64,9 +64,9 @@ pub struct Account {
     /// The next operation fails, for this reason.
     pub fail_next: Option<String>,
     pub(super) data_plane: String,
-    /// By ID. Only a namespace's has a dot. Deleted objects stay listed.
+    /// Objects are filed by ID, and only a namespace's ID has a dot. Deleted objects stay listed.
     pub(super) objects: BTreeMap<String, Object>,
-    /// With the ID of its object.
+    /// Each operation is stored with the ID of its object.
     operations: BTreeMap<String, (String, AsyncOperation)>,
     running: BTreeMap<String, Running>,
 }
@@ -79,7 +79,7 @@ impl Account {
         }
     }
 
-    /// How many writes it has taken on.
+    /// Returns how many writes the account has accepted.
     pub fn operations(&self) -> usize {
         self.operations.len()
     }
@@ -187,7 +187,7 @@ impl Account {
         object.ok_or_else(|| Status::not_found(format!("{id} was not found")))
     }
 
-    /// The object, if a write that carries `version` may change it.
+    /// Returns the object, if a write that carries `version` may change it.
     pub(super) fn writable(&self, id: &str, version: Option<&str>) -> Result<&Object> {
         let object = self.existing(id)?;
         if self.running.contains_key(&object.operation) {
@@ -228,7 +228,7 @@ pub(super) fn replacement<Spec: Message + Default + PartialEq>(
     Ok(Effect::Replace(spec))
 }
 
-/// A letter first, no hyphen last, and letters, digits and hyphens between.
+/// A name has letters, digits and hyphens. It starts with a letter and does not end in a hyphen.
 pub(super) fn is_name(name: &str) -> bool {
     name.len() >= 2
         && name.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -236,7 +236,7 @@ pub(super) fn is_name(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
 }
 
-/// One short page, whatever size was asked for, and the next token.
+/// Returns one short page, whatever size was asked for, and the next token.
 pub(super) fn page<T>(all: impl Iterator<Item = T>, token: &str) -> (Vec<T>, String) {
     let start = token.parse().unwrap_or(0);
     let mut rest = all.skip(start);

@@ -26,7 +26,7 @@ impl Traffic {
         self.calls.get(method).copied().unwrap_or_default()
     }
 
-    /// The calls that would change something, refused ones too.
+    /// Counts the calls that would change something, including refused ones.
     pub fn writes(&self) -> usize {
         self.calls
             .iter()

@@ -24,14 +24,14 @@ pub const ACCOUNT_ID: &str = "a1b2c";
 pub const API_KEY: &str = "stand-in-ops-key";
 pub const REGION: &str = "aws-us-east-1";
 
-/// An operation takes two of these.
+/// An operation takes two ticks.
 const TICK: Duration = Duration::from_millis(50);
 
 pub fn namespace_id(name: &str) -> String {
     format!("{name}.{ACCOUNT_ID}")
 }
 
-/// Stops on drop.
+/// A local server that stands in for Temporal Cloud. It stops when it is dropped.
 pub struct StandIn {
     address: String,
     face: Arc<face::Face>,
@@ -72,7 +72,7 @@ impl StandIn {
         &self.address
     }
 
-    /// What a Cloud Connection to it resolves to.
+    /// Returns the settings that a Cloud Connection to the stand-in resolves to.
     pub fn settings(&self) -> Settings {
         Settings {
             address: self.address.clone(),
@@ -82,7 +82,7 @@ impl StandIn {
         }
     }
 
-    /// The manifest of a Cloud Connection to it.
+    /// Returns the manifest of a Cloud Connection to the stand-in.
     pub fn connection(&self, name: &str) -> String {
         let spec = serde_json::json!({"address": self.address, "cloud": {}, "credentials": {"apiKey": API_KEY}});
         format!(
@@ -96,7 +96,7 @@ impl StandIn {
         self.account().data_plane = address.to_owned();
     }
 
-    /// What it holds, to read or to edit behind the operator's back.
+    /// Returns the account, for a test to read or to edit behind the operator's back.
     pub fn account(&self) -> MutexGuard<'_, Account> {
         self.face.account.lock()
     }

@@ -21,7 +21,7 @@ impl Account {
             .filter(|object| object.exists())
     }
 
-    /// As if made by hand: it takes API keys, keeps 30 days and has no tags.
+    /// Adds a namespace as if made by hand: it takes API keys, keeps 30 days and has no tags.
     pub fn add_namespace(&mut self, name: &str) -> &mut Object {
         let spec = NamespaceSpec {
             name: name.into(),

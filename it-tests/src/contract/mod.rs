@@ -50,7 +50,7 @@ pub async fn check_temporal(service: &dyn Service, region: &str) {
 
 struct Subject<'a> {
     service: &'a dyn Service,
-    /// Set on Temporal Cloud.
+    /// The region is set only on Temporal Cloud.
     region: Option<String>,
 }
 

@@ -10,7 +10,7 @@ pub struct AuditedRequest {
     pub user: String,
     /// `get`, `list`, `watch`, `create`, `update`, `patch`, `delete` or `deletecollection`.
     pub verb: String,
-    /// Such as `secrets` or `namespaces/status`. Empty for discovery.
+    /// The resource is a name such as `secrets` or `namespaces/status`, or empty for discovery.
     pub resource: String,
     pub group: String,
     pub namespace: String,

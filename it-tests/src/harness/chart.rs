@@ -10,7 +10,7 @@ use super::{Operator, Scope, documents, repository, run, tool, try_run};
 pub struct Chart;
 
 impl Chart {
-    /// Also the name of the Deployment, the service account and the Lease.
+    /// The Helm release, its Deployment, its service account and its Lease all have this name.
     pub const RELEASE: &str = "temporal-resource-operator";
 
     pub fn path() -> PathBuf {

@@ -105,7 +105,6 @@ impl Cluster {
         scope
     }
 
-    /// The admin's kubeconfig.
     pub fn kubeconfig(&self) -> &Path {
         &self.0.kubeconfig
     }

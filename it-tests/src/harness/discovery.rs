@@ -16,7 +16,6 @@ pub(super) struct Resource {
 }
 
 impl Resource {
-    /// The path of the collection.
     pub fn path(&self, namespace: &str) -> String {
         let root = if self.group.is_empty() { "api" } else { "apis" };
         let (version, plural) = (&self.api_version, &self.plural);

@@ -30,13 +30,13 @@ const OPEN_METHODS: [&str; 2] = ["Check", "GetSystemInfo"];
 
 pub enum Security<'a> {
     Plain,
-    /// Presents this certificate.
+    /// The gateway presents this certificate.
     Tls(&'a Identity),
-    /// Presents this certificate, and demands one that this CA issued.
+    /// The gateway presents this certificate, and demands one that this CA issued.
     MutualTls(&'a Identity, &'a Pki),
 }
 
-/// It runs on the test's runtime, and closes its connections on drop.
+/// The gateway runs on the test's runtime, and closes its connections when it is dropped.
 pub struct Gateway {
     address: String,
     state: Arc<Mutex<State>>,
@@ -120,12 +120,12 @@ impl Gateway {
         self.state.lock().withheld.contains(method)
     }
 
-    /// The calls of `method` so far, refused ones too.
+    /// Counts the calls of `method` so far, including refused ones.
     pub fn calls(&self, method: &str) -> u64 {
         self.arrivals(method).len() as u64
     }
 
-    /// When each of those calls arrived.
+    /// Returns the time at which each call of `method` arrived.
     pub fn arrivals(&self, method: &str) -> Vec<Timestamp> {
         (self.state.lock().calls.get(method).cloned()).unwrap_or_default()
     }
@@ -151,7 +151,7 @@ impl Gateway {
         (self.state.lock().overlaps.get(method)).map_or(0, |overlap| overlap.most)
     }
 
-    /// The TCP connections that it has accepted.
+    /// Counts the TCP connections that the gateway has accepted.
     pub fn connections(&self) -> u64 {
         self.state.lock().connections
     }

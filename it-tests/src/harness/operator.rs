@@ -7,7 +7,7 @@ use tokio::process::Command;
 
 use super::{AuditedRequest, Cluster, Process, Relay, Scope, documents, operator_binary};
 
-/// Killed on drop. A failing test prints the end of its log.
+/// The operator's process is killed on drop. A failing test prints the end of its log.
 pub struct Operator {
     process: Process,
     command: Command,
@@ -61,19 +61,19 @@ impl Operator {
         self.process.pid()
     }
 
-    /// Everything that it has logged, across restarts.
+    /// Returns everything that the operator has logged, across restarts.
     pub fn logs(&self) -> String {
         self.earlier_logs.clone() + &self.process.logs()
     }
 
-    /// Its Kubernetes requests so far, by the API server's audit log.
+    /// Returns the operator's Kubernetes requests so far, from the API server's audit log.
     pub fn requests(&self) -> Vec<AuditedRequest> {
         let mut requests = self.cluster.requests(&self.user);
         requests.retain(|request| request.user == self.user);
         requests
     }
 
-    /// Its Kubernetes writes so far, refused and empty ones too.
+    /// Returns the operator's Kubernetes writes so far, including refused and empty ones.
     pub fn writes(&self) -> Vec<AuditedRequest> {
         let mut requests = self.requests();
         requests.retain(AuditedRequest::is_write);
@@ -111,7 +111,7 @@ impl Operator {
         relay
     }
 
-    /// For other signals, and for its exit status.
+    /// Returns the process, so that a test can send other signals or read its exit status.
     pub fn process(&mut self) -> &mut Process {
         &mut self.process
     }

@@ -115,12 +115,12 @@ impl Process {
         self.child.id()
     }
 
-    /// Its standard output and error so far.
+    /// Returns the process's standard output and error so far.
     pub fn logs(&self) -> String {
         String::from_utf8_lossy(&std::fs::read(self.log.path()).unwrap_or_default()).into_owned()
     }
 
-    /// How it ended, or `None` while it runs.
+    /// Returns how the process ended, or `None` while it runs.
     pub fn exit_status(&mut self) -> Option<ExitStatus> {
         let status = self.child.try_wait().expect("the child's state");
         if status.is_some() {

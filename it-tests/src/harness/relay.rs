@@ -6,10 +6,10 @@ use parking_lot::Mutex;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 
-/// It runs on the test's runtime, and closes its connections on drop.
+/// The relay runs on the test's runtime, and closes its connections when it is dropped.
 pub struct Relay {
     address: String,
-    /// `None` while it is cut.
+    /// This is `None` while the relay is cut.
     connections: Arc<Mutex<Option<JoinSet<()>>>>,
     _listener: JoinSet<()>,
 }

@@ -11,7 +11,6 @@ const JSON: &str = "application/json";
 const MERGE: &str = "application/merge-patch+json";
 const APPLY: &str = "application/apply-patch+yaml";
 
-/// The objects in a YAML stream.
 pub fn documents(yaml: &str) -> Vec<Value> {
     // A stream of CRDs is more than the parser allows at once.
     format!("\n{yaml}")

@@ -91,12 +91,11 @@ impl Temporal {
         temporal
     }
 
-    /// `host:port` of its gRPC endpoint.
+    /// Returns the `host:port` of the server's gRPC endpoint.
     pub fn address(&self) -> &str {
         &self.address
     }
 
-    /// What an adapter needs to dial it.
     pub fn settings(&self) -> Settings {
         Settings {
             address: self.address.clone(),

@@ -1,6 +1,6 @@
 use std::time::{Duration, Instant};
 
-/// Long enough for a machine that is busy with other work.
+/// This timeout is long enough for a machine that is busy with other work.
 const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Repeats `probe` until it gives a value.

@@ -36,9 +36,9 @@ impl Mishap {
 pub enum Plan {
     #[default]
     Calm,
-    /// This mishap, at the call with this number.
+    /// This mishap happens once, at the call with this number.
     Once(usize, Mishap),
-    /// Any mishap, at one call in this many.
+    /// A random mishap happens at one call in this many.
     OneIn(u32),
 }
 

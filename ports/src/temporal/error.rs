@@ -11,7 +11,7 @@ pub struct TemporalError {
     pub message: String,
 }
 
-/// Tells the caller what to do next.
+/// The class of a failure, from which the caller decides what to do next.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fault {
     /// The settings cannot be used, so nothing was dialled.
@@ -29,9 +29,9 @@ pub enum Fault {
     Stale,
     /// The Service will not take this request as things stand.
     Refused,
-    /// This Service can never do it, or not without harm to others.
+    /// This Service can never carry out the request, or not without harm to others.
     Unsupported,
-    /// The Service could do it, but is configured not to. The reason names the feature.
+    /// The Service has the feature, but it is switched off. The reason names the feature.
     SwitchedOff(Reason),
 }
 

@@ -25,7 +25,7 @@ pub use self::schedules::Schedules;
 pub use self::workers::{GateStart, Scope, WorkerDeployments};
 
 pub trait Connector: Send + Sync {
-    /// Makes no call: the first one dials. Fails as `Misconfigured`.
+    /// Makes no call, as the first request dials. Unusable settings fail as `Misconfigured`.
     fn open(&self, settings: &Settings) -> Result<Arc<dyn Service>>;
 }
 
@@ -48,6 +48,7 @@ pub trait Service: Send + Sync {
         ))
     }
 
+    /// This accessor and those below make no call to the Service.
     fn namespaces(&self) -> &dyn Namespaces;
     fn attributes(&self) -> &dyn SearchAttributes;
     fn endpoints(&self) -> &dyn NexusEndpoints;
@@ -62,14 +63,16 @@ pub trait Service: Send + Sync {
 
 #[async_trait]
 pub trait Namespaces: Send + Sync {
+    /// Returns `None` only if the Service confirms that it has no namespace of this name.
     async fn find(&self, name: &str) -> Result<Option<LiveNamespace>>;
 
+    /// Returns the namespaces of every page. If one page fails, the whole call fails.
     async fn list(&self) -> Result<Vec<LiveNamespace>>;
 
     /// Fails as `AlreadyExists` if the name is taken.
     async fn create(&self, desired: &DesiredNamespace) -> Result<Progress>;
 
-    /// Leaves what `desired` omits as it is. Safe to repeat.
+    /// Leaves the fields that `desired` omits as they are. The call is safe to repeat.
     async fn update(&self, desired: &DesiredNamespace, live: &LiveNamespace) -> Result<Progress>;
 
     /// Also deletes the namespace's attributes and schedules. Fails as `Refused` while an endpoint
@@ -82,12 +85,12 @@ pub trait SearchAttributes: Send + Sync {
     /// Returns the custom attributes, or `None` if the namespace is absent.
     async fn list(&self, namespace: &str) -> Result<Option<Attributes>>;
 
-    /// Is pending while a write to the namespace is running, which `list` does not show yet.
+    /// Returns `Pending` while a write to the namespace runs, which `list` does not show yet.
     async fn running_write(&self, _namespace: &str) -> Result<Progress> {
         Ok(Progress::Done)
     }
 
-    /// Adds all or none. A name that exists is passed over in silence, whatever its type.
+    /// Adds all of the attributes or none. It skips a name that exists, whatever its type.
     async fn add(
         &self,
         namespace: &str,
@@ -100,11 +103,13 @@ pub trait SearchAttributes: Send + Sync {
 
 #[async_trait]
 pub trait NexusEndpoints: Send + Sync {
-    /// Costs a self-hosted Service as much as `list` does.
+    /// Finds an endpoint by name, which costs a self-hosted Service as much as `list` does.
     async fn find(&self, name: &str) -> Result<Option<LiveEndpoint>>;
 
+    /// Returns `None` only if the Service confirms that no endpoint has this ID.
     async fn get(&self, id: &str) -> Result<Option<LiveEndpoint>>;
 
+    /// Returns the endpoints of every page. If one page fails, the whole call fails.
     async fn list(&self) -> Result<Vec<LiveEndpoint>>;
 
     /// Also returns the new ID, once the write has started. Fails as `AlreadyExists` if the name is

@@ -9,11 +9,11 @@ use super::Result;
 /// Every call fails as `SwitchedOff` in a namespace that may have no schedules.
 #[async_trait]
 pub trait Schedules: Send + Sync {
-    /// `None` also if the namespace is absent. Fails as `Refused` if Temporal cannot describe this
-    /// one schedule, as when its workflow uses a search attribute that has been removed.
+    /// Also returns `None` if the namespace is absent. It fails as `Refused` if Temporal cannot
+    /// describe this schedule, as when its workflow uses a search attribute that has been removed.
     async fn find(&self, id: &ObjectId) -> Result<Option<LiveSchedule>>;
 
-    /// The IDs in a namespace. It may trail a create or a delete.
+    /// Returns the IDs of a namespace's schedules. The list may trail a create or a delete.
     async fn list(&self, namespace: &str) -> Result<Vec<String>>;
 
     /// Fails as `AlreadyExists` if the ID is taken, as `NotFound` if the namespace is absent, and
@@ -25,6 +25,6 @@ pub trait Schedules: Send + Sync {
     /// tell.
     async fn update(&self, desired: &DesiredSchedule, live: &LiveSchedule) -> Result<()>;
 
-    /// `NotFound` if it is gone.
+    /// Fails as `NotFound` if the schedule has already gone.
     async fn delete(&self, id: &ObjectId) -> Result<()>;
 }

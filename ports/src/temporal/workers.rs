@@ -8,7 +8,7 @@ use domain::workers::live::{
 
 use super::error::Result;
 
-/// One Worker Deployment, and who we are to it.
+/// Names one Worker Deployment, and the identity under which we write to it.
 #[derive(Clone, Copy, Debug)]
 pub struct Scope<'a> {
     pub namespace: &'a str,
@@ -16,14 +16,14 @@ pub struct Scope<'a> {
     pub identity: &'a str,
 }
 
-/// It has no `Debug`, as the input may come from a Secret.
+/// The request to start a gate workflow. It has no `Debug`, as the input may come from a Secret.
 #[derive(Clone, Copy)]
 pub struct GateStart<'a> {
     pub workflow_id: &'a str,
     pub workflow_type: &'a str,
     pub task_queue: &'a str,
     pub build_id: &'a str,
-    /// JSON.
+    /// The workflow's input, encoded as JSON.
     pub input: Option<&'a [u8]>,
 }
 
@@ -31,26 +31,28 @@ pub struct GateStart<'a> {
 /// here creates one.
 #[async_trait]
 pub trait WorkerDeployments: Send + Sync {
-    /// One call. `None` if the namespace has no such Worker Deployment; `NotFound` if the
-    /// namespace itself is absent.
+    /// Makes one call, and returns `None` if the namespace has no such Worker Deployment. It fails
+    /// as `NotFound` if the namespace itself is absent.
     async fn describe(&self, at: Scope<'_>) -> Result<Option<LiveDeployment>>;
 
-    /// `NotFound` for an unknown version, and for a moment after `describe` first lists one.
+    /// Fails as `NotFound` for an unknown version, and briefly after `describe` first lists one.
     async fn describe_version(&self, at: Scope<'_>, build_id: &str) -> Result<VersionDetails>;
 
+    /// Returns the workers that have polled the task queue lately. Some may have stopped since.
     async fn pollers(&self, at: Scope<'_>, queue: &TaskQueue) -> Result<Vec<Poller>>;
 
     /// Whether an open workflow, running or paused, is pinned to any of the versions. It is one
     /// call, and the answer can trail by seconds.
     async fn has_pinned_workflows(&self, namespace: &str, versions: &[VersionId]) -> Result<bool>;
 
-    /// An open run is `Running`, also while it is paused.
+    /// Returns `None` if Temporal has no run of this ID. An open run is `Running`, even if paused.
     async fn gate_run(&self, at: Scope<'_>, workflow_id: &str) -> Result<Option<GateRun>>;
 
-    /// Pinned to the build, for an hour at most. `AlreadyExists` while Temporal holds a run of this ID.
+    /// Starts a run that is pinned to the build and lasts an hour at most. It fails as
+    /// `AlreadyExists` while Temporal holds a run of this ID.
     async fn start_gate(&self, at: Scope<'_>, gate: GateStart<'_>) -> Result<()>;
 
-    /// For a run that has closed. The message is empty if its history gives no cause.
+    /// Returns why a closed run failed. The message is empty if its history gives no cause.
     async fn gate_failure(&self, at: Scope<'_>, workflow_id: &str) -> Result<GateFailure>;
 
     /// Replaces the record of this task queue in the version's metadata, whoever the manager is.
@@ -62,20 +64,21 @@ pub trait WorkerDeployments: Send + Sync {
         record: &GateRecord,
     ) -> Result<()>;
 
-    /// Deletes every run of this ID, and terminates an open one. `gate_run` can show it for another
-    /// minute or so. Safe to repeat.
+    /// Deletes every run of this ID, and terminates an open one. `gate_run` can show the run for
+    /// another minute or so. The call is safe to repeat.
     async fn delete_gate(&self, at: Scope<'_>, workflow_id: &str) -> Result<()>;
 
-    /// Replaces any manager; an empty one clears it. Returns the new conflict token.
-    /// `Stale` if `token` is out of date.
+    /// Replaces any manager, or clears it if `manager` is empty, and returns the new conflict
+    /// token. It fails as `Stale` if `token` is out of date.
     async fn set_manager(&self, at: Scope<'_>, manager: &str, token: &[u8]) -> Result<Vec<u8>>;
 
-    /// `Stale` if `token` is out of date. `Refused` under another manager, or if the build lacks
-    /// a busy task queue of the current one.
+    /// Fails as `Stale` if `token` is out of date. It fails as `Refused` under another manager, or
+    /// if the build lacks a busy task queue of the current build.
     async fn route(&self, at: Scope<'_>, route: &Route, token: &[u8]) -> Result<()>;
 
-    /// `false` while the version has lately been polled. `Refused` under another manager, if it
-    /// is current or ramping, or, without `skip_drainage`, draining. An unknown one is `true`.
+    /// Returns `true` if the version is deleted or unknown, and `false` if it was polled lately. It
+    /// fails as `Refused` under another manager, or if the version is current, ramping or, without
+    /// `skip_drainage`, draining.
     async fn delete_version(
         &self,
         at: Scope<'_>,
@@ -83,6 +86,6 @@ pub trait WorkerDeployments: Send + Sync {
         skip_drainage: bool,
     ) -> Result<bool>;
 
-    /// `Refused` while any version remains. Safe to repeat.
+    /// Fails as `Refused` while any version remains. The call is safe to repeat.
     async fn delete(&self, at: Scope<'_>) -> Result<()>;
 }

@@ -42,7 +42,7 @@ enum Section {
     Resources,
     Workers,
     WorkerSupport,
-    /// These would make a short name such as `connections` ambiguous.
+    /// These CRDs are opt-in because they make a short name such as `connections` ambiguous.
     OptIn,
 }
 

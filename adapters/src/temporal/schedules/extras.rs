@@ -45,7 +45,7 @@ pub(super) fn from_wire(schedule: &Schedule) -> Extras {
     }
 }
 
-/// An encoded `Schedule` that has the extras and nothing else.
+/// Encodes a `Schedule` that has the extras and nothing else.
 pub(super) fn to_wire(extras: &Extras) -> Vec<u8> {
     let limit = Schedule {
         state: extras.remaining_actions.map(|count| ScheduleState {

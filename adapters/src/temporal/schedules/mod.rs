@@ -29,18 +29,18 @@ use crate::grpc::{all_pages, call, optional, wire};
 
 const IDENTITY: &str = "temporal-resource-operator";
 
-/// Field numbers in `Schedule`.
+/// These are field numbers in `Schedule`.
 const SPEC: u32 = 1;
 const ACTION: u32 = 2;
 const POLICIES: u32 = 3;
 const STATE: u32 = 4;
-/// In `ScheduleAction`.
+/// This is a field number in `ScheduleAction`.
 const START_WORKFLOW: u32 = 1;
-/// In `SchedulePolicies`.
+/// These are field numbers in `SchedulePolicies`.
 const OVERLAP: u32 = 1;
 const CATCHUP_WINDOW: u32 = 2;
 const PAUSE_ON_FAILURE: u32 = 3;
-/// In `ScheduleState`.
+/// These are field numbers in `ScheduleState`.
 const NOTES: u32 = 1;
 const PAUSED: u32 = 2;
 
@@ -213,7 +213,7 @@ fn explain_undescribed(error: TemporalError) -> TemporalError {
     TemporalError::new(Fault::Refused, message)
 }
 
-/// The live schedule's own bytes, with what is declared written over them.
+/// Returns the live schedule's own bytes, with the declared fields written over them.
 fn merge(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<Vec<u8>> {
     let overlap = OVERLAPS
         .iter()

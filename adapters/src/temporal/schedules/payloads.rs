@@ -10,17 +10,17 @@ use prost::Message;
 use super::values;
 use crate::grpc::wire;
 
-/// Field numbers in `NewWorkflowExecutionInfo`.
+/// These are field numbers in `NewWorkflowExecutionInfo`.
 const INPUT: u32 = 4;
 const MEMO: u32 = 11;
 const SEARCH_ATTRIBUTES: u32 = 12;
 const USER_METADATA: u32 = 14;
-/// In `UserMetadata`.
+/// These are field numbers in `UserMetadata`.
 const SUMMARY: u32 = 1;
 const DETAILS: u32 = 2;
 /// The one field of `Payloads`, `Memo` and `SearchAttributes`.
 const ITEMS: u32 = 1;
-/// In an entry of a map.
+/// These are field numbers in an entry of a protobuf map.
 const KEY: u32 = 1;
 const VALUE: u32 = 2;
 

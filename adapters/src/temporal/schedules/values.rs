@@ -82,7 +82,7 @@ pub(super) fn attributes_from_wire(values: Option<wire::SearchAttributes>) -> At
         .collect()
 }
 
-/// Without those that the server keeps on the schedule for itself.
+/// Reads a schedule's search attributes, without those that the server adds for its own use.
 pub(super) fn own_attributes_from_wire(values: Option<wire::SearchAttributes>) -> AttributeValues {
     let mut values = attributes_from_wire(values);
     values.retain(|name, _| {

@@ -9,7 +9,7 @@ use proto::workflow::v1::NewWorkflowExecutionInfo;
 use super::{payloads, span_from_wire, span_to_wire, values};
 use crate::grpc::wire;
 
-/// Field numbers in `NewWorkflowExecutionInfo`.
+/// These are field numbers in `NewWorkflowExecutionInfo`.
 const WORKFLOW_ID: u32 = 1;
 const WORKFLOW_TYPE: u32 = 2;
 const TASK_QUEUE: u32 = 3;

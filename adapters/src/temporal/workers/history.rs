@@ -87,7 +87,7 @@ impl SelfHosted {
         Ok(())
     }
 
-    /// Oldest first.
+    /// Returns the runs of a workflow ID, oldest first.
     async fn runs(&self, namespace: &str, workflow_id: &str) -> Result<Vec<Run>> {
         let mut runs = Vec::new();
         let latest = self.latest_run(namespace, workflow_id).await?;

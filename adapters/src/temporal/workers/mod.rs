@@ -338,7 +338,7 @@ impl SelfHosted {
     }
 }
 
-/// A missing namespace, or a proxy with no route, is `NotFound` too.
+/// The fault alone cannot tell: a missing namespace or a proxy with no route is `NotFound` too.
 fn is_unknown_deployment(error: &TemporalError) -> bool {
     error.fault == Fault::NotFound && error.message.to_lowercase().contains("worker deployment")
 }

@@ -34,7 +34,7 @@ const UNINSTALL_GRACE: Duration = Duration::from_secs(3);
 
 pub(crate) struct ConnectionController<K> {
     context: Arc<Context>,
-    /// When each connection was first seen being deleted along with its CRD.
+    /// Holds the time when each connection was first seen being deleted along with its CRD.
     uninstalling_since: Mutex<HashMap<Key, Instant>>,
     kind: PhantomData<K>,
 }

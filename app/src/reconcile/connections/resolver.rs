@@ -49,12 +49,12 @@ impl FoundConnection {
     }
 }
 
-/// A worker's connection, ready for calls.
+/// A worker's connection, with the session through which the operator calls Temporal.
 pub(crate) struct OpenConnection {
     pub found: FoundConnection,
     pub session: Arc<Session>,
-    /// What pods get of it. It is `None` if the connection no longer resolves, and the session is
-    /// the last one that could be opened.
+    /// The connection as pods get it. This is `None` if the connection no longer resolves, in which
+    /// case the session is the last one that could be opened.
     pub pods: Option<PodConnection>,
 }
 
@@ -123,7 +123,7 @@ impl ConnectionResolver {
         false
     }
 
-    /// Whether a resource of kind `D` that names this connection gets it, and not a namesake.
+    /// Whether this name in a `connectionRef` of kind `D` resolves to this connection's kind.
     fn means<D: Kind>(&self, id: &ConnectionId) -> bool {
         self.find::<D>(&id.key).is_ok_and(|found| found.id == *id)
     }

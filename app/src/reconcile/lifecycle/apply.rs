@@ -26,7 +26,7 @@ use crate::reconcile::{Context, faults};
 /// a pass has changed is looked at again after this long.
 const SECOND_LOOK: Duration = Duration::from_secs(5);
 
-/// How often one pass reads and writes while others keep changing the object.
+/// A pass reads and writes at most this many times while others keep changing the object.
 const TRIES: usize = 3;
 
 pub(super) async fn apply<K: Driver>(

@@ -13,7 +13,6 @@ use crate::reconcile::shared::Listed;
 use crate::reconcile::stores::Stored;
 use crate::reconcile::{Context, faults};
 
-/// The object that is about to be deleted, and what a survey of it can read from.
 pub struct SurveyScope<'a> {
     pub context: &'a Context,
     pub session: &'a Session,
@@ -58,7 +57,7 @@ pub trait Driver: Managed + Stored {
         Self::find(session, id).await
     }
 
-    /// Is pending while a write runs that may add the object, and that `find` does not show yet.
+    /// Returns `Pending` while a write runs that may add the object, which `find` does not show.
     async fn running_write(_: &Session, _: &ObjectId) -> Result<Progress> {
         Ok(Progress::Done)
     }

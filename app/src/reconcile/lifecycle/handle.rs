@@ -30,7 +30,7 @@ pub(super) struct ObjectHandle<'a, K: Kind> {
 }
 
 impl<'a, K: Driver> ObjectHandle<'a, K> {
-    /// `age` is how long ago the Service may have been asked who it is.
+    /// Accepts an answer about the Service's identity that is at most `age` old.
     pub(super) async fn open(
         state: &'a KindState,
         resource: &'a Resource<K>,
@@ -63,7 +63,6 @@ impl<'a, K: Driver> ObjectHandle<'a, K> {
         })
     }
 
-    /// Names the object in a message.
     pub(super) fn subject(&self) -> String {
         self.id.describe::<K>()
     }

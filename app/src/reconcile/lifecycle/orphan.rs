@@ -16,11 +16,10 @@ use super::{Driver, dependencies};
 use crate::reconcile::faults;
 use crate::reconcile::runtime::{Cleanup, Halt, StatusWriter};
 
-/// How long a failing Service may hold up the CRD, for the sake of clearing a marker.
+/// A failing Service may delay the CRD's deletion this long while we try to clear a marker.
 const PATIENCE: Duration = Duration::from_secs(10);
 const BETWEEN_TRIES: Duration = Duration::from_secs(1);
 
-/// Why a marker has not been cleared.
 enum Obstacle {
     Transient(String),
     Persistent(String),

@@ -7,7 +7,7 @@ use super::refusals::Refusals;
 use super::waits::{HeirWaits, Streaks};
 use crate::reconcile::Context;
 
-/// Losing this in a restart only repeats a refused write, or begins a wait again.
+/// The memory of one kind's passes. A restart loses it, which only repeats a write or a wait.
 pub(super) struct KindState {
     pub context: Arc<Context>,
     pub refusals: Refusals,

@@ -7,7 +7,7 @@ use domain::resource::{Key, Meta};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-/// Argo CD deletes the old resource a moment before it applies the new one.
+/// A deleted resource waits this long, as Argo CD applies its heir just after the deletion.
 const HEIR_WAIT: Duration = Duration::from_secs(2);
 
 /// An observation that is older than this is too stale to pair with a new one.
@@ -19,7 +19,7 @@ pub(super) struct HeirWaits(Mutex<HashMap<Key, HeirWait>>);
 
 struct HeirWait {
     uid: String,
-    /// It is `None` once a pass has found the wait to be over.
+    /// The end of the wait, or `None` once a pass has found that the wait is over.
     until: Option<Instant>,
 }
 
@@ -44,7 +44,6 @@ impl HeirWaits {
     }
 }
 
-/// What a pass has observed of a deleted resource.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Seen {
     Empty,
@@ -73,7 +72,7 @@ impl Streaks {
         }
     }
 
-    /// Notes what has just been observed, and returns the time since which nothing else has.
+    /// Records an observation, and returns the time since which every observation has agreed.
     pub(super) fn note(&self, meta: &Meta, seen: Seen) -> Instant {
         let (mut streaks, now) = (self.streaks.lock(), Instant::now());
         let longest_break = LONGEST_BREAK.saturating_add(self.between_reads);

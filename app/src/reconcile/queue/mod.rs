@@ -34,7 +34,7 @@ pub trait Reconciler: Send + Sync {
         false
     }
 
-    /// Is also called once a resource has gone, to let go of what it held.
+    /// Runs one pass. It is also called after a resource has gone, so that its state can be freed.
     async fn reconcile(&self, key: &Key, trigger: Trigger) -> Outcome;
 }
 
@@ -68,7 +68,7 @@ impl From<KubernetesError> for Outcome {
     }
 }
 
-/// Asks for a pass. It never blocks, and asking twice costs one.
+/// Asks the queue for a pass. It never blocks, and two waiting requests cause only one pass.
 #[derive(Clone)]
 pub struct Enqueuer(mpsc::UnboundedSender<(Key, Trigger)>);
 

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use crate::reconcile::resync::ResyncSchedule;
 
-/// For each kind and Connection. The more run together, the more share each read and batch.
+/// This many passes may run at once in a lane. Passes that run together share reads and batches.
 const PASSES_AT_ONCE: usize = 64;
 
 /// Passes that are merely due get only this many of those, so that a change never waits behind a
@@ -31,9 +31,9 @@ pub enum Lane {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Trigger {
-    /// Its time has come, or the operator has just started.
+    /// The resource's resync or retry is due, or the operator has just started.
     Due,
-    /// It, or something that it depends on, has changed. These go first.
+    /// The resource or one of its dependencies has changed. These passes run before those due.
     Changed,
 }
 
@@ -53,7 +53,7 @@ struct Entry {
     running_in: Option<Lane>,
 }
 
-/// A key may stand in a line that it has since left; `Entry::wanted` decides.
+/// A lane's queues may hold a key that has since moved, so `Entry::wanted` has the last word.
 #[derive(Default)]
 struct LaneState {
     running: usize,

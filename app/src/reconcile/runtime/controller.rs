@@ -32,7 +32,7 @@ pub(crate) trait Controller: Send + Sync + 'static {
     /// The finalizers of an operator that we replace. They are removed along with ours.
     const INHERITED_FINALIZERS: &'static [&'static str] = &[];
 
-    /// How long a pass may take, and the reason that it reports if it takes longer.
+    /// A pass that outlasts this limit is abandoned, and reports this reason.
     const TIME_LIMIT: Option<(Duration, Reason)> = None;
 
     /// If this is false, `cleanup` also runs for a paused resource, and must change nothing.
@@ -47,7 +47,7 @@ pub(crate) trait Controller: Send + Sync + 'static {
     /// itself always does.
     fn triggers(context: &Arc<Context>, handle: &KindHandle<Self::Kind>);
 
-    /// The lane whose bound the resource counts against, and whose resyncs it joins.
+    /// Returns the lane whose bound the resource counts against, and whose resyncs it joins.
     fn lane(&self, resource: &Resource<Self::Kind>) -> Lane {
         Lane::Namespace(resource.meta.key.namespace.clone())
     }
@@ -56,10 +56,10 @@ pub(crate) trait Controller: Send + Sync + 'static {
         FinalizerPolicy::BeforeFirstWrite
     }
 
-    /// Brings what the resource stands for in line with its spec.
+    /// Makes the objects that the resource manages match its spec.
     async fn apply(&self, writer: &mut StatusWriter<Self::Kind>) -> Result<Report, Halt>;
 
-    /// Removes what a deleted resource takes with it.
+    /// Removes the objects that must go with a deleted resource.
     async fn cleanup(&self, writer: &mut StatusWriter<Self::Kind>) -> Result<Cleanup, Halt>;
 
     /// Runs instead of `cleanup` when the resource is deleted along with its CRD, even if it is

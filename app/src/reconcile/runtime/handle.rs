@@ -7,7 +7,6 @@ use ports::kubernetes::Store;
 
 use crate::reconcile::queue::Enqueuer;
 
-/// The resources of one kind, and their queue.
 #[derive(Clone)]
 pub struct KindHandle<K: Kind> {
     pub store: Arc<dyn Store<K>>,

@@ -22,10 +22,9 @@ impl From<Problem> for Report {
     }
 }
 
-/// How far the cleanup of a deleted resource has come.
 #[derive(Debug)]
 pub enum Cleanup {
-    /// The resource may go.
+    /// The cleanup is complete, so the finalizer may be removed.
     Done,
     /// The resource may go, and this message says what stays behind. It becomes a Warning and also
     /// the last status, because a Kubernetes namespace that is being deleted refuses Events.
@@ -36,7 +35,6 @@ pub enum Cleanup {
     LookAgain(Duration),
 }
 
-/// Why a pass stops early.
 #[derive(Debug)]
 pub(crate) enum Halt {
     /// The status will report this problem.

@@ -9,10 +9,10 @@ use domain::reason::Reason;
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 
-/// A watch that is stopped just short of its limit is not consulted more often than this.
+/// The time limit is checked at most this often, even if the watch is stopped just short of it.
 const GRAIN: Duration = Duration::from_millis(100);
 
-/// Clones share one watch.
+/// Measures the time that counts against a pass's limit. Clones share one reading.
 #[derive(Clone)]
 pub(crate) struct Stopwatch(Arc<Mutex<Reading>>);
 

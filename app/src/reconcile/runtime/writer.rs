@@ -124,7 +124,6 @@ impl<K: Kind> StatusWriter<K> {
         Ok(())
     }
 
-    /// Sets `Ready` in the status, without saving it.
     pub(crate) fn set_ready(&mut self, ready: &ConditionUpdate) {
         let (generation, now) = (self.resource.meta.generation, self.context.clock.now());
         self.status.set_ready(ready, generation, now);

@@ -14,7 +14,7 @@ pub struct Admission {
     pub policy: Policy,
     pub access: Arc<dyn Access>,
     pub children: Arc<dyn Children>,
-    /// The operator serves every namespace.
+    /// Whether the operator serves every Kubernetes namespace.
     pub cluster_wide: bool,
 }
 

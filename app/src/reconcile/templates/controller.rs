@@ -113,7 +113,7 @@ impl TemplateController {
         Copies::new(template, policy, parents, &labelled)
     }
 
-    /// The inner error says why the cluster cannot hold a copy. Any that it had went with its CRD.
+    /// The inner error says why the cluster cannot hold a copy. Earlier copies went with the CRD.
     async fn kind(
         &self,
         writer: &mut Writer,

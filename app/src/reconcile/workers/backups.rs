@@ -17,17 +17,15 @@ use super::worker::{StoredWorker, Worker, read_as_seen};
 use crate::reconcile::Context;
 use crate::reconcile::runtime::StatusWriter;
 
-/// Kubernetes' own finalizer for `--cascade=foreground`.
+/// Kubernetes adds this finalizer to a resource that is deleted with `--cascade=foreground`.
 const FOREGROUND: &str = "foregroundDeletion";
 
-/// What the last look at a worker's backups found.
 #[derive(Default)]
 pub(super) struct Backups {
-    /// The names of the backups, if nothing more was to be done. A settled worker then costs no request.
+    /// The backups' names, once they need no more work. They save a settled worker any request.
     settled: Option<BTreeSet<String>>,
     /// The builds that had a Deployment, or were given one.
     running: BTreeSet<String>,
-    /// Why Kubernetes rejected the last attempt, if it did.
     rejection: Option<String>,
 }
 
@@ -158,7 +156,6 @@ async fn restore<K: StoredWorker>(
     Ok(Some(Event::normal(Reason::VersionRestored, message)))
 }
 
-/// Deletes the backups of a worker that is about to go.
 pub(super) async fn discard_all<K: StoredWorker>(
     worker: &Worker<'_, K>,
 ) -> Result<(), KubernetesError> {

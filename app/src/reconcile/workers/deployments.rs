@@ -23,7 +23,7 @@ pub(super) struct DeploymentWriter<'a> {
     pub worker: &'a Meta,
     /// This is `None` in a deletion whose spec or connection is broken.
     pub blueprint: Option<Blueprint<'a>>,
-    /// What a new Deployment records of the present connection.
+    /// The binding to the present connection, which each new Deployment records.
     pub binding: Binding,
     pub assignments: &'a Assignments,
 }

@@ -9,7 +9,6 @@ pub(super) enum Failure {
     /// Temporal is not ready for the action yet, which is not a failure to report.
     TooEarly,
     Invalid(String),
-    /// Temporal refused the call.
     Refused(String),
     Other(String),
 }

@@ -6,8 +6,8 @@ use domain::workers::pod::{Imports, imported_secrets};
 use k8s_openapi::api::core::v1::PodTemplateSpec;
 use ports::kubernetes::Secrets;
 
-/// The error says what stands in the way. A pod cannot start without a Secret that it requires,
-/// so waiting for one costs nothing.
+/// Reads the keys of the Secrets that the pods import. A missing required Secret is an error, and
+/// waiting for it costs nothing, because no pod could start without it.
 pub(crate) async fn read_imports(
     secrets: &dyn Secrets,
     beside: &Key,

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 /// Temporal allows a namespace 50 descriptions a second.
 const BETWEEN_DESCRIPTIONS: Duration = Duration::from_millis(25);
 
-/// When each Temporal namespace of one connection may next be asked.
+/// Holds the earliest time at which each Temporal namespace of a connection may be asked again.
 #[derive(Default)]
 pub(crate) struct Pace(Mutex<HashMap<String, Instant>>);
 

@@ -10,7 +10,7 @@ use ports::temporal;
 use ports::temporal::WorkerDeployments;
 use tokio::time::Instant;
 
-/// The most versions that a query names for the sake of other workers.
+/// A query names at most this many versions on behalf of other workers.
 const MOST_PASSENGERS: usize = 200;
 /// A version that no pass has asked about for this long has pods again, or has gone.
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(90);
@@ -21,13 +21,13 @@ pub(crate) struct Parked(Mutex<BTreeMap<String, BTreeMap<VersionId, Seen>>>);
 
 struct Seen {
     asked_at: Instant,
-    /// When the last query began that found nothing pinned to it.
+    /// The start time of the last query that found no workflow pinned to the version.
     free_at: Option<Instant>,
 }
 
 impl Parked {
-    /// Those of `versions` that have a pinned workflow. That one has none may be `max_age` old, so
-    /// it never justifies a deletion.
+    /// Returns those of `versions` that have a pinned workflow. The answer that a version has none
+    /// may be `max_age` old, so it never justifies a deletion.
     pub(crate) async fn pinned(
         &self,
         temporal: &dyn WorkerDeployments,
@@ -60,7 +60,7 @@ impl Parked {
         Ok(pinned)
     }
 
-    /// Gives the versions of other workers to ask about too, or `None` if no query is due.
+    /// Returns other workers' versions to include in the query, or `None` if no query is due.
     fn enrol(
         &self,
         namespace: &str,
@@ -109,7 +109,7 @@ impl Parked {
         Ok(true)
     }
 
-    /// A pinned version would make every shared query find something.
+    /// Drops a version from shared queries, because a pinned one would make each of them match.
     fn forget(&self, namespace: &str, version: &VersionId) {
         if let Some(known) = self.0.lock().get_mut(namespace) {
             known.remove(version);

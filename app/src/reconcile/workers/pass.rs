@@ -39,7 +39,7 @@ pub(super) struct Memory {
 
 struct Progress {
     report: Report,
-    /// Nothing is left of a deleted worker.
+    /// Whether the worker is deleted and nothing of it is left.
     is_removed: bool,
 }
 

@@ -20,14 +20,14 @@ use crate::reconcile::runtime::StatusWriter;
 /// What earlier passes learnt, so that a settled worker costs no further request.
 #[derive(Default)]
 pub(super) struct SurveyMemory {
-    /// For each connection's name, its address and what that Service said of the namespace.
+    /// Maps each connection's name to its address and to that Service's report of the namespace.
     namespaces: HashMap<String, (String, Presence)>,
-    /// For each Deployment's UID, the generation on which Kubernetes rejected a binding.
+    /// Maps a Deployment's UID to the generation at which Kubernetes rejected its binding.
     rejected: HashMap<String, i64>,
 }
 
 impl SurveyMemory {
-    /// A failure may mean that the namespace has been replaced.
+    /// Clears the cached namespaces, because a failure may mean that one has been replaced.
     pub(super) fn forget_namespaces(&mut self) {
         self.namespaces.clear();
     }

@@ -17,7 +17,6 @@ use crate::reconcile::connections::FoundConnection;
 use crate::reconcile::resync::ResyncSchedule;
 use crate::reconcile::stores::Stored;
 
-/// Either kind of worker, with a store for it and for its twin.
 pub(crate) trait StoredWorker: WorkerKind<Twin: Stored> + Stored {}
 
 impl<K: WorkerKind<Twin: Stored> + Stored> StoredWorker for K {}
@@ -82,7 +81,6 @@ impl<'a, K: StoredWorker> Worker<'a, K> {
         )
     }
 
-    /// Returns the connection that `connectionRef` names.
     pub(super) fn connection(&self) -> Result<FoundConnection, Problem> {
         let name = &self
             .resource
@@ -109,7 +107,8 @@ impl<'a, K: StoredWorker> Worker<'a, K> {
     }
 }
 
-/// Reads the Deployment from the API server. It is a `Conflict` unless it is still what a decision saw.
+/// Reads the Deployment from the API server, and fails as `Conflict` if it is no longer what the
+/// decision saw.
 pub(super) async fn read_as_seen(
     context: &Context,
     worker: &Key,

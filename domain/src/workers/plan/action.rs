@@ -6,7 +6,7 @@ use crate::reason::Reason;
 use crate::workers::deployment::{Edit, Stage};
 use crate::workers::live::{GateRun, Route};
 
-/// A string is a build ID.
+/// One change that a plan asks for. Each `String` in a variant is a build ID.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     /// Creates the build's Deployment with this many replicas.
@@ -32,7 +32,7 @@ pub enum Action {
 }
 
 impl Action {
-    /// The Event to publish once the action has succeeded.
+    /// Returns the Event to publish once the action has succeeded.
     pub fn event(&self) -> Option<Event> {
         let (reason, message) = match self {
             Self::Create(id, replicas) => {

@@ -47,7 +47,7 @@ pub(super) fn is_awaited(observed: &Observed, build_id: &str) -> bool {
         && observed.status_of(build_id) != VersionStatus::Current
 }
 
-/// The target's gates that have not completed.
+/// Returns the target's gates that have not completed.
 fn pending(observed: &Observed, facts: &Facts, target: &str) -> Result<Vec<GateId>, Question> {
     let mut gates = facts.gates(target)?;
     for run in runs(observed, facts) {
@@ -57,8 +57,8 @@ fn pending(observed: &Observed, facts: &Facts, target: &str) -> Result<Vec<GateI
     Ok(gates)
 }
 
-/// The target, if it has passed. Each routing change asks for the task queues, so one that joined
-/// late is still tested.
+/// Returns the target if it has passed its gate. Each routing change asks for the task queues, so a
+/// queue that joined late is still tested.
 pub(super) fn passed_build(
     observed: &Observed,
     facts: &Facts,

@@ -18,7 +18,6 @@ pub struct Observed<'a> {
     pub name: &'a str,
     /// The identity under which we manage the routing.
     pub identity: &'a str,
-    /// When the resource was created.
     pub created: Timestamp,
     /// The spec takes the gate's input from a Secret. Unlike the goal, a deletion knows this too.
     pub has_secret_gate: bool,
@@ -54,7 +53,7 @@ impl<'a> Goal<'a> {
 pub struct Build {
     pub workload: Workload,
     pub autoscaler: Option<Autoscaler>,
-    /// The pods lack the present state of the connection that the build is to use.
+    /// Whether the pods lack the present state of the connection that the build is to use.
     pub connection_changed: bool,
     pub spared: Option<Spared>,
 }
@@ -62,9 +61,9 @@ pub struct Build {
 /// Why the sunset does not apply to a version that the present Service has no work for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Spared {
-    /// Another Service has work for it.
+    /// Another Service has work for the version.
     Needed,
-    /// It keeps its size, as nothing shows that it is due to go.
+    /// The version keeps its size, as nothing shows that it is due to go.
     AsItIs,
 }
 
@@ -99,7 +98,7 @@ impl Observed<'_> {
             && (self.rolls_out(build_id) || self.status_of(build_id).takes_new_work())
     }
 
-    /// What the last pass reported of its target, if that was this build.
+    /// Returns what the last pass reported of its target, if the target was this build.
     pub(super) fn previous_target(&self, build_id: &str) -> Option<&VersionReport> {
         let target = self.previous.target_version.as_ref();
         target.filter(|target| target.build_id == build_id)

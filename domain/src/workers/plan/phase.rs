@@ -112,7 +112,7 @@ fn of_pods(
     }
 }
 
-/// The next change for a target whose pods are ready, or the phase that holds it back.
+/// Returns the next change for a target whose pods are ready, or the phase that holds it back.
 fn next_route(
     observed: &Observed,
     facts: &Facts,
@@ -158,7 +158,7 @@ fn next_route(
     })
 }
 
-/// The phase of a target that has not passed its gate.
+/// Returns the phase of a target that has not passed its gate.
 fn of_gate(observed: &Observed, facts: &Facts, target: &str) -> Phase {
     let has_failed =
         |run: &TestWorkflow| !matches!(run.status, RunStatus::Running | RunStatus::Completed);
@@ -169,7 +169,7 @@ fn of_gate(observed: &Observed, facts: &Facts, target: &str) -> Phase {
     }
 }
 
-/// The percentage to ramp to now, or `None` when the last pause is over.
+/// Returns the percentage to ramp to now, or `None` when the last pause is over.
 fn next_percentage(
     observed: &Observed,
     steps: &[RampStep],

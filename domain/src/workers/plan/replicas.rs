@@ -9,8 +9,8 @@ use crate::workers::deployment::{Edit, Stage};
 use crate::workers::desired::DesiredWorker;
 use crate::workers::status::VersionStatus;
 
-/// How long a count outlives its autoscaler. Replacing an autoscaler, or swapping it for a fixed
-/// count, takes two writes that can arrive in either order.
+/// A replica count outlives its autoscaler by this long. Replacing an autoscaler, or swapping it
+/// for a fixed count, takes two writes that can arrive in either order.
 const HANDOVER: SignedDuration = SignedDuration::from_secs(30);
 
 /// Who sets a build's replica count until we retire it.
@@ -100,13 +100,13 @@ fn serving_size(observed: &Observed, desired: &DesiredWorker, build: &Build) -> 
     }
 }
 
-/// The builds whose traffic this one would take.
+/// Returns the builds whose traffic this build would take.
 fn predecessors<'a>(observed: &'a Observed, build_id: &'a str) -> impl Iterator<Item = &'a Build> {
     let others = observed.builds.iter().filter(move |b| b.id() != build_id);
     others.filter(|other| observed.status_of(other.id()).takes_new_work())
 }
 
-/// The size at which a build starts, or starts again, which is enough for all the traffic.
+/// Returns the size at which a build starts or restarts, which is enough for all the traffic.
 fn entry_size(observed: &Observed, desired: &DesiredWorker, build_id: &str) -> i32 {
     // After a rollback by hand, the build that had the traffic is already draining.
     let was_current = observed.previous.current_version.iter();
@@ -118,7 +118,7 @@ fn entry_size(observed: &Observed, desired: &DesiredWorker, build_id: &str) -> i
         .fold(desired.replicas.unwrap_or(1), i32::max)
 }
 
-/// When the build lost its autoscaler, while the handover from it lasts.
+/// Returns when the build lost its autoscaler, for as long as the handover from it lasts.
 pub(super) fn autoscaler_removed_at(observed: &Observed, build: &Build) -> Option<Timestamp> {
     let previous = observed.previous.version(build.id())?;
     let removed_at = match previous.autoscaler {

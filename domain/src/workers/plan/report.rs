@@ -172,7 +172,7 @@ fn as_deprecated(mut report: VersionReport, observed: &Observed, facts: &Facts) 
     report
 }
 
-/// The Warning for a rollout that has just come to a stop.
+/// Returns the Warning for a rollout that has just come to a stop.
 pub fn stoppage(before: &WorkerDeploymentStatus, after: &WorkerDeploymentStatus) -> Option<Event> {
     let reason = match after.waiting_for? {
         _ if after.waiting_for == before.waiting_for => return None,

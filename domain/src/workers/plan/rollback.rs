@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::after;
 use crate::workers::live::{LiveDeployment, LiveVersion};
 
-/// Counted from when the build stopped being current.
+/// A return to a build is a rollback for this long after the build stopped being current.
 const WINDOW: SignedDuration = SignedDuration::from_hours(1);
 
 /// Whether `target` was lately left for newer builds. It all comes from Temporal's own times, so

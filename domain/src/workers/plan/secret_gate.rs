@@ -24,12 +24,12 @@ pub(super) fn part(observed: &Observed, facts: &Facts) -> Work {
         .collect()
 }
 
-/// Whether Temporal may still hold such a run of this build.
+/// Whether Temporal may still hold a gate run of this build whose input came from a Secret.
 pub(super) fn remains(observed: &Observed, facts: &Facts, build_id: &str) -> bool {
     !runs(observed, facts, build_id).is_empty()
 }
 
-/// The build's runs that have to go, and a question for each that may exist.
+/// Returns the build's gate runs that must be deleted, and a question for each that may exist.
 fn runs<'a>(
     observed: &Observed,
     facts: &'a Facts,

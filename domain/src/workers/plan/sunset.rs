@@ -114,8 +114,8 @@ fn skips_drain(observed: &Observed) -> bool {
     matches!(observed.goal, Goal::Remove { skip_drain: true })
 }
 
-/// When a build's delays began. One that never took traffic has none. One that Temporal has
-/// forgotten, as when a Connection names the wrong Service, gets them as the time to notice.
+/// Returns when a build's sunset delays began. A build that never took traffic has no delays. One
+/// that Temporal has forgotten, as on the wrong Service, gets them so that the user can notice.
 pub(super) fn drained_since(observed: &Observed, build_id: &str) -> Option<Timestamp> {
     let previous = observed.previous.version(build_id);
     let recorded = previous.and_then(|report| Some(report.drained_since.as_ref()?.0));
@@ -170,7 +170,7 @@ fn next_step(observed: &Observed, facts: &Facts, build_id: &str, state: SunsetSt
     }
 }
 
-/// A zero that an autoscaler has set is the autoscaler's to lift.
+/// If an autoscaler scaled the build to zero, only that autoscaler may scale it up again.
 fn needs_a_pod(build: &Build) -> bool {
     let is_our_zero = matches!(build.workload.stage, Stage::Retired(_));
     build.workload.replicas == 0 && (is_our_zero || build.autoscaler.is_none())

@@ -33,7 +33,7 @@ pub fn imported_secrets(template: &PodTemplateSpec) -> impl Iterator<Item = (&st
 pub(super) struct OwnCredentials(BTreeMap<String, BTreeSet<String>>);
 
 impl OwnCredentials {
-    /// What the containers of an unwired template bring, among the variables in `offered`.
+    /// Finds which of the `offered` variables the containers of an unwired template set themselves.
     pub(super) fn find(template: &PodTemplateSpec, imports: &Imports, offered: &[&str]) -> Self {
         let mut found = BTreeMap::new();
         for container in template.spec.iter().flat_map(|pod| &pod.containers) {

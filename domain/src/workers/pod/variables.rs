@@ -39,7 +39,7 @@ pub(super) struct Mount {
 }
 
 impl Mount {
-    /// The volume's name where a container's own credentials are in a volume of the usual one.
+    /// Returns the volume name to use if a container's own credentials have taken the usual one.
     pub(super) fn spare_volume(&self) -> String {
         format!("{}-connection", self.volume)
     }

@@ -9,14 +9,13 @@ use crate::workers::child::Child;
 pub(crate) const POOL_LABEL: &str = "temporal.io/worker-pool";
 pub(super) const POLICY: &str = "persistentVolumeClaimRetentionPolicy";
 
-/// What decisions need of a live StatefulSet.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LiveSet {
     pub uid: String,
     pub deleting: bool,
     pub replicas: i32,
     pub retention: RetentionPolicy,
-    /// Kubernetes has acted on its present spec.
+    /// Whether Kubernetes has acted on the StatefulSet's present spec.
     pub observed: bool,
     pub pods: i32,
     pub ready: i32,
@@ -41,8 +40,8 @@ impl LiveSet {
         }
     }
 
-    /// The merge patch that sets the policy and the count, if either differs. They need neither a
-    /// connection nor a valid pod template, and whether a disk is deleted depends on them.
+    /// Returns the merge patch that sets the policy and the count, if either differs. They decide
+    /// whether a disk is deleted, and need neither a connection nor a valid pod template.
     pub(crate) fn policy_patch(&self, spec: &WorkerPoolSpec) -> Option<Value> {
         let differs = self.retention != spec.retention() || self.replicas != spec.replicas;
         differs.then(|| json!({"spec": {"replicas": spec.replicas, POLICY: spec.retention()}}))

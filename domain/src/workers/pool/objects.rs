@@ -48,7 +48,7 @@ pub fn is_orphan_of(pool: &Key, child: &Child) -> bool {
     is_marked && selects_our_pods && child.controller.is_none() && !child.deleting
 }
 
-/// Only what this very pool controls is its own. An orphan must be taken back first.
+/// A pool owns only the objects that it controls, so it must take an orphan back first.
 pub fn provenance(pool: &Resource<WorkerPool>, child: &Child) -> Provenance {
     if child.controller.as_ref() == Some(&pool.meta.uid) {
         Provenance::Ours

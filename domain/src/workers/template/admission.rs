@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::spec::WorkerResourceTemplateSpec;
 use crate::workers::child::ApiKind;
 
-/// What the operator does to copies in the author's name.
+/// The operator uses these verbs on copies, on behalf of the template's author.
 const WRITES: [&str; 3] = ["create", "patch", "delete"];
 
 /// A write to a template, as the API server asks the webhook about it.
@@ -45,7 +45,7 @@ pub struct Right<'a> {
     pub party: Party,
     pub verb: &'static str,
     pub kind: &'a ApiKind,
-    /// `None` for all of them.
+    /// This is `None` if the right is needed in all namespaces.
     pub namespace: Option<&'a str>,
 }
 
@@ -70,7 +70,7 @@ pub fn rights<'a>(kind: &'a ApiKind, namespace: &'a str, cluster_wide: bool) -> 
         .collect()
 }
 
-/// Says who lacks what, if anyone does.
+/// Returns a message that says who lacks which right, or `None` if no right is lacking.
 pub fn refusal(lacking: &[Right], author: &UserInfo, operator: &UserInfo) -> Option<String> {
     let mut sentences = Vec::new();
     for of_party in lacking.chunk_by(|a, b| a.party == b.party) {

@@ -40,7 +40,6 @@ pub fn copy_name(worker: &str, template: &str, build_id: &str) -> String {
     )
 }
 
-/// A worker of either kind.
 #[derive(Clone, Debug)]
 pub struct Parent {
     pub reference: ObjectRef,
@@ -136,7 +135,7 @@ impl<'a> Copies<'a> {
         })
     }
 
-    /// What `Ready` says once the plan is carried out and recorded in `status`.
+    /// Returns what `Ready` says once the plan is carried out and recorded in `status`.
     pub fn readiness(&self, status: &WorkerResourceTemplateStatus) -> ConditionUpdate {
         if let Err(forbidden) = &self.allowed {
             return forbidden.readiness();
@@ -195,8 +194,8 @@ impl<'a> Copies<'a> {
         }
     }
 
-    /// An action for each build that has a copy, may have one or needs one. Removals come first, as
-    /// they can free a quota.
+    /// Returns an action for each build that has a copy, may have one or needs one. Removals come
+    /// first, as they can free a quota.
     pub fn plan(&self, existing: &[Child]) -> Vec<(String, CopyAction)> {
         let recorded = self
             .template

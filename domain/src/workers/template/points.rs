@@ -22,7 +22,7 @@ const KEDA: [(&str, Point); 3] = [
     ("namespace", Point::KedaNamespace),
 ];
 
-/// Each point that the template has, by its JSON pointer. An absent key is no point.
+/// Returns each point that the template has, with its JSON pointer. An absent key is skipped.
 fn find(template: &Value) -> Vec<(String, Point)> {
     let spec = &template["spec"];
     let mut points = Vec::new();
@@ -69,7 +69,7 @@ pub(super) fn scales(template: &Value) -> bool {
         .any(|(_, point)| *point == Point::ScaleTarget)
 }
 
-/// A complaint for each point that holds a value of the user's.
+/// Returns a complaint for each point that the user has already filled with a value.
 pub(super) fn complaints(template: &Value, strip_prefix: bool) -> Vec<String> {
     let complain = |(pointer, point): (String, Point)| {
         let value = template

@@ -21,7 +21,7 @@ pub struct Policy {
     pub allowed: String,
     /// The banned kinds, in the same form. They win over `allowed`.
     pub banned: String,
-    /// Metric labels go without `temporal_`.
+    /// Whether metric labels omit the `temporal_` prefix.
     pub strip_prefix: bool,
 }
 
@@ -50,7 +50,7 @@ fn invalid(complaints: &[String]) -> Problem {
 }
 
 impl Policy {
-    /// Names everything that is wrong at once.
+    /// Checks the template, and reports all of its faults in one message.
     pub fn check(&self, spec: &WorkerResourceTemplateSpec) -> Result<(), Problem> {
         let template = &spec.template;
         let mut complaints = Vec::from_iter(self.complaint_about_kind(spec.kind()));

@@ -91,7 +91,7 @@ impl WorkerResourceTemplateStatus {
         self.versions.iter().find(|copy| copy.build_id == build_id)
     }
 
-    /// Recording the same again changes nothing.
+    /// Recording the same report again changes nothing, so it costs no write.
     pub fn record(&mut self, mut report: CopyReport, now: Timestamp) {
         report.apply_error = report
             .apply_error

@@ -4,13 +4,13 @@ use serde_json::Value;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct VersionValues<'a> {
-    /// The Kubernetes namespace.
+    /// This is the Kubernetes namespace, not the Temporal one.
     pub namespace: &'a str,
     pub worker: &'a str,
     pub build_id: &'a str,
     pub deployment: &'a str,
     pub temporal_namespace: &'a str,
-    /// Metric labels and their tokens go without `temporal_`.
+    /// Whether metric labels and their tokens omit the `temporal_` prefix.
     pub strip_prefix: bool,
 }
 
@@ -31,7 +31,7 @@ pub(super) fn metric_label_names(strip_prefix: bool) -> [&'static str; 3] {
 }
 
 impl VersionValues<'_> {
-    /// The labels by which Temporal's metrics tell this version from others.
+    /// Returns the labels by which Temporal's metrics tell this version from others.
     pub(super) fn metric_labels(
         &self,
         strip_prefix: bool,

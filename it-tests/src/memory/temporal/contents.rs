@@ -17,7 +17,7 @@ pub const VISIBILITY_LAG: Duration = Duration::from_secs(4);
 /// A workflow, a standalone activity or a Worker Deployment.
 #[derive(Clone, Debug)]
 pub struct Work {
-    /// The serial number of its namespace, so that it ends with that.
+    /// The serial number of the work's namespace, so that the work ends with that namespace.
     pub namespace: u64,
     /// The counts that include it.
     pub counts_as: Vec<Countable>,

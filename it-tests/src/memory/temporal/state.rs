@@ -23,7 +23,7 @@ pub struct Held<T> {
 #[derive(Debug, Default)]
 pub struct State {
     pub namespaces: BTreeMap<String, Held<LiveNamespace>>,
-    /// By namespace and name.
+    /// Attributes are filed by namespace and name.
     pub attributes: BTreeMap<(String, String), Held<AttributeType>>,
     pub endpoints: BTreeMap<String, Held<LiveEndpoint>>,
     pub schedules: BTreeMap<ObjectId, Held<LiveSchedule>>,

@@ -33,7 +33,7 @@ pub struct Write {
     pub before: Workload,
     pub after: Option<Workload>,
     pub restarts_pods: bool,
-    /// It had an autoscaler, and the operator's cache showed that.
+    /// Whether the Deployment had an autoscaler that the operator's cache showed.
     pub autoscaled: bool,
 }
 

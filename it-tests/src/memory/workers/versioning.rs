@@ -10,7 +10,7 @@ use ports::temporal::{Fault, Result};
 
 use crate::memory::temporal::fail;
 
-/// Every worker polls this one.
+/// Every worker polls this task queue.
 pub const TASK_QUEUE: &str = "orders";
 
 const DRAINAGE_CHECK: SignedDuration = SignedDuration::from_secs(2);

@@ -9,7 +9,7 @@ use super::dependants::departing;
 use crate::reconcile::drivers::counts::count;
 use crate::reconcile::lifecycle::SurveyScope;
 
-/// A count of workflows includes none of these.
+/// A count of workflows does not include these contents, so each is counted separately.
 const BESIDES_WORKFLOWS: [Countable; 3] = [
     Countable::Schedules,
     Countable::Activities,

@@ -36,7 +36,7 @@ pub(super) enum View {
 
 #[derive(Debug, Default)]
 pub struct Operations {
-    /// When each ends, and whether it succeeds. Its position is its ID.
+    /// Each operation's end, and whether it succeeds. An operation's position is its ID.
     all: Vec<(Instant, bool)>,
     /// What readers see of an object, and until when.
     shown: BTreeMap<Object, (Instant, View)>,
