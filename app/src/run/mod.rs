@@ -26,6 +26,7 @@ const GRACE: Duration = Duration::from_secs(5);
 
 pub(crate) async fn run(options: Options) -> anyhow::Result<ExitCode> {
     logging::start(options.log_format, options.log_level);
+    raise_open_file_limit();
     let stop = stop_on_signal()?;
     let cluster = (Cluster::connect(&options.watch_namespaces).await)
         .context("no cluster to run against; set KUBECONFIG, or run in a pod")?;
@@ -110,6 +111,13 @@ async fn work(operator: Operator, stop: &CancellationToken) -> anyhow::Result<()
     tokio::select! {
         result = operator.run(stop.clone()) => result,
         () = out_of_time => Ok(()),
+    }
+}
+
+/// Each watch holds a connection, and a container runtime's soft limit can be as low as 1,024.
+fn raise_open_file_limit() {
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::warn!(%error, "cannot raise the limit on open files");
     }
 }
 
