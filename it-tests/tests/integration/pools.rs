@@ -1,5 +1,7 @@
 //! WorkerPools, against Kubernetes' own StatefulSet controller and garbage collector.
 
+use domain::connection::ACCEPT_ADDRESS;
+use it_tests::harness::{Gateway, Security, Temporal};
 use it_tests::harness::{Kubelet, Operator, Scope, documents, eventually_ok, example};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
@@ -350,4 +352,38 @@ async fn the_api_server_refuses_what_a_stateful_set_cannot_take() {
             "{name}"
         );
     }
+}
+
+#[tokio::test]
+async fn a_pool_follows_an_edited_address_only_to_its_own_namespace() {
+    let (scope, home, other) = tokio::join!(Scope::new(), Temporal::start(), Temporal::start());
+    let alias = Gateway::start(home.address(), Security::Plain).await;
+    let pool = Pool(scope);
+    let (scope, _kubelet) = (&pool.0, Kubelet::start(&pool.0));
+    let _operator = Operator::start(&[scope], &[]).await;
+    let edit = async |patch| scope.patch("temporalconnections", "workers", patch).await;
+    let dials = |address: &str| {
+        let variable = json!({"name": "TEMPORAL_ADDRESS", "value": address});
+        move |set: &Value| set["spec"]["template"]["spec"]["containers"][0]["env"][0] == variable
+    };
+    let is_identified = |pool: &Value| pool["status"]["service"]["temporalNamespaceID"].is_string();
+    scope
+        .apply(&example("workers/pool.yaml", home.address()))
+        .await;
+    scope.wait_for(POOLS, NAME, is_identified).await;
+
+    edit(json!({"spec": {"hostPort": alias.address()}})).await;
+    scope
+        .wait_for("statefulsets", NAME, dials(alias.address()))
+        .await;
+
+    edit(json!({"spec": {"hostPort": other.address()}})).await;
+    pool.fails_with("ServiceChanged", "has another ID").await;
+    let held = scope.get("statefulsets", NAME).await.unwrap();
+    assert!(dials(alias.address())(&held));
+
+    edit(json!({"metadata": {"annotations": {ACCEPT_ADDRESS: other.address()}}})).await;
+    scope
+        .wait_for("statefulsets", NAME, dials(other.address()))
+        .await;
 }

@@ -32,6 +32,10 @@ use crate::reconcile::{Context, faults};
 /// waits this long for the deletion of its dependants to begin.
 const UNINSTALL_GRACE: Duration = Duration::from_secs(3);
 
+/// A deletion that is paused or held up may never end, and must not keep the CRD for ever. It
+/// changes nothing once its connection has gone.
+const LONGEST_UNINSTALL: Duration = Duration::from_secs(120);
+
 pub(crate) struct ConnectionController<K> {
     context: Arc<Context>,
     /// Holds the time when each connection was first seen being deleted along with its CRD.
@@ -122,7 +126,7 @@ impl<K: ConnectionResource + Stored> Controller for ConnectionController<K> {
         let connections = &self.context.connections;
         let is_needed = connections.has_departing_dependants(&Self::id(key))
             || (since.elapsed() < UNINSTALL_GRACE && !self.dependants(key).is_empty());
-        if is_needed {
+        if is_needed && since.elapsed() < LONGEST_UNINSTALL {
             return Ok(Cleanup::LookAgain(UNINSTALL_GRACE));
         }
         Ok(Cleanup::Done)

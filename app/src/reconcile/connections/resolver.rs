@@ -12,9 +12,10 @@ use domain::for_each_kind;
 use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::resource::{ConnectionId, ConnectionKind, Key, Kind, Lookup, Meta, Resource};
+use domain::workers::destination::Presence;
 use parking_lot::Mutex;
 use ports::kubernetes::{KubernetesError, Secrets};
-use ports::temporal::Connector;
+use ports::temporal::{self, Connector, Fault};
 
 use crate::reconcile::queue::Lane;
 use crate::reconcile::runtime::Halt;
@@ -56,6 +57,18 @@ pub(crate) struct OpenConnection {
     /// The connection as pods get it. This is `None` if the connection no longer resolves, in which
     /// case the session is the last one that could be opened.
     pub pods: Option<PodConnection>,
+}
+
+impl OpenConnection {
+    /// Asks what the Service knows of a Temporal namespace.
+    pub(crate) async fn presence_of(&self, namespace: &str) -> temporal::Result<Presence> {
+        match self.session.service.namespaces().find(namespace).await {
+            Ok(Some(found)) => Ok(found.instance.map(Presence::Id).unwrap_or_default()),
+            Ok(None) => Ok(Presence::Missing),
+            Err(error) if error.fault == Fault::PermissionDenied => Ok(Presence::Unidentified),
+            Err(error) => Err(error),
+        }
+    }
 }
 
 pub struct ConnectionResolver {

@@ -3,6 +3,7 @@
 mod disks;
 mod objects;
 mod ownership;
+mod service;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -9,11 +9,12 @@ use domain::workers::pool::spec::WorkerPoolSpec;
 use domain::workers::pool::{WorkerPool, objects};
 use serde_json::Value;
 
-use super::{Pool, Writer, ownership};
+use super::{Pool, Writer, ownership, service};
 use crate::reconcile::Context;
 use crate::reconcile::children::{ApplyError, ChildApplier};
 use crate::reconcile::runtime::Halt;
 use crate::reconcile::workers::imports::read_imports;
+use domain::workers::pool::service::PoolService;
 
 pub(super) async fn apply(
     context: &Context,
@@ -30,6 +31,13 @@ pub(super) async fn apply(
     let connection = key.sibling(&spec.worker_options.connection_ref.name);
     let found = context.connections.find::<WorkerPool>(&connection)?;
     let connection = &context.connections.resolve(&found).await?.pods;
+    let place = PoolService {
+        connection: found.id.key.name.to_string(),
+        address: connection.address.clone(),
+        temporal_namespace: spec.worker_options.temporal_namespace.clone(),
+        namespace_id: None,
+    };
+    service::follow(context, writer, &found, place, cached_sets.first()).await?;
     let service = objects::service(&pool);
     let receipt = &mut writer.status.service_hash;
     apply_child(

@@ -13,7 +13,7 @@ use domain::workers::plan::{Observed, Phase};
 use domain::workers::remedy::{self, Loss};
 use ports::kubernetes::KubernetesError;
 
-use super::worker::{StoredWorker, Worker, read_as_seen};
+use super::worker::{StoredWorker, Worker, read_afresh, read_as_seen};
 use crate::reconcile::Context;
 use crate::reconcile::runtime::StatusWriter;
 
@@ -40,6 +40,9 @@ impl Backups {
             // The garbage collector would take each Deployment again as it came back. Our own
             // finalizer still keeps the resource until they have gone.
             writer.remove_finalizer(FOREGROUND).await?;
+            // The cache may still show a Deployment that the collector has taken. These reads
+            // correct it, or that build's backup would be discarded with nothing restored.
+            read_afresh(worker, &worker.owned()).await?;
         }
         let owned = worker.owned();
         self.running = owned

@@ -8,7 +8,7 @@ use domain::workers::stored::StoredDeployment;
 use domain::workers::{FINALIZER, controlled_by, template};
 use ports::kubernetes::KubernetesError;
 
-use super::worker::{StoredWorker, Worker, read_as_seen};
+use super::worker::{StoredWorker, Worker, read_afresh, read_as_seen};
 use crate::reconcile::runtime::{Halt, StatusWriter};
 
 /// Takes over the Deployments that the worker controller made, and any of this worker's that have
@@ -97,19 +97,6 @@ pub(super) async fn disown_children<K: StoredWorker>(worker: &Worker<'_, K>) -> 
     disowned
         .await
         .map_err(|error| halt(error, Reason::DeleteFailed, doing))
-}
-
-/// The cache may not show yet that we took a Deployment over, or that the collector orphaned it.
-async fn read_afresh<K: StoredWorker>(
-    worker: &Worker<'_, K>,
-    versions: &[Workload],
-) -> Result<Vec<StoredDeployment>, KubernetesError> {
-    let mut found = Vec::new();
-    for version in versions {
-        let key = worker.key().sibling(&version.name);
-        found.extend(worker.context.deployments.get(&key).await?);
-    }
-    Ok(found)
 }
 
 async fn carry_out<K: StoredWorker>(

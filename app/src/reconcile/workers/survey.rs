@@ -243,18 +243,10 @@ impl<'a, K: StoredWorker> Survey<'a, K> {
         {
             return Ok(presence.clone());
         }
-        let presence = match connection
-            .session
-            .service
-            .namespaces()
-            .find(self.at.namespace)
-            .await
-        {
-            Ok(Some(namespace)) => namespace.instance.map(Presence::Id).unwrap_or_default(),
-            Ok(None) => return Ok(Presence::Missing),
-            Err(error) if error.fault == Fault::PermissionDenied => Presence::Unidentified,
-            Err(error) => return Err(error),
-        };
+        let presence = connection.presence_of(self.at.namespace).await?;
+        if presence == Presence::Missing {
+            return Ok(presence);
+        }
         self.memory
             .namespaces
             .insert(name.into(), (address.into(), presence.clone()));

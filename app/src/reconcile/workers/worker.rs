@@ -123,3 +123,16 @@ pub(super) async fn read_as_seen(
     let stored = context.deployments.get(&worker.sibling(&seen.name)).await?;
     stored.filter(is_as_seen).ok_or(KubernetesError::Conflict)
 }
+
+/// The cache may not show yet that we took a Deployment over, or that the collector orphaned it.
+pub(super) async fn read_afresh<K: StoredWorker>(
+    worker: &Worker<'_, K>,
+    versions: &[Workload],
+) -> Result<Vec<StoredDeployment>, KubernetesError> {
+    let mut found = Vec::new();
+    for version in versions {
+        let key = worker.key().sibling(&version.name);
+        found.extend(worker.context.deployments.get(&key).await?);
+    }
+    Ok(found)
+}

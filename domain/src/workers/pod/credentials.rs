@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use k8s_openapi::api::core::v1::{Container, PodTemplateSpec};
+use k8s_openapi::api::core::v1::{Container, PodTemplateSpec, VolumeMount};
 
 use super::variables::{API_KEY, CERTIFICATE_PATH, IDENTITY, KEY_PATH};
 
@@ -81,6 +81,42 @@ pub(crate) fn keeps_own_credentials(template: &PodTemplateSpec) -> bool {
     !OwnCredentials::take(&mut template.clone()).0.is_empty()
 }
 
+/// Puts back what format 1 replaced: the credentials that `declared` has and `live` lacks. `live`
+/// must be unwired.
+pub(super) fn restore_declared(live: &mut PodTemplateSpec, declared: &PodTemplateSpec) {
+    let (Some(live), Some(declared)) = (&mut live.spec, &declared.spec) else {
+        return;
+    };
+    for container in &mut live.containers {
+        let Some(own) = (declared.containers.iter()).find(|own| own.name == container.name) else {
+            continue;
+        };
+        for variable in own.env.iter().flatten() {
+            let env = container.env.get_or_insert_default();
+            if [API_KEY, KEY_PATH, CERTIFICATE_PATH].contains(&variable.name.as_str())
+                && env.iter().all(|held| held.name != variable.name)
+            {
+                env.push(variable.clone());
+            }
+        }
+        let is_certificate = |mount: &&VolumeMount| mount.mount_path == IDENTITY.directory;
+        let is_mounted = (container.volume_mounts.iter().flatten()).any(|m| is_certificate(&m));
+        if let Some(mount) = own.volume_mounts.iter().flatten().find(is_certificate)
+            && !is_mounted
+        {
+            let volume = (declared.volumes.iter().flatten()).find(|v| v.name == mount.name);
+            let volumes = live.volumes.get_or_insert_default();
+            if volumes.iter().all(|held| held.name != mount.name) {
+                volumes.extend(volume.cloned());
+            }
+            container
+                .volume_mounts
+                .get_or_insert_default()
+                .push(mount.clone());
+        }
+    }
+}
+
 fn sets(container: &Container, name: &str, imports: &Imports) -> bool {
     let is_imported = container.env_from.iter().flatten().any(|source| {
         let key = name.strip_prefix(source.prefix.as_deref().unwrap_or_default());
@@ -93,11 +129,17 @@ fn sets(container: &Container, name: &str, imports: &Imports) -> bool {
 /// A path into our own directory only repeats what we would set, and needs our mount.
 fn names_a_certificate(container: &Container, imports: &Imports) -> bool {
     let ours = format!("{}/", IDENTITY.directory);
-    let points_elsewhere = container.env.iter().flatten().any(|variable| {
-        [KEY_PATH, CERTIFICATE_PATH].contains(&variable.name.as_str())
-            && !(variable.value.as_ref()).is_some_and(|path| path.starts_with(&ours))
-    });
-    points_elsewhere || (CERTIFICATE_DATA.iter()).any(|name| sets(container, name, imports))
+    let points_elsewhere = |name: &&str| {
+        let mut variables = container.env.iter().flatten();
+        match variables.rfind(|variable| variable.name == *name) {
+            Some(variable) => {
+                !(variable.value.as_ref()).is_some_and(|path| path.starts_with(&ours))
+            }
+            None => sets(container, name, imports),
+        }
+    };
+    [KEY_PATH, CERTIFICATE_PATH].iter().any(points_elsewhere)
+        || (CERTIFICATE_DATA.iter()).any(|name| sets(container, name, imports))
 }
 
 fn mounts_a_certificate(container: &Container, template: &PodTemplateSpec) -> bool {

@@ -9,11 +9,12 @@ use k8s_openapi::api::core::v1::{
     SecretVolumeSource, Volume, VolumeMount,
 };
 
-use self::credentials::OwnCredentials;
 pub(crate) use self::credentials::keeps_own_credentials;
 pub use self::credentials::{Imports, imported_secrets};
+use self::credentials::{OwnCredentials, restore_declared};
 pub(super) use self::unwire::disconnect;
 use self::unwire::unwire;
+pub use self::variables::wired_address;
 use self::variables::{
     ADDRESS, API_KEY, AUTHORITY, BUILD_ID, CA_PATH, CERTIFICATE_PATH, DEPLOYMENT_NAME, IDENTITY,
     INJECTED, KEY_PATH, Mount, NAMESPACE, SERVER_NAME, TLS, containers, is_mounted, is_wired,
@@ -72,6 +73,9 @@ impl Wiring<'_> {
             .collect(),
         };
         unwire(live);
+        if let Some(declared) = declared {
+            restore_declared(live, declared);
+        }
         let own = self.own_credentials(live, imports);
         self.wire(live, |container| users.contains(&container.name), &own);
     }

@@ -273,3 +273,36 @@ fn a_sidecar_that_format_1_wired_gives_the_key_back() {
     assert_eq!(values(&live, 0, API_KEY), ["b"]);
     assert_eq!(pod(&live)["containers"][1]["env"], json!([]));
 }
+
+#[test]
+fn credentials_that_format_1_replaced_win_at_the_next_restart() {
+    let declared = template_of(json!({
+        "containers": [{
+            "name": "worker",
+            "env": [{"name": API_KEY, "value": "narrow"}],
+            "volumeMounts": [{"name": "mine", "mountPath": IDENTITY.directory}],
+        }],
+        "volumes": [{"name": "mine", "secret": {"secretName": "narrow"}}],
+    }));
+    for (before, after) in [(api_key("a"), api_key("b")), (mutual_tls(), mutual_tls())] {
+        let mut live = declared.clone();
+        wiring(&before).apply_as_format_1(&mut live);
+        wiring(&after).reapply(&mut live, Some(&declared), &Imports::new());
+        assert_eq!(values(&live, 0, API_KEY), ["narrow"]);
+        let mut mounts = containers(&live).flat_map(|c| c.volume_mounts.iter().flatten());
+        let certificate = mounts.find(|mount| mount.mount_path == IDENTITY.directory);
+        assert_eq!(certificate.unwrap().name, "mine");
+    }
+}
+
+#[test]
+fn a_certificate_whose_paths_are_imported_wins() {
+    let container = json!({"name": "worker", "envFrom": [{"secretRef": {"name": "own"}}]});
+    let mut template = template_of(json!({"containers": [container]}));
+    let imports = Imports::from([(
+        "own".into(),
+        [KEY_PATH.into(), CERTIFICATE_PATH.into()].into(),
+    )]);
+    wiring(&mutual_tls()).apply(&mut template, &imports);
+    assert!(values(&template, 0, KEY_PATH).is_empty());
+}

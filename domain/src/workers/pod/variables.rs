@@ -124,6 +124,10 @@ pub(super) fn is_mounted(pod: &PodSpec, volume: &str) -> bool {
     containers.any(|container| mounts_volume(container, volume))
 }
 
+/// Returns the address that the wired containers of this template dial.
+pub fn wired_address(template: &PodTemplateSpec) -> Option<&str> {
+    value_of(containers(template).find(|c| is_wired(c))?, ADDRESS)
+}
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, from_value, json};

@@ -3,6 +3,7 @@
 pub mod disks;
 pub mod live;
 pub mod objects;
+pub mod service;
 pub mod spec;
 pub mod status;
 #[cfg(test)]

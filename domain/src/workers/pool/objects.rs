@@ -17,6 +17,7 @@ use crate::reason::Reason;
 use crate::resource::{Key, Resource};
 use crate::workers::child::{ApiKind, Child, ChildOwner, Provenance};
 use crate::workers::controlled_by;
+use crate::workers::pod::wired_address;
 use crate::workers::pod::{Imports, Wiring, keeps_own_credentials};
 use crate::workers::takeover::is_within;
 
@@ -130,4 +131,10 @@ pub fn stateful_set(
         set["volumeClaimTemplates"] = json!(spec.volume_claim_templates);
     }
     object(pool, &stateful_sets(), set)
+}
+
+/// Returns the address that the StatefulSet's pods dial.
+pub fn dialled_address(set: &Child) -> Option<String> {
+    let template = PodTemplateSpec::deserialize(&set.content()["spec"]["template"]).ok()?;
+    wired_address(&template).map(String::from)
 }

@@ -9,6 +9,7 @@ use crate::reason::Reason;
 use crate::resource::Status;
 use crate::workers::pod_failure::PodFailure;
 use crate::workers::pool::live::{LiveSet, POOL_LABEL};
+use crate::workers::pool::service::PoolService;
 
 /// What the operator last saw.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -29,6 +30,9 @@ pub struct WorkerPoolStatus {
     /// True while deleting the pool may delete a disk.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub owns_disks: bool,
+    /// Where the pods were last sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub service: Option<PoolService>,
     /// Opaque: what was last applied to the StatefulSet.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stateful_set_hash: Option<String>,
