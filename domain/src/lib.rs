@@ -7,6 +7,7 @@ pub mod digest;
 pub mod duration;
 pub mod event;
 pub mod export;
+pub mod json;
 mod kinds;
 pub mod lifecycle;
 pub mod names;

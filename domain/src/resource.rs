@@ -250,6 +250,10 @@ impl Lookup {
     pub fn secret(key: Key) -> Self {
         Self::Refers("Secret", key)
     }
+
+    pub fn is_secret(&self) -> bool {
+        matches!(self, Self::Refers("Secret", _))
+    }
 }
 
 /// Another resource in the same Kubernetes namespace.

@@ -102,6 +102,9 @@ pub trait Secrets: Send + Sync {
 
     /// The listener hears at least of every Secret that `get` was asked for.
     fn listen(&self, listener: SecretListener);
+
+    /// Drops every other Secret from memory. The listeners hear of it again only after a `get`.
+    fn retain(&self, is_used: &dyn Fn(&Key) -> bool);
 }
 
 #[async_trait]

@@ -1,6 +1,7 @@
 //! The operator's own HTTP endpoints, over axum.
 
 mod authorization;
+mod connections;
 mod endpoints;
 mod server;
 pub mod tls;
@@ -8,5 +9,5 @@ mod webhook;
 
 pub use self::authorization::Authorizer;
 pub use self::endpoints::{metrics, probes};
-pub use self::server::{BindAddress, serve};
+pub use self::server::{BindAddress, Server, serve};
 pub use self::webhook::webhook;

@@ -8,12 +8,17 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::connections::{Connections, IdleSince};
 use axum::Router;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use rustls::ServerConfig;
+use std::pin::pin;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
+use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 
@@ -54,14 +59,28 @@ impl Display for BindAddress {
     }
 }
 
-/// Returns once the server listens, and serves in the background until the process ends.
+/// A port that is served in the background. Dropping this does not stop it.
+#[derive(Default)]
+pub struct Server(Option<(watch::Sender<bool>, JoinHandle<()>)>);
+
+impl Server {
+    /// Stops accepting connections, and returns once the requests in progress have been answered.
+    pub async fn finish(self) {
+        if let Some((stop, accepting)) = self.0 {
+            stop.send_replace(true);
+            let _panicked = accepting.await;
+        }
+    }
+}
+
+/// Returns once the server listens.
 pub async fn serve(
     address: BindAddress,
     router: Router,
     tls: Option<Arc<ServerConfig>>,
-) -> io::Result<()> {
+) -> io::Result<Server> {
     let listener = match address {
-        BindAddress::Off => return Ok(()),
+        BindAddress::Off => return Ok(Server::default()),
         BindAddress::At(address) => TcpListener::bind(address).await?,
         // The first address takes both families. The second is for a machine without IPv6.
         BindAddress::Everywhere(port) => {
@@ -72,24 +91,51 @@ pub async fn serve(
             TcpListener::bind(&choices[..]).await?
         }
     };
-    let tls = tls.map(TlsAcceptor::from);
-    tokio::spawn(async move {
-        loop {
-            match listener.accept().await {
-                Ok((stream, _)) => {
-                    drop(tokio::spawn(converse(stream, router.clone(), tls.clone())))
-                }
-                Err(error) => {
-                    tracing::warn!(%error, "cannot accept an HTTP connection");
-                    tokio::time::sleep(Duration::from_secs(1)).await;
-                }
-            }
-        }
-    });
-    Ok(())
+    let stop = watch::Sender::new(false);
+    let accepting = accept(listener, router, tls.map(TlsAcceptor::from), stop.clone());
+    Ok(Server(Some((stop, tokio::spawn(accepting)))))
 }
 
-async fn converse(stream: TcpStream, router: Router, tls: Option<TlsAcceptor>) {
+async fn accept(
+    listener: TcpListener,
+    router: Router,
+    tls: Option<TlsAcceptor>,
+    stop: watch::Sender<bool>,
+) {
+    let (mut connections, mut stopped) = (Connections::default(), stop.subscribe());
+    loop {
+        let next = async {
+            let accepted = listener.accept().await;
+            connections.make_room().await;
+            accepted
+        };
+        let accepted = tokio::select! {
+            accepted = next => accepted,
+            _ = stopped.changed() => break,
+        };
+        match accepted {
+            Ok((stream, _)) => {
+                let (router, idle) = (router.clone(), IdleSince::now());
+                let served = converse(stream, router, tls.clone(), idle.clone(), stopped.clone());
+                connections.add(tokio::spawn(served), idle);
+            }
+            Err(error) => {
+                tracing::warn!(%error, "cannot accept an HTTP connection");
+                tokio::time::sleep(Duration::from_secs(1)).await;
+            }
+        }
+    }
+    drop(listener);
+    connections.closed().await;
+}
+
+async fn converse(
+    stream: TcpStream,
+    router: Router,
+    tls: Option<TlsAcceptor>,
+    idle: IdleSince,
+    mut stopped: watch::Receiver<bool>,
+) {
     let _only_slower = stream.set_nodelay(true);
     let stream: Box<dyn Stream> = match tls {
         None => Box::new(stream),
@@ -99,12 +145,19 @@ async fn converse(stream: TcpStream, router: Router, tls: Option<TlsAcceptor>) {
             Err(_) => return,
         },
     };
-    let _client_left = hyper::server::conn::http1::Builder::new()
+    let router = TowerToHyperService::new(router);
+    let service = service_fn(|request| idle.clone().during(router.call(request)));
+    let connection = hyper::server::conn::http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(IDLE_DEADLINE)
         .max_buf_size(64 * 1024)
-        .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router))
-        .await;
+        .serve_connection(TokioIo::new(stream), service);
+    let mut connection = pin!(connection);
+    tokio::select! {
+        _client_left = connection.as_mut() => return,
+        _ = stopped.changed() => connection.as_mut().graceful_shutdown(),
+    }
+    let _client_left = connection.await;
 }
 
 /// Streams are boxed, so that one copy of hyper's code serves both kinds of connection.

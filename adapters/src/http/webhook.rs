@@ -2,17 +2,22 @@
 
 use std::sync::Arc;
 
+use crate::kubernetes::decode::{field, managed_fields};
+use crate::kubernetes::object::Object;
 use axum::Router;
-use axum::body::{Body, to_bytes};
+use axum::body::Body;
 use axum::extract::State;
 use axum::response::IntoResponse;
 use axum::routing::post;
+use domain::json::Shape;
 use domain::workers::template::admission::Request;
+use futures::TryStreamExt;
 use http::{StatusCode, header};
-use kube::api::DynamicObject;
 use kube::core::admission::{AdmissionResponse, AdmissionReview};
 use ports::admission::Reviewer;
-use serde_json::json;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 
 use super::server::READ_DEADLINE;
@@ -20,52 +25,118 @@ use super::server::READ_DEADLINE;
 /// The review of an update holds the object twice, and the API server allows 3 MiB for each.
 const LONGEST_BODY: usize = 7 << 20;
 
+/// A review past this length waits its turn before more of it is read.
+const SHORT_BODY: usize = 32 << 10;
+
+/// A decoded review can take a hundred times its length, so only this many are in progress.
+const REVIEWS_AT_ONCE: usize = 4;
+
+struct Webhook {
+    reviewer: Arc<dyn Reviewer>,
+    long_body: Semaphore,
+    reviews: Semaphore,
+}
+
+impl Webhook {
+    fn new(reviewer: Arc<dyn Reviewer>) -> Arc<Self> {
+        Arc::new(Self {
+            reviewer,
+            long_body: Semaphore::new(1),
+            reviews: Semaphore::new(REVIEWS_AT_ONCE),
+        })
+    }
+
+    /// Returns the body and, for a long one, its turn. Returns `None` if it is too long or broken.
+    async fn read(&self, body: Body) -> Option<(String, Option<SemaphorePermit<'_>>)> {
+        let (mut chunks, mut bytes, mut turn) = (body.into_data_stream(), Vec::new(), None);
+        while let Some(chunk) = chunks.try_next().await.ok()? {
+            let length = Some(bytes.len() + chunk.len()).filter(|all| *all <= LONGEST_BODY)?;
+            if length > SHORT_BODY && turn.is_none() {
+                turn = self.long_body.acquire().await.ok();
+            }
+            bytes.extend(chunk);
+        }
+        Some((String::from_utf8(bytes).unwrap_or_default(), turn))
+    }
+}
+
 pub fn webhook(reviewer: Arc<dyn Reviewer>) -> Router {
     Router::new()
         .route("/validate", post(validate))
         .fallback((StatusCode::NOT_FOUND, "try /validate\n"))
-        .with_state(reviewer)
+        .with_state(Webhook::new(reviewer))
+}
+
+/// Decodes all but the specs and the field managers, which are the only parts that may be large.
+fn decode(body: &str) -> Result<AdmissionReview<Object>, String> {
+    let request = field(body, "request").map_or("", RawValue::get);
+    let objects =
+        ["object", "oldObject"].map(|name| field(request, name).map_or("", RawValue::get));
+    let rest = objects.iter().fold(Shape::of(body), |shape, object| {
+        shape
+            .without(field(object, "spec"))
+            .without(managed_fields(object))
+    });
+    Shape { depth: 0, ..rest }.check(Shape::SPEC)?;
+    serde_json::from_str(body).map_err(|error| error.to_string())
+}
+
+fn parse(spec: &RawValue) -> Result<Value, String> {
+    Shape::of(spec.get()).check(Shape::SPEC)?;
+    serde_json::from_str(spec.get()).map_err(|error| error.to_string())
 }
 
 async fn validate(
-    State(reviewer): State<Arc<dyn Reviewer>>,
+    State(webhook): State<Arc<Webhook>>,
     body: Body,
 ) -> Result<impl IntoResponse, (StatusCode, String)> {
-    let body = timeout(READ_DEADLINE, to_bytes(body, LONGEST_BODY)).await;
-    let body = body
-        .map_err(|_| {
-            (
-                StatusCode::REQUEST_TIMEOUT,
-                "the body did not arrive\n".to_owned(),
-            )
-        })?
-        .map_err(|_| {
-            (
-                StatusCode::PAYLOAD_TOO_LARGE,
-                "the body is too long\n".to_owned(),
-            )
-        })?;
+    let too_slow = |_| {
+        (
+            StatusCode::REQUEST_TIMEOUT,
+            "the body did not arrive\n".to_owned(),
+        )
+    };
+    let too_long = || {
+        (
+            StatusCode::PAYLOAD_TOO_LARGE,
+            "the body is too long\n".to_owned(),
+        )
+    };
+    let read = timeout(READ_DEADLINE, webhook.read(body)).await;
+    let (body, _long_body) = read.map_err(too_slow)?.ok_or_else(too_long)?;
+    let _turn = webhook.reviews.acquire().await;
     let no_review = |why: String| {
         (
             StatusCode::BAD_REQUEST,
             format!("This is no AdmissionReview: {why}.\n"),
         )
     };
-    let review: AdmissionReview<DynamicObject> =
-        serde_json::from_slice(&body).map_err(|error| no_review(error.to_string()))?;
+    let review = decode(&body).map_err(no_review)?;
+    drop(body);
     let request = review.request;
     let request = request.ok_or_else(|| no_review("it holds no request".to_owned()))?;
 
     let mut response = AdmissionResponse::from(&request);
     response.types = review.types;
-    let spec_of = |object: DynamicObject| object.data["spec"].clone();
-    let request = Request {
-        namespace: request.namespace.unwrap_or_default(),
-        user_info: request.user_info,
-        spec: request.object.map(spec_of),
-        old_spec: request.old_object.map(spec_of),
+    let spec = request.object.and_then(|object| object.spec);
+    let old_spec = request.old_object.and_then(|object| object.spec);
+    let is_kept =
+        (spec.as_deref().zip(old_spec.as_deref())).is_some_and(|(a, b)| a.get() == b.get());
+    let verdict = match spec.as_deref().map(parse).transpose() {
+        Ok(spec) => {
+            let request = Request {
+                namespace: request.namespace.unwrap_or_default(),
+                user_info: request.user_info,
+                spec,
+                // A stored spec past the limits has never been applied, so it counts as none.
+                old_spec: old_spec.and_then(|old| parse(&old).ok()),
+            };
+            webhook.reviewer.review(&request).await
+        }
+        Err(_) if is_kept => Ok(Vec::new()),
+        Err(cause) => Err(format!("The spec cannot be read: {cause}.")),
     };
-    match reviewer.review(&request).await {
+    match verdict {
         Ok(warnings) => response.warnings = Some(warnings),
         Err(message) => {
             response = response.deny(message);
@@ -78,7 +149,7 @@ async fn validate(
 
 #[cfg(test)]
 mod tests {
-    use serde_json::Value;
+    use axum::body::to_bytes;
 
     use super::*;
 
@@ -92,7 +163,7 @@ mod tests {
     }
 
     async fn answer(body: impl Into<Body>) -> (StatusCode, Option<Value>) {
-        let response = validate(State(Arc::new(RefusesAll)), body.into()).await;
+        let response = validate(State(Webhook::new(Arc::new(RefusesAll))), body.into()).await;
         let (head, body) = response.into_response().into_parts();
         let body = to_bytes(body, usize::MAX).await.unwrap();
         (head.status, serde_json::from_slice(&body).ok())

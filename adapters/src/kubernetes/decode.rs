@@ -9,15 +9,17 @@ use serde_json::{Map, Value};
 
 use super::object::Object;
 use super::watch::key_of;
-
-/// serde_json reads 127 levels. Part of a spec comes back deeper, in a list of child objects.
-const DEEPEST_SPEC: usize = 100;
+use domain::json::Shape;
+use serde::Deserializer;
+use serde::de::{MapAccess, Visitor};
+use serde_json::value::RawValue;
+use std::fmt;
 
 /// Decodes an object from a user's file, whose metadata is expected to be valid throughout.
 pub fn manifest<K: Kind>(object: DynamicObject) -> Resource<K> {
     let field = |name| object.data.get(name).cloned().unwrap_or_default();
     Resource {
-        spec: spec(Some(field("spec"))),
+        spec: spec(&field("spec").to_string()),
         status: leniently(&field("status")),
         meta: meta(object.metadata),
     }
@@ -26,34 +28,58 @@ pub fn manifest<K: Kind>(object: DynamicObject) -> Resource<K> {
 pub(super) fn resource<K: Kind>(object: Object) -> Resource<K> {
     let text = object.spec.as_ref().map_or("null", |raw| raw.get());
     Resource {
-        spec: spec(serde_json::from_str(text).ok()),
+        spec: spec(text),
         status: leniently(&object.status),
         meta: meta(object.metadata),
     }
 }
 
-/// `parsed` is `None` if the spec was nested too deeply to parse.
-fn spec<T: DeserializeOwned>(parsed: Option<Value>) -> Result<T, String> {
-    let parsed = parsed.filter(|spec| depth(spec) <= DEEPEST_SPEC);
-    let parsed = parsed
-        .ok_or_else(|| format!("it is nested more than {DEEPEST_SPEC} levels deep; flatten it"))?;
-    serde_path_to_error::deserialize(&parsed).map_err(|error| {
-        let credential = error.path().to_string().starts_with("credentials");
-        if credential {
-            format!("{}: not valid", error.path())
-        } else {
-            error.to_string()
+fn spec<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    let shape = Shape::of(text);
+    (shape.check(Shape::SPEC)).or_else(|_| shape.without(gate_input(text)).check(Shape::SPEC))?;
+    let mut json = serde_json::Deserializer::from_str(text);
+    serde_path_to_error::deserialize(&mut json).map_err(|error| {
+        if error.path().to_string().starts_with("credentials") {
+            return format!("{}: not valid", error.path());
         }
+        // The position is in the API server's text, which the user never sees.
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map(|(cause, _)| cause);
+        cause.unwrap_or(&message).to_owned()
     })
 }
 
-fn depth(value: &Value) -> usize {
-    let inner = match value {
-        Value::Array(items) => items.iter().map(depth).max(),
-        Value::Object(fields) => fields.values().map(depth).max(),
-        _ => return 0,
-    };
-    1 + inner.unwrap_or_default()
+/// Finds a worker's gate input, which stays text and so may be of any size.
+fn gate_input(spec: &str) -> Option<&RawValue> {
+    field(field(field(spec, "rollout")?.get(), "gate")?.get(), "input")
+}
+
+/// Finds a field of a JSON object, and parses no value.
+pub(crate) fn field<'a>(object: &'a str, name: &str) -> Option<&'a RawValue> {
+    struct Find<'n>(&'n str);
+
+    impl<'de> Visitor<'de> for Find<'_> {
+        type Value = Option<&'de RawValue>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<M: MapAccess<'de>>(self, mut fields: M) -> Result<Self::Value, M::Error> {
+            let mut found = None;
+            while let Some((name, value)) = fields.next_entry::<String, _>()? {
+                found = found.or((name == self.0).then_some(value));
+            }
+            Ok(found)
+        }
+    }
+
+    let mut json = serde_json::Deserializer::from_str(object);
+    json.deserialize_map(Find(name)).ok()?
+}
+
+pub(crate) fn managed_fields(object: &str) -> Option<&RawValue> {
+    field(field(object, "metadata")?.get(), "managedFields")
 }
 
 fn meta(meta: ObjectMeta) -> Meta {
@@ -153,6 +179,34 @@ mod tests {
         for depth in [101, 10_000] {
             assert!(with_depth(depth).unwrap_err().contains("100 levels"));
         }
+    }
+
+    #[test]
+    fn a_gate_input_may_be_of_any_size_and_the_rest_of_a_spec_may_not() {
+        let many = json!(vec![json!({}); 20_000]);
+        let decoded = |input: &Value, containers: &Value| {
+            let options = json!({"connectionRef": {"name": "a"}, "temporalNamespace": "b"});
+            let gate = json!({"workflowType": "Gate", "input": input});
+            let fields = json!({
+                "workerOptions": options,
+                "rollout": {"strategy": "AllAtOnce", "gate": gate},
+                "sunset": {},
+                "template": {"spec": {"containers": containers}},
+            });
+            spec::<domain::workers::spec::WorkerDeploymentSpec>(&fields.to_string())
+        };
+        let input = decoded(&many, &json!([]))
+            .unwrap()
+            .rollout
+            .gate
+            .unwrap()
+            .input;
+        assert_eq!(input.unwrap().as_str(), many.to_string());
+        assert!(
+            decoded(&json!(1), &many)
+                .unwrap_err()
+                .contains("10000 objects")
+        );
     }
 
     #[test]

@@ -12,7 +12,7 @@ mod events;
 mod field_managers;
 pub mod leader;
 mod list_owners;
-mod object;
+pub(crate) mod object;
 mod reader;
 mod secrets;
 mod snapshot;

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use domain::json::Shape;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{OwnerReference, Time};
 use kube::Resource;
 use kube::api::{ApiResource, DynamicObject, ObjectMeta};
@@ -21,8 +22,18 @@ pub struct Object {
     pub metadata: ObjectMeta,
     /// The spec stays unparsed, as the API server stores deeper nesting than serde_json reads.
     pub spec: Option<Box<RawValue>>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "what_fits")]
     pub status: Value,
+}
+
+/// Leaves out a field that would take too much memory, and keeps the rest, such as the ownership.
+fn what_fits<'de, D: Deserializer<'de>>(status: D) -> Result<Value, D::Error> {
+    let fields = Option::<BTreeMap<String, Box<RawValue>>>::deserialize(status)?;
+    let fitting = fields.into_iter().flatten().filter_map(|(name, text)| {
+        Shape::of(text.get()).check(Shape::OBJECT).ok()?;
+        Some((name, serde_json::from_str::<Value>(text.get()).ok()?))
+    });
+    Ok(fitting.collect())
 }
 
 fn what_we_read<'de, D: Deserializer<'de>>(metadata: D) -> Result<ObjectMeta, D::Error> {

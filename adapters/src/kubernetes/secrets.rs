@@ -84,6 +84,10 @@ impl Secrets for KubeSecrets {
     fn listen(&self, listener: SecretListener) {
         self.listeners.write().push(listener);
     }
+
+    fn retain(&self, is_used: &dyn Fn(&Key) -> bool) {
+        self.asked_for.lock().retain(|key, _| is_used(key));
+    }
 }
 
 impl Sink<PartialObjectMeta<Secret>> for KubeSecrets {

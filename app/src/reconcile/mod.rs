@@ -13,6 +13,7 @@ pub mod pools;
 pub mod queue;
 pub mod resync;
 pub mod runtime;
+mod secrets;
 pub mod sessions;
 pub mod shared;
 pub mod stores;

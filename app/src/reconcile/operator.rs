@@ -74,6 +74,7 @@ impl Operator {
         let driver = ControllerDriver::<K::Controller>::new(&self.context);
         let (queue, enqueuer) = Queue::new(Arc::new(driver));
         self.queues.push(queue);
+        super::secrets::drop_when_unused::<K>(&self.context);
         let on_change = enqueuer.clone();
         store.listen(Box::new(move |old, new| {
             let is_our_own_write =

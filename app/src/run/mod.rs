@@ -24,6 +24,9 @@ use crate::reconcile::operator::Operator;
 /// Running passes get this long to finish after a signal. Abandoning a pass is safe.
 const GRACE: Duration = Duration::from_secs(5);
 
+/// The API server waits this long for the chart's webhook. With `GRACE`, it fits into a pod's 30 s.
+const WEBHOOK_GRACE: Duration = Duration::from_secs(20);
+
 pub(crate) async fn run(options: Options) -> anyhow::Result<ExitCode> {
     logging::start(options.log_format, options.log_level);
     raise_open_file_limit();
@@ -47,14 +50,9 @@ pub(crate) async fn run(options: Options) -> anyhow::Result<ExitCode> {
         )
         .await
     };
-    if stop
-        .run_until_cancelled(started)
-        .await
-        .transpose()?
-        .is_none()
-    {
+    let Some(webhook) = stop.run_until_cancelled(started).await.transpose()? else {
         return Ok(ExitCode::SUCCESS);
-    }
+    };
     // A standby is ready too, or a rolling update would wait for ever.
     ready.store(true, Ordering::Relaxed);
 
@@ -80,6 +78,7 @@ pub(crate) async fn run(options: Options) -> anyhow::Result<ExitCode> {
     if let Some(election) = election {
         election.release().await;
     }
+    let _too_slow = tokio::time::timeout(WEBHOOK_GRACE, webhook.finish()).await;
     result.map(|()| ExitCode::SUCCESS)
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use adapters::http::{self, BindAddress, tls};
+use adapters::http::{self, BindAddress, Server, tls};
 use adapters::kubernetes::{Cluster, KubeAccess, KubeChildren, keep_certificate_issued};
 use anyhow::{Context, bail};
 use domain::workers::template::rules::Policy;
@@ -31,7 +31,7 @@ pub(super) async fn start(
     options: &WebhookOptions,
     policy: Policy,
     cluster: &Cluster,
-) -> anyhow::Result<()> {
+) -> anyhow::Result<Server> {
     let WebhookOptions {
         webhook_bind_address: address,
         webhook_configuration,
@@ -41,7 +41,7 @@ pub(super) async fn start(
     // With a bound of its own, so that busy reconcilers cannot hold up an answer.
     let cluster = &Cluster::new(cluster.client(), &[]);
     let certificate = match (address, webhook_configuration, webhook_cert_dir) {
-        (BindAddress::Off, ..) => return Ok(()),
+        (BindAddress::Off, ..) => return Ok(Server::default()),
         (_, Some(name), _) => keep_certificate_issued(cluster, name).await,
         (.., Some(folder)) => tls::from_folder(folder)?,
         _ => bail!(

@@ -310,7 +310,7 @@ fn check_memo(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<(), Prob
         // Temporal drops a null from the schedule's own memo, and what we cannot read is kept.
         let [held, wanted] = [&live.memo, wanted].map(|memo| {
             let mut memo = memo.clone();
-            memo.retain(|_, payload| payload.value().is_some_and(|value| !value.is_null()));
+            memo.retain(|_, payload| payload.is_set());
             memo
         });
         payload::compare_entries(&mut changes, "memo", &held, &wanted);

@@ -8,8 +8,10 @@ use serde_json::Value;
 
 use super::field::{Flaw, at, each};
 use super::spec::AttributeSpec;
+use crate::json::Shape;
 use crate::lifecycle::Changes;
 use crate::search_attribute::{AttributeType, Attributes};
+use serde::de::IgnoredAny;
 
 /// A float keeps this many digits for certain.
 const EXACT_DIGITS: usize = 15;
@@ -18,6 +20,9 @@ const EXACT_DIGITS: usize = 15;
 pub enum Payload {
     /// The text is sent as it was written, so that no number loses a digit.
     Json { text: String, value: Value },
+    /// An object, or a list of more than strings. Parsed, it would take a hundred times its text,
+    /// so it is compared by `meaning`, a spelling that equal values share.
+    Compound { text: String, meaning: String },
     /// The payload is encrypted, binary or stored elsewhere. No manifest can declare its equal.
     Unreadable,
 }
@@ -26,12 +31,26 @@ pub type Memo = BTreeMap<String, Payload>;
 
 impl Payload {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let value = serde_json::from_str(text).map_err(|error| {
+        let not_json = |error| {
             format!("it is not JSON ({error}); a string needs its own quotes, as in '\"text\"'")
-        })?;
-        Ok(Self::Json {
-            text: text.trim().to_owned(),
-            value,
+        };
+        let text = text.trim().to_owned();
+        if Shape::of(&text).check(Shape::OBJECT).is_err() {
+            // Temporal returns the text that it was given, so ours still compares as equal.
+            serde_json::from_str::<IgnoredAny>(&text).map_err(not_json)?;
+            let meaning = text.clone();
+            return Ok(Self::Compound { text, meaning });
+        }
+        let value: Value = serde_json::from_str(&text).map_err(not_json)?;
+        let is_flat = match &value {
+            Value::Array(items) => items.iter().all(Value::is_string),
+            other => !other.is_object(),
+        };
+        Ok(if is_flat {
+            Self::Json { text, value }
+        } else {
+            let meaning = value.to_string();
+            Self::Compound { text, meaning }
         })
     }
 
@@ -43,10 +62,20 @@ impl Payload {
         }
     }
 
-    pub fn value(&self) -> Option<&Value> {
+    pub(super) fn is_readable(&self) -> bool {
+        !matches!(self, Self::Unreadable)
+    }
+
+    /// Whether the payload is readable, and holds something.
+    pub fn is_set(&self) -> bool {
+        self.is_readable() && self.value() != Some(&Value::Null)
+    }
+
+    /// Returns a scalar or a list of strings, which is all that a search attribute can hold.
+    fn value(&self) -> Option<&Value> {
         match self {
             Self::Json { value, .. } => Some(value),
-            Self::Unreadable => None,
+            Self::Compound { .. } | Self::Unreadable => None,
         }
     }
 
@@ -55,19 +84,24 @@ impl Payload {
     }
 
     pub(super) fn text(&self) -> Option<String> {
-        self.value().map(|_| self.to_string())
+        self.is_readable().then(|| self.to_string())
     }
 }
 
 impl PartialEq for Payload {
     fn eq(&self, other: &Self) -> bool {
-        self.value() == other.value() && long_numbers(self) == long_numbers(other)
+        let is_same = match (self, other) {
+            (Self::Json { value: a, .. }, Self::Json { value: b, .. }) => a == b,
+            (Self::Compound { meaning: a, .. }, Self::Compound { meaning: b, .. }) => a == b,
+            _ => !self.is_readable() && !other.is_readable(),
+        };
+        is_same && long_numbers(self) == long_numbers(other)
     }
 }
 
 /// Parsing rounds long numbers, so their digits are compared too.
 fn long_numbers(payload: &Payload) -> BTreeSet<&str> {
-    let Payload::Json { text, .. } = payload else {
+    let (Payload::Json { text, .. } | Payload::Compound { text, .. }) = payload else {
         return BTreeSet::new();
     };
     let numbers = text.split(|c: char| !c.is_ascii_digit() && c != '.');
@@ -79,7 +113,7 @@ fn long_numbers(payload: &Payload) -> BTreeSet<&str> {
 impl Display for Payload {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Json { text, .. } => text,
+            Self::Json { text, .. } | Self::Compound { text, .. } => text,
             Self::Unreadable => "(encrypted or binary)",
         })
     }

@@ -10,7 +10,7 @@ use crate::lifecycle::incomparable;
 use crate::problem::Problem;
 
 fn unreadable(payload: &Payload) -> bool {
-    payload.value().is_none()
+    !payload.is_readable()
 }
 
 impl Workflow {

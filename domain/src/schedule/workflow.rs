@@ -95,13 +95,13 @@ impl Workflow {
         registered: &Attributes,
     ) -> Result<WorkflowSpec, &'static str> {
         let markdown = |payload: &Option<Payload>| {
-            let readable = payload.as_ref().filter(|payload| payload.value().is_some());
+            let readable = payload.as_ref().filter(|payload| payload.is_readable());
             let text = readable.map(|payload| payload.as_str().ok_or("summary or details"));
             text.transpose().map(|text| text.map(str::to_owned))
         };
         let input: Option<_> = self.input.iter().map(Payload::text).collect();
         let mut memo = self.memo.clone();
-        memo.retain(|_, payload| payload.value().is_some());
+        memo.retain(|_, payload| payload.is_readable());
         let attributes = payload::write_attributes(&self.attributes, registered);
         Ok(WorkflowSpec {
             kind: self.kind.clone(),

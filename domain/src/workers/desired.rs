@@ -4,7 +4,6 @@ use jiff::SignedDuration;
 use k8s_openapi::api::apps::v1::DeploymentStrategy;
 use k8s_openapi::api::core::v1::PodTemplateSpec;
 use serde::Serialize;
-use serde_json::Value;
 
 use super::naming;
 use super::spec::{
@@ -12,6 +11,7 @@ use super::spec::{
     STEPS_REQUIRED, Strategy, WorkerDeploymentSpec,
 };
 use crate::duration;
+use crate::json::JsonText;
 use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::resource::KeyRef;
@@ -62,7 +62,7 @@ pub struct DesiredGate<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub enum GateInput<'a> {
-    Inline(&'a Value),
+    Inline(&'a JsonText),
     ConfigMap(&'a KeyRef),
     Secret(&'a KeyRef),
 }

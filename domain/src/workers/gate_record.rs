@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::status::RunStatus;
+use crate::json::Shape;
 use crate::names::cut;
 
 /// A record's key in the metadata is this, followed by the name of the task queue.
@@ -44,6 +45,9 @@ pub struct GateFailure {
 impl GateFailure {
     /// Returns the message, without any value of the input that it repeats.
     pub fn redacted(&self) -> String {
+        if Shape::of(&self.input).check(Shape::SPEC).is_err() {
+            return "The error is not shown, as the input is too large to redact from it.".into();
+        }
         let mut secrets = Vec::new();
         collect_values(
             &serde_json::from_slice(&self.input).unwrap_or_default(),

@@ -70,11 +70,16 @@ macro_rules! worker_kind {
             fn lookups(resource: &Resource<Self>) -> Vec<Lookup> {
                 let specs = resource.spec.iter();
                 let present = specs.map(|spec| &spec.worker_options.connection_ref.name);
+                let secrets = resource
+                    .spec
+                    .iter()
+                    .flat_map(WorkerDeploymentSpec::secret_names);
                 let versions = resource.status.versions();
                 let kept = versions.flat_map(|version| &version.connection);
                 BTreeSet::from_iter(present.chain(kept))
                     .into_iter()
                     .map(|name| Lookup::connection(resource.meta.key.sibling(name)))
+                    .chain(secrets.map(|name| Lookup::secret(resource.meta.key.sibling(name))))
                     .collect()
             }
         }

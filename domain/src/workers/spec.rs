@@ -6,8 +6,9 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use schemars::transform::{RecursiveTransform, transform_subschemas};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
+use super::pod::imported_secrets;
+use crate::json::JsonText;
 use crate::resource::{KeyRef, NameRef};
 use crate::schema::rule;
 use crate::workers::merge_keys::merge_by_key;
@@ -174,7 +175,7 @@ pub struct Gate {
     /// Its one argument: any JSON. Excludes `inputFrom`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_json")]
-    pub input: Option<Value>,
+    pub input: Option<JsonText>,
     /// A key that holds its one argument, as JSON. A run whose input came from a Secret is deleted
     /// once it has ended, or its build is replaced.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -214,4 +215,16 @@ pub struct Sunset {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1, max = 64), regex(pattern = DURATION), extend("default" = DELETE_DELAY))]
     pub delete_delay: Option<String>,
+}
+
+impl WorkerDeploymentSpec {
+    /// The Secrets that the operator reads for this worker, beside those of its connection.
+    pub(super) fn secret_names(&self) -> impl Iterator<Item = &str> {
+        let nested = self.deployment.iter().flat_map(|nested| &nested.template);
+        let templates = self.template.iter().chain(nested);
+        let imported = templates.flat_map(|template| imported_secrets(template));
+        let sources = self.rollout.gate.iter().flat_map(|gate| &gate.input_from);
+        let inputs = sources.flat_map(|source| &source.secret_key_ref);
+        (imported.map(|(name, _)| name)).chain(inputs.map(|input| input.name.as_str()))
+    }
 }

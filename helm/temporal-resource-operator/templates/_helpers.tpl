@@ -1,12 +1,37 @@
 {{- define "operator.name" -}}
-{{ .Values.nameOverride | default .Chart.Name | trunc 63 | trimSuffix "-" }}
+{{ .Values.nameOverride | default .Chart.Name | trunc 63 | trimAll "-_" }}
 {{- end }}
 
 {{/* Short enough to take a suffix such as -metrics. */}}
 {{- define "operator.fullname" -}}
-{{- $name := include "operator.name" . }}
+{{- /* A subchart's name is its alias, which may hold capitals and underscores. */}}
+{{- $name := include "operator.name" . | lower | replace "_" "-" }}
 {{- $joined := contains $name .Release.Name | ternary .Release.Name (printf "%s-%s" .Release.Name $name) }}
 {{- .Values.fullnameOverride | default $joined | trunc 54 | trimSuffix "-" }}
+{{- end }}
+
+{{/* What a Service's name starts with. Unlike a release's name, it can hold no dot and start with no digit. */}}
+{{- define "operator.service" -}}
+{{- $name := include "operator.fullname" . | replace "." "-" }}
+{{- regexMatch "^[0-9]" $name | ternary (print "r" $name) $name }}
+{{- end }}
+
+{{/* Takes (list $ NAME_SUFFIX MORE_LABELS...). */}}
+{{- define "operator.serviceMetadata" -}}
+{{- $name := print (include "operator.service" (first .)) (index . 1) }}
+{{- set (include "operator.metadata" . | fromYaml) "name" $name | toYaml }}
+{{- end }}
+
+{{/* Fails unless a duration is within the operator's bounds. Takes (list VALUE_NAME DURATION LEAST_MS MOST_MS IN_WORDS). */}}
+{{- define "operator.checkDuration" -}}
+{{- $units := dict "ms" 1 "s" 1000 "m" 60000 "h" 3600000 "d" 86400000 }}
+{{- $total := 0 }}
+{{- range regexFindAll "[0-9]+[a-z]+" (index . 1) -1 }}
+{{- $total = mulf (regexFind "[0-9]+" . | float64) (regexFind "[a-z]+" . | get $units) | addf $total }}
+{{- end }}
+{{- if or (lt $total (index . 2 | float64)) (gt $total (index . 3 | float64)) }}
+{{- fail (printf "%s must be %s" (index . 0) (index . 4)) }}
+{{- end }}
 {{- end }}
 
 {{- define "operator.serviceAccount" -}}

@@ -1,6 +1,6 @@
 {{- $alerts := .Values.metrics.alerts }}
 {{- if $alerts.enabled }}
-{{- $ours := printf "namespace=%q,service=\"%s-metrics\"" .Release.Namespace (include "operator.fullname" .) }}
+{{- $ours := printf "namespace=%q,service=\"%s-metrics\"" .Release.Namespace (include "operator.service" .) }}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:

@@ -2,6 +2,16 @@
 {{- if and $metrics.certSecret (not $metrics.secure) }}
 {{- fail "metrics.certSecret needs metrics.secure=true" }}
 {{- end }}
+{{- $century := 3153600000000 }}
+{{- include "operator.checkDuration" (list "resyncPeriod" .Values.resyncPeriod 1 $century "from 1ms to 36500d") }}
+{{- include "operator.checkDuration" (list "workers.pollPeriod" .Values.workers.pollPeriod 1 $century "from 1ms to 36500d") }}
+{{- include "operator.checkDuration" (list "leaderElection.leaseDuration" .Values.leaderElection.leaseDuration 3000 3600999 "from 3s to 1h") }}
+{{- $ports := list (int .Values.probes.port) }}
+{{- if $metrics.enabled }}{{ $ports = append $ports (int $metrics.port) }}{{ end }}
+{{- if include "operator.hasWebhook" . }}{{ $ports = append $ports (int .Values.webhook.port) }}{{ end }}
+{{- if ne (len $ports) (len (uniq $ports)) }}
+{{- fail "probes.port, metrics.port and webhook.port must differ" }}
+{{- end }}
 {{- $volumes := .Values.extraVolumes | default list }}
 {{- $mounts := .Values.extraVolumeMounts | default list }}
 {{- if and $metrics.enabled $metrics.certSecret }}

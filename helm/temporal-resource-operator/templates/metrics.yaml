@@ -4,7 +4,7 @@
 apiVersion: v1
 kind: Service
 metadata:
-  {{- include "operator.metadata" (list $ "-metrics" $component) | nindent 2 }}
+  {{- include "operator.serviceMetadata" (list $ "-metrics" $component) | nindent 2 }}
 spec:
   selector:
     {{- include "operator.selector" . | nindent 4 }}
@@ -36,7 +36,7 @@ spec:
         {{- if $metrics.serviceMonitor.tlsConfig }}
         {{- toYaml $metrics.serviceMonitor.tlsConfig | nindent 8 }}
         {{- else if $metrics.certSecret }}
-        serverName: {{ include "operator.fullname" . }}-metrics.{{ .Release.Namespace }}.svc
+        serverName: {{ include "operator.service" . }}-metrics.{{ .Release.Namespace }}.svc
         {{- /* Every such Secret has tls.crt, and Prometheus trusts each certificate that it is given. */}}
         ca:
           secret:

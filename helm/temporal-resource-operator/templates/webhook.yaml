@@ -1,10 +1,11 @@
 {{- if include "operator.hasWebhook" . }}
 {{- $name := print (include "operator.fullname" .) "-webhook" }}
+{{- $service := print (include "operator.service" .) "-webhook" }}
 {{- $certManager := .Values.webhook.certManager.enabled }}
 apiVersion: v1
 kind: Service
 metadata:
-  {{- include "operator.metadata" (list $ "-webhook") | nindent 2 }}
+  {{- include "operator.serviceMetadata" (list $ "-webhook") | nindent 2 }}
 spec:
   selector:
     {{- include "operator.selector" . | nindent 4 }}
@@ -29,7 +30,7 @@ webhooks:
     timeoutSeconds: 20
     # The caBundle is set by whoever issues the certificate.
     clientConfig:
-      service: {name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}, path: /validate}
+      service: {name: {{ $service }}, namespace: {{ .Release.Namespace | quote }}, path: /validate}
     rules:
       - apiGroups: [temporal.io]
         apiVersions: ["*"]
@@ -66,7 +67,7 @@ metadata:
   {{- include "operator.metadata" (list $ "-webhook") | nindent 2 }}
 spec:
   secretName: {{ $name }}-tls
-  dnsNames: [{{ $name }}.{{ .Release.Namespace }}.svc]
+  dnsNames: [{{ $service }}.{{ .Release.Namespace }}.svc]
   issuerRef: {kind: Issuer, name: {{ $name }}}
 {{- end }}
 {{- end }}

@@ -62,6 +62,14 @@ impl Operator {
     }
 
     /// Returns everything that the operator has logged, across restarts.
+    /// The most memory that the process has held, in MiB.
+    pub fn peak_memory(&self) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
+        let line = status.lines().find(|line| line.starts_with("VmHWM:"));
+        let kibibytes = line.unwrap().split_whitespace().nth(1).unwrap();
+        kibibytes.parse::<u64>().unwrap() / 1024
+    }
+
     pub fn logs(&self) -> String {
         self.earlier_logs.clone() + &self.process.logs()
     }

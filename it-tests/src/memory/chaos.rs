@@ -150,9 +150,14 @@ impl Chaos {
         Ok(result)
     }
 
-    async fn crash<T>(&self) -> T {
+    /// Ends the operator's process, which is then started again.
+    pub fn kill(&self) {
         self.state().incarnation += 1;
         self.crashed.notify_one();
+    }
+
+    async fn crash<T>(&self) -> T {
+        self.kill();
         std::future::pending().await
     }
 }

@@ -310,4 +310,6 @@ impl Secrets for MemorySecrets {
     }
 
     fn listen(&self, _: SecretListener) {}
+
+    fn retain(&self, _: &dyn Fn(&Key) -> bool) {}
 }

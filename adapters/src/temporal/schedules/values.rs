@@ -10,9 +10,9 @@ use crate::grpc::payload;
 const TYPE: &str = "type";
 
 pub(super) fn to_wire(value: &Payload) -> wire::Payload {
-    match value.value() {
-        Some(json) if !json.is_null() => payload::from_json(value.to_string()),
-        _ => payload::null(),
+    match value.is_set() {
+        true => payload::from_json(value.to_string()),
+        false => payload::null(),
     }
 }
 

@@ -194,7 +194,7 @@ impl Executor<'_> {
     async fn read(&self, input: GateInput<'_>) -> Result<Vec<u8>, Failure> {
         let (context, key) = (self.deployments.context, &self.deployments.worker.key);
         let checked = match input {
-            GateInput::Inline(value) => Ok(value.to_string().into_bytes()),
+            GateInput::Inline(json) => Ok(json.as_str().into()),
             GateInput::ConfigMap(from) => {
                 let value = context
                     .cluster

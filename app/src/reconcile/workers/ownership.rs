@@ -4,7 +4,6 @@ use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::workers::adoption::{self, Teardown, Transfer};
 use domain::workers::deployment::{Blueprint, Workload};
-use domain::workers::stored::StoredDeployment;
 use domain::workers::{FINALIZER, controlled_by, template};
 use ports::kubernetes::KubernetesError;
 

@@ -11,6 +11,7 @@ mod tests;
 
 use self::spec::WorkerPoolSpec;
 use self::status::WorkerPoolStatus;
+use super::pod::imported_secrets;
 use crate::resource::{ConnectionKind, Kind, Lookup, Resource};
 
 /// Holds a deleted pool until its disks are sure to follow its last retention policy.
@@ -29,12 +30,12 @@ impl Kind for WorkerPool {
     type Status = WorkerPoolStatus;
 
     fn lookups(resource: &Resource<Self>) -> Vec<Lookup> {
-        let connection = resource
-            .spec
-            .iter()
-            .map(|spec| &spec.worker_options.connection_ref.name);
-        connection
-            .map(|name| Lookup::connection(resource.meta.key.sibling(name)))
-            .collect()
+        let (Ok(spec), key) = (&resource.spec, &resource.meta.key) else {
+            return Vec::new();
+        };
+        let connection = key.sibling(&spec.worker_options.connection_ref.name);
+        let imported = imported_secrets(&spec.template);
+        let secrets = imported.map(|(name, _)| Lookup::secret(key.sibling(name)));
+        secrets.chain([Lookup::connection(connection)]).collect()
     }
 }

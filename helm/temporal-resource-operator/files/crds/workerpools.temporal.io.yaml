@@ -4095,6 +4095,28 @@ spec:
                 description: The label selector of the pods, for autoscalers.
                 nullable: true
                 type: string
+              service:
+                description: Where the pods were last sent.
+                nullable: true
+                properties:
+                  address:
+                    description: Its address.
+                    type: string
+                  connection:
+                    description: The name of the connection.
+                    type: string
+                  temporalNamespace:
+                    description: The name of the Temporal namespace.
+                    type: string
+                  temporalNamespaceID:
+                    description: That namespace's ID, if the operator could read it.
+                    nullable: true
+                    type: string
+                required:
+                - address
+                - connection
+                - temporalNamespace
+                type: object
               serviceHash:
                 description: "Opaque: what was last applied to the Service."
                 nullable: true

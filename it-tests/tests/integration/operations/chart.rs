@@ -2,6 +2,7 @@
 
 use adapters::kubernetes::crds;
 use it_tests::harness::{Chart, operator_binary, run};
+use it_tests::harness::{Scope, documents, tool};
 use serde_json::{Value, json};
 use tokio::process::Command;
 
@@ -147,6 +148,12 @@ async fn bad_values_are_refused_by_name() {
         ("metrics.serviceMonitor.enable=true", "enable"),
         ("resources.limit.memory=1Gi", "limit"),
         ("resyncPeriod=soon", "resyncPeriod"),
+        ("resyncPeriod=0s", "resyncPeriod"),
+        ("resyncPeriod=1h1d", "resyncPeriod"),
+        ("workers.pollPeriod=999999d", "pollPeriod"),
+        ("leaderElection.leaseDuration=2999ms", "from 3s to 1h"),
+        ("leaderElection.leaseDuration=1h1s", "from 3s to 1h"),
+        ("metrics.port=8081", "must differ"),
         ("rbac.clusterScoped=false", "needs watchNamespaces"),
         ("serviceAccount.create=false", "needs serviceAccount.name"),
         ("metrics.certSecret=x", "needs metrics.secure"),
@@ -198,4 +205,45 @@ async fn values_reach_the_pod_and_its_flags_exist() {
     let args = args.iter().filter_map(Value::as_str);
     // Flags are read in order, so a wrong one fails before the help is printed.
     run(Command::new(operator_binary()).args(args).arg("--help")).await;
+}
+
+#[tokio::test]
+async fn it_has_valid_names_as_a_subchart_and_under_any_release_name() {
+    let scope = Scope::new().await;
+    for (release, alias) in [
+        ("platform", "temporalOperator"),
+        ("1.platform", "my_operator"),
+    ] {
+        let parent = tempfile::tempdir().unwrap();
+        let dependency = json!({"name": Chart::RELEASE, "version": "*", "alias": alias});
+        let chart = json!({"apiVersion": "v2", "name": "parent", "version": "1.0.0", "dependencies": [dependency]});
+        std::fs::write(parent.path().join("Chart.yaml"), chart.to_string()).unwrap();
+        let charts = parent.path().join("charts");
+        std::fs::create_dir(&charts).unwrap();
+        run(Command::new("cp").arg("-r").arg(Chart::path()).arg(&charts)).await;
+
+        let mut helm = tool("helm");
+        helm.args(["template", release, "--namespace", scope.name()]);
+        helm.arg(format!("--set={alias}.crds.install=false"));
+        let rendered = run(helm.arg(parent.path())).await;
+        let file = parent.path().join("rendered.yaml");
+        std::fs::write(&file, &rendered).unwrap();
+        let file = file.to_str().unwrap();
+        scope
+            .kubectl(&["create", "--dry-run=server", "-f", file])
+            .await;
+
+        let objects = documents(&rendered);
+        let of_kind = |kind| objects.iter().filter(move |object| object["kind"] == kind);
+        let services = Vec::from_iter(of_kind("Service").map(|object| &object["metadata"]["name"]));
+        // Kubernetes before 1.36 refuses a Service whose name starts with a digit.
+        for name in &services {
+            assert!(
+                name.as_str().unwrap().starts_with(char::is_alphabetic),
+                "{name}"
+            );
+        }
+        let webhook = &of_kind("ValidatingWebhookConfiguration").next().unwrap()["webhooks"][0];
+        assert!(services.contains(&&webhook["clientConfig"]["service"]["name"]));
+    }
 }

@@ -89,7 +89,7 @@ async fn a_renewed_metrics_certificate_is_served_without_a_restart() {
     handshake(&old).await.unwrap_err();
 }
 
-fn mount(folder: &Path, pki: &Pki) {
+pub fn mount(folder: &Path, pki: &Pki) {
     let identity = pki.server(&["127.0.0.1"]);
     std::fs::write(folder.join("tls.crt"), identity.cert).unwrap();
     std::fs::write(folder.join("tls.key"), identity.key).unwrap();

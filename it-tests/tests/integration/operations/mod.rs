@@ -9,6 +9,8 @@ mod signals;
 
 use it_tests::harness::{Operator, eventually};
 
+pub use self::endpoints::mount;
+
 /// A Connection that needs no Temporal to get a verdict.
 fn connection_without_secret(name: &str) -> String {
     format!(

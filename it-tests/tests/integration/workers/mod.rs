@@ -10,6 +10,7 @@ mod foreground;
 mod incidents;
 mod look_alikes;
 mod manifests;
+mod memory;
 mod namespace_deletion;
 mod pinned;
 mod rebuild;

@@ -63,6 +63,7 @@ enum Owed {
 
 struct Restores {
     base: Base,
+    chaos: Arc<Chaos>,
     key: Key,
     id: ObjectId,
     /// It is set when the schedule vanishes, and holds until a person touches the restored one.
@@ -73,6 +74,7 @@ impl Restores {
     fn new(chaos: &Arc<Chaos>) -> Self {
         Self {
             base: Base::new(chaos),
+            chaos: chaos.clone(),
             key: Key::new("red", "nightly"),
             id: ObjectId::of::<Schedule>("nightly", Some("one")),
             owed: Mutex::default(),
@@ -130,6 +132,8 @@ impl Restores {
         }
         let used_up = live.extras.remaining_actions == Some(0);
         if !recorded {
+            // An upgrade restarts the operator, so no pass or cache still holds the record.
+            self.chaos.kill();
             self.base.schedules.change(&self.key, |stored| {
                 let details = &mut stored.status.details;
                 (details.restore, details.finished) = (None, None);
