@@ -22,9 +22,16 @@ impl Shape {
         depth: 100,
     };
 
+    /// The most that a spec of the workers' API group may hold. A pass over a worker takes about
+    /// 20 kB for each volume or container in its pod template.
+    pub const WORKER_SPEC: Self = Self {
+        objects: 3_000,
+        ..Self::SPEC
+    };
+
     /// The most that an object of another kind may hold. What we make from a spec stays within it.
     pub const OBJECT: Self = Self {
-        objects: 15_000,
+        objects: 6_000,
         values: 100_000,
         depth: 120,
     };

@@ -82,7 +82,7 @@ fn decode(body: &str) -> Result<AdmissionReview<Object>, String> {
 }
 
 fn parse(spec: &RawValue) -> Result<Value, String> {
-    Shape::of(spec.get()).check(Shape::SPEC)?;
+    Shape::of(spec.get()).check(Shape::WORKER_SPEC)?;
     serde_json::from_str(spec.get()).map_err(|error| error.to_string())
 }
 

@@ -19,7 +19,7 @@ use std::fmt;
 pub fn manifest<K: Kind>(object: DynamicObject) -> Resource<K> {
     let field = |name| object.data.get(name).cloned().unwrap_or_default();
     Resource {
-        spec: spec(&field("spec").to_string()),
+        spec: spec::<K>(&field("spec").to_string()),
         status: leniently(&field("status")),
         meta: meta(object.metadata),
     }
@@ -28,15 +28,19 @@ pub fn manifest<K: Kind>(object: DynamicObject) -> Resource<K> {
 pub(super) fn resource<K: Kind>(object: Object) -> Resource<K> {
     let text = object.spec.as_ref().map_or("null", |raw| raw.get());
     Resource {
-        spec: spec(text),
+        spec: spec::<K>(text),
         status: leniently(&object.status),
         meta: meta(object.metadata),
     }
 }
 
-fn spec<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+fn spec<K: Kind>(text: &str) -> Result<K::Spec, String> {
+    let most = match K::GROUP {
+        domain::WORKER_GROUP => Shape::WORKER_SPEC,
+        _ => Shape::SPEC,
+    };
     let shape = Shape::of(text);
-    (shape.check(Shape::SPEC)).or_else(|_| shape.without(gate_input(text)).check(Shape::SPEC))?;
+    (shape.check(most)).or_else(|_| shape.without(gate_input(text)).check(most))?;
     let mut json = serde_json::Deserializer::from_str(text);
     serde_path_to_error::deserialize(&mut json).map_err(|error| {
         if error.path().to_string().starts_with("credentials") {
@@ -193,7 +197,7 @@ mod tests {
                 "sunset": {},
                 "template": {"spec": {"containers": containers}},
             });
-            spec::<domain::workers::spec::WorkerDeploymentSpec>(&fields.to_string())
+            spec::<domain::workers::WorkerDeployment>(&fields.to_string())
         };
         let input = decoded(&many, &json!([]))
             .unwrap()
@@ -205,7 +209,7 @@ mod tests {
         assert!(
             decoded(&json!(1), &many)
                 .unwrap_err()
-                .contains("10000 objects")
+                .contains("3000 objects")
         );
     }
 

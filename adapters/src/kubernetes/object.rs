@@ -30,7 +30,7 @@ pub struct Object {
 fn what_fits<'de, D: Deserializer<'de>>(status: D) -> Result<Value, D::Error> {
     let fields = Option::<BTreeMap<String, Box<RawValue>>>::deserialize(status)?;
     let fitting = fields.into_iter().flatten().filter_map(|(name, text)| {
-        Shape::of(text.get()).check(Shape::OBJECT).ok()?;
+        Shape::of(text.get()).check(Shape::SPEC).ok()?;
         Some((name, serde_json::from_str::<Value>(text.get()).ok()?))
     });
     Ok(fitting.collect())

@@ -35,7 +35,7 @@ impl Payload {
             format!("it is not JSON ({error}); a string needs its own quotes, as in '\"text\"'")
         };
         let text = text.trim().to_owned();
-        if Shape::of(&text).check(Shape::OBJECT).is_err() {
+        if Shape::of(&text).check(Shape::SPEC).is_err() {
             // Temporal returns the text that it was given, so ours still compares as equal.
             serde_json::from_str::<IgnoredAny>(&text).map_err(not_json)?;
             let meaning = text.clone();

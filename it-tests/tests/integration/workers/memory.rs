@@ -58,8 +58,8 @@ async fn large_objects_work_or_are_refused_by_name() {
     assert_bounded(&stage.operator, at_rest, "gate input");
 
     for (name, count, words) in [
-        ("most", 9_900, "WaitingForPollers"),
-        ("more", 40_000, "10000 objects"),
+        ("most", 2_950, "WaitingForPollers"),
+        ("more", 40_000, "3000 objects"),
     ] {
         let mut template = template("v1");
         template["spec"]["volumes"] = (0..count)
@@ -84,7 +84,7 @@ async fn large_objects_work_or_are_refused_by_name() {
         json!({"a": dense(130_000)}),
     );
     create(scope, &copy.to_string()).await;
-    says("workerresourcetemplates", "copy", "10000 objects").await;
+    says("workerresourcetemplates", "copy", "3000 objects").await;
 
     let mut schedule = json!({
         "apiVersion": "temporal.simonemms.com/v1beta1", "kind": "Schedule", "metadata": {"name": "report"},
