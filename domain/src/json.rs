@@ -29,13 +29,6 @@ impl Shape {
         ..Self::SPEC
     };
 
-    /// The most that an object of another kind may hold. What we make from a spec stays within it.
-    pub const OBJECT: Self = Self {
-        objects: 6_000,
-        values: 100_000,
-        depth: 120,
-    };
-
     pub fn of(text: impl AsRef<[u8]>) -> Self {
         let mut shape = Self::default();
         let (mut level, mut in_string) = (0_usize, false);
