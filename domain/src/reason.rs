@@ -35,6 +35,7 @@ reasons! {
         ConnectionNotFound, ConnectionNotReady, NamespaceNotFound, NamespaceNotReady,
         OperationPending, Paused, WaitingForPods, WorkerDeploymentNotFound, Restoring,
         WaitingForDependants, Ramping, WaitingForPromotion, WaitingForPollers, Deleting,
+        DeletingPendingMigration,
     }
     others {
         // Reasons that several kinds share.

@@ -93,6 +93,8 @@ pub struct Meta {
     pub generation: i64,
     pub created: Timestamp,
     pub deleting: bool,
+    /// When the API server took the request to delete the resource.
+    pub deleted_at: Option<Timestamp>,
     pub finalizers: Vec<String>,
     pub owners: Vec<OwnerReference>,
     /// Only annotations that start with `temporal.` are kept, so that caches stay small.

@@ -32,6 +32,10 @@ pub trait Deployments: Send + Sync {
     /// Returns `false` if the name is taken. It takes JSON, to carry fields that our types lack.
     async fn create(&self, deployment: &Value) -> Result<bool, KubernetesError>;
 
+    /// Returns the Deployment that `create` would store, with the API server's defaults and the
+    /// changes of its webhooks, and stores nothing. It fails as `Conflict` if the name is taken.
+    async fn dry_run(&self, deployment: &Value) -> Result<StoredDeployment, KubernetesError>;
+
     /// Sends a JSON merge patch. It fails as `Conflict` unless the Deployment has the
     /// `metadata.uid` and any `metadata.resourceVersion` that the patch names.
     async fn patch(&self, deployment: &Key, patch: &Value) -> Result<(), KubernetesError>;

@@ -90,6 +90,15 @@ pub trait Store<K: Kind>: Send + Sync {
         resource: &Resource<K>,
         owners: &[OwnerReference],
     ) -> Result<Arc<Resource<K>>, KubernetesError>;
+
+    /// Removes the annotation if `value` is `None`, and leaves all others as they are.
+    /// Fails as `Conflict` if `resource` has changed, and as `NotFound` if it has gone.
+    async fn set_annotation(
+        &self,
+        resource: &Resource<K>,
+        name: &str,
+        value: Option<&str>,
+    ) -> Result<Arc<Resource<K>>, KubernetesError>;
 }
 
 /// The listener gets the key of a Secret that was created, changed or deleted. It must not block.

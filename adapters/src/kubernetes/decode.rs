@@ -103,6 +103,7 @@ fn meta(meta: ObjectMeta) -> Meta {
             .map(|time| time.0)
             .unwrap_or_default(),
         deleting: meta.deletion_timestamp.is_some(),
+        deleted_at: meta.deletion_timestamp.map(|time| time.0),
         finalizers: meta.finalizers.unwrap_or_default(),
         owners: meta.owner_references.unwrap_or_default(),
         annotations: ours(meta.annotations),

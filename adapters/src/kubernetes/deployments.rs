@@ -132,6 +132,14 @@ impl Deployments for KubeDeployments {
         }
     }
 
+    async fn dry_run(&self, deployment: &Value) -> Result<StoredDeployment, KubernetesError> {
+        let object = DynamicObject::deserialize(deployment).map_err(undecodable)?;
+        let api = self.whole_deployments(&key_of(&object.metadata).namespace);
+        let mut params = post_params();
+        params.dry_run = true;
+        stored(self.cluster.send(api.create(&params, &object)).await?)
+    }
+
     async fn patch(&self, key: &Key, patch: &Value) -> Result<(), KubernetesError> {
         let (api, params, patch) = (
             self.api(&key.namespace),

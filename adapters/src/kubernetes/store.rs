@@ -141,6 +141,16 @@ impl<K: Kind> Store<K> for KubeStore<K> {
         .await
     }
 
+    async fn set_annotation(
+        &self,
+        resource: &Resource<K>,
+        name: &str,
+        value: Option<&str>,
+    ) -> Result<Arc<Resource<K>>, KubernetesError> {
+        let patch = json!({ "metadata": { "annotations": { name: value } } });
+        self.patch(&resource.meta, patch).await
+    }
+
     async fn set_owners(
         &self,
         resource: &Resource<K>,

@@ -33,6 +33,8 @@ pub struct Options {
     pub worker_poll_period: Duration,
     /// The time between the two reads that must both find an object empty before it is deleted.
     pub between_empty_reads: Duration,
+    /// How long a deleted TemporalWorkerDeployment waits for a WorkerDeployment of its name.
+    pub heir_wait: Duration,
     pub template_policy: Policy,
 }
 

@@ -26,6 +26,11 @@ pub(crate) struct Options {
     #[arg(long, default_value = "5s", value_parser = period, value_name = "DURATION")]
     pub between_empty_reads: Duration,
 
+    /// How long a deleted TemporalWorkerDeployment waits for a WorkerDeployment of its name to take
+    /// its versions, before it drains them
+    #[arg(long, default_value = "60s", value_parser = period, value_name = "DURATION")]
+    pub heir_wait: Duration,
+
     /// Whether to serve the kinds of temporal.io; turn it off beside Temporal's worker controller
     #[arg(long, default_value_t = true, action = clap::ArgAction::Set, value_name = "BOOL")]
     pub workers: bool,
@@ -91,6 +96,7 @@ impl Options {
             resync_period: self.resync_period,
             worker_poll_period: self.worker_poll_period,
             between_empty_reads: self.between_empty_reads,
+            heir_wait: self.heir_wait,
             template_policy: self.templates.policy(),
         }
     }

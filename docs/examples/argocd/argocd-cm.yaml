@@ -13,7 +13,7 @@ data:
           Ramping = true, Deleting = true, WaitingForPods = true,
           WorkerDeploymentNotFound = true, Restoring = true, WaitingForDependants = true,
         }
-        local suspended = { Paused = true, WaitingForPromotion = true }
+        local suspended = { Paused = true, WaitingForPromotion = true, DeletingPendingMigration = true }
         for _, ready in ipairs((obj.status or {}).conditions or {}) do
           if ready.type == "Ready" and ready.observedGeneration == obj.metadata.generation then
             local status = "Degraded"

@@ -1,18 +1,22 @@
 //! How a version's Deployment passes from one owner to the next. Only its metadata changes, so no
 //! pod restarts.
 
+use std::time::Duration;
+
+use jiff::Timestamp;
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde_json::Value;
 
 use super::deployment::{Blueprint, Workload, remove_owner, set_controller};
-use super::status::WorkerDeploymentStatus;
 use super::stored::StoredDeployment;
-use super::{WorkerKind, conflict, takeover};
+use super::{
+    FINALIZER, MIGRATION_FINALIZER, SKIP_DRAIN, TemporalWorkerDeployment, WorkerKind, conflict,
+};
 use crate::event::Event;
-use crate::problem::Problem;
+use crate::problem::{Problem, Retry};
 use crate::reason::Reason;
-use crate::resource::{Meta, Resource};
+use crate::resource::{Kind, Meta, Resource};
 
 /// Kubernetes adds this finalizer to a resource that is deleted with `--cascade=orphan`.
 const ORPHAN: &str = "orphan";
@@ -48,30 +52,14 @@ pub fn is_due(version: &Workload) -> bool {
     version.owner.is_none() || version.applied.connection.is_none()
 }
 
-/// Plans the adoption of `found`, which are those of the worker's `versions` that are due. If any
+/// Plans the adoption of `found`, which are those of the worker's versions that are due. If any
 /// of them polls another Temporal namespace, none is adopted.
-pub fn adopt(
-    found: &[StoredDeployment],
-    versions: &[Workload],
-    status: &WorkerDeploymentStatus,
-    blueprint: &Blueprint,
-) -> Result<Vec<Transfer>, Problem> {
+pub fn adopt(found: &[StoredDeployment], blueprint: &Blueprint) -> Result<Vec<Transfer>, Problem> {
     for stored in found {
         conflict::check_adoptable(&stored.known, blueprint.desired.temporal_namespace)?;
     }
-    // Several builds can match one template, and the worker controller's status tells which it meant.
-    let named = status
-        .target_version
-        .as_ref()
-        .map(|target| &target.build_id);
-    let their_target = versions
-        .iter()
-        .find(|version| Some(&version.build_id) == named);
     let take_over = |deployment: &mut Deployment, version: &Workload| {
-        let may_be_target = their_target.is_none_or(|target| target.build_id == version.build_id);
-        let runs_template =
-            may_be_target && takeover::runs_template(deployment, blueprint.desired.template);
-        blueprint.adopt(deployment, &version.build_id, runs_template);
+        blueprint.adopt(deployment, &version.build_id);
     };
     Ok(found
         .iter()
@@ -150,13 +138,61 @@ impl Teardown {
     }
 }
 
+/// Whether the resource was deleted under the worker controller, whose guard kept its pods running
+/// for a WorkerDeployment to take over.
+pub fn awaits_migration<K: WorkerKind>(deleted: &Resource<K>) -> bool {
+    let meta = &deleted.meta;
+    may_have_an_heir(deleted)
+        && meta.has_finalizer(MIGRATION_FINALIZER)
+        && !meta.has_finalizer(FINALIZER)
+}
+
+fn may_have_an_heir<K: WorkerKind>(deleted: &Resource<K>) -> bool {
+    K::KIND == TemporalWorkerDeployment::KIND
+        && deleted.meta.deleting
+        && !deleted.meta.is_switched_on(SKIP_DRAIN)
+}
+
+/// Returns why the teardown of a worker that has Deployments does not begin yet. A change of kind
+/// may prune the older resource first, so that one waits for its heir for `patience`.
+pub fn wait_for_heir<K: WorkerKind>(
+    deleted: &Resource<K>,
+    patience: Duration,
+    now: Timestamp,
+) -> Option<Problem> {
+    let way_out = format!("To stop them now, annotate this resource with {SKIP_DRAIN}=true.");
+    if awaits_migration(deleted) {
+        let message = format!(
+            "This resource was deleted before the takeover. Its pods keep running until a \
+             WorkerDeployment of the same name and temporalNamespace takes them over, so create \
+             one. {way_out}"
+        );
+        return Some(Problem::persistent(
+            Reason::DeletingPendingMigration,
+            message,
+        ));
+    }
+    // Our clock may be behind the API server's.
+    let waited = Duration::try_from(now.duration_since(deleted.meta.deleted_at?));
+    let left = patience.saturating_sub(waited.unwrap_or_default());
+    (may_have_an_heir(deleted) && !left.is_zero()).then(|| Problem {
+        reason: Reason::Deleting,
+        message: format!(
+            "The pods keep running for {}s, in case a WorkerDeployment of the same name takes them \
+             over. Then they drain. {way_out}",
+            patience.as_secs()
+        ),
+        retry: Retry::After(left),
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
     use crate::workers::fixtures::spec;
-    use crate::workers::{TemporalWorkerDeployment, WorkerDeployment, naming};
+    use crate::workers::{WorkerDeployment, naming};
 
     fn resource<K: WorkerKind>(uid: &str) -> Resource<K> {
         Resource {
@@ -207,6 +243,36 @@ mod tests {
             assert_eq!(Teardown::of(&deleted, Some(&twin), &versions), HandedOver);
             deleted.meta.finalizers.push(ORPHAN.into());
             assert_eq!(Teardown::of(&deleted, Some(&twin), &versions), Orphaned);
+        }
+    }
+
+    #[test]
+    fn only_the_older_kind_waits_for_an_heir() {
+        fn wait<K: WorkerKind>(finalizers: &[&str], age: i64, skips: bool) -> Option<Retry> {
+            let mut deleted = resource::<K>("us");
+            let meta = &mut deleted.meta;
+            (meta.deleting, meta.deleted_at) = (true, Some(Timestamp::UNIX_EPOCH));
+            meta.finalizers = finalizers.iter().map(|name| name.to_string()).collect();
+            meta.annotations
+                .insert(SKIP_DRAIN.into(), skips.to_string());
+            let now = Timestamp::from_second(age).unwrap();
+            wait_for_heir(&deleted, Duration::from_secs(60), now).map(|problem| problem.retry)
+        }
+        let (guard, both) = (
+            &[MIGRATION_FINALIZER][..],
+            &[MIGRATION_FINALIZER, FINALIZER][..],
+        );
+        let cases = [
+            (guard, 9000, false, Some(Retry::Resync)),
+            (guard, 0, true, None),
+            (both, 59, false, Some(Retry::After(Duration::from_secs(1)))),
+            (both, 60, false, None),
+            (both, 0, true, None),
+        ];
+        for (finalizers, age, skips, expected) in cases {
+            let found = wait::<TemporalWorkerDeployment>(finalizers, age, skips);
+            assert_eq!(found, expected, "{finalizers:?} after {age}s");
+            assert_eq!(wait::<WorkerDeployment>(finalizers, age, skips), None);
         }
     }
 

@@ -109,6 +109,11 @@ impl Workload {
         self.owner.as_ref() == Some(&worker.uid)
     }
 
+    /// Whether the Deployment is on record as running the worker's present template.
+    pub fn runs(&self, desired: &DesiredWorker) -> bool {
+        self.applied.template.as_ref() == Some(&desired.template_hash)
+    }
+
     pub(crate) fn is_retired(&self) -> bool {
         matches!(self.stage, Stage::Retired(_))
     }
@@ -196,19 +201,6 @@ impl Edit {
         let steps = [before, size, after].into_iter();
         steps.filter(|step| *step != Self::default()).collect()
     }
-}
-
-/// Returns the build to roll out. An inherited Deployment that runs the template keeps its ID.
-pub fn target_build(desired: &DesiredWorker, workloads: &[Workload]) -> String {
-    let runs_template = |workload: &&Workload| {
-        workload.inherited && workload.applied.template.as_ref() == Some(&desired.template_hash)
-    };
-    let inherited = workloads
-        .iter()
-        .filter(runs_template)
-        .map(|workload| workload.build_id.as_str());
-    let known = desired.custom_build_id.or(inherited.min());
-    known.map_or_else(|| naming::build_id(desired.template), str::to_owned)
 }
 
 /// What the Deployments of one resource are made from.
@@ -336,8 +328,8 @@ impl<'a> Blueprint<'a> {
     }
 
     /// Makes a Deployment ours by its metadata alone, so that no pod restarts. Its pods count as
-    /// having the present connection and, with `runs_template`, the present template.
-    pub fn adopt(&self, deployment: &mut Deployment, build_id: &str, runs_template: bool) {
+    /// having the present connection.
+    pub fn adopt(&self, deployment: &mut Deployment, build_id: &str) {
         set_controller(deployment, self.owner);
         let notes = deployment.metadata.annotations.get_or_insert_default();
         if notes.contains_key(APPLIED_CONNECTION) {
@@ -346,10 +338,19 @@ impl<'a> Blueprint<'a> {
         }
         notes.insert(INHERITED.into(), "true".into());
         notes.insert(APPLIED_CONNECTION.into(), self.connection_hash(build_id));
-        if runs_template {
-            notes.insert(APPLIED_TEMPLATE.into(), self.desired.template_hash.clone());
-        }
     }
+}
+
+/// Records that the pods run the present template, though they were made from another spelling of it.
+pub fn record_template(deployment: &mut Deployment, desired: &DesiredWorker) {
+    let notes = deployment.metadata.annotations.get_or_insert_default();
+    notes.insert(APPLIED_TEMPLATE.into(), desired.template_hash.clone());
+}
+
+/// Records that a new Deployment is of a build that the worker controller made.
+pub fn record_inherited(deployment: &mut Deployment) {
+    let notes = deployment.metadata.annotations.get_or_insert_default();
+    notes.insert(INHERITED.into(), "true".into());
 }
 
 /// Applies the part of an edit that needs neither a valid spec nor a connection.

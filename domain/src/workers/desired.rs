@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::naming;
 use super::spec::{
-    DELETE_DELAY, Gate, ONE_COUNT, ONE_SOURCE, ONE_TEMPLATE, Rollout, SCALEDOWN_DELAY,
-    STEPS_REQUIRED, Strategy, WorkerDeploymentSpec,
+    DELETE_DELAY, Gate, ONE_COUNT, ONE_INPUT, ONE_SOURCE, ONE_TEMPLATE, RISING_STEPS, Rollout,
+    SCALEDOWN_DELAY, STEPS_REQUIRED, Strategy, WorkerDeploymentSpec,
 };
 use crate::duration;
 use crate::json::JsonText;
@@ -150,7 +150,7 @@ fn steps(rollout: &Rollout) -> Result<Vec<RampStep>, String> {
         .steps
         .is_sorted_by(|a, b| a.ramp_percentage < b.ramp_percentage)
     {
-        return Err("each step's rampPercentage must be higher than the one before".into());
+        return Err(RISING_STEPS.into());
     }
     let steps = rollout.steps.iter().map(|step| {
         let percentage = u8::try_from(step.ramp_percentage)
@@ -167,7 +167,7 @@ fn steps(rollout: &Rollout) -> Result<Vec<RampStep>, String> {
 
 fn gate(gate: &Gate) -> Result<DesiredGate<'_>, String> {
     let input = match (&gate.input, &gate.input_from) {
-        (Some(_), Some(_)) => return Err("give the gate input or inputFrom, not both".into()),
+        (Some(_), Some(_)) => return Err(ONE_INPUT.into()),
         (input, None) => input.as_ref().map(GateInput::Inline),
         (None, Some(source)) => {
             let config_map = source.config_map_key_ref.as_ref().map(GateInput::ConfigMap);
@@ -203,7 +203,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::workers::deployment::{Workload, target_build};
     use crate::workers::fixtures::{spec, template};
 
     #[test]
@@ -254,8 +253,8 @@ mod tests {
         );
         let [flat, nested] = [&flat, &nested].map(|spec| DesiredWorker::of("a", spec).unwrap());
         assert_eq!(
-            (target_build(&flat, &[]), flat.replicas),
-            (target_build(&nested, &[]), nested.replicas)
+            (naming::build_id(flat.template), flat.replicas),
+            (naming::build_id(nested.template), nested.replicas)
         );
     }
 
@@ -286,29 +285,5 @@ mod tests {
     fn a_name_fits_in_a_label() {
         let accepted = |length| DesiredWorker::of(&"a".repeat(length), &spec(json!({}))).is_ok();
         assert!(accepted(63) && !accepted(64));
-    }
-
-    #[test]
-    fn only_an_inherited_deployment_of_this_template_lends_its_build_id() {
-        let spec = spec(json!({}));
-        let desired = DesiredWorker::of("a", &spec).unwrap();
-        let (hash, derived) = (
-            &*desired.template_hash,
-            &*naming::build_id(desired.template),
-        );
-        let cases = [
-            (true, hash, "theirs"),
-            (true, "another", derived),
-            (false, hash, derived),
-        ];
-        for (inherited, template, expected) in cases {
-            let mut workload = Workload {
-                build_id: "theirs".into(),
-                inherited,
-                ..Workload::default()
-            };
-            workload.applied.template = Some(template.into());
-            assert_eq!(target_build(&desired, &[workload]), expected);
-        }
     }
 }

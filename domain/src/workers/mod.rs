@@ -13,12 +13,14 @@ pub mod destination;
 #[cfg(test)]
 mod fixtures;
 pub mod gate_record;
+pub mod inheritance;
 pub mod live;
 pub mod merge_keys;
 pub mod naming;
 pub mod plan;
 pub mod pod;
 pub mod pod_failure;
+mod pod_schema;
 pub mod pool;
 pub mod proof;
 pub mod remedy;
@@ -27,6 +29,7 @@ pub mod status;
 pub mod stored;
 pub mod takeover;
 pub mod template;
+pub mod trial;
 
 use std::collections::BTreeSet;
 

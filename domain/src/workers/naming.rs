@@ -96,6 +96,15 @@ pub fn build_id(template: &PodTemplateSpec) -> String {
     clean.trim_matches(punctuation).to_owned()
 }
 
+/// Whether the text is a label value, as every build ID is.
+pub(crate) fn is_build_id(text: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric();
+    text.len() <= MAX_BUILD_ID
+        && text.starts_with(is_plain)
+        && text.ends_with(is_plain)
+        && text.chars().all(|c| is_plain(c) || "-._".contains(c))
+}
+
 /// Returns an image's tag, else its digest, else its path without the registry.
 fn image_prefix(image: &str) -> &str {
     let (named, digest) = image

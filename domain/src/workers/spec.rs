@@ -12,11 +12,15 @@ use crate::json::JsonText;
 use crate::resource::{KeyRef, NameRef};
 use crate::schema::rule;
 use crate::workers::merge_keys::merge_by_key;
+use crate::workers::pod_schema::like_a_deployment;
 
 pub(super) const ONE_TEMPLATE: &str =
     "give the pod template at exactly one of template and deployment.template";
 pub(super) const ONE_COUNT: &str = "give replicas or deployment.replicas, not both";
 pub(super) const STEPS_REQUIRED: &str = "the Progressive strategy needs at least one step";
+pub(super) const RISING_STEPS: &str =
+    "each step's rampPercentage must be higher than the one before";
+pub(super) const ONE_INPUT: &str = "give the gate input or inputFrom, not both";
 pub(super) const ONE_SOURCE: &str =
     "inputFrom needs exactly one of configMapKeyRef and secretKeyRef";
 pub(super) const SCALEDOWN_DELAY: &str = "1h";
@@ -50,7 +54,7 @@ pub struct WorkerDeploymentSpec {
     pub replicas: Option<i32>,
     /// The pod template. A change makes a new build.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(transform = undescribed, transform = merge_by_key)]
+    #[schemars(transform = undescribed, transform = merge_by_key, transform = like_a_deployment)]
     pub template: Option<Box<PodTemplateSpec>>,
     /// How long a pod must be ready to count as available.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -78,7 +82,7 @@ pub struct DeploymentOptions {
     pub replicas: Option<i32>,
     /// In place of `spec.template`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(transform = undescribed, transform = merge_by_key)]
+    #[schemars(transform = undescribed, transform = merge_by_key, transform = like_a_deployment)]
     pub template: Option<Box<PodTemplateSpec>>,
     /// Overrides `spec.minReadySeconds`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -131,6 +135,12 @@ pub struct WorkerOptions {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(extend("x-kubernetes-validations" = [
     rule("self.strategy != 'Progressive' || (has(self.steps) && size(self.steps) > 0)", STEPS_REQUIRED),
+    rule(
+        "self.strategy != 'Progressive' || !has(self.steps) || \
+         (self.steps.map(s, s.rampPercentage).isSorted() && \
+         self.steps.all(a, self.steps.exists_one(b, b.rampPercentage == a.rampPercentage)))",
+        RISING_STEPS,
+    ),
 ]))]
 pub struct Rollout {
     /// `Manual` never changes the routing, `AllAtOnce` promotes a ready build, and `Progressive`
@@ -168,6 +178,10 @@ pub struct RolloutStep {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+// CEL's checker does not see a field that takes any JSON, so the rule reaches `input` through `dyn`.
+#[schemars(extend("x-kubernetes-validations" = [
+    rule("!(has(dyn(self).input) && has(self.inputFrom))", ONE_INPUT),
+]))]
 pub struct Gate {
     /// The workflow to run.
     #[schemars(length(min = 1))]

@@ -35,12 +35,18 @@ webhooks:
       - apiGroups: [temporal.io]
         apiVersions: ["*"]
         resources: [workerresourcetemplates]
-        operations: [CREATE, UPDATE]
+        operations: [CREATE, UPDATE, DELETE]
         scope: Namespaced
-    # So that a webhook that is down holds up no finalizer and no owner reference.
     matchConditions:
-      - name: new-spec
-        expression: request.operation == 'CREATE' || object.spec != oldObject.spec
+      # So that a webhook that is down holds up no finalizer and no owner reference.
+      - name: new-spec-or-deletion
+        expression: request.operation != 'UPDATE' || object.spec != oldObject.spec
+      # Whoever may delete everything needs no check. That covers the garbage collector and the
+      # namespace controller under any user name, so neither ever waits for the webhook.
+      - name: may-not-delete-everything
+        expression: >-
+          request.operation != 'DELETE' ||
+          !authorizer.group('*').resource('*').namespace(request.namespace).check('delete').allowed()
     {{- with .Values.watchNamespaces }}
     namespaceSelector:
       matchExpressions:

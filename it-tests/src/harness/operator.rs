@@ -41,6 +41,7 @@ impl Operator {
             "--metrics-bind-address=0",
             "--health-probe-bind-address=0",
             "--between-empty-reads=1s",
+            "--heir-wait=1s",
         ];
         let mut command = Command::new(operator_binary());
         command

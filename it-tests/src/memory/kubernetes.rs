@@ -97,6 +97,7 @@ impl<K: Kind> Table<K> {
         self.change(key, |resource| {
             resource.meta.generation += i64::from(!resource.meta.deleting);
             resource.meta.deleting = true;
+            resource.meta.deleted_at.get_or_insert(self.chaos.now());
         });
     }
 
@@ -284,6 +285,21 @@ impl<K: Kind> Store<K> for View<K> {
         let what = || format!("{} finalizers", finalizers.len());
         self.write(resource, what, |held| {
             held.meta.finalizers = finalizers.to_vec()
+        })
+        .await
+    }
+
+    async fn set_annotation(
+        &self,
+        resource: &Resource<K>,
+        name: &str,
+        value: Option<&str>,
+    ) -> Result<Stored<K>, KubernetesError> {
+        let what = || format!("annotation {name}: {value:?}");
+        self.write(resource, what, |held| {
+            let notes = &mut held.meta.annotations;
+            notes.remove(name);
+            notes.extend(value.map(|value| (name.into(), value.into())));
         })
         .await
     }

@@ -63,11 +63,22 @@ async fn check(store: &dyn Store<Namespace>, key: &Key, declare: impl AsyncFn(Op
         "a field can be unset"
     );
 
+    let (plain, note) = (store.get(key).unwrap(), "temporal.io/note");
+    let noted = store.set_annotation(&plain, note, Some("a")).await.unwrap();
+    assert_eq!(
+        (&*noted.meta.annotations[note], noted.meta.generation),
+        ("a", 1)
+    );
+    let stale = store.set_annotation(&plain, note, None).await;
+    assert_eq!(stale.unwrap_err(), KubernetesError::Conflict);
+    let cleared = store.set_annotation(&noted, note, None).await.unwrap();
+    assert!(cleared.meta.annotations.is_empty());
+
     declare(Some("second")).await;
     at(2).await;
     declare(None).await;
     let deleted = at(3).await;
-    assert!(deleted.meta.deleting);
+    assert!(deleted.meta.deleting && deleted.meta.deleted_at.is_some());
     store.set_finalizers(&deleted, &[]).await.unwrap();
     eventually("it goes", async || {
         (heard.lock().last() == Some(&(true, false))).then_some(())

@@ -98,6 +98,7 @@ impl Base {
             resync_period: RESYNC,
             worker_poll_period: POLL,
             between_empty_reads: BETWEEN_READS,
+            heir_wait: Duration::from_secs(5),
             template_policy: Default::default(),
         };
         Operator::new(ports, options)

@@ -124,6 +124,19 @@ impl<K: Kind> StatusWriter<K> {
         Ok(())
     }
 
+    /// Removes the annotation if `value` is `None`.
+    pub(crate) async fn set_annotation(
+        &mut self,
+        name: &str,
+        value: Option<&str>,
+    ) -> Result<(), KubernetesError> {
+        if value != self.stored.meta.annotations.get(name).map(String::as_str) {
+            let write = self.store.set_annotation(&self.stored, name, value);
+            self.stored = self.stopwatch.stopped_for(write).await?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn set_ready(&mut self, ready: &ConditionUpdate) {
         let (generation, now) = (self.resource.meta.generation, self.context.clock.now());
         self.status.set_ready(ready, generation, now);

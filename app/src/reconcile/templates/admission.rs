@@ -5,6 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use domain::workers::template::admission::{self, Party, Request};
 use domain::workers::template::rules::{self, Policy};
+use domain::workers::template::spec::WorkerResourceTemplateSpec;
 use futures::future::try_join_all;
 use ports::admission::{Access, Reviewer};
 use ports::children::Children;
@@ -21,6 +22,9 @@ pub struct Admission {
 #[async_trait]
 impl Reviewer for Admission {
     async fn review(&self, request: &Request) -> Result<Vec<String>, String> {
+        if let Some(spec) = request.deleted_spec() {
+            self.check_deletion(request, &spec).await?;
+        }
         let Some(spec) = request.new_spec()? else {
             return Ok(Vec::new());
         };
@@ -52,6 +56,27 @@ impl Reviewer for Admission {
             .collect();
         admission::refusal(&lacking, author, &operator)
             .map_or_else(|| Ok(rules::warnings(&spec)), Err)
+    }
+}
+
+impl Admission {
+    /// No other rule applies, so that a template that is no longer allowed can still be deleted.
+    async fn check_deletion(
+        &self,
+        request: &Request,
+        spec: &WorkerResourceTemplateSpec,
+    ) -> Result<(), String> {
+        let served = self.children.discover(spec.api_version(), spec.kind());
+        // A kind that cannot be used has no copies.
+        let Ok(kind) = rules::usable_kind(spec, served.await.map_err(unchecked)?) else {
+            return Ok(());
+        };
+        let right = admission::right_to_delete(&kind, &request.namespace);
+        let allowed = self.access.allows(&request.user_info, &right);
+        if allowed.await.map_err(unchecked)? {
+            return Ok(());
+        }
+        Err(admission::deletion_refusal(&kind, request))
     }
 }
 

@@ -92,8 +92,17 @@ impl<K: StoredWorker> Controller for WorkerController<K> {
         let worker = Worker::new(&self.context, &writer.resource, self.polls);
         let mut memory = self.recall(&worker.resource.meta);
         let result = pass::converge(&worker, writer, &mut memory).await;
+        let absence = &mut memory.connection_absence;
+        writer.events.extend(absence.note(result.as_ref().err()));
+        let until_warning = absence.until_warning();
         self.remember(worker.key(), memory, result.is_ok());
-        result
+        match (result, until_warning) {
+            (Err(Halt::Problem(problem)), Some(wait)) => Ok(Report {
+                ready: problem.readiness(),
+                retry: Retry::After(wait.min(worker.until_poll())),
+            }),
+            (result, _) => result,
+        }
     }
 
     async fn cleanup(&self, writer: &mut StatusWriter<K>) -> Result<Cleanup, Halt> {
@@ -105,6 +114,8 @@ impl<K: StoredWorker> Controller for WorkerController<K> {
         let result = stopwatch
             .within(skip_drain.then_some(SKIP_DRAIN_LIMIT), teardown)
             .await;
+        let warning = memory.connection_absence.note(result.as_ref().err());
+        writer.events.extend(warning);
         self.remember(worker.key(), memory, result.is_ok());
         let cleanup = match result {
             Err(Halt::Problem(cause)) if skip_drain => {

@@ -4,7 +4,8 @@ use domain::connection::pods::PodConnection;
 use domain::resource::Meta;
 use domain::workers::assignment::Assignments;
 use domain::workers::binding::Binding;
-use domain::workers::deployment::{Blueprint, Edit, Stage, Workload, resize};
+use domain::workers::deployment::{Blueprint, Edit, Stage, Workload, record_inherited, resize};
+use domain::workers::inheritance::Links;
 use domain::workers::naming::{deployment_name, hashed_deployment_name};
 use domain::workers::plan::Build;
 use domain::workers::pod::Imports;
@@ -47,6 +48,9 @@ impl DeploymentWriter<'_> {
             let Some(taken) = self.context.deployments.get(&key.sibling(name)).await? else {
                 let mut deployment = blueprint.create(name, build_id, replicas, &imports);
                 self.binding.record(&mut deployment);
+                if Links::recorded(self.worker).leads_to(build_id) {
+                    record_inherited(&mut deployment);
+                }
                 let created = self.context.deployments.create(&json!(deployment)).await?;
                 return created.then_some(()).ok_or(Failure::Overtaken);
             };

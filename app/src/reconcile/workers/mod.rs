@@ -1,17 +1,20 @@
 //! Versioned workers: observe both systems, plan in `domain`, carry the plan out, report.
 
+mod absence;
 mod act;
 mod backups;
 mod controller;
 mod deployments;
 mod failure;
 pub mod imports;
+pub(crate) mod likeness;
 mod observe;
 mod ownership;
 mod pace;
 mod parked;
 mod pass;
 mod survey;
+mod target;
 mod worker;
 
 pub(crate) use self::controller::WorkerController;

@@ -4,6 +4,7 @@ use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::workers::adoption::{self, Teardown, Transfer};
 use domain::workers::deployment::{Blueprint, Workload};
+use domain::workers::inheritance::{LINKS, MANAGER};
 use domain::workers::{FINALIZER, controlled_by, template};
 use ports::kubernetes::KubernetesError;
 
@@ -14,7 +15,7 @@ use crate::reconcile::runtime::{Halt, StatusWriter};
 /// no owner. Returns whether there were any.
 pub(super) async fn adopt<K: StoredWorker>(
     worker: &Worker<'_, K>,
-    writer: &StatusWriter<K>,
+    writer: &mut StatusWriter<K>,
     blueprint: &Blueprint<'_>,
 ) -> Result<bool, Halt> {
     let versions = worker.labelled().versions;
@@ -27,7 +28,15 @@ pub(super) async fn adopt<K: StoredWorker>(
     }
     // They may have no owner because this resource has just been deleted with `--cascade=orphan`.
     writer.check_current().await?;
-    for transfer in adoption::adopt(&found, &versions, &worker.resource.status, blueprint)? {
+    let transfers = adoption::adopt(&found, blueprint)?;
+    if versions
+        .iter()
+        .any(|version| version.applied.connection.is_none())
+    {
+        // The worker controller has been at work since any earlier takeover, so its claim is read anew.
+        writer.set_annotation(MANAGER, None).await?;
+    }
+    for transfer in transfers {
         let doing = format!("Cannot take over Deployment {}", transfer.version.name);
         let written = carry_out(worker, &transfer).await;
         written.map_err(|error| halt(error, Reason::PlanExecutionFailed, &doing))?;
@@ -49,7 +58,7 @@ pub(super) async fn begin_teardown<K: StoredWorker>(
     );
     let twin = worker.twin();
     let teardown = Teardown::of(&worker.resource, twin.as_deref(), &versions);
-    let (Teardown::HandedOver, Some(heir)) = (teardown, twin) else {
+    let (Teardown::HandedOver, Some(mut heir)) = (teardown, twin) else {
         return Ok(teardown);
     };
     let transfers = adoption::hand_over(
@@ -57,15 +66,18 @@ pub(super) async fn begin_teardown<K: StoredWorker>(
         &worker.resource.meta,
         &controlled_by(&heir.reference()),
     );
+    let heirs = worker.context.stores.of::<K::Twin>();
     // Without our finalizer on the heir, deleting both at once would let the garbage collector take the pods.
     if !transfers.is_empty() && !heir.meta.has_finalizer(FINALIZER) {
         let finalizers = [&heir.meta.finalizers[..], &[FINALIZER.to_owned()]].concat();
-        worker
-            .context
-            .stores
-            .of::<K::Twin>()
-            .set_finalizers(&heir, &finalizers)
-            .await?;
+        heir = heirs.set_finalizers(&heir, &finalizers).await?;
+    }
+    for name in [LINKS, MANAGER] {
+        if let Some(value) = worker.resource.meta.annotations.get(name)
+            && !heir.meta.annotations.contains_key(name)
+        {
+            heir = heirs.set_annotation(&heir, name, Some(value)).await?;
+        }
     }
     for transfer in &transfers {
         carry_out(worker, transfer).await?;
@@ -111,7 +123,7 @@ async fn carry_out<K: StoredWorker>(
 }
 
 /// A request that Kubernetes rejects would be rejected again, so the status must report it.
-fn halt(error: KubernetesError, reason: Reason, doing: &str) -> Halt {
+pub(super) fn halt(error: KubernetesError, reason: Reason, doing: &str) -> Halt {
     match error.rejection() {
         Some(why) => Problem::transient(reason, format!("{doing}: {why}")).into(),
         None => error.into(),

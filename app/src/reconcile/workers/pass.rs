@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use domain::problem::{Problem, Retry};
-use domain::workers::adoption::Teardown;
-use domain::workers::deployment::{Blueprint, target_build};
+use domain::workers::adoption::{self, Teardown};
+use domain::workers::deployment::Blueprint;
 use domain::workers::desired::DesiredWorker;
+use domain::workers::inheritance::{self, MANAGER};
 use domain::workers::plan::{self, Goal, Observed, Phase, RolloutMemory};
 use domain::workers::spec::Gate;
 use domain::workers::{FINALIZER, controlled_by, remedy};
@@ -13,12 +14,14 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use ports::kubernetes::KubernetesError;
 use ports::temporal::Scope;
 
+use super::absence::ConnectionAbsence;
 use super::act::{Executor, Rejection};
 use super::backups::Backups;
 use super::deployments::DeploymentWriter;
 use super::observe::{self, Observer};
 use super::ownership;
 use super::survey::{Survey, SurveyMemory};
+use super::target::{self, Mismatches};
 use super::worker::{StoredWorker, Worker};
 use crate::reconcile::connections::OpenConnection;
 use crate::reconcile::runtime::{Cleanup, Halt, Report, StatusWriter};
@@ -35,6 +38,8 @@ pub(super) struct Memory {
     pub rollout: RolloutMemory,
     pub backups: Backups,
     pub survey: SurveyMemory,
+    pub mismatches: Mismatches,
+    pub connection_absence: ConnectionAbsence,
 }
 
 struct Progress {
@@ -55,13 +60,13 @@ pub(super) async fn converge<K: StoredWorker>(
     let desired = DesiredWorker::of(&worker.key().name, worker.resource.usable_spec()?)?;
     worker.check_no_conflict()?;
     writer.add_finalizer().await?;
+    let target = target::find(worker, writer, &desired, &mut memory.mismatches).await?;
 
     let connection = worker
         .context
         .connections
         .open(worker.connection()?)
         .await?;
-    let target = target_build(&desired, &worker.owned());
     let mut survey = Survey::new(worker, &mut memory.survey)?;
     survey.check_service(&connection, Some(&target)).await?;
 
@@ -92,6 +97,12 @@ pub(super) async fn tear_down<K: StoredWorker>(
     }
     if ownership::begin_teardown(worker).await? != Teardown::Required {
         return Ok(Cleanup::Done);
+    }
+    let (patience, now) = (worker.context.options.heir_wait, worker.context.clock.now());
+    if let Some(wait) = adoption::wait_for_heir(&worker.resource, patience, now)
+        && !worker.owned().is_empty()
+    {
+        return Ok(Cleanup::Pending(wait.into()));
     }
     let connection = worker
         .context
@@ -146,6 +157,9 @@ async fn advance<K: StoredWorker>(
     };
     let (observer, live) =
         Observer::describe(context, &connection.session, at, &resource.meta).await?;
+    let inherited_manager = inheritance::manager(&resource.meta, &worker.owned(), live.as_ref());
+    let recorded = writer.set_annotation(MANAGER, inherited_manager).await;
+    recorded.map_err(|error| target::unrecorded(error, "this resource"))?;
     let mut survey = Survey::new(worker, &mut memory.survey)?;
     let present = survey.destination(connection, live.as_ref()).await;
     let target = goal.target(&resource.status);
@@ -158,6 +172,7 @@ async fn advance<K: StoredWorker>(
         now: context.clock.now(),
         name: at.name,
         identity: at.identity,
+        inherited_manager,
         created: resource.meta.created,
         has_secret_gate: gate.is_some_and(Gate::reads_a_secret),
         goal,

@@ -166,7 +166,7 @@ fn a_deployment_that_lost_its_owner_is_taken_back_as_it_runs() {
     assert_eq!(deployment.metadata.owner_references, None);
     let before = summary(&deployment);
     with_blueprint(json!({}), "first:1", |blueprint| {
-        blueprint.adopt(&mut deployment, "v1", false)
+        blueprint.adopt(&mut deployment, "v1")
     });
     let expected = Workload {
         owner: Some("us".into()),
@@ -236,7 +236,10 @@ fn a_takeover_changes_only_metadata() {
         deployment.metadata.owner_references = Some(vec![owner("theirs", true)]);
         let spec = deployment.spec.clone();
         with_blueprint(json!({}), "second:1", |blueprint| {
-            blueprint.adopt(&mut deployment, "v1", runs_template);
+            blueprint.adopt(&mut deployment, "v1");
+            if runs_template {
+                record_template(&mut deployment, blueprint.desired);
+            }
             let Workload {
                 owner,
                 inherited,

@@ -3,7 +3,6 @@
 use super::Observed;
 use crate::digest;
 use crate::workers::status::encode_token;
-use crate::workers::takeover::is_worker_controller;
 
 const PROGRAM: &str = "temporal-resource-operator";
 
@@ -50,11 +49,10 @@ pub(super) enum Manager {
 
 impl Manager {
     pub(super) fn of(observed: &Observed) -> Self {
-        let has_inherited = observed.builds.iter().any(|build| build.workload.inherited);
         match observed.temporal().manager.as_str() {
             "" => Self::Nobody,
             manager if is_same_identity(observed.identity, manager) => Self::Us,
-            manager if has_inherited && is_worker_controller(manager) => Self::Inherited,
+            manager if observed.inherited_manager == Some(manager) => Self::Inherited,
             _ => Self::Other,
         }
     }

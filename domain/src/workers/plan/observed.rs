@@ -18,6 +18,8 @@ pub struct Observed<'a> {
     pub name: &'a str,
     /// The identity under which we manage the routing.
     pub identity: &'a str,
+    /// The worker controller's identity, if we may replace it.
+    pub inherited_manager: Option<&'a str>,
     pub created: Timestamp,
     /// The spec takes the gate's input from a Secret. Unlike the goal, a deletion knows this too.
     pub has_secret_gate: bool,

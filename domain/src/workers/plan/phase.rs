@@ -47,7 +47,7 @@ pub enum Phase {
     Routing(Route),
     Complete,
     Withdrawing(Route),
-    /// The worker controller's claim is cleared while a Deployment still proves that it is ours.
+    /// The worker controller's claim is cleared, since only the manager can delete versions.
     Disclaiming,
     /// Another manager still sends new work to our builds.
     WithdrawalHeld,

@@ -69,7 +69,7 @@ pub(super) fn serving_edit(observed: &Observed, desired: &DesiredWorker, build: 
     Edit {
         replicas: serving_size(observed, desired, build),
         stage: Some(Stage::Serving),
-        template: is_target && applied.template.as_ref() != Some(&desired.template_hash),
+        template: is_target && !build.workload.runs(desired),
         settings: is_target && applied.settings != Some(fingerprint(&desired.settings)),
         connection: false,
     }

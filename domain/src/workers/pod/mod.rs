@@ -1,6 +1,7 @@
 //! Gives a pod what it needs to reach Temporal. Versioned workers and pools share it.
 
 mod credentials;
+mod transplant;
 mod unwire;
 mod variables;
 
@@ -12,8 +13,8 @@ use k8s_openapi::api::core::v1::{
 pub(crate) use self::credentials::keeps_own_credentials;
 pub use self::credentials::{Imports, imported_secrets};
 use self::credentials::{OwnCredentials, restore_declared};
-pub(super) use self::unwire::disconnect;
-use self::unwire::unwire;
+pub(super) use self::transplant::transplant_wiring;
+pub(super) use self::unwire::unwire;
 pub use self::variables::wired_address;
 use self::variables::{
     ADDRESS, API_KEY, AUTHORITY, BUILD_ID, CA_PATH, CERTIFICATE_PATH, DEPLOYMENT_NAME, IDENTITY,

@@ -143,12 +143,13 @@ fn the_users_own_volumes_and_mounts_stay() {
         &own[1],
         &mount("temporal-tls", "/etc/temporal/tls"),
     ];
-    let container = json!({"name": "worker", "env": [{"name": KEY_PATH}], "volumeMounts": mounts});
+    let env = [ADDRESS, DEPLOYMENT_NAME, KEY_PATH].map(|name| json!({"name": name}));
+    let container = json!({"name": "worker", "env": env, "volumeMounts": mounts});
     let volumes = json!([data, identity, {"name": "temporal-tls-ca"}]);
     let mut template =
         serde_json::from_value(json!({"spec": {"containers": [container], "volumes": volumes}}))
             .unwrap();
-    disconnect(&mut template);
+    unwire(&mut template);
     assert_eq!(pod(&template)["containers"][0]["volumeMounts"], json!(own));
     assert_eq!(pod(&template)["volumes"], volumes);
 }

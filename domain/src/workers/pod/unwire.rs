@@ -1,21 +1,21 @@
 //! Takes a connection out of a pod template again.
 
-use k8s_openapi::api::core::v1::{Container, EnvVar, PodTemplateSpec};
+use k8s_openapi::api::core::v1::{EnvVar, PodTemplateSpec};
 
 use super::credentials::OwnCredentials;
 use super::variables::{ADDRESS, ALL, AUTHORITY, IDENTITY, INJECTED, is_mounted, is_wired};
 
 /// Removes what we or the worker controller added to a version's pods. The worker controller keeps
 /// no record of its variables, but it appends them to the user's, beginning with the address.
-pub(super) fn unwire(template: &mut PodTemplateSpec) {
+pub(crate) fn unwire(template: &mut PodTemplateSpec) {
     let own = OwnCredentials::take(template);
     let metadata = template.metadata.as_mut();
     match metadata.and_then(|meta| meta.annotations.as_mut()?.remove(INJECTED)) {
         Some(names) => {
             let names = Vec::from_iter(names.split(','));
-            remove(template, is_wired, &own, &names, |_| 0);
+            remove(template, &own, &names, |_| 0);
         }
-        None => remove(template, is_wired, &own, &ALL, |env| {
+        None => remove(template, &own, &ALL, |env| {
             env.iter()
                 .rposition(|variable| variable.name == ADDRESS)
                 .unwrap_or(env.len())
@@ -23,15 +23,9 @@ pub(super) fn unwire(template: &mut PodTemplateSpec) {
     }
 }
 
-/// Takes out every connection variable, whoever set it.
-pub(crate) fn disconnect(template: &mut PodTemplateSpec) {
-    remove(template, |_| true, &OwnCredentials::default(), &ALL, |_| 0);
-}
-
 /// Removes the named variables from position `first` on, and the mounts that they point into.
 fn remove(
     template: &mut PodTemplateSpec,
-    is_chosen: fn(&Container) -> bool,
     own: &OwnCredentials,
     names: &[&str],
     first: fn(&[EnvVar]) -> usize,
@@ -40,7 +34,7 @@ fn remove(
         return;
     };
     let mut freed: Vec<String> = Vec::new();
-    for container in pod.containers.iter_mut().filter(|c| is_chosen(c)) {
+    for container in pod.containers.iter_mut().filter(|c| is_wired(c)) {
         let Some(env) = &mut container.env else {
             continue;
         };

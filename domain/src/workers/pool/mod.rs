@@ -6,6 +6,7 @@ pub mod objects;
 pub mod service;
 pub mod spec;
 pub mod status;
+mod subset;
 #[cfg(test)]
 mod tests;
 

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::WorkerPool;
 use super::live::{POLICY, POOL_LABEL};
 use super::spec::WorkerPoolSpec;
+use super::subset::is_within;
 use crate::connection::pods::PodConnection;
 use crate::problem::Problem;
 use crate::reason::Reason;
@@ -19,7 +20,6 @@ use crate::workers::child::{ApiKind, Child, ChildOwner, Provenance};
 use crate::workers::controlled_by;
 use crate::workers::pod::wired_address;
 use crate::workers::pod::{Imports, Wiring, keeps_own_credentials};
-use crate::workers::takeover::is_within;
 
 pub fn stateful_sets() -> ApiKind {
     ApiKind::namespaced("apps/v1", "StatefulSet", "statefulsets")

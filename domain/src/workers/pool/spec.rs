@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::resource::NameRef;
 use crate::schema::rule;
 use crate::workers::merge_keys::merge_by_key;
+use crate::workers::pod_schema::{like_a_deployment, with_pod_rules};
 use crate::workers::spec::undescribed;
 
 /// A Service's name starts with a letter, and a pod's revision label adds 11 characters to its set's.
@@ -31,11 +32,11 @@ pub struct WorkerPoolSpec {
     pub replicas: i32,
     pub worker_options: PoolOptions,
     /// The pod template. A change rolls the pods in place.
-    #[schemars(transform = undescribed, transform = merge_by_key)]
+    #[schemars(transform = undescribed, transform = merge_by_key, transform = like_a_deployment)]
     pub template: Box<PodTemplateSpec>,
     /// The disks of each pod. They cannot be changed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(length(max = 64), transform = undescribed)]
+    #[schemars(length(max = 64), transform = undescribed, transform = with_pod_rules)]
     pub volume_claim_templates: Vec<PersistentVolumeClaim>,
     /// When disks are deleted. Omitted, they never are.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -22,7 +22,7 @@ pub struct Request {
 
 impl Request {
     /// Returns `None` for a deletion and for a write that keeps the spec, as all of the operator's
-    /// writes do. Neither is ever refused.
+    /// writes do.
     pub fn new_spec(&self) -> Result<Option<WorkerResourceTemplateSpec>, String> {
         match &self.spec {
             Some(spec) if self.spec != self.old_spec => serde_path_to_error::deserialize(spec)
@@ -30,6 +30,14 @@ impl Request {
                 .map_err(|error| format!("The spec cannot be read: {error}.")),
             _ => Ok(None),
         }
+    }
+
+    /// Returns the spec of a template that is being deleted. One that cannot be read has no copies.
+    pub fn deleted_spec(&self) -> Option<WorkerResourceTemplateSpec> {
+        if self.spec.is_some() {
+            return None;
+        }
+        serde_json::from_value(self.old_spec.clone()?).ok()
     }
 }
 
@@ -68,6 +76,25 @@ pub fn rights<'a>(kind: &'a ApiKind, namespace: &'a str, cluster_wide: bool) -> 
         .chain([right(Party::Operator, "get")])
         .chain(watching)
         .collect()
+}
+
+/// Returns the right that deleting a template needs, since its copies go with it.
+pub fn right_to_delete<'a>(kind: &'a ApiKind, namespace: &'a str) -> Right<'a> {
+    Right {
+        party: Party::Author,
+        verb: "delete",
+        kind,
+        namespace: Some(namespace),
+    }
+}
+
+pub fn deletion_refusal(kind: &ApiKind, request: &Request) -> String {
+    format!(
+        "User {:?} may not delete {kind} in namespace {:?}. Deleting a template deletes its copies, \
+         so ask for that right.",
+        request.user_info.username.as_deref().unwrap_or_default(),
+        request.namespace
+    )
 }
 
 /// Returns a message that says who lacks which right, or `None` if no right is lacking.

@@ -195,11 +195,6 @@ spec:
                                   type: string
                                 uid:
                                   type: string
-                              required:
-                              - apiVersion
-                              - kind
-                              - name
-                              - uid
                               type: object
                             type: array
                           resourceVersion:
@@ -260,7 +255,6 @@ spec:
                                           format: int32
                                           type: integer
                                       required:
-                                      - preference
                                       - weight
                                       type: object
                                     type: array
@@ -664,6 +658,7 @@ spec:
                                                 type: string
                                               divisor:
                                                 nullable: true
+                                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                 x-kubernetes-int-or-string: true
                                               resource:
                                                 type: string
@@ -715,6 +710,7 @@ spec:
                                 image:
                                   type: string
                                 imagePullPolicy:
+                                  pattern: ^(Always|IfNotPresent|Never)?$
                                   type: string
                                 lifecycle:
                                   properties:
@@ -740,7 +736,6 @@ spec:
                                                     type: string
                                                 required:
                                                 - name
-                                                - value
                                                 type: object
                                               type: array
                                             path:
@@ -759,8 +754,6 @@ spec:
                                             seconds:
                                               format: int64
                                               type: integer
-                                          required:
-                                          - seconds
                                           type: object
                                         tcpSocket:
                                           properties:
@@ -794,7 +787,6 @@ spec:
                                                     type: string
                                                 required:
                                                 - name
-                                                - value
                                                 type: object
                                               type: array
                                             path:
@@ -813,8 +805,6 @@ spec:
                                             seconds:
                                               format: int64
                                               type: integer
-                                          required:
-                                          - seconds
                                           type: object
                                         tcpSocket:
                                           properties:
@@ -866,7 +856,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -906,12 +895,15 @@ spec:
                                       type: integer
                                   type: object
                                 name:
+                                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                                   type: string
                                 ports:
                                   items:
                                     properties:
                                       containerPort:
                                         format: int32
+                                        maximum: 65535.0
+                                        minimum: 1.0
                                         type: integer
                                       hostIP:
                                         type: string
@@ -921,6 +913,7 @@ spec:
                                       name:
                                         type: string
                                       protocol:
+                                        pattern: ^(TCP|UDP|SCTP)?$
                                         type: string
                                     required:
                                     - containerPort
@@ -963,7 +956,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -1029,10 +1021,12 @@ spec:
                                       type: array
                                     limits:
                                       additionalProperties:
+                                        pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     requests:
                                       additionalProperties:
+                                        pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                   type: object
@@ -1166,7 +1160,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -1264,6 +1257,7 @@ spec:
                               required:
                               - name
                               type: object
+                            minItems: 1
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
@@ -1289,6 +1283,7 @@ spec:
                                 type: array
                             type: object
                           dnsPolicy:
+                            pattern: ^(ClusterFirst|ClusterFirstWithHostNet|Default|None)?$
                             type: string
                           enableServiceLinks:
                             type: boolean
@@ -1354,6 +1349,7 @@ spec:
                                                 type: string
                                               divisor:
                                                 nullable: true
+                                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                 x-kubernetes-int-or-string: true
                                               resource:
                                                 type: string
@@ -1405,6 +1401,7 @@ spec:
                                 image:
                                   type: string
                                 imagePullPolicy:
+                                  pattern: ^(Always|IfNotPresent|Never)?$
                                   type: string
                                 lifecycle:
                                   properties:
@@ -1430,7 +1427,6 @@ spec:
                                                     type: string
                                                 required:
                                                 - name
-                                                - value
                                                 type: object
                                               type: array
                                             path:
@@ -1449,8 +1445,6 @@ spec:
                                             seconds:
                                               format: int64
                                               type: integer
-                                          required:
-                                          - seconds
                                           type: object
                                         tcpSocket:
                                           properties:
@@ -1484,7 +1478,6 @@ spec:
                                                     type: string
                                                 required:
                                                 - name
-                                                - value
                                                 type: object
                                               type: array
                                             path:
@@ -1503,8 +1496,6 @@ spec:
                                             seconds:
                                               format: int64
                                               type: integer
-                                          required:
-                                          - seconds
                                           type: object
                                         tcpSocket:
                                           properties:
@@ -1556,7 +1547,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -1602,6 +1592,8 @@ spec:
                                     properties:
                                       containerPort:
                                         format: int32
+                                        maximum: 65535.0
+                                        minimum: 1.0
                                         type: integer
                                       hostIP:
                                         type: string
@@ -1611,6 +1603,7 @@ spec:
                                       name:
                                         type: string
                                       protocol:
+                                        pattern: ^(TCP|UDP|SCTP)?$
                                         type: string
                                     required:
                                     - containerPort
@@ -1653,7 +1646,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -1719,10 +1711,12 @@ spec:
                                       type: array
                                     limits:
                                       additionalProperties:
+                                        pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     requests:
                                       additionalProperties:
+                                        pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                   type: object
@@ -1856,7 +1850,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -2003,8 +1996,6 @@ spec:
                               properties:
                                 name:
                                   type: string
-                              required:
-                              - name
                               type: object
                             type: array
                           initContainers:
@@ -2069,6 +2060,7 @@ spec:
                                                 type: string
                                               divisor:
                                                 nullable: true
+                                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                 x-kubernetes-int-or-string: true
                                               resource:
                                                 type: string
@@ -2120,6 +2112,7 @@ spec:
                                 image:
                                   type: string
                                 imagePullPolicy:
+                                  pattern: ^(Always|IfNotPresent|Never)?$
                                   type: string
                                 lifecycle:
                                   properties:
@@ -2145,7 +2138,6 @@ spec:
                                                     type: string
                                                 required:
                                                 - name
-                                                - value
                                                 type: object
                                               type: array
                                             path:
@@ -2164,8 +2156,6 @@ spec:
                                             seconds:
                                               format: int64
                                               type: integer
-                                          required:
-                                          - seconds
                                           type: object
                                         tcpSocket:
                                           properties:
@@ -2199,7 +2189,6 @@ spec:
                                                     type: string
                                                 required:
                                                 - name
-                                                - value
                                                 type: object
                                               type: array
                                             path:
@@ -2218,8 +2207,6 @@ spec:
                                             seconds:
                                               format: int64
                                               type: integer
-                                          required:
-                                          - seconds
                                           type: object
                                         tcpSocket:
                                           properties:
@@ -2271,7 +2258,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -2311,12 +2297,15 @@ spec:
                                       type: integer
                                   type: object
                                 name:
+                                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                                   type: string
                                 ports:
                                   items:
                                     properties:
                                       containerPort:
                                         format: int32
+                                        maximum: 65535.0
+                                        minimum: 1.0
                                         type: integer
                                       hostIP:
                                         type: string
@@ -2326,6 +2315,7 @@ spec:
                                       name:
                                         type: string
                                       protocol:
+                                        pattern: ^(TCP|UDP|SCTP)?$
                                         type: string
                                     required:
                                     - containerPort
@@ -2368,7 +2358,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -2434,10 +2423,12 @@ spec:
                                       type: array
                                     limits:
                                       additionalProperties:
+                                        pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     requests:
                                       additionalProperties:
+                                        pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                   type: object
@@ -2571,7 +2562,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -2688,6 +2678,7 @@ spec:
                             type: object
                           overhead:
                             additionalProperties:
+                              pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                               x-kubernetes-int-or-string: true
                             type: object
                           preemptionPolicy:
@@ -2737,14 +2728,17 @@ spec:
                                 type: array
                               limits:
                                 additionalProperties:
+                                  pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                   x-kubernetes-int-or-string: true
                                 type: object
                               requests:
                                 additionalProperties:
+                                  pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                   x-kubernetes-int-or-string: true
                                 type: object
                             type: object
                           restartPolicy:
+                            pattern: ^(Always)?$
                             type: string
                           runtimeClassName:
                             type: string
@@ -2829,7 +2823,6 @@ spec:
                                       type: string
                                   required:
                                   - name
-                                  - value
                                   type: object
                                 type: array
                               windowsOptions:
@@ -2990,8 +2983,6 @@ spec:
                                       properties:
                                         name:
                                           type: string
-                                      required:
-                                      - name
                                       type: object
                                     user:
                                       type: string
@@ -3102,6 +3093,7 @@ spec:
                                                 type: string
                                               divisor:
                                                 nullable: true
+                                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                 x-kubernetes-int-or-string: true
                                               resource:
                                                 type: string
@@ -3125,6 +3117,7 @@ spec:
                                       type: integer
                                     sizeLimit:
                                       nullable: true
+                                      pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                       x-kubernetes-int-or-string: true
                                   type: object
                                 ephemeral:
@@ -3248,10 +3241,12 @@ spec:
                                               properties:
                                                 limits:
                                                   additionalProperties:
+                                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                     x-kubernetes-int-or-string: true
                                                   type: object
                                                 requests:
                                                   additionalProperties:
+                                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                     x-kubernetes-int-or-string: true
                                                   type: object
                                               type: object
@@ -3325,8 +3320,6 @@ spec:
                                       properties:
                                         name:
                                           type: string
-                                      required:
-                                      - name
                                       type: object
                                   required:
                                   - driver
@@ -3418,17 +3411,15 @@ spec:
                                       properties:
                                         name:
                                           type: string
-                                      required:
-                                      - name
                                       type: object
                                     targetPortal:
                                       type: string
                                   required:
                                   - iqn
-                                  - lun
                                   - targetPortal
                                   type: object
                                 name:
+                                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                                   type: string
                                 nfs:
                                   properties:
@@ -3573,6 +3564,7 @@ spec:
                                                           type: string
                                                         divisor:
                                                           nullable: true
+                                                          pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                           x-kubernetes-int-or-string: true
                                                         resource:
                                                           type: string
@@ -3696,8 +3688,6 @@ spec:
                                       properties:
                                         name:
                                           type: string
-                                      required:
-                                      - name
                                       type: object
                                     user:
                                       type: string
@@ -3719,8 +3709,6 @@ spec:
                                       properties:
                                         name:
                                           type: string
-                                      required:
-                                      - name
                                       type: object
                                     sslEnabled:
                                       type: boolean
@@ -3734,7 +3722,6 @@ spec:
                                       type: string
                                   required:
                                   - gateway
-                                  - secretRef
                                   - system
                                   type: object
                                 secret:
@@ -3809,6 +3796,8 @@ spec:
                         required:
                         - containers
                         type: object
+                    required:
+                    - spec
                     type: object
                 type: object
               minReadySeconds:
@@ -3901,6 +3890,12 @@ spec:
                     required:
                     - workflowType
                     type: object
+                    x-kubernetes-validations:
+                    - message: give the gate input or inputFrom, not both
+                      optionalOldSelf: true
+                      rule: >-
+                        (!(has(dyn(self).input) && has(self.inputFrom))) || (oldSelf.hasValue() &&
+                        oldSelf.value() == self)
                   steps:
                     description: The ramp, in rising order. Only `Progressive` reads it.
                     items:
@@ -3939,6 +3934,12 @@ spec:
                 x-kubernetes-validations:
                 - message: the Progressive strategy needs at least one step
                   rule: self.strategy != 'Progressive' || (has(self.steps) && size(self.steps) > 0)
+                - message: each step's rampPercentage must be higher than the one before
+                  optionalOldSelf: true
+                  rule: >-
+                    (self.strategy != 'Progressive' || !has(self.steps) || (self.steps.map(s,
+                    s.rampPercentage).isSorted() && self.steps.all(a, self.steps.exists_one(b,
+                    b.rampPercentage == a.rampPercentage)))) || (oldSelf.hasValue() && oldSelf.value() == self)
               sunset:
                 default: {}
                 description: When a version that Temporal calls drained goes.
@@ -4031,11 +4032,6 @@ spec:
                               type: string
                             uid:
                               type: string
-                          required:
-                          - apiVersion
-                          - kind
-                          - name
-                          - uid
                           type: object
                         type: array
                       resourceVersion:
@@ -4096,7 +4092,6 @@ spec:
                                       format: int32
                                       type: integer
                                   required:
-                                  - preference
                                   - weight
                                   type: object
                                 type: array
@@ -4500,6 +4495,7 @@ spec:
                                             type: string
                                           divisor:
                                             nullable: true
+                                            pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                             x-kubernetes-int-or-string: true
                                           resource:
                                             type: string
@@ -4551,6 +4547,7 @@ spec:
                             image:
                               type: string
                             imagePullPolicy:
+                              pattern: ^(Always|IfNotPresent|Never)?$
                               type: string
                             lifecycle:
                               properties:
@@ -4576,7 +4573,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -4595,8 +4591,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -4630,7 +4624,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -4649,8 +4642,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -4702,7 +4693,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -4742,12 +4732,15 @@ spec:
                                   type: integer
                               type: object
                             name:
+                              pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                               type: string
                             ports:
                               items:
                                 properties:
                                   containerPort:
                                     format: int32
+                                    maximum: 65535.0
+                                    minimum: 1.0
                                     type: integer
                                   hostIP:
                                     type: string
@@ -4757,6 +4750,7 @@ spec:
                                   name:
                                     type: string
                                   protocol:
+                                    pattern: ^(TCP|UDP|SCTP)?$
                                     type: string
                                 required:
                                 - containerPort
@@ -4799,7 +4793,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -4865,10 +4858,12 @@ spec:
                                   type: array
                                 limits:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 requests:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                               type: object
@@ -5002,7 +4997,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -5100,6 +5094,7 @@ spec:
                           required:
                           - name
                           type: object
+                        minItems: 1
                         type: array
                         x-kubernetes-list-map-keys:
                         - name
@@ -5125,6 +5120,7 @@ spec:
                             type: array
                         type: object
                       dnsPolicy:
+                        pattern: ^(ClusterFirst|ClusterFirstWithHostNet|Default|None)?$
                         type: string
                       enableServiceLinks:
                         type: boolean
@@ -5190,6 +5186,7 @@ spec:
                                             type: string
                                           divisor:
                                             nullable: true
+                                            pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                             x-kubernetes-int-or-string: true
                                           resource:
                                             type: string
@@ -5241,6 +5238,7 @@ spec:
                             image:
                               type: string
                             imagePullPolicy:
+                              pattern: ^(Always|IfNotPresent|Never)?$
                               type: string
                             lifecycle:
                               properties:
@@ -5266,7 +5264,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -5285,8 +5282,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -5320,7 +5315,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -5339,8 +5333,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -5392,7 +5384,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -5438,6 +5429,8 @@ spec:
                                 properties:
                                   containerPort:
                                     format: int32
+                                    maximum: 65535.0
+                                    minimum: 1.0
                                     type: integer
                                   hostIP:
                                     type: string
@@ -5447,6 +5440,7 @@ spec:
                                   name:
                                     type: string
                                   protocol:
+                                    pattern: ^(TCP|UDP|SCTP)?$
                                     type: string
                                 required:
                                 - containerPort
@@ -5489,7 +5483,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -5555,10 +5548,12 @@ spec:
                                   type: array
                                 limits:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 requests:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                               type: object
@@ -5692,7 +5687,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -5839,8 +5833,6 @@ spec:
                           properties:
                             name:
                               type: string
-                          required:
-                          - name
                           type: object
                         type: array
                       initContainers:
@@ -5905,6 +5897,7 @@ spec:
                                             type: string
                                           divisor:
                                             nullable: true
+                                            pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                             x-kubernetes-int-or-string: true
                                           resource:
                                             type: string
@@ -5956,6 +5949,7 @@ spec:
                             image:
                               type: string
                             imagePullPolicy:
+                              pattern: ^(Always|IfNotPresent|Never)?$
                               type: string
                             lifecycle:
                               properties:
@@ -5981,7 +5975,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -6000,8 +5993,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -6035,7 +6026,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -6054,8 +6044,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -6107,7 +6095,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -6147,12 +6134,15 @@ spec:
                                   type: integer
                               type: object
                             name:
+                              pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                               type: string
                             ports:
                               items:
                                 properties:
                                   containerPort:
                                     format: int32
+                                    maximum: 65535.0
+                                    minimum: 1.0
                                     type: integer
                                   hostIP:
                                     type: string
@@ -6162,6 +6152,7 @@ spec:
                                   name:
                                     type: string
                                   protocol:
+                                    pattern: ^(TCP|UDP|SCTP)?$
                                     type: string
                                 required:
                                 - containerPort
@@ -6204,7 +6195,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -6270,10 +6260,12 @@ spec:
                                   type: array
                                 limits:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 requests:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                               type: object
@@ -6407,7 +6399,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -6524,6 +6515,7 @@ spec:
                         type: object
                       overhead:
                         additionalProperties:
+                          pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                           x-kubernetes-int-or-string: true
                         type: object
                       preemptionPolicy:
@@ -6573,14 +6565,17 @@ spec:
                             type: array
                           limits:
                             additionalProperties:
+                              pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                               x-kubernetes-int-or-string: true
                             type: object
                           requests:
                             additionalProperties:
+                              pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                               x-kubernetes-int-or-string: true
                             type: object
                         type: object
                       restartPolicy:
+                        pattern: ^(Always)?$
                         type: string
                       runtimeClassName:
                         type: string
@@ -6665,7 +6660,6 @@ spec:
                                   type: string
                               required:
                               - name
-                              - value
                               type: object
                             type: array
                           windowsOptions:
@@ -6826,8 +6820,6 @@ spec:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
                                   type: object
                                 user:
                                   type: string
@@ -6938,6 +6930,7 @@ spec:
                                             type: string
                                           divisor:
                                             nullable: true
+                                            pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                             x-kubernetes-int-or-string: true
                                           resource:
                                             type: string
@@ -6961,6 +6954,7 @@ spec:
                                   type: integer
                                 sizeLimit:
                                   nullable: true
+                                  pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                   x-kubernetes-int-or-string: true
                               type: object
                             ephemeral:
@@ -7084,10 +7078,12 @@ spec:
                                           properties:
                                             limits:
                                               additionalProperties:
+                                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                 x-kubernetes-int-or-string: true
                                               type: object
                                             requests:
                                               additionalProperties:
+                                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                 x-kubernetes-int-or-string: true
                                               type: object
                                           type: object
@@ -7161,8 +7157,6 @@ spec:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
                                   type: object
                               required:
                               - driver
@@ -7254,17 +7248,15 @@ spec:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
                                   type: object
                                 targetPortal:
                                   type: string
                               required:
                               - iqn
-                              - lun
                               - targetPortal
                               type: object
                             name:
+                              pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                               type: string
                             nfs:
                               properties:
@@ -7409,6 +7401,7 @@ spec:
                                                       type: string
                                                     divisor:
                                                       nullable: true
+                                                      pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                       x-kubernetes-int-or-string: true
                                                     resource:
                                                       type: string
@@ -7532,8 +7525,6 @@ spec:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
                                   type: object
                                 user:
                                   type: string
@@ -7555,8 +7546,6 @@ spec:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
                                   type: object
                                 sslEnabled:
                                   type: boolean
@@ -7570,7 +7559,6 @@ spec:
                                   type: string
                               required:
                               - gateway
-                              - secretRef
                               - system
                               type: object
                             secret:
@@ -7645,6 +7633,8 @@ spec:
                     required:
                     - containers
                     type: object
+                required:
+                - spec
                 type: object
               workerOptions:
                 description: Where the workers connect.

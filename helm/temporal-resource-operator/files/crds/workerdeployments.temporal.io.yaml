@@ -194,11 +194,6 @@ spec:
                                   type: string
                                 uid:
                                   type: string
-                              required:
-                              - apiVersion
-                              - kind
-                              - name
-                              - uid
                               type: object
                             type: array
                           resourceVersion:
@@ -259,7 +254,6 @@ spec:
                                           format: int32
                                           type: integer
                                       required:
-                                      - preference
                                       - weight
                                       type: object
                                     type: array
@@ -663,6 +657,7 @@ spec:
                                                 type: string
                                               divisor:
                                                 nullable: true
+                                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                 x-kubernetes-int-or-string: true
                                               resource:
                                                 type: string
@@ -714,6 +709,7 @@ spec:
                                 image:
                                   type: string
                                 imagePullPolicy:
+                                  pattern: ^(Always|IfNotPresent|Never)?$
                                   type: string
                                 lifecycle:
                                   properties:
@@ -739,7 +735,6 @@ spec:
                                                     type: string
                                                 required:
                                                 - name
-                                                - value
                                                 type: object
                                               type: array
                                             path:
@@ -758,8 +753,6 @@ spec:
                                             seconds:
                                               format: int64
                                               type: integer
-                                          required:
-                                          - seconds
                                           type: object
                                         tcpSocket:
                                           properties:
@@ -793,7 +786,6 @@ spec:
                                                     type: string
                                                 required:
                                                 - name
-                                                - value
                                                 type: object
                                               type: array
                                             path:
@@ -812,8 +804,6 @@ spec:
                                             seconds:
                                               format: int64
                                               type: integer
-                                          required:
-                                          - seconds
                                           type: object
                                         tcpSocket:
                                           properties:
@@ -865,7 +855,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -905,12 +894,15 @@ spec:
                                       type: integer
                                   type: object
                                 name:
+                                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                                   type: string
                                 ports:
                                   items:
                                     properties:
                                       containerPort:
                                         format: int32
+                                        maximum: 65535.0
+                                        minimum: 1.0
                                         type: integer
                                       hostIP:
                                         type: string
@@ -920,6 +912,7 @@ spec:
                                       name:
                                         type: string
                                       protocol:
+                                        pattern: ^(TCP|UDP|SCTP)?$
                                         type: string
                                     required:
                                     - containerPort
@@ -962,7 +955,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -1028,10 +1020,12 @@ spec:
                                       type: array
                                     limits:
                                       additionalProperties:
+                                        pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     requests:
                                       additionalProperties:
+                                        pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                   type: object
@@ -1165,7 +1159,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -1263,6 +1256,7 @@ spec:
                               required:
                               - name
                               type: object
+                            minItems: 1
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
@@ -1288,6 +1282,7 @@ spec:
                                 type: array
                             type: object
                           dnsPolicy:
+                            pattern: ^(ClusterFirst|ClusterFirstWithHostNet|Default|None)?$
                             type: string
                           enableServiceLinks:
                             type: boolean
@@ -1353,6 +1348,7 @@ spec:
                                                 type: string
                                               divisor:
                                                 nullable: true
+                                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                 x-kubernetes-int-or-string: true
                                               resource:
                                                 type: string
@@ -1404,6 +1400,7 @@ spec:
                                 image:
                                   type: string
                                 imagePullPolicy:
+                                  pattern: ^(Always|IfNotPresent|Never)?$
                                   type: string
                                 lifecycle:
                                   properties:
@@ -1429,7 +1426,6 @@ spec:
                                                     type: string
                                                 required:
                                                 - name
-                                                - value
                                                 type: object
                                               type: array
                                             path:
@@ -1448,8 +1444,6 @@ spec:
                                             seconds:
                                               format: int64
                                               type: integer
-                                          required:
-                                          - seconds
                                           type: object
                                         tcpSocket:
                                           properties:
@@ -1483,7 +1477,6 @@ spec:
                                                     type: string
                                                 required:
                                                 - name
-                                                - value
                                                 type: object
                                               type: array
                                             path:
@@ -1502,8 +1495,6 @@ spec:
                                             seconds:
                                               format: int64
                                               type: integer
-                                          required:
-                                          - seconds
                                           type: object
                                         tcpSocket:
                                           properties:
@@ -1555,7 +1546,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -1601,6 +1591,8 @@ spec:
                                     properties:
                                       containerPort:
                                         format: int32
+                                        maximum: 65535.0
+                                        minimum: 1.0
                                         type: integer
                                       hostIP:
                                         type: string
@@ -1610,6 +1602,7 @@ spec:
                                       name:
                                         type: string
                                       protocol:
+                                        pattern: ^(TCP|UDP|SCTP)?$
                                         type: string
                                     required:
                                     - containerPort
@@ -1652,7 +1645,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -1718,10 +1710,12 @@ spec:
                                       type: array
                                     limits:
                                       additionalProperties:
+                                        pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     requests:
                                       additionalProperties:
+                                        pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                   type: object
@@ -1855,7 +1849,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -2002,8 +1995,6 @@ spec:
                               properties:
                                 name:
                                   type: string
-                              required:
-                              - name
                               type: object
                             type: array
                           initContainers:
@@ -2068,6 +2059,7 @@ spec:
                                                 type: string
                                               divisor:
                                                 nullable: true
+                                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                 x-kubernetes-int-or-string: true
                                               resource:
                                                 type: string
@@ -2119,6 +2111,7 @@ spec:
                                 image:
                                   type: string
                                 imagePullPolicy:
+                                  pattern: ^(Always|IfNotPresent|Never)?$
                                   type: string
                                 lifecycle:
                                   properties:
@@ -2144,7 +2137,6 @@ spec:
                                                     type: string
                                                 required:
                                                 - name
-                                                - value
                                                 type: object
                                               type: array
                                             path:
@@ -2163,8 +2155,6 @@ spec:
                                             seconds:
                                               format: int64
                                               type: integer
-                                          required:
-                                          - seconds
                                           type: object
                                         tcpSocket:
                                           properties:
@@ -2198,7 +2188,6 @@ spec:
                                                     type: string
                                                 required:
                                                 - name
-                                                - value
                                                 type: object
                                               type: array
                                             path:
@@ -2217,8 +2206,6 @@ spec:
                                             seconds:
                                               format: int64
                                               type: integer
-                                          required:
-                                          - seconds
                                           type: object
                                         tcpSocket:
                                           properties:
@@ -2270,7 +2257,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -2310,12 +2296,15 @@ spec:
                                       type: integer
                                   type: object
                                 name:
+                                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                                   type: string
                                 ports:
                                   items:
                                     properties:
                                       containerPort:
                                         format: int32
+                                        maximum: 65535.0
+                                        minimum: 1.0
                                         type: integer
                                       hostIP:
                                         type: string
@@ -2325,6 +2314,7 @@ spec:
                                       name:
                                         type: string
                                       protocol:
+                                        pattern: ^(TCP|UDP|SCTP)?$
                                         type: string
                                     required:
                                     - containerPort
@@ -2367,7 +2357,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -2433,10 +2422,12 @@ spec:
                                       type: array
                                     limits:
                                       additionalProperties:
+                                        pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                     requests:
                                       additionalProperties:
+                                        pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                         x-kubernetes-int-or-string: true
                                       type: object
                                   type: object
@@ -2570,7 +2561,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -2687,6 +2677,7 @@ spec:
                             type: object
                           overhead:
                             additionalProperties:
+                              pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                               x-kubernetes-int-or-string: true
                             type: object
                           preemptionPolicy:
@@ -2736,14 +2727,17 @@ spec:
                                 type: array
                               limits:
                                 additionalProperties:
+                                  pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                   x-kubernetes-int-or-string: true
                                 type: object
                               requests:
                                 additionalProperties:
+                                  pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                   x-kubernetes-int-or-string: true
                                 type: object
                             type: object
                           restartPolicy:
+                            pattern: ^(Always)?$
                             type: string
                           runtimeClassName:
                             type: string
@@ -2828,7 +2822,6 @@ spec:
                                       type: string
                                   required:
                                   - name
-                                  - value
                                   type: object
                                 type: array
                               windowsOptions:
@@ -2989,8 +2982,6 @@ spec:
                                       properties:
                                         name:
                                           type: string
-                                      required:
-                                      - name
                                       type: object
                                     user:
                                       type: string
@@ -3101,6 +3092,7 @@ spec:
                                                 type: string
                                               divisor:
                                                 nullable: true
+                                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                 x-kubernetes-int-or-string: true
                                               resource:
                                                 type: string
@@ -3124,6 +3116,7 @@ spec:
                                       type: integer
                                     sizeLimit:
                                       nullable: true
+                                      pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                       x-kubernetes-int-or-string: true
                                   type: object
                                 ephemeral:
@@ -3247,10 +3240,12 @@ spec:
                                               properties:
                                                 limits:
                                                   additionalProperties:
+                                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                     x-kubernetes-int-or-string: true
                                                   type: object
                                                 requests:
                                                   additionalProperties:
+                                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                     x-kubernetes-int-or-string: true
                                                   type: object
                                               type: object
@@ -3324,8 +3319,6 @@ spec:
                                       properties:
                                         name:
                                           type: string
-                                      required:
-                                      - name
                                       type: object
                                   required:
                                   - driver
@@ -3417,17 +3410,15 @@ spec:
                                       properties:
                                         name:
                                           type: string
-                                      required:
-                                      - name
                                       type: object
                                     targetPortal:
                                       type: string
                                   required:
                                   - iqn
-                                  - lun
                                   - targetPortal
                                   type: object
                                 name:
+                                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                                   type: string
                                 nfs:
                                   properties:
@@ -3572,6 +3563,7 @@ spec:
                                                           type: string
                                                         divisor:
                                                           nullable: true
+                                                          pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                           x-kubernetes-int-or-string: true
                                                         resource:
                                                           type: string
@@ -3695,8 +3687,6 @@ spec:
                                       properties:
                                         name:
                                           type: string
-                                      required:
-                                      - name
                                       type: object
                                     user:
                                       type: string
@@ -3718,8 +3708,6 @@ spec:
                                       properties:
                                         name:
                                           type: string
-                                      required:
-                                      - name
                                       type: object
                                     sslEnabled:
                                       type: boolean
@@ -3733,7 +3721,6 @@ spec:
                                       type: string
                                   required:
                                   - gateway
-                                  - secretRef
                                   - system
                                   type: object
                                 secret:
@@ -3808,6 +3795,8 @@ spec:
                         required:
                         - containers
                         type: object
+                    required:
+                    - spec
                     type: object
                 type: object
               minReadySeconds:
@@ -3900,6 +3889,12 @@ spec:
                     required:
                     - workflowType
                     type: object
+                    x-kubernetes-validations:
+                    - message: give the gate input or inputFrom, not both
+                      optionalOldSelf: true
+                      rule: >-
+                        (!(has(dyn(self).input) && has(self.inputFrom))) || (oldSelf.hasValue() &&
+                        oldSelf.value() == self)
                   steps:
                     description: The ramp, in rising order. Only `Progressive` reads it.
                     items:
@@ -3938,6 +3933,12 @@ spec:
                 x-kubernetes-validations:
                 - message: the Progressive strategy needs at least one step
                   rule: self.strategy != 'Progressive' || (has(self.steps) && size(self.steps) > 0)
+                - message: each step's rampPercentage must be higher than the one before
+                  optionalOldSelf: true
+                  rule: >-
+                    (self.strategy != 'Progressive' || !has(self.steps) || (self.steps.map(s,
+                    s.rampPercentage).isSorted() && self.steps.all(a, self.steps.exists_one(b,
+                    b.rampPercentage == a.rampPercentage)))) || (oldSelf.hasValue() && oldSelf.value() == self)
               sunset:
                 default: {}
                 description: When a version that Temporal calls drained goes.
@@ -4030,11 +4031,6 @@ spec:
                               type: string
                             uid:
                               type: string
-                          required:
-                          - apiVersion
-                          - kind
-                          - name
-                          - uid
                           type: object
                         type: array
                       resourceVersion:
@@ -4095,7 +4091,6 @@ spec:
                                       format: int32
                                       type: integer
                                   required:
-                                  - preference
                                   - weight
                                   type: object
                                 type: array
@@ -4499,6 +4494,7 @@ spec:
                                             type: string
                                           divisor:
                                             nullable: true
+                                            pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                             x-kubernetes-int-or-string: true
                                           resource:
                                             type: string
@@ -4550,6 +4546,7 @@ spec:
                             image:
                               type: string
                             imagePullPolicy:
+                              pattern: ^(Always|IfNotPresent|Never)?$
                               type: string
                             lifecycle:
                               properties:
@@ -4575,7 +4572,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -4594,8 +4590,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -4629,7 +4623,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -4648,8 +4641,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -4701,7 +4692,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -4741,12 +4731,15 @@ spec:
                                   type: integer
                               type: object
                             name:
+                              pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                               type: string
                             ports:
                               items:
                                 properties:
                                   containerPort:
                                     format: int32
+                                    maximum: 65535.0
+                                    minimum: 1.0
                                     type: integer
                                   hostIP:
                                     type: string
@@ -4756,6 +4749,7 @@ spec:
                                   name:
                                     type: string
                                   protocol:
+                                    pattern: ^(TCP|UDP|SCTP)?$
                                     type: string
                                 required:
                                 - containerPort
@@ -4798,7 +4792,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -4864,10 +4857,12 @@ spec:
                                   type: array
                                 limits:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 requests:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                               type: object
@@ -5001,7 +4996,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -5099,6 +5093,7 @@ spec:
                           required:
                           - name
                           type: object
+                        minItems: 1
                         type: array
                         x-kubernetes-list-map-keys:
                         - name
@@ -5124,6 +5119,7 @@ spec:
                             type: array
                         type: object
                       dnsPolicy:
+                        pattern: ^(ClusterFirst|ClusterFirstWithHostNet|Default|None)?$
                         type: string
                       enableServiceLinks:
                         type: boolean
@@ -5189,6 +5185,7 @@ spec:
                                             type: string
                                           divisor:
                                             nullable: true
+                                            pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                             x-kubernetes-int-or-string: true
                                           resource:
                                             type: string
@@ -5240,6 +5237,7 @@ spec:
                             image:
                               type: string
                             imagePullPolicy:
+                              pattern: ^(Always|IfNotPresent|Never)?$
                               type: string
                             lifecycle:
                               properties:
@@ -5265,7 +5263,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -5284,8 +5281,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -5319,7 +5314,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -5338,8 +5332,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -5391,7 +5383,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -5437,6 +5428,8 @@ spec:
                                 properties:
                                   containerPort:
                                     format: int32
+                                    maximum: 65535.0
+                                    minimum: 1.0
                                     type: integer
                                   hostIP:
                                     type: string
@@ -5446,6 +5439,7 @@ spec:
                                   name:
                                     type: string
                                   protocol:
+                                    pattern: ^(TCP|UDP|SCTP)?$
                                     type: string
                                 required:
                                 - containerPort
@@ -5488,7 +5482,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -5554,10 +5547,12 @@ spec:
                                   type: array
                                 limits:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 requests:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                               type: object
@@ -5691,7 +5686,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -5838,8 +5832,6 @@ spec:
                           properties:
                             name:
                               type: string
-                          required:
-                          - name
                           type: object
                         type: array
                       initContainers:
@@ -5904,6 +5896,7 @@ spec:
                                             type: string
                                           divisor:
                                             nullable: true
+                                            pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                             x-kubernetes-int-or-string: true
                                           resource:
                                             type: string
@@ -5955,6 +5948,7 @@ spec:
                             image:
                               type: string
                             imagePullPolicy:
+                              pattern: ^(Always|IfNotPresent|Never)?$
                               type: string
                             lifecycle:
                               properties:
@@ -5980,7 +5974,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -5999,8 +5992,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -6034,7 +6025,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -6053,8 +6043,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -6106,7 +6094,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -6146,12 +6133,15 @@ spec:
                                   type: integer
                               type: object
                             name:
+                              pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                               type: string
                             ports:
                               items:
                                 properties:
                                   containerPort:
                                     format: int32
+                                    maximum: 65535.0
+                                    minimum: 1.0
                                     type: integer
                                   hostIP:
                                     type: string
@@ -6161,6 +6151,7 @@ spec:
                                   name:
                                     type: string
                                   protocol:
+                                    pattern: ^(TCP|UDP|SCTP)?$
                                     type: string
                                 required:
                                 - containerPort
@@ -6203,7 +6194,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -6269,10 +6259,12 @@ spec:
                                   type: array
                                 limits:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 requests:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                               type: object
@@ -6406,7 +6398,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -6523,6 +6514,7 @@ spec:
                         type: object
                       overhead:
                         additionalProperties:
+                          pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                           x-kubernetes-int-or-string: true
                         type: object
                       preemptionPolicy:
@@ -6572,14 +6564,17 @@ spec:
                             type: array
                           limits:
                             additionalProperties:
+                              pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                               x-kubernetes-int-or-string: true
                             type: object
                           requests:
                             additionalProperties:
+                              pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                               x-kubernetes-int-or-string: true
                             type: object
                         type: object
                       restartPolicy:
+                        pattern: ^(Always)?$
                         type: string
                       runtimeClassName:
                         type: string
@@ -6664,7 +6659,6 @@ spec:
                                   type: string
                               required:
                               - name
-                              - value
                               type: object
                             type: array
                           windowsOptions:
@@ -6825,8 +6819,6 @@ spec:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
                                   type: object
                                 user:
                                   type: string
@@ -6937,6 +6929,7 @@ spec:
                                             type: string
                                           divisor:
                                             nullable: true
+                                            pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                             x-kubernetes-int-or-string: true
                                           resource:
                                             type: string
@@ -6960,6 +6953,7 @@ spec:
                                   type: integer
                                 sizeLimit:
                                   nullable: true
+                                  pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                   x-kubernetes-int-or-string: true
                               type: object
                             ephemeral:
@@ -7083,10 +7077,12 @@ spec:
                                           properties:
                                             limits:
                                               additionalProperties:
+                                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                 x-kubernetes-int-or-string: true
                                               type: object
                                             requests:
                                               additionalProperties:
+                                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                 x-kubernetes-int-or-string: true
                                               type: object
                                           type: object
@@ -7160,8 +7156,6 @@ spec:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
                                   type: object
                               required:
                               - driver
@@ -7253,17 +7247,15 @@ spec:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
                                   type: object
                                 targetPortal:
                                   type: string
                               required:
                               - iqn
-                              - lun
                               - targetPortal
                               type: object
                             name:
+                              pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                               type: string
                             nfs:
                               properties:
@@ -7408,6 +7400,7 @@ spec:
                                                       type: string
                                                     divisor:
                                                       nullable: true
+                                                      pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                       x-kubernetes-int-or-string: true
                                                     resource:
                                                       type: string
@@ -7531,8 +7524,6 @@ spec:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
                                   type: object
                                 user:
                                   type: string
@@ -7554,8 +7545,6 @@ spec:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
                                   type: object
                                 sslEnabled:
                                   type: boolean
@@ -7569,7 +7558,6 @@ spec:
                                   type: string
                               required:
                               - gateway
-                              - secretRef
                               - system
                               type: object
                             secret:
@@ -7644,6 +7632,8 @@ spec:
                     required:
                     - containers
                     type: object
+                required:
+                - spec
                 type: object
               workerOptions:
                 description: Where the workers connect.

@@ -136,11 +136,6 @@ spec:
                               type: string
                             uid:
                               type: string
-                          required:
-                          - apiVersion
-                          - kind
-                          - name
-                          - uid
                           type: object
                         type: array
                       resourceVersion:
@@ -201,7 +196,6 @@ spec:
                                       format: int32
                                       type: integer
                                   required:
-                                  - preference
                                   - weight
                                   type: object
                                 type: array
@@ -605,6 +599,7 @@ spec:
                                             type: string
                                           divisor:
                                             nullable: true
+                                            pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                             x-kubernetes-int-or-string: true
                                           resource:
                                             type: string
@@ -656,6 +651,7 @@ spec:
                             image:
                               type: string
                             imagePullPolicy:
+                              pattern: ^(Always|IfNotPresent|Never)?$
                               type: string
                             lifecycle:
                               properties:
@@ -681,7 +677,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -700,8 +695,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -735,7 +728,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -754,8 +746,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -807,7 +797,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -847,12 +836,15 @@ spec:
                                   type: integer
                               type: object
                             name:
+                              pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                               type: string
                             ports:
                               items:
                                 properties:
                                   containerPort:
                                     format: int32
+                                    maximum: 65535.0
+                                    minimum: 1.0
                                     type: integer
                                   hostIP:
                                     type: string
@@ -862,6 +854,7 @@ spec:
                                   name:
                                     type: string
                                   protocol:
+                                    pattern: ^(TCP|UDP|SCTP)?$
                                     type: string
                                 required:
                                 - containerPort
@@ -904,7 +897,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -970,10 +962,12 @@ spec:
                                   type: array
                                 limits:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 requests:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                               type: object
@@ -1107,7 +1101,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -1205,6 +1198,7 @@ spec:
                           required:
                           - name
                           type: object
+                        minItems: 1
                         type: array
                         x-kubernetes-list-map-keys:
                         - name
@@ -1230,6 +1224,7 @@ spec:
                             type: array
                         type: object
                       dnsPolicy:
+                        pattern: ^(ClusterFirst|ClusterFirstWithHostNet|Default|None)?$
                         type: string
                       enableServiceLinks:
                         type: boolean
@@ -1295,6 +1290,7 @@ spec:
                                             type: string
                                           divisor:
                                             nullable: true
+                                            pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                             x-kubernetes-int-or-string: true
                                           resource:
                                             type: string
@@ -1346,6 +1342,7 @@ spec:
                             image:
                               type: string
                             imagePullPolicy:
+                              pattern: ^(Always|IfNotPresent|Never)?$
                               type: string
                             lifecycle:
                               properties:
@@ -1371,7 +1368,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -1390,8 +1386,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -1425,7 +1419,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -1444,8 +1437,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -1497,7 +1488,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -1543,6 +1533,8 @@ spec:
                                 properties:
                                   containerPort:
                                     format: int32
+                                    maximum: 65535.0
+                                    minimum: 1.0
                                     type: integer
                                   hostIP:
                                     type: string
@@ -1552,6 +1544,7 @@ spec:
                                   name:
                                     type: string
                                   protocol:
+                                    pattern: ^(TCP|UDP|SCTP)?$
                                     type: string
                                 required:
                                 - containerPort
@@ -1594,7 +1587,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -1660,10 +1652,12 @@ spec:
                                   type: array
                                 limits:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 requests:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                               type: object
@@ -1797,7 +1791,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -1944,8 +1937,6 @@ spec:
                           properties:
                             name:
                               type: string
-                          required:
-                          - name
                           type: object
                         type: array
                       initContainers:
@@ -2010,6 +2001,7 @@ spec:
                                             type: string
                                           divisor:
                                             nullable: true
+                                            pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                             x-kubernetes-int-or-string: true
                                           resource:
                                             type: string
@@ -2061,6 +2053,7 @@ spec:
                             image:
                               type: string
                             imagePullPolicy:
+                              pattern: ^(Always|IfNotPresent|Never)?$
                               type: string
                             lifecycle:
                               properties:
@@ -2086,7 +2079,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -2105,8 +2097,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -2140,7 +2130,6 @@ spec:
                                                 type: string
                                             required:
                                             - name
-                                            - value
                                             type: object
                                           type: array
                                         path:
@@ -2159,8 +2148,6 @@ spec:
                                         seconds:
                                           format: int64
                                           type: integer
-                                      required:
-                                      - seconds
                                       type: object
                                     tcpSocket:
                                       properties:
@@ -2212,7 +2199,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -2252,12 +2238,15 @@ spec:
                                   type: integer
                               type: object
                             name:
+                              pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                               type: string
                             ports:
                               items:
                                 properties:
                                   containerPort:
                                     format: int32
+                                    maximum: 65535.0
+                                    minimum: 1.0
                                     type: integer
                                   hostIP:
                                     type: string
@@ -2267,6 +2256,7 @@ spec:
                                   name:
                                     type: string
                                   protocol:
+                                    pattern: ^(TCP|UDP|SCTP)?$
                                     type: string
                                 required:
                                 - containerPort
@@ -2309,7 +2299,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -2375,10 +2364,12 @@ spec:
                                   type: array
                                 limits:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                                 requests:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                     x-kubernetes-int-or-string: true
                                   type: object
                               type: object
@@ -2512,7 +2503,6 @@ spec:
                                             type: string
                                         required:
                                         - name
-                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -2629,6 +2619,7 @@ spec:
                         type: object
                       overhead:
                         additionalProperties:
+                          pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                           x-kubernetes-int-or-string: true
                         type: object
                       preemptionPolicy:
@@ -2678,14 +2669,17 @@ spec:
                             type: array
                           limits:
                             additionalProperties:
+                              pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                               x-kubernetes-int-or-string: true
                             type: object
                           requests:
                             additionalProperties:
+                              pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                               x-kubernetes-int-or-string: true
                             type: object
                         type: object
                       restartPolicy:
+                        pattern: ^(Always)?$
                         type: string
                       runtimeClassName:
                         type: string
@@ -2770,7 +2764,6 @@ spec:
                                   type: string
                               required:
                               - name
-                              - value
                               type: object
                             type: array
                           windowsOptions:
@@ -2931,8 +2924,6 @@ spec:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
                                   type: object
                                 user:
                                   type: string
@@ -3043,6 +3034,7 @@ spec:
                                             type: string
                                           divisor:
                                             nullable: true
+                                            pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                             x-kubernetes-int-or-string: true
                                           resource:
                                             type: string
@@ -3066,6 +3058,7 @@ spec:
                                   type: integer
                                 sizeLimit:
                                   nullable: true
+                                  pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                   x-kubernetes-int-or-string: true
                               type: object
                             ephemeral:
@@ -3189,10 +3182,12 @@ spec:
                                           properties:
                                             limits:
                                               additionalProperties:
+                                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                 x-kubernetes-int-or-string: true
                                               type: object
                                             requests:
                                               additionalProperties:
+                                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                 x-kubernetes-int-or-string: true
                                               type: object
                                           type: object
@@ -3266,8 +3261,6 @@ spec:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
                                   type: object
                               required:
                               - driver
@@ -3359,17 +3352,15 @@ spec:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
                                   type: object
                                 targetPortal:
                                   type: string
                               required:
                               - iqn
-                              - lun
                               - targetPortal
                               type: object
                             name:
+                              pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                               type: string
                             nfs:
                               properties:
@@ -3514,6 +3505,7 @@ spec:
                                                       type: string
                                                     divisor:
                                                       nullable: true
+                                                      pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                                       x-kubernetes-int-or-string: true
                                                     resource:
                                                       type: string
@@ -3637,8 +3629,6 @@ spec:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
                                   type: object
                                 user:
                                   type: string
@@ -3660,8 +3650,6 @@ spec:
                                   properties:
                                     name:
                                       type: string
-                                  required:
-                                  - name
                                   type: object
                                 sslEnabled:
                                   type: boolean
@@ -3675,7 +3663,6 @@ spec:
                                   type: string
                               required:
                               - gateway
-                              - secretRef
                               - system
                               type: object
                             secret:
@@ -3750,6 +3737,8 @@ spec:
                     required:
                     - containers
                     type: object
+                required:
+                - spec
                 type: object
               volumeClaimTemplates:
                 description: The disks of each pod. They cannot be changed.
@@ -3826,11 +3815,6 @@ spec:
                                 type: string
                               uid:
                                 type: string
-                            required:
-                            - apiVersion
-                            - kind
-                            - name
-                            - uid
                             type: object
                           type: array
                         resourceVersion:
@@ -3876,10 +3860,12 @@ spec:
                           properties:
                             limits:
                               additionalProperties:
+                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                 x-kubernetes-int-or-string: true
                               type: object
                             requests:
                               additionalProperties:
+                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                                 x-kubernetes-int-or-string: true
                               type: object
                           type: object
@@ -3927,10 +3913,12 @@ spec:
                           type: object
                         allocatedResources:
                           additionalProperties:
+                            pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                             x-kubernetes-int-or-string: true
                           type: object
                         capacity:
                           additionalProperties:
+                            pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
                             x-kubernetes-int-or-string: true
                           type: object
                         conditions:

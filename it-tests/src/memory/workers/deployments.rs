@@ -301,6 +301,17 @@ impl ports::deployments::Deployments for View {
             .is_some())
     }
 
+    /// This API server has no defaults and no webhooks.
+    async fn dry_run(&self, object: &Value) -> Result<StoredDeployment, KubernetesError> {
+        let answer = StoredDeployment::parse(object.clone()).expect("a Deployment");
+        let key = key_of(&answer.known.metadata);
+        let admit = |rows: &mut Rows| match rows.objects.contains_key(&key) {
+            true => Err(KubernetesError::Conflict),
+            false => Ok(answer),
+        };
+        self.call(Effect::Read, ("dry run", &key), admit).await
+    }
+
     async fn patch(&self, key: &Key, patch: &Value) -> Result<(), KubernetesError> {
         let verb = format!(
             "patch, with annotations {}",

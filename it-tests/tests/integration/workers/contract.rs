@@ -282,7 +282,14 @@ async fn check_kubernetes(
     assert!(!cluster.namespace_uid(namespace).await.unwrap().is_empty());
     assert_eq!(cluster.is_namespace_deleting(namespace).await, Ok(false));
 
-    assert_eq!(port.create(&new).await, Ok(true));
+    let tried = port.dry_run(&new).await.unwrap();
+    assert_eq!(tried.whole["metadata"]["labels"], new["metadata"]["labels"]);
+    assert_eq!(
+        port.create(&new).await,
+        Ok(true),
+        "a dry run stores nothing"
+    );
+    assert_eq!(port.dry_run(&new).await, Err(KubernetesError::Conflict));
     let created = port.versions(&worker).remove(0);
     assert_eq!(port.create(&new).await, Ok(false));
     assert_eq!(

@@ -8,6 +8,15 @@ async fn the_api_server_refuses_bad_manifests_with_no_operator_running() {
     let progressive = |percentage: i32, pause: &str| json!({"rollout": {"strategy": "Progressive", "steps": [{"rampPercentage": percentage, "pauseDuration": pause}]}});
     let no_source =
         json!({"strategy": "Manual", "gate": {"workflowType": "Gate", "inputFrom": {}}});
+    let ramp = |percentages: [i32; 2]| {
+        let steps =
+            percentages.map(|share| json!({"rampPercentage": share, "pauseDuration": "1m"}));
+        json!({"rollout": {"strategy": "Progressive", "steps": steps}})
+    };
+    let gated = |input: Value| {
+        let source = json!({"secretKeyRef": {"name": "a", "key": "a"}});
+        json!({"rollout": {"strategy": "Manual", "gate": {"workflowType": "Gate", "input": input, "inputFrom": source}}})
+    };
     let long = "a".repeat(64);
     let cases = [
         ("a.b", json!({}), "no dot"),
@@ -34,6 +43,11 @@ async fn the_api_server_refuses_bad_manifests_with_no_operator_running() {
             "at least one step",
         ),
         ("a", progressive(100, "1m"), "rampPercentage"),
+        ("a", ramp([5, 5]), "higher than the one before"),
+        ("a", ramp([50, 5]), "higher than the one before"),
+        ("a", gated(json!({"a": 1})), "input or inputFrom"),
+        ("a", gated(json!(false)), "input or inputFrom"),
+        ("a", json!({"template": {}}), "spec.template.spec: Required"),
         ("a", progressive(5, "29s"), "at least 30s"),
         (
             "a",
@@ -56,6 +70,13 @@ async fn the_api_server_refuses_bad_manifests_with_no_operator_running() {
         }
     }
 
+    let mut unread = ramp([50, 5]);
+    unread["rollout"]["strategy"] = "AllAtOnce".into();
+    for fields in [ramp([5, 50]), unread, gated(Value::Null)] {
+        scope
+            .apply(&worker("WorkerDeployment", "good", fields))
+            .await;
+    }
     scope
         .apply(&worker("WorkerDeployment", NAME, json!({"sunset": {}})))
         .await;
@@ -128,7 +149,7 @@ async fn a_spec_reaches_its_deployment_or_is_told_why_not() {
     });
     let nested = json!({
         "replicas": 2, "progressDeadlineSeconds": 77, "strategy": {"type": "Recreate"},
-        "template": pod("localhost/idle:1", "plenty"),
+        "template": pod("localhost/idle:1", "-1Gi"),
     });
     stage
         .declare(json!({"template": null, "deployment": nested, "workerOptions": options}))
@@ -137,7 +158,7 @@ async fn a_spec_reaches_its_deployment_or_is_told_why_not() {
         stage
             .fails_with("InvalidSpec")
             .await
-            .contains("quantities must match")
+            .contains("must be greater than or equal to 0")
     );
     assert_eq!(
         condition(&stage.scope.get("wd", NAME).await.unwrap(), "Stalled")["status"],

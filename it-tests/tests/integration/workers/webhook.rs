@@ -211,7 +211,30 @@ async fn a_template_is_admitted_only_within_the_rules_and_its_authors_rights() {
         );
     }
 
-    // With the webhook down a new spec is refused. Nothing else is, nor needs a right to the kind.
+    let delete_as = async |user: &str, name: &str| {
+        let user = format!("--as={user}");
+        scope
+            .try_kubectl(&[
+                &user,
+                "--as-group=team",
+                "delete",
+                "wrt",
+                name,
+                "--wait=false",
+            ])
+            .await
+    };
+    let refusal = delete_as("bob", "pdb").await.unwrap_err();
+    assert!(
+        refusal.contains("\"bob\" may not delete poddisruptionbudgets.policy"),
+        "{refusal}"
+    );
+    for name in ["spare", "collected"] {
+        scope.apply(&budget(name, json!(1)).to_string()).await;
+    }
+    delete_as("ann", "spare").await.unwrap();
+
+    // With the webhook down, a new spec and a user's deletion are refused, and nothing else is.
     operator.kill();
     assert!(
         guarded
@@ -223,9 +246,15 @@ async fn a_template_is_admitted_only_within_the_rules_and_its_authors_rights() {
     scope
         .kubectl(&["--as=bob", "--as-group=team", "label", "wrt", "pdb", "a=b"])
         .await;
-    scope
-        .kubectl(&["--as=bob", "--as-group=team", "delete", "wrt", "pdb"])
-        .await;
+    let refusal = delete_as("ann", "pdb").await.unwrap_err();
+    assert!(refusal.contains("failed calling webhook"), "{refusal}");
+    for (controller, name) in [
+        ("generic-garbage-collector", "collected"),
+        ("namespace-controller", "pdb"),
+    ] {
+        let user = format!("system:serviceaccount:kube-system:{controller}");
+        delete_as(&user, name).await.unwrap();
+    }
 }
 
 #[tokio::test]

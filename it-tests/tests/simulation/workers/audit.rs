@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use domain::condition::Verdict;
 use domain::workers::FINALIZER;
-use domain::workers::deployment::{Stage, Workload, target_build};
+use domain::workers::deployment::{Stage, Workload};
 use domain::workers::desired::DesiredWorker;
+use domain::workers::inheritance::Links;
 use domain::workers::live::LiveDeployment;
 use domain::workers::spec::Strategy;
 use domain::workers::status::{RunStatus, WaitingFor};
@@ -229,7 +230,16 @@ impl World {
         })?;
 
         let desired = DesiredWorker::of("orders", worker.spec.as_ref().unwrap()).unwrap();
-        let target = target_build(&desired, &workloads);
+        let target = Links::of(&worker.meta, &desired, &workloads).target(&desired);
+        let is_inherited = |workload: &&Workload| workload.inherited && workload.runs(&desired);
+        let linked = Links::recorded(&worker.meta);
+        ensure(
+            workloads
+                .iter()
+                .filter(is_inherited)
+                .all(|w| linked.leads_to(&w.build_id)),
+            || format!("only a Deployment records which build runs the template: {linked:?}"),
+        )?;
         let live = workers.live.clone().unwrap_or_default();
         // The worker controller's claim stays until our first change of the routing.
         let records_left = records_left || is_worker_controller(&live.manager);

@@ -3,9 +3,10 @@
 
 use domain::connection::pods::PodConnection;
 use domain::resource::{Meta, PAUSE_ANNOTATION};
-use domain::workers::deployment::{Blueprint, target_build};
+use domain::workers::deployment::Blueprint;
 use domain::workers::desired::DesiredWorker;
 use domain::workers::live::Route;
+use domain::workers::naming;
 use domain::workers::plan::identity;
 use domain::workers::pod::Imports;
 use domain::workers::spec::WorkerDeploymentSpec;
@@ -137,7 +138,7 @@ impl World {
     fn run_unversioned_workers(&self) -> String {
         let first = spec("v1", progressive(), None);
         let parsed = from_value(first.clone()).unwrap();
-        let build_id = target_build(&DesiredWorker::of("orders", &parsed).unwrap(), &[]);
+        let build_id = naming::build_id(DesiredWorker::of("orders", &parsed).unwrap().template);
         let mut state = self.base.temporal.lock();
         state.workers.has_unversioned_workers = true;
         state.workers.with_own_queue.insert(build_id);

@@ -47,6 +47,7 @@ fn queue(name: &str) -> TaskQueue {
 struct Scene {
     now: Timestamp,
     identity: String,
+    inherited_manager: Option<&'static str>,
     spec: WorkerDeploymentSpec,
     removal: Option<bool>,
     previous: WorkerDeploymentStatus,
@@ -65,6 +66,7 @@ impl Scene {
         let mut scene = Self {
             now: ago(0),
             identity: US.into(),
+            inherited_manager: None,
             spec: spec(fields),
             removal: None,
             previous: WorkerDeploymentStatus::default(),
@@ -194,6 +196,7 @@ impl Scene {
         let desired = DesiredWorker::of("app", &self.spec).unwrap();
         let run = Goal::Run(&desired, "new");
         with(&Observed {
+            inherited_manager: self.inherited_manager,
             now: self.now,
             name: NAME,
             identity: &self.identity,

@@ -251,7 +251,7 @@ fn a_change_by_hand_stands_until_it_is_handed_back() {
         Some(WaitingFor::Handback),
         "it may be another cluster's"
     );
-    scene.workload("old").inherited = true;
+    scene.inherited_manager = Some("temporal-worker-controller/system");
     assert_eq!(scene.actions(), claim_and_promote());
 }
 

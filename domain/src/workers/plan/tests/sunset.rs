@@ -240,9 +240,9 @@ fn a_hurried_deletion_leaves_the_records_to_another_manager() {
 }
 
 #[test]
-fn a_deletion_clears_an_inherited_claim_before_its_proof_goes() {
+fn a_deletion_clears_an_inherited_claim_first() {
     let mut scene = Scene::new(json!({}), &[("new", Drained)]);
-    scene.workload("new").inherited = true;
+    scene.inherited_manager = Some("temporal-worker-controller");
     (scene.removal, scene.live.manager) = (Some(true), "temporal-worker-controller".into());
     assert_eq!(scene.actions(), [Action::ClearManager]);
 }
