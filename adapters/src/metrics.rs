@@ -43,6 +43,7 @@ pub struct Metrics {
     calls: Family<Call, Counter>,
     resources: Family<Population, Gauge>,
     leader: Gauge,
+    contested_workers: Gauge,
     censuses: Mutex<Vec<Census>>,
 }
 
@@ -60,6 +61,7 @@ impl Default for Metrics {
             calls: Family::default(),
             resources: Family::default(),
             leader: Gauge::default(),
+            contested_workers: Gauge::default(),
             censuses: Mutex::default(),
         };
         let registry = &mut metrics.registry;
@@ -86,6 +88,11 @@ impl Default for Metrics {
         registry.register("events", "Steps reported as Events", metrics.events.clone());
         registry.register("temporal_calls", "Calls to Temporal", metrics.calls.clone());
         registry.register("resources", "Resources by state", metrics.resources.clone());
+        registry.register(
+            "contested_workers",
+            "Workers whose status someone else writes too",
+            metrics.contested_workers.clone(),
+        );
         registry.register(
             "leader",
             "1 on the replica that acts",
@@ -162,6 +169,11 @@ impl Telemetry for Metrics {
                 .get_or_create(&[("kind", kind), ("reason", reason.as_str())])
                 .inc();
         }
+    }
+
+    fn workers_contested(&self, count: usize) {
+        self.contested_workers
+            .set(count.try_into().unwrap_or(i64::MAX));
     }
 
     fn drift_repaired(&self, kind: &'static str) {

@@ -5,3 +5,4 @@ mod export;
 mod plan;
 pub mod reconcile;
 mod run;
+mod takeover;

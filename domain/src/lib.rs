@@ -20,6 +20,7 @@ pub mod resource;
 pub mod schedule;
 pub mod schema;
 pub mod search_attribute;
+pub mod takeover;
 pub mod workers;
 
 /// The API group of Connection and of the kinds that stand for one Temporal object.

@@ -49,6 +49,7 @@ reasons! {
         AdoptionRefused, InvalidSchedule, MemoImmutable, SchedulesNotAllowed, ScheduleTaken,
         RestoredPaused, Finished, TypeConflict, AttributeTaken,
         // Reasons of workers, pools and templates.
+        StatusContested, Resumed,
         PodsReady, NameTaken, RolloutComplete,
         ConnectionHealthy, AuthSecretInvalid, TemporalClientCreationFailed,
         TemporalStateFetchFailed, PlanGenerationFailed, PlanExecutionFailed, DeploymentTaken,

@@ -61,6 +61,9 @@ crds:
   install: true
   # Add connections.temporal.io, which makes `kubectl get connections` ambiguous.
   workerConnection: false
+  # Give a new connection of temporal.io the status "not seen yet". Turn this off while Temporal's worker
+  # controller serves some namespaces: it writes no status there, so helm --wait and Flux would wait for ever.
+  connectionStatusDefault: true
 
 rbac:
   create: true

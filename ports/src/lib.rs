@@ -25,4 +25,7 @@ pub trait Telemetry: Send + Sync {
 
     /// Counts an object that had drifted from a spec that it once matched, and was put back.
     fn drift_repaired(&self, kind: &'static str);
+
+    /// Gives the number of workers that are now left alone because someone else writes their status.
+    fn workers_contested(&self, count: usize);
 }

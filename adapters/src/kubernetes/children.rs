@@ -126,7 +126,7 @@ fn child(object: &DynamicObject) -> Child {
     Child::of(&object.metadata, &object.data)
 }
 
-fn resource(kind: &ApiKind) -> ApiResource {
+pub(super) fn resource(kind: &ApiKind) -> ApiResource {
     ApiResource {
         group: kind.group().into(),
         version: kind

@@ -1,4 +1,4 @@
-//! Between the API server's JSON and the domain's resources. Nothing here can fail.
+//! Between the API server's JSON and the domain's resources. No spec or status can fail it.
 
 use std::collections::BTreeMap;
 
@@ -23,6 +23,11 @@ pub fn manifest<K: Kind>(object: DynamicObject) -> Resource<K> {
         status: leniently(&field("status")),
         meta: meta(object.metadata),
     }
+}
+
+/// Decodes an object that the API server has sent. It fails only if the metadata is malformed.
+pub fn document<K: Kind>(object: Value) -> Result<Resource<K>, serde_json::Error> {
+    serde_json::from_value(object).map(manifest)
 }
 
 pub(super) fn resource<K: Kind>(object: Object) -> Resource<K> {

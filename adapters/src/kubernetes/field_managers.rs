@@ -1,4 +1,4 @@
-//! Makes the fields of an inherited child ours, since an apply removes only what no one else owns.
+//! Passes a child's fields between managers, since an apply removes only what no one else owns.
 
 use domain::workers::child::KEPT_FOR;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{FieldsV1, ManagedFieldsEntry};
@@ -22,6 +22,23 @@ pub(super) fn take_over(mut managers: Vec<ManagedFieldsEntry>) -> Vec<ManagedFie
         ..entry
     }));
     managers
+}
+
+/// Returns the object's `managedFields` with our applied fields as the worker controller's, so that
+/// its next apply can remove them.
+pub fn hand_back(object: &Value) -> Value {
+    let stored = object["metadata"]["managedFields"].clone();
+    let mut managers: Vec<ManagedFieldsEntry> = serde_json::from_value(stored).unwrap_or_default();
+    let is_apply = |entry: &ManagedFieldsEntry| entry.operation.as_deref() == Some("Apply");
+    let ours = Vec::from_iter(managers.extract_if(.., |entry| is(entry, FIELD_MANAGER)));
+    if let Some(applied) = ours.into_iter().find(is_apply) {
+        managers.retain(|entry| !(is(entry, WORKER_CONTROLLER) && is_apply(entry)));
+        managers.push(ManagedFieldsEntry {
+            manager: Some(WORKER_CONTROLLER.into()),
+            ..applied
+        });
+    }
+    serde_json::json!(managers)
 }
 
 fn is(entry: &ManagedFieldsEntry, manager: &str) -> bool {

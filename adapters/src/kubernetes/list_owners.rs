@@ -8,25 +8,14 @@ use std::time::Duration;
 use domain::workers::merge_keys::merge_keys;
 use domain::workers::pool::WorkerPool;
 use domain::workers::{TemporalWorkerDeployment, WorkerDeployment};
-use kube::api::{ApiResource, ListParams, Patch};
-use kube::core::{ListMeta, Request};
+use kube::api::{ApiResource, Patch};
 use ports::kubernetes::KubernetesError;
-use serde::Deserialize;
-use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::client::patch_params;
 use super::{Cluster, resource_of};
 
-const PAGE_SIZE: u32 = 100;
 const RETRY: Duration = Duration::from_secs(2);
-
-/// The items are unparsed, so that one which is nested too deeply spoils no other.
-#[derive(Deserialize)]
-struct Page {
-    metadata: ListMeta,
-    items: Vec<Box<RawValue>>,
-}
 
 impl Cluster {
     /// Returns once it has seen every resource with a pod template. It writes only to those that
@@ -52,28 +41,16 @@ impl Cluster {
         kind: &ApiResource,
         scope: Option<&str>,
     ) -> Result<(), KubernetesError> {
-        let (client, mut outcome) = (self.client(), Ok(()));
-        let requests = Request::new(self.api(kind, scope).resource_url());
-        let mut params = ListParams::default().limit(PAGE_SIZE);
+        let (mut outcome, mut from) = (Ok(()), None);
         loop {
-            let list = async {
-                let request = requests.list(&params).map_err(kube::Error::BuildRequest)?;
-                client.request::<Page>(request).await
-            };
-            let page = match self.send(list).await {
-                // The kind's CRD is not installed.
-                Err(KubernetesError::NotFound) => return Ok(()),
-                page => page?,
-            };
-            for item in page.items {
-                if let Ok(object) = serde_json::from_str(item.get()) {
-                    outcome = outcome.and(self.migrate_one(kind, &object).await);
-                }
+            let (objects, next) = self.page(kind, scope, "", from).await?;
+            for object in objects {
+                outcome = outcome.and(self.migrate_one(kind, &object).await);
             }
-            params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
-            if params.continue_token.is_none() {
+            if next.is_none() {
                 return outcome;
             }
+            from = next;
         }
     }
 

@@ -8,6 +8,7 @@ mod client;
 pub mod crds;
 pub mod decode;
 mod deployments;
+mod documents;
 mod events;
 mod field_managers;
 pub mod leader;
@@ -27,6 +28,7 @@ pub use self::children::KubeChildren;
 pub use self::client::{Cluster, resource_of};
 pub use self::deployments::KubeDeployments;
 pub use self::events::KubeEvents;
+pub use self::field_managers::hand_back;
 pub use self::secrets::KubeSecrets;
 pub use self::store::KubeStore;
 

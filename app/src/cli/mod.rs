@@ -4,6 +4,7 @@ mod crds;
 mod export;
 mod plan;
 mod service;
+mod takeover;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -30,6 +31,9 @@ enum Command {
     Plan(plan::Options),
     /// Print manifests for what a Temporal Service holds
     Export(export::Options),
+    /// Move workers from Temporal's worker controller, or back to it
+    #[command(subcommand)]
+    Takeover(takeover::Command),
 }
 
 pub fn main() -> ExitCode {
@@ -46,6 +50,7 @@ pub fn main() -> ExitCode {
         Command::Crds(options) => crds::print(&options),
         Command::Plan(options) => block_on(plan::run(options)),
         Command::Export(options) => block_on(export::run(options)),
+        Command::Takeover(command) => block_on(takeover::run(command)),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

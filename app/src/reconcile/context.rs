@@ -11,6 +11,7 @@ use ports::temporal::Connector;
 use ports::{Clock, Telemetry};
 
 use super::connections::ConnectionResolver;
+use super::contests::Contests;
 use super::resync::ResyncSchedule;
 use super::stores::Stores;
 
@@ -35,6 +36,8 @@ pub struct Options {
     pub between_empty_reads: Duration,
     /// How long a deleted TemporalWorkerDeployment waits for a WorkerDeployment of its name.
     pub heir_wait: Duration,
+    /// A worker whose status someone else writes is left alone until that has stopped for this long.
+    pub contest_quiet_period: Duration,
     pub template_policy: Policy,
 }
 
@@ -48,6 +51,7 @@ pub struct Context {
     pub cluster: Arc<dyn ClusterReader>,
     pub children: Arc<dyn Children>,
     pub connections: ConnectionResolver,
+    pub contests: Contests,
     pub resyncs: ResyncSchedule,
     pub options: Options,
 }
@@ -55,7 +59,9 @@ pub struct Context {
 impl Context {
     pub(super) fn new(ports: Ports, options: Options) -> Self {
         let (stores, secrets) = (ports.stores, ports.secrets);
+        let (clock, telemetry) = (ports.clock.clone(), ports.telemetry.clone());
         Self {
+            contests: Contests::new(clock, telemetry, options.contest_quiet_period),
             clock: ports.clock,
             events: ports.events,
             telemetry: ports.telemetry,

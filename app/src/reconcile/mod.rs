@@ -4,6 +4,7 @@
 mod batch;
 mod children;
 pub mod connections;
+mod contests;
 mod context;
 pub(crate) mod drivers;
 pub mod faults;

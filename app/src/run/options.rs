@@ -31,6 +31,11 @@ pub(crate) struct Options {
     #[arg(long, default_value = "60s", value_parser = period, value_name = "DURATION")]
     pub heir_wait: Duration,
 
+    /// How long nobody else must have written a contested worker's status before the operator acts
+    /// on that worker again
+    #[arg(long, default_value = "5m", value_parser = period, value_name = "DURATION")]
+    pub contest_quiet_period: Duration,
+
     /// Whether to serve the kinds of temporal.io; turn it off beside Temporal's worker controller
     #[arg(long, default_value_t = true, action = clap::ArgAction::Set, value_name = "BOOL")]
     pub workers: bool,
@@ -97,6 +102,7 @@ impl Options {
             worker_poll_period: self.worker_poll_period,
             between_empty_reads: self.between_empty_reads,
             heir_wait: self.heir_wait,
+            contest_quiet_period: self.contest_quiet_period,
             template_policy: self.templates.policy(),
         }
     }

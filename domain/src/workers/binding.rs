@@ -8,6 +8,7 @@ use super::pod::dialled_address;
 const CONNECTION: &str = "temporal.io/connection";
 const ADDRESS: &str = "temporal.io/address";
 const NAMESPACE_ID: &str = "temporal.io/namespace-id";
+pub(crate) const RECORDS: [&str; 3] = [CONNECTION, ADDRESS, NAMESPACE_ID];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Binding {

@@ -24,6 +24,14 @@ const APPLIED_SETTINGS: &str = "temporal.io/applied-settings";
 const INHERITED: &str = "temporal.io/inherited";
 const STAGE: &str = "temporal.io/stage";
 const TAKEN_OVER: &str = "temporal.io/taken-over";
+pub(crate) const RECORDS: [&str; 6] = [
+    APPLIED_TEMPLATE,
+    APPLIED_CONNECTION,
+    APPLIED_SETTINGS,
+    INHERITED,
+    STAGE,
+    TAKEN_OVER,
+];
 
 /// What the operator has done to a version's size, which it undoes when the version is needed again.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -7,6 +7,7 @@ pub mod backup;
 pub mod binding;
 pub mod child;
 pub mod conflict;
+pub mod contest;
 pub mod deployment;
 pub mod desired;
 pub mod destination;

@@ -27,6 +27,13 @@ spec:
           annotations:
             summary: A {{ "{{ $labels.kind }}" }} has been deleting for {{ $alerts.deletingFor }}.
             description: Its Ready condition says what blocks it.
+        - alert: TemporalWorkerContested
+          expr: max by (namespace) (temporal_operator_contested_workers{ {{- $ours -}} }) > 0
+          labels:
+            severity: warning
+          annotations:
+            summary: Another controller writes a worker's status, so the operator leaves that worker alone.
+            description: Find it with kubectl get events --all-namespaces --field-selector reason=StatusContested.
         - alert: TemporalOperatorHasNoLeader
           expr: absent(temporal_operator_leader{ {{- $ours -}} } == 1)
           for: 5m

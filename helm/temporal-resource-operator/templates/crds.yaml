@@ -5,6 +5,11 @@
 {{- $served := or $.Values.workers.enabled (ne $crd.spec.group "temporal.io") }}
 {{- $wanted := or $.Values.crds.workerConnection (ne $crd.metadata.name "connections.temporal.io") }}
 {{- if and $served $wanted }}
+{{- if and (eq (toString $.Values.crds.connectionStatusDefault) "false") (has $crd.metadata.name (list "connections.temporal.io" "temporalconnections.temporal.io")) }}
+{{- range $crd.spec.versions }}
+{{- $_ := unset .schema.openAPIV3Schema.properties.status "default" }}
+{{- end }}
+{{- end }}
 {{- /* Deleting a CRD deletes its resources, and a new install could only adopt what they made. */}}
 {{- $keep := dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Prune=false,Delete=false" "kustomize.toolkit.fluxcd.io/prune" "disabled" }}
 {{- $labels := include "operator.labels" (list $) | fromYaml }}

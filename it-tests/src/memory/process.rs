@@ -102,4 +102,9 @@ impl Telemetry for Process {
     fn pass_finished(&self, _: &'static str, _: Duration, _: Option<Reason>) {}
 
     fn drift_repaired(&self, _: &'static str) {}
+
+    /// No scenario has a second controller, so no fault may make our own writes look like one's.
+    fn workers_contested(&self, count: usize) {
+        assert_eq!(count, 0, "the operator took its own writes for another's");
+    }
 }

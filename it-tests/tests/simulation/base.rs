@@ -99,6 +99,7 @@ impl Base {
             worker_poll_period: POLL,
             between_empty_reads: BETWEEN_READS,
             heir_wait: Duration::from_secs(5),
+            contest_quiet_period: Duration::from_mins(5),
             template_policy: Default::default(),
         };
         Operator::new(ports, options)

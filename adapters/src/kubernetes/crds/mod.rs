@@ -24,6 +24,7 @@ macro_rules! resources {
     )*};
 }
 
+mod pruning;
 mod resources;
 mod workers;
 
@@ -35,6 +36,8 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 };
 use kube::CustomResourceExt;
 use serde_json::json;
+
+pub use self::pruning::Pruner;
 
 /// Definitions are printed section by section, in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -8,6 +8,7 @@ use domain::event::Event;
 use domain::problem::Retry;
 use domain::reason::Reason;
 use domain::resource::{Key, Resource};
+use domain::workers::contest::Ruling;
 
 use super::{Cleanup, Halt, KindHandle, Report, StatusWriter};
 use crate::reconcile::Context;
@@ -50,6 +51,11 @@ pub(crate) trait Controller: Send + Sync + 'static {
     /// Returns the lane whose bound the resource counts against, and whose resyncs it joins.
     fn lane(&self, resource: &Resource<Self::Kind>) -> Lane {
         Lane::Namespace(resource.meta.key.namespace.clone())
+    }
+
+    /// Says whether another controller acts on the resource too. If so, the pass does not act.
+    fn contest(&self, _: &Resource<Self::Kind>) -> Ruling {
+        Ruling::default()
     }
 
     fn finalizer_policy(&self, _: &Resource<Self::Kind>) -> FinalizerPolicy {

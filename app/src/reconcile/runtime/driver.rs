@@ -9,6 +9,7 @@ use domain::event::Event;
 use domain::problem::Retry;
 use domain::reason::Reason;
 use domain::resource::{Key, Kind, Meta, Status};
+use domain::workers::contest;
 use ports::kubernetes::{KubernetesError, Store};
 
 use super::{Cleanup, Controller, FinalizerPolicy, Halt, Report, StatusWriter};
@@ -41,6 +42,18 @@ impl<C: Controller> ControllerDriver<C> {
     }
 
     async fn pass(&self, writer: &mut StatusWriter<C::Kind>) -> Result<Outcome, KubernetesError> {
+        let ruling = self.controller.contest(&writer.resource);
+        if let Some(event) = ruling.event {
+            writer.announce(event).await;
+        }
+        if ruling.probes {
+            let probe = contest::probe(&writer.resource);
+            writer.set_ready(&probe);
+            writer.save().await?;
+        }
+        if let Some(wait) = ruling.wait {
+            return Ok(Outcome::fine(Retry::After(wait)));
+        }
         if !writer.resource.meta.deleting {
             let stopwatch = writer.stopwatch.clone();
             return match stopwatch.within(C::TIME_LIMIT, self.apply(writer)).await {

@@ -146,6 +146,7 @@ impl<K: Kind> StatusWriter<K> {
     pub(crate) async fn save(&mut self) -> Result<(), KubernetesError> {
         if self.status != self.stored.status {
             let write = self.store.set_status(&self.stored, &self.status);
+            let write = self.context.contests.own_write(&self.stored.meta, write);
             self.stored = self.stopwatch.stopped_for(write).await?;
         }
         Ok(())

@@ -7,6 +7,7 @@ use domain::problem::{Problem, Retry};
 use domain::resource::Resource;
 use domain::workers::WorkerKind;
 use domain::workers::child::{ApiKind, still_owns_children};
+use domain::workers::contest::Ruling;
 use domain::workers::template::copies::{self, Copies, Parent};
 use domain::workers::template::{self, FINALIZER, WorkerResourceTemplate, rules};
 use ports::kubernetes::{KubernetesError, Store};
@@ -37,6 +38,20 @@ impl Controller for TemplateController {
         context.deployments.listen(Box::new(move |worker| {
             templates.wake(&template::lookup(worker.clone()), |_| true);
         }));
+    }
+
+    /// Whoever else runs the worker applies its templates too. The worker itself has the Event.
+    fn contest(&self, template: &Template) -> Ruling {
+        let (stores, contests) = (&self.context.stores, &self.context.contests);
+        let key = template::parent_of(template).unwrap_or_default();
+        let newer = stores.workers.get(&key);
+        let older = stores.temporal_workers.get(&key);
+        let is_contested = newer.is_some_and(|worker| contests.is_contested(&worker.meta))
+            || older.is_some_and(|worker| contests.is_contested(&worker.meta));
+        Ruling {
+            wait: is_contested.then_some(self.context.options.worker_poll_period),
+            ..Ruling::default()
+        }
     }
 
     async fn apply(&self, writer: &mut Writer) -> Result<Report, Halt> {

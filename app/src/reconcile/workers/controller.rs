@@ -10,6 +10,7 @@ use domain::event::Event;
 use domain::problem::Retry;
 use domain::reason::Reason;
 use domain::resource::{Key, Meta, Resource};
+use domain::workers::contest::Ruling;
 use domain::workers::{FINALIZER, MIGRATION_FINALIZER, SKIP_DRAIN, plan, proof, remedy, template};
 use parking_lot::Mutex;
 
@@ -60,6 +61,17 @@ impl<K: StoredWorker> Controller for WorkerController<K> {
             .deployments
             .listen(Box::new(move |worker| workers.wake_key(worker)));
 
+        // Writing our status back at once makes another controller's next write show as a change.
+        let (workers, weak) = (handle.clone(), Arc::downgrade(context));
+        handle.store.listen(Box::new(move |old, new| {
+            if let Some(context) = weak.upgrade()
+                && context.contests.observe(old, new)
+                && let Some(worker) = new
+            {
+                workers.wake_key(&worker.meta.key);
+            }
+        }));
+
         // A worker learns of its autoscalers from its templates.
         let workers = handle.clone();
         context.stores.templates.listen(Box::new(move |old, new| {
@@ -86,6 +98,10 @@ impl<K: StoredWorker> Controller for WorkerController<K> {
         self.context
             .connections
             .lane::<K>(&worker.meta.key.sibling(name))
+    }
+
+    fn contest(&self, worker: &Resource<K>) -> Ruling {
+        self.context.contests.rule(&worker.meta)
     }
 
     async fn apply(&self, writer: &mut StatusWriter<K>) -> Result<Report, Halt> {

@@ -182,8 +182,9 @@ impl<'a> Copies<'a> {
             Some(child_owner) if **child_owner != *self.child_owner().0.name => Provenance::Foreign,
             // A restore from a backup drops the owner.
             Some(_) if controller.is_none() => Provenance::Inherited,
+            // The worker controller leaves our marks on a copy that it has had back.
+            _ if controller == Some(&self.template.meta.uid) => Provenance::Inherited,
             Some(_) => Provenance::Ours,
-            None if controller == Some(&self.template.meta.uid) => Provenance::Inherited,
             None if self
                 .version(build_id)
                 .is_some_and(|version| controller == Some(&version.uid)) =>

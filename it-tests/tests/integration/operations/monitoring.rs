@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 /// The metrics of an operator in trouble.
 const SAMPLES: &str = r#"temporal_operator_leader 0
+temporal_operator_contested_workers 1
 temporal_operator_resources{kind="Connection",ready="false",reason="ConnectionFailed",deleting="false"} 1
 temporal_operator_resources{kind="Namespace",ready="false",reason="DeleteFailed",deleting="true"} 1
 temporal_operator_resources{kind="Schedule",ready="true",reason="Reconciled",deleting="false"} 1
@@ -51,8 +52,9 @@ async fn prometheus_raises_the_alerts_and_answers_the_dashboard() {
         .current_dir(&folder);
     let _prometheus = Process::spawn("Prometheus", &mut command);
 
-    // Only the first has lasted as long as its rule asks.
+    // Only the first two have lasted as long as their rules ask.
     let expected = [
+        json!({"alertname": "TemporalWorkerContested", "alertstate": "firing"}),
         json!({"alertname": "TemporalResourceNotReady", "alertstate": "firing", "kind": "Connection"}),
         json!({"alertname": "TemporalResourceStuckDeleting", "alertstate": "pending", "kind": "Namespace"}),
         json!({"alertname": "TemporalOperatorHasNoLeader", "alertstate": "pending"}),

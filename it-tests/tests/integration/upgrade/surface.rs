@@ -36,13 +36,24 @@ async fn binary(args: &[&str]) -> String {
 
 async fn commands() -> Value {
     let help = binary(&["-h"]).await;
-    let lines = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let names = lines.map_while(|line| line.split_whitespace().next());
     let mut commands = Map::new();
-    for name in names.filter(|name| *name != "help") {
-        commands.insert(name.into(), flags(&binary(&[name, "-h"]).await));
+    for name in subcommands(&help) {
+        let help = binary(&[name, "-h"]).await;
+        if !help.contains("\nCommands:") {
+            commands.insert(name.into(), flags(&help));
+        }
+        for below in subcommands(&help) {
+            let help = binary(&[name, below, "-h"]).await;
+            commands.insert(format!("{name} {below}"), flags(&help));
+        }
     }
     commands.into()
+}
+
+fn subcommands(help: &str) -> Vec<&str> {
+    let lines = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let names = lines.map_while(|line| line.split_whitespace().next());
+    names.filter(|name| *name != "help").collect()
 }
 
 fn flags(help: &str) -> Value {

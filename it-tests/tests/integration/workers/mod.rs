@@ -12,6 +12,7 @@ mod inherited;
 mod look_alikes;
 mod manifests;
 mod memory;
+mod moving;
 mod namespace_deletion;
 mod pinned;
 mod pod_schema;
