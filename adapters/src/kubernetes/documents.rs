@@ -54,7 +54,7 @@ impl Cluster {
         let (kind, mut all, mut from) = (resource(kind), Vec::new(), None);
         loop {
             let (items, next) = self.page(&kind, namespace, selector, from).await?;
-            all.extend(items);
+            all.extend(items.iter().filter_map(|item| parse(item)));
             if next.is_none() {
                 return Ok(all);
             }
@@ -62,14 +62,15 @@ impl Cluster {
         }
     }
 
-    /// Returns one page of such a list, and the token of the next if there is one.
+    /// Returns one page of such a list, and the token of the next if there is one. The items are
+    /// unparsed, because a page of parsed ones takes many times the memory.
     pub(super) async fn page(
         &self,
         kind: &ApiResource,
         namespace: Option<&str>,
         selector: &str,
         from: Option<String>,
-    ) -> Result<(Vec<Value>, Option<String>), KubernetesError> {
+    ) -> Result<(Vec<Box<RawValue>>, Option<String>), KubernetesError> {
         let requests = Request::new(self.api(kind, namespace).resource_url());
         let mut params = ListParams::default().labels(selector).limit(PAGE_SIZE);
         params.continue_token = from;
@@ -81,11 +82,8 @@ impl Cluster {
             Err(KubernetesError::NotFound) => return Ok((Vec::new(), None)),
             page => page?,
         };
-        let items = page.items.iter().filter_map(|item| parse(item)).collect();
-        Ok((
-            items,
-            page.metadata.continue_.filter(|next| !next.is_empty()),
-        ))
+        let next = page.metadata.continue_.filter(|next| !next.is_empty());
+        Ok((page.items, next))
     }
 
     /// Reads the metadata of an object that is in no namespace.

@@ -43,9 +43,11 @@ impl Cluster {
     ) -> Result<(), KubernetesError> {
         let (mut outcome, mut from) = (Ok(()), None);
         loop {
-            let (objects, next) = self.page(kind, scope, "", from).await?;
-            for object in objects {
-                outcome = outcome.and(self.migrate_one(kind, &object).await);
+            let (items, next) = self.page(kind, scope, "", from).await?;
+            for item in items {
+                if let Ok(object) = serde_json::from_str(item.get()) {
+                    outcome = outcome.and(self.migrate_one(kind, &object).await);
+                }
             }
             if next.is_none() {
                 return outcome;

@@ -531,6 +531,11 @@ fn only_our_own_and_the_worker_controllers_copies_are_claimed() {
         (None, "uid-v1", Provenance::Ours),
         (None, "template", Provenance::Inherited),
         (
+            Some("WorkerResourceTemplate/hpa"),
+            "template",
+            Provenance::Inherited,
+        ),
+        (
             Some("WorkerResourceTemplate/other"),
             "uid-v1",
             Provenance::Foreign,
