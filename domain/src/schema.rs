@@ -6,6 +6,14 @@ pub fn rule(rule: &str, message: &str) -> Value {
     json!({ "rule": rule, "message": message })
 }
 
+/// Returns a rule that lets a flaw stay if `was_stored` finds it in the old value, so that a resource
+/// from before the rule can still be deleted. The API server makes that exception itself only for
+/// a value that it can compare, and it cannot compare one that holds arbitrary JSON.
+pub(crate) fn rule_unless_stored(rule: &str, was_stored: &str, message: &str) -> Value {
+    let rule = format!("{rule} || (oldSelf.hasValue() && {was_stored})");
+    json!({ "rule": rule, "message": message, "optionalOldSelf": true })
+}
+
 pub fn immutable(field: &str) -> Value {
     rule("self == oldSelf", &format!("{field} is immutable"))
 }

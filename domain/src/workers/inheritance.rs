@@ -35,7 +35,20 @@ impl Links {
 
     /// Returns the recorded links, and those that the Deployments show.
     pub fn of(worker: &Meta, desired: &DesiredWorker, versions: &[Workload]) -> Self {
+        Self::with_match(worker, desired, versions, None)
+    }
+
+    /// Like `of`, with a link to the version that was just found to run the present template.
+    pub fn with_match(
+        worker: &Meta,
+        desired: &DesiredWorker,
+        versions: &[Workload],
+        matched: Option<&Workload>,
+    ) -> Self {
         let mut links = Self::recorded(worker);
+        if let Some(version) = matched {
+            links.add(&desired.template_hash, &version.build_id);
+        }
         for version in versions.iter().filter(|version| version.inherited) {
             if let Some(hash) = &version.applied.template {
                 links.add(hash, &version.build_id);
@@ -50,7 +63,7 @@ impl Links {
         links
     }
 
-    pub fn add(&mut self, template_hash: &str, build_id: &str) {
+    fn add(&mut self, template_hash: &str, build_id: &str) {
         let link = self.0.entry(template_hash.into());
         link.or_insert_with(|| build_id.into());
     }

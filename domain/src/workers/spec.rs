@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::pod::imported_secrets;
 use crate::json::JsonText;
 use crate::resource::{KeyRef, NameRef};
-use crate::schema::rule;
+use crate::schema::{rule, rule_unless_stored};
 use crate::workers::merge_keys::merge_by_key;
 use crate::workers::pod_schema::like_a_deployment;
 
@@ -135,10 +135,12 @@ pub struct WorkerOptions {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(extend("x-kubernetes-validations" = [
     rule("self.strategy != 'Progressive' || (has(self.steps) && size(self.steps) > 0)", STEPS_REQUIRED),
-    rule(
+    rule_unless_stored(
         "self.strategy != 'Progressive' || !has(self.steps) || \
          (self.steps.map(s, s.rampPercentage).isSorted() && \
          self.steps.all(a, self.steps.exists_one(b, b.rampPercentage == a.rampPercentage)))",
+        "oldSelf.value().strategy == self.strategy && has(oldSelf.value().steps) && \
+         oldSelf.value().steps == self.steps",
         RISING_STEPS,
     ),
 ]))]
@@ -180,7 +182,11 @@ pub struct RolloutStep {
 #[serde(rename_all = "camelCase")]
 // CEL's checker does not see a field that takes any JSON, so the rule reaches `input` through `dyn`.
 #[schemars(extend("x-kubernetes-validations" = [
-    rule("!(has(dyn(self).input) && has(self.inputFrom))", ONE_INPUT),
+    rule_unless_stored(
+        "!(has(dyn(self).input) && has(self.inputFrom))",
+        "has(dyn(oldSelf.value()).input) && has(oldSelf.value().inputFrom)",
+        ONE_INPUT,
+    ),
 ]))]
 pub struct Gate {
     /// The workflow to run.

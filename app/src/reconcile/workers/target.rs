@@ -31,15 +31,13 @@ pub(super) async fn find<K: StoredWorker>(
     mismatches: &mut Mismatches,
 ) -> Result<String, Halt> {
     let versions = worker.owned();
-    let mut links = Links::of(&worker.resource.meta, desired, &versions);
+    let meta = &worker.resource.meta;
     // The choice is among all of the inherited builds, so it waits until each has been adopted.
     if worker.labelled().versions.iter().any(adoption::is_due) {
-        return Ok(links.target(desired));
+        return Ok(Links::of(meta, desired, &versions).target(desired));
     }
     let matched = first_match(worker, desired, &versions, mismatches).await?;
-    if let Some(version) = matched {
-        links.add(&desired.template_hash, &version.build_id);
-    }
+    let links = Links::with_match(meta, desired, &versions, matched);
     let recorded = writer
         .set_annotation(LINKS, links.encode().as_deref())
         .await;
