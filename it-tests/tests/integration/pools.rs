@@ -264,10 +264,11 @@ async fn a_pool_rolls_in_place_scales_rests_and_says_why_it_is_not_ready() {
         .patch(
             POOLS,
             NAME,
-            container(json!({"name": "No Name", "image": "localhost/files:v2"})),
+            container(json!({"name": "worker", "image": "localhost/files:v2", "terminationMessagePolicy": "Never"})),
         )
         .await;
-    pool.fails_with("ApplyFailed", "containers[0].name").await;
+    pool.fails_with("ApplyFailed", "containers[0].terminationMessagePolicy")
+        .await;
     assert_eq!(
         scope.get("statefulsets", NAME).await.unwrap()["metadata"]["uid"],
         first["metadata"]["uid"]
