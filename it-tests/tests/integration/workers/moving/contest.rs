@@ -43,7 +43,14 @@ async fn a_worker_whose_status_someone_else_keeps_writing_is_left_alone_until_th
     assert_eq!(stage.count_events("StatusContested").await, 0);
     assert_eq!(contested().await, 0.0);
 
-    write(51).await;
+    // A write that overtakes one of ours is not counted, so two may not be enough.
+    let mut count = 50;
+    eventually("the worker is contested", async || {
+        count += 1;
+        write(count).await;
+        (contested().await > 0.0).then_some(())
+    })
+    .await;
     let warning = scope.wait_event(NAME, "StatusContested", "10s").await;
     assert_eq!(warning["type"], "Warning");
     assert_eq!(contested().await, 1.0);
