@@ -95,6 +95,8 @@ async fn a_build_with_pinned_work_gets_its_pods_and_copies_back_until_it_has_dra
         .patch("deployments", name, finalizers(json!(null)))
         .await;
 
+    // Temporal has kept a version Draining that drained just as another was deleted.
+    stage.scope.wait_event(NAME, "VersionDeleted", &v2).await;
     assert_eq!(stage.ship_order("first").await, v1);
     stage.scope.wait_gone("wd", NAME).await;
     stage.scope.wait_gone("wrt", "pdb").await;

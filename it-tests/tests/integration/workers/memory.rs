@@ -47,7 +47,8 @@ async fn large_objects_work_or_are_refused_by_name() {
         assert_bounded(&stage.operator, at_rest, name);
     };
 
-    let gate = json!({"workflowType": "SmokeTest", "input": dense(130_000)});
+    // These are just past the limits. A megabyte of them costs the API server 15 s at each write.
+    let gate = json!({"workflowType": "SmokeTest", "input": dense(3_100)});
     let rollout = json!({"rollout": {"strategy": "AllAtOnce", "gate": gate}});
     create(scope, &worker(stage.kind, NAME, rollout)).await;
     eventually("the gate starts", async || {
@@ -59,7 +60,7 @@ async fn large_objects_work_or_are_refused_by_name() {
 
     for (name, count, words) in [
         ("most", 2_950, "WaitingForPollers"),
-        ("more", 40_000, "3000 objects"),
+        ("more", 3_100, "3000 objects"),
     ] {
         let mut template = template("v1");
         template["spec"]["volumes"] = (0..count)
@@ -81,7 +82,7 @@ async fn large_objects_work_or_are_refused_by_name() {
         "copy",
         "policy/v1",
         "PodDisruptionBudget",
-        json!({"a": dense(130_000)}),
+        json!({"a": dense(3_100)}),
     );
     create(scope, &copy.to_string()).await;
     says("workerresourcetemplates", "copy", "3000 objects").await;
