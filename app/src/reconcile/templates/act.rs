@@ -98,7 +98,7 @@ async fn apply(
         Err(ApplyError::Kubernetes { error, exists }) => {
             let before = if exists { before } else { before.absent() };
             CopyReport {
-                refused: matches!(error, KubernetesError::Refused(_)),
+                refused: error.rejection().is_some(),
                 ..before.failed(format!("Cannot apply {name}: {error}"))
             }
         }
