@@ -3893,9 +3893,7 @@ spec:
                     x-kubernetes-validations:
                     - message: give the gate input or inputFrom, not both
                       optionalOldSelf: true
-                      rule: >-
-                        (!(has(dyn(self).input) && has(self.inputFrom))) || (oldSelf.hasValue() &&
-                        oldSelf.value() == self)
+                      rule: "!(has(dyn(self).input) && has(self.inputFrom)) || (oldSelf.hasValue() && has(dyn(oldSelf.value()).input) && has(oldSelf.value().inputFrom))"
                   steps:
                     description: The ramp, in rising order. Only `Progressive` reads it.
                     items:
@@ -3937,9 +3935,11 @@ spec:
                 - message: each step's rampPercentage must be higher than the one before
                   optionalOldSelf: true
                   rule: >-
-                    (self.strategy != 'Progressive' || !has(self.steps) || (self.steps.map(s,
+                    self.strategy != 'Progressive' || !has(self.steps) || (self.steps.map(s,
                     s.rampPercentage).isSorted() && self.steps.all(a, self.steps.exists_one(b,
-                    b.rampPercentage == a.rampPercentage)))) || (oldSelf.hasValue() && oldSelf.value() == self)
+                    b.rampPercentage == a.rampPercentage))) || (oldSelf.hasValue() && oldSelf.value().strategy ==
+                    self.strategy && has(oldSelf.value().steps) && oldSelf.value().steps ==
+                    self.steps)
               sunset:
                 default: {}
                 description: When a version that Temporal calls drained goes.
