@@ -228,8 +228,11 @@ async fn another_spelling_changes_no_pod(build: &str, custom: Option<&str>) {
     stage.edit(json!({"template": smaller})).await;
     let target = stage.settled_target().await;
     assert_eq!(target == build, custom.is_some(), "{target}");
-    let running = stage.deployment(target.as_str().unwrap()).await.unwrap();
-    assert!(!running["spec"].to_string().contains("workingDir"));
+    eventually("the target runs without the field", async || {
+        let running = stage.deployment(target.as_str().unwrap()).await?;
+        (!running["spec"].to_string().contains("workingDir")).then_some(())
+    })
+    .await;
 }
 
 #[tokio::test]
