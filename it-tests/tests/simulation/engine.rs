@@ -40,6 +40,11 @@ pub trait Scenario: Send + Sync + 'static {
     fn converged(&self) -> Result<(), String>;
 }
 
+fn variable(name: &str) -> Option<usize> {
+    let text = std::env::var(name).ok()?;
+    Some(text.parse().expect(name))
+}
+
 /// Tries each mishap at each port call of the scripted story.
 pub fn every_single_fault<S: Scenario>(new: impl Fn(&Arc<Chaos>) -> S + Sync) {
     let story = async |run: &mut Run<S>| {
@@ -59,7 +64,10 @@ pub fn every_single_fault<S: Scenario>(new: impl Fn(&Arc<Chaos>) -> S + Sync) {
         "a run must be repeatable"
     );
     let kinds = Mishap::ALL.len();
-    in_parallel(0..calls * kinds, |case| {
+    let stride = variable("SIMULATION_STRIDE").unwrap_or(1);
+    let cases = (calls * kinds).div_ceil(stride);
+    in_parallel(0..cases, |case| {
+        let case = case * stride;
         simulate(
             0,
             Plan::Once(1 + case / kinds, Mishap::ALL[case % kinds]),
@@ -67,16 +75,11 @@ pub fn every_single_fault<S: Scenario>(new: impl Fn(&Arc<Chaos>) -> S + Sync) {
             story,
         );
     });
-    println!("{} single faults", calls * kinds);
+    println!("{cases} single faults");
 }
 
 /// Mixes faults with changes from outside, then stops both and demands convergence.
 pub fn every_seed<S: Scenario>(seeds: usize, new: impl Fn(&Arc<Chaos>) -> S + Sync) {
-    let variable = |name| {
-        std::env::var(name)
-            .ok()
-            .map(|text| text.parse::<usize>().expect(name))
-    };
     let all = 0..variable("SIMULATION_SEEDS").unwrap_or(seeds);
     in_parallel(
         variable("SIMULATION_SEED").map_or(all, |seed| seed..seed + 1),
