@@ -144,6 +144,10 @@ impl World {
             "the audit log does not show {account}"
         );
         requests.retain(|request| request.code == 403);
+        // A scoped install may not read its CRDs. It learns that by trying, and then asks discovery.
+        if self.system.name().contains("scoped") {
+            requests.retain(|request| request.resource != "customresourcedefinitions");
+        }
         assert!(requests.is_empty(), "answered Forbidden: {requests:#?}");
     }
 }
