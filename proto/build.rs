@@ -98,6 +98,7 @@ const SELECTION: Selection = Selection {
         "temporal.api.cloud.cloudservice.v1.UpdateNexusEndpointRequest.spec",
         "temporal.api.cloud.namespace.v1.Namespace.spec",
         "temporal.api.cloud.nexus.v1.Endpoint.spec",
+        "temporal.api.failure.v1.Failure.cause",
         "temporal.api.nexus.v1.Endpoint.spec",
         "temporal.api.operatorservice.v1.UpdateNexusEndpointRequest.spec",
         "temporal.api.workflowservice.v1.CreateScheduleRequest.schedule",

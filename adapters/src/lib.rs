@@ -6,6 +6,7 @@ pub mod http;
 pub mod kubernetes;
 pub mod manifests;
 pub mod metrics;
+mod net;
 pub mod temporal;
 
 use std::sync::Arc;
@@ -18,20 +19,8 @@ use ports::temporal::{Connector, Service};
 use crate::cloud::Cloud;
 use crate::grpc::Channel;
 use crate::metrics::Metrics;
+pub use crate::net::{crypto_provider, install_crypto_provider};
 use crate::temporal::{SelfHosted, ServiceTurns};
-
-#[expect(
-    deprecated,
-    reason = "ring has no post-quantum key exchange, but is small and builds with cc alone"
-)]
-pub fn crypto_provider() -> rustls::crypto::CryptoProvider {
-    rustls::crypto::ring::default_provider()
-}
-
-/// Must run before any TLS is used. Calling it again does nothing.
-pub fn install_crypto_provider() {
-    let _already_installed = crypto_provider().install_default();
-}
 
 pub struct SystemClock;
 

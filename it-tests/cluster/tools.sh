@@ -3,7 +3,7 @@
 # bin/ holds them. Several calls may run at the same time.
 #
 #   tools.sh demo   the Kubernetes control plane, kubectl, helm and temporal
-#   tools.sh test   those, the linters, and Python with Temporal's SDK
+#   tools.sh test   those, the linters, nginx, and Python with Temporal's SDK
 #   tools.sh node   those, and the container runtime for cluster.sh (needs apt)
 #
 # TOOLS_CACHE  default: temporal-resource-operator in $XDG_CACHE_HOME or ~/.cache
@@ -14,7 +14,7 @@ source "$(dirname "$(realpath "$0")")/common.sh"
 demo_packages=(kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16
   kubernetes-helm=4.2.0 temporalio-cli=1.7.0 jq=1.8 openssl=3)
 test_packages=("${demo_packages[@]}" coredns=1.8.4 shellcheck=0.11.0 actionlint=1.7.12
-  prometheus=2.34.0 lua=5.5 python=3.12 pip)
+  prometheus=2.34.0 nginx=1.31.1 lua=5.5 python=3.12 pip)
 python_packages=(temporalio==1.38.0)
 # Unpacked, never installed: they conflict with Docker's own packages.
 debian_packages=(containerd runc containernetworking-plugins)

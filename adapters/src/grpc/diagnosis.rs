@@ -4,12 +4,21 @@
 //! that a resource that keeps failing costs no status write.
 
 use std::error::Error;
-use std::io;
 
-use domain::connection::Settings;
+use domain::connection::{Sensitive, Settings};
+use http::StatusCode;
 use ports::temporal::{Fault, TemporalError};
-use rustls::CertificateError;
+use rustls::{AlertDescription, CertificateError};
 use tonic::{Code, Status};
+
+use super::replies::PlainHttp;
+use crate::net::{ProxyFailure, causes};
+
+/// A longer message keeps this many characters of its start, and of its end.
+const KEPT_OF_EACH_END: usize = 1_500;
+
+const NOT_HTTP2: &str = "it answers in plain HTTP/1, not gRPC. Check that this is the frontend's \
+    gRPC port, and that any proxy in front of it serves HTTP/2.";
 
 /// Temporal wraps these in `UNAVAILABLE`, though the write has clearly not happened.
 const LOST_RACES: [&str; 3] = [
@@ -22,6 +31,10 @@ const NOT_THE_OPS_API: &str = " Check the rights of the credentials. Temporal Cl
     search attributes and Nexus endpoints only through its Ops API: for those, give the Connection \
     cloud: {} and the address saas-api.tmprl.cloud:443.";
 
+pub(super) fn misconfigured(message: impl Into<String>) -> TemporalError {
+    TemporalError::new(Fault::Misconfigured, message)
+}
+
 pub(super) fn is_safe_to_repeat(status: &Status, settings: &Settings) -> bool {
     let lost_race = LOST_RACES
         .iter()
@@ -32,9 +45,77 @@ pub(super) fn is_safe_to_repeat(status: &Status, settings: &Settings) -> bool {
         || (status.code() == Code::Unavailable && (lost_race || recognised))
 }
 
-pub(super) fn diagnose(status: &Status, settings: &Settings) -> TemporalError {
-    let timed_out = causes(status).any(|cause| cause.is::<tonic::TimeoutExpired>());
-    if timed_out || status.code() == Code::DeadlineExceeded {
+/// Whether the call failed on its way, so that Temporal's own answer is unknown.
+pub(super) fn is_transport_error(status: &Status) -> bool {
+    match plain_reply(status) {
+        Some(reply) => reply.is_server_error(),
+        None => status.source().is_some() && !has_timed_out(status),
+    }
+}
+
+pub(super) fn was_closed_unexplained(status: &Status) -> bool {
+    is_transport_error(status) && plain_reply(status).is_none() && known_cause(status).is_none()
+}
+
+pub(super) fn only_http1(settings: &Settings) -> TemporalError {
+    let message = format!(
+        "Cannot reach {}: {NOT_HTTP2} If it uses TLS, set tls: true.",
+        settings.address
+    );
+    TemporalError::new(Fault::Unreachable, message)
+}
+
+fn has_timed_out(status: &Status) -> bool {
+    status.code() == Code::DeadlineExceeded
+        || causes(status).any(|cause| cause.is::<tonic::TimeoutExpired>())
+}
+
+fn plain_reply(status: &Status) -> Option<StatusCode> {
+    causes(status).find_map(|cause| Some(cause.downcast_ref::<PlainHttp>()?.0))
+}
+
+fn not_grpc(reply: StatusCode, settings: &Settings) -> TemporalError {
+    let (fault, remedy) = match reply.as_u16() {
+        401 => (
+            Fault::Unauthenticated,
+            "Check the Connection's credentials.",
+        ),
+        403 => (
+            Fault::PermissionDenied,
+            "Check what the proxy in front of Temporal allows.",
+        ),
+        429 | 500.. => (
+            Fault::Unavailable,
+            "Check that the proxy in front of Temporal can reach it.",
+        ),
+        status => (
+            if status == 404 {
+                Fault::Refused
+            } else {
+                Fault::Unavailable
+            },
+            "Check that this is the frontend's gRPC port, and that any proxy routes /temporal.api.* \
+             for this host. Set tlsServerName if it routes by another host name.",
+        ),
+    };
+    let message = format!(
+        "{} answers with plain HTTP status {}, not gRPC. {remedy}",
+        settings.address,
+        reply.as_u16()
+    );
+    TemporalError::new(fault, message)
+}
+
+/// `token` is the OAuth 2 token that the call carried.
+pub(super) fn diagnose(
+    status: &Status,
+    settings: &Settings,
+    token: Option<&Sensitive>,
+) -> TemporalError {
+    if let Some(reply) = plain_reply(status) {
+        return not_grpc(reply, settings);
+    }
+    if has_timed_out(status) {
         let message = format!(
             "{} did not answer in time. Check the Service's health.",
             settings.address
@@ -81,34 +162,52 @@ pub(super) fn diagnose(status: &Status, settings: &Settings) -> TemporalError {
         "" => status.code().description().to_owned(),
         said => said.to_owned(),
     };
-    if let Some(key) = &settings.api_key {
+    for key in settings.api_key.iter().chain(token) {
         said = said.replace(key.expose(), "<hidden>");
     }
-    TemporalError::new(fault, format!("{said}.{remedy}"))
+    TemporalError::new(fault, format!("{}.{remedy}", abridged(said)))
 }
 
-fn causes(status: &Status) -> impl Iterator<Item = &(dyn Error + 'static)> {
-    std::iter::successors(status.source(), |cause| {
-        // An I/O error's `source` skips the error that it wraps.
-        match cause
-            .downcast_ref::<io::Error>()
-            .and_then(io::Error::get_ref)
-        {
-            Some(wrapped) => Some(wrapped),
-            None => (*cause).source(),
-        }
-    })
+/// A message that quotes a long request has its cause at one end or the other.
+fn abridged(message: String) -> String {
+    let mut places = message.char_indices().map(|(place, _)| place);
+    match (
+        places.nth(KEPT_OF_EACH_END),
+        places.nth_back(KEPT_OF_EACH_END),
+    ) {
+        (Some(head), Some(tail)) => format!("{} … {}", &message[..head], &message[tail..]),
+        _ => message,
+    }
 }
 
-fn unreachable(status: &Status, settings: &Settings) -> &'static str {
-    let known = causes(status).find_map(|cause| match cause.to_string().as_str() {
+/// Names the cause of a failure to connect, if it is one that we know.
+pub(super) fn known_cause(error: &(dyn Error + 'static)) -> Option<&'static str> {
+    if causes(error).any(|cause| cause.is::<ProxyFailure>()) {
+        return Some(failed_tunnel(error));
+    }
+    causes(error).find_map(|cause| match cause.to_string().as_str() {
         "dns error" => Some("the host name does not resolve. Check the address."),
         "tcp connect error" => Some(
             "nothing accepts connections there. Check the address, the port, and any network policy.",
         ),
+        "HTTP/2 was not negotiated." => Some(NOT_HTTP2),
         _ => cause.downcast_ref().and_then(failed_handshake),
-    });
-    known.unwrap_or(match &settings.tls {
+    })
+}
+
+fn failed_tunnel(error: &(dyn Error + 'static)) -> &'static str {
+    let says = |text| causes(error).any(|cause| cause.to_string().contains(text));
+    if says("proxy authorization required") {
+        "the proxy demands credentials. Put them into the URL in the operator's HTTPS_PROXY."
+    } else if says("failed to create underlying connection") {
+        "the proxy cannot be reached. Check the operator's HTTPS_PROXY."
+    } else {
+        "the proxy opens no tunnel there. Allow the address at the proxy, or add it to NO_PROXY."
+    }
+}
+
+fn unreachable(status: &Status, settings: &Settings) -> &'static str {
+    known_cause(status).unwrap_or(match &settings.tls {
         None => "it closed the connection. If it uses TLS, set tls: true; else check that this is its gRPC port.",
         Some(tls) if tls.identity.is_none() => {
             "it closed the TLS connection. It may demand a client certificate, or not use TLS on this port."
@@ -120,8 +219,12 @@ fn unreachable(status: &Status, settings: &Settings) -> &'static str {
 }
 
 fn failed_handshake(error: &rustls::Error) -> Option<&'static str> {
-    let rustls::Error::InvalidCertificate(error) = error else {
-        return None;
+    let error = match error {
+        rustls::Error::InvalidCertificate(error) => error,
+        rustls::Error::AlertReceived(AlertDescription::NoApplicationProtocol) => {
+            return Some(NOT_HTTP2);
+        }
+        _ => return None,
     };
     Some(match error {
         CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. } => {
@@ -136,8 +239,6 @@ fn failed_handshake(error: &rustls::Error) -> Option<&'static str> {
 
 #[cfg(test)]
 mod tests {
-    use domain::connection::Sensitive;
-
     use super::*;
 
     #[test]
@@ -146,7 +247,11 @@ mod tests {
             api_key: Some(Sensitive::new("s3cret")),
             ..Default::default()
         };
-        let error = diagnose(&Status::unauthenticated("bad token s3cret"), &settings);
+        let error = diagnose(
+            &Status::unauthenticated("bad token s3cret"),
+            &settings,
+            None,
+        );
         assert_eq!(
             error.message,
             "bad token <hidden>. Check the Connection's credentials."
@@ -165,7 +270,9 @@ mod tests {
             };
             for status in [Status::permission_denied("no"), Status::unimplemented("no")] {
                 assert_eq!(
-                    diagnose(&status, &settings).message.contains("cloud: {}"),
+                    diagnose(&status, &settings, None)
+                        .message
+                        .contains("cloud: {}"),
                     told
                 );
             }

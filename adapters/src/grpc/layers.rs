@@ -13,7 +13,8 @@ use tower::timeout::error::Elapsed;
 use tower::util::BoxCloneSyncService;
 use tower::{BoxError, ServiceBuilder};
 
-use super::misconfigured;
+use super::diagnosis::misconfigured;
+use super::replies;
 
 /// This deadline covers one attempt. Describing a worker deployment can block for 4 s, and deleting
 /// many namespaces at once takes as long.
@@ -30,6 +31,7 @@ pub(super) fn wrap(
 ) -> Result<Transport> {
     let headers = Arc::new(headers(settings, extra_headers)?);
     let inner = ServiceBuilder::new()
+        .map_result(|reply: std::result::Result<_, Status>| replies::screen(reply?))
         .map_err(into_status)
         .map_request(move |mut request: Request<Body>| {
             request.headers_mut().extend(HeaderMap::clone(&headers));

@@ -3,22 +3,31 @@
 mod diagnosis;
 mod layers;
 pub mod payload;
+mod replies;
+mod route;
 mod tls;
+mod token_server;
+mod tokens;
 pub mod wire;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
-use domain::connection::Settings;
+use domain::connection::{Sensitive, Settings};
+use http::Uri;
 use ports::temporal::{Fault, Result, TemporalError};
+use tonic::metadata::{AsciiMetadataValue, MetadataMap};
 use tonic::transport::Endpoint;
 use tonic::{Code, Request, Response, Status};
 
+use self::diagnosis::misconfigured;
 pub(crate) use self::layers::Transport;
+use self::route::dialer_for;
+use self::token_server::TokenServer;
+use self::tokens::Tokens;
 use crate::metrics::Metrics;
-
-const CONNECT_DEADLINE: Duration = Duration::from_secs(5);
+use crate::net::Dialer;
 
 /// This deadline covers a call together with all of its retries.
 const DEADLINE: Duration = Duration::from_secs(20);
@@ -32,8 +41,10 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
 const BACKOFF_ON_CLOUD: ExponentialBuilder = BACKOFF.with_min_delay(Duration::from_millis(350));
 const RETRY_FOR: Duration = Duration::from_secs(10);
 
-/// A page of a thousand endpoints with long descriptions is past tonic's 4 MiB.
-pub(crate) const LARGEST_REPLY: usize = 64 << 20;
+/// These are the limits of Temporal's CLI. An error's message travels in a header, and can quote a
+/// whole request.
+pub(crate) const LARGEST_REPLY: usize = 128 << 20;
+const LARGEST_HEADERS: u32 = 16 << 20;
 
 /// Sends `$message` by `$client::$method` over `$channel`, on behalf of a Temporal namespace if
 /// `$namespace` is not empty.
@@ -46,6 +57,7 @@ macro_rules! call {
             |transport, request| async move {
                 let client = $client::new(transport);
                 client
+                    .accept_compressed(tonic::codec::CompressionEncoding::Gzip)
                     .max_decoding_message_size($crate::grpc::LARGEST_REPLY)
                     .$method(request)
                     .await
@@ -59,6 +71,9 @@ pub(crate) use call;
 #[derive(Clone)]
 pub struct Channel {
     transport: Transport,
+    server: Uri,
+    dialer: Dialer,
+    tokens: Option<Arc<Tokens>>,
     settings: Arc<Settings>,
     metrics: Arc<Metrics>,
 }
@@ -77,16 +92,25 @@ impl Channel {
         };
         let mut endpoint = Endpoint::from_shared(format!("{scheme}://{}", settings.address))
             .map_err(|_| misconfigured("The address is not host:port."))?
-            .connect_timeout(CONNECT_DEADLINE)
+            .http2_max_header_list_size(LARGEST_HEADERS)
             // Without these, a peer that vanished in silence would be kept for ever.
             .http2_keep_alive_interval(Duration::from_secs(30))
-            .keep_alive_timeout(Duration::from_secs(15));
+            .keep_alive_timeout(Duration::from_secs(15))
+            .keep_alive_while_idle(true);
         if let Some(settings) = &settings.tls {
             endpoint = tls::secure(endpoint, settings)?;
         }
-        let transport = layers::wrap(endpoint.connect_lazy(), settings, headers)?;
+        let server = endpoint.uri().clone();
+        let dialer = dialer_for(&server, settings.use_proxy)?;
+        let channel = endpoint.connect_with_connector_lazy(dialer.clone());
+        let token_server = (settings.oauth2.as_ref())
+            .map(|grant| TokenServer::new(grant, settings.use_proxy))
+            .transpose()?;
         Ok(Self {
-            transport,
+            transport: layers::wrap(channel, settings, headers)?,
+            server,
+            dialer,
+            tokens: token_server.map(|server| Arc::new(Tokens::new(server))),
             settings: Arc::new(settings.clone()),
             metrics,
         })
@@ -97,7 +121,7 @@ impl Channel {
     }
 
     /// Sends a call on behalf of `call!`. It retries only a request that the server has clearly not
-    /// carried out, or will recognise as a repeat.
+    /// carried out, or will recognise as a repeat, or that only reads.
     pub async fn call<Message: Clone, Reply, Sent>(
         &self,
         method: &str,
@@ -115,8 +139,10 @@ impl Channel {
             BACKOFF
         };
         let mut waits = backoff.build();
+        let mut may_repeat_once = true;
         loop {
             let mut request = Request::new(message.clone());
+            let token = self.authorize(request.metadata_mut()).await?;
             if let Some(name) = namespace.parse().ok().filter(|_| !namespace.is_empty()) {
                 request.metadata_mut().insert("temporal-namespace", name);
             }
@@ -130,14 +156,62 @@ impl Channel {
                 Ok(reply) => return Ok(reply.into_inner()),
                 Err(status) => status,
             };
-            if !diagnosis::is_safe_to_repeat(&status, &self.settings)
-                || started.elapsed() > RETRY_FOR
-            {
-                return Err(diagnosis::diagnose(&status, &self.settings));
+            let repeats = diagnosis::is_safe_to_repeat(&status, &self.settings)
+                || (self.deserves_second_try(method, &status, token.as_ref())
+                    && std::mem::take(&mut may_repeat_once));
+            if !repeats || started.elapsed() > RETRY_FOR {
+                return Err(Box::pin(self.explain(status, token)).await);
             }
             tokio::time::sleep(waits.next().unwrap_or_default()).await;
         }
     }
+
+    /// Adds the OAuth 2 token to a request, if the Connection uses one, and returns it.
+    async fn authorize(&self, metadata: &mut MetadataMap) -> Result<Option<Sensitive>> {
+        let Some(tokens) = &self.tokens else {
+            return Ok(None);
+        };
+        let token = tokens.current().await?;
+        let mut bearer = AsciiMetadataValue::try_from(format!("Bearer {}", token.expose()))
+            .map_err(|_| {
+                misconfigured("The token server issues tokens that no header can carry.")
+            })?;
+        bearer.set_sensitive(true);
+        metadata.insert("authorization", bearer);
+        Ok(Some(token))
+    }
+
+    /// A frontend ends each connection after a few minutes, and a token can be revoked early.
+    fn deserves_second_try(
+        &self,
+        method: &str,
+        status: &Status,
+        token: Option<&Sensitive>,
+    ) -> bool {
+        let is_denied = matches!(
+            status.code(),
+            Code::Unauthenticated | Code::PermissionDenied
+        );
+        match self.tokens.as_ref().zip(token) {
+            Some((tokens, token)) if is_denied => tokens.doubt(token),
+            _ => is_read(method) && diagnosis::is_transport_error(status),
+        }
+    }
+
+    async fn explain(&self, status: Status, token: Option<Sensitive>) -> TemporalError {
+        if diagnosis::was_closed_unexplained(&status)
+            && self.settings.tls.is_none()
+            && replies::speaks_only_http1(self.dialer.clone(), self.server.clone()).await
+        {
+            return diagnosis::only_http1(&self.settings);
+        }
+        diagnosis::diagnose(&status, &self.settings, token.as_ref())
+    }
+}
+
+fn is_read(method: &str) -> bool {
+    let verb = method.split('_').next().unwrap_or_default();
+    ["check", "count", "describe", "get", "list"].contains(&verb)
 }
 
 /// Turns a method name such as `get_cluster_info` into `GetClusterInfo`.
@@ -148,10 +222,6 @@ fn wire_name(method: &str) -> String {
         first.into_iter().chain(letters)
     });
     capitalised.collect()
-}
-
-fn misconfigured(message: impl Into<String>) -> TemporalError {
-    TemporalError::new(Fault::Misconfigured, message)
 }
 
 pub fn optional<T>(result: Result<T>) -> Result<Option<T>> {

@@ -1,5 +1,7 @@
 //! TLS for a channel, with errors that say which part is wrong and never quote it.
 
+use std::time::Duration;
+
 use domain::connection::{ClientIdentity, Tls};
 use ports::temporal::Result;
 use rustls::RootCertStore;
@@ -8,7 +10,9 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName};
 use rustls::sign::CertifiedKey;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 
-use super::{CONNECT_DEADLINE, misconfigured};
+use super::diagnosis::misconfigured;
+
+const HANDSHAKE_DEADLINE: Duration = Duration::from_secs(5);
 
 pub(super) fn secure(endpoint: Endpoint, tls: &Tls) -> Result<Endpoint> {
     let host = endpoint
@@ -24,7 +28,7 @@ pub(super) fn secure(endpoint: Endpoint, tls: &Tls) -> Result<Endpoint> {
     }
     let mut config = ClientTlsConfig::new()
         .domain_name(name)
-        .timeout(CONNECT_DEADLINE);
+        .timeout(HANDSHAKE_DEADLINE);
     if let Some(pem) = &tls.authorities {
         let (usable, _) = RootCertStore::empty().add_parsable_certificates(certificates(pem));
         if usable == 0 {
@@ -39,6 +43,18 @@ pub(super) fn secure(endpoint: Endpoint, tls: &Tls) -> Result<Endpoint> {
             identity.key.expose(),
         ));
     }
+    // An ingress routes by `:authority`, which Temporal's CLI also sets to the server name.
+    let origin = tls
+        .server_name
+        .as_ref()
+        .map(|name| match name.contains(':') {
+            true => format!("https://[{name}]"),
+            false => format!("https://{name}"),
+        });
+    let endpoint = match origin.and_then(|origin| origin.parse().ok()) {
+        Some(origin) => endpoint.origin(origin),
+        None => endpoint,
+    };
     // An image may have no system roots, which is no fault if the server's CA is given.
     (endpoint
         .clone()

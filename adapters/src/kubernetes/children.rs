@@ -16,11 +16,11 @@ use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::Cluster;
 use super::client::{DEADLINE, labelled, patch_params};
 use super::field_managers::take_over;
 use super::summaries::Summaries;
 use super::watch::{Watches, key_of};
+use super::{Cluster, lenient};
 
 type Result<T> = std::result::Result<T, KubernetesError>;
 
@@ -71,13 +71,8 @@ impl KubeChildren {
         // A watch retries a refusal in silence, so one list shows first that it can work.
         let probe = ListParams::default().labels(CHILD_LABEL).limit(1);
         for scope in self.cluster.scopes() {
-            self.cluster
-                .send(
-                    self.cluster
-                        .api(&resource(kind), scope.as_deref())
-                        .list(&probe),
-                )
-                .await?;
+            let api = self.cluster.api(&resource(kind), scope.as_deref());
+            self.cluster.send(lenient::list(api, &probe)).await?;
         }
         let children = Arc::new(Summaries::new(|object| child(object).by_owner()));
         let listeners = self.listeners.clone();
@@ -259,15 +254,8 @@ impl Children for KubeChildren {
     ) -> Result<()> {
         let kind = ApiKind::namespaced("v1", "PersistentVolumeClaim", "persistentvolumeclaims");
         let params = labelled(labels);
-        for claim in self
-            .cluster
-            .send(
-                self.cluster
-                    .api(&resource(&kind), Some(namespace))
-                    .list(&params),
-            )
-            .await?
-        {
+        let api = self.cluster.api(&resource(&kind), Some(namespace));
+        for claim in self.cluster.send(lenient::list(api, &params)).await? {
             let (meta, key) = (&claim.metadata, key_of(&claim.metadata));
             let (gone, kept): (Vec<_>, Vec<_>) = meta
                 .owner_references

@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
-use super::FIELD_MANAGER;
+use super::{FIELD_MANAGER, transport};
 
 /// Requests get our own deadline, as kube has no read timeout and retries some failures itself.
 pub(super) const DEADLINE: Duration = Duration::from_secs(15);
@@ -41,7 +41,7 @@ pub struct Cluster {
 impl Cluster {
     /// Uses `KUBECONFIG`, or else the pod's service account.
     pub async fn connect(namespaces: &[String]) -> Result<Self, kube::Error> {
-        Ok(Self::new(Client::try_default().await?, namespaces))
+        Ok(Self::new(transport::connect().await?, namespaces))
     }
 
     pub fn new(client: Client, namespaces: &[String]) -> Self {
@@ -154,6 +154,11 @@ impl Cluster {
             error => KubernetesError::Failed(error.to_string()),
         })
     }
+}
+
+/// Whether `Cluster::connect` failed for want of a kubeconfig or a service account.
+pub fn is_unconfigured(error: &kube::Error) -> bool {
+    matches!(error, kube::Error::InferConfig(_))
 }
 
 /// A webhook or a ValidatingAdmissionPolicy chooses its own status code, so only the API server's

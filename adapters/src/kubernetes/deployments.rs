@@ -18,10 +18,10 @@ use ports::kubernetes::KubernetesError;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Cluster;
 use super::client::{labelled, patch_params, post_params};
 use super::summaries::Summaries;
 use super::watch::{Watches, key_of};
+use super::{Cluster, lenient};
 
 pub struct KubeDeployments {
     cluster: Cluster,
@@ -113,7 +113,7 @@ impl Deployments for KubeDeployments {
 
     async fn get(&self, key: &Key) -> Result<Option<StoredDeployment>, KubernetesError> {
         let api = self.whole_deployments(&key.namespace);
-        let found = self.cluster.send(api.get_opt(&key.name)).await?;
+        let found = self.cluster.send(lenient::get(api, &key.name)).await?;
         let found = found.map(stored).transpose()?;
         self.deployments
             .put_read(key, found.as_ref().map(|found| &found.known));
@@ -195,7 +195,7 @@ impl Deployments for KubeDeployments {
             self.api(&worker.namespace),
             labelled(&backup::selector(&worker.name)),
         );
-        Ok(self.cluster.send(api.list(&params)).await?.items)
+        self.cluster.send(lenient::list(api, &params)).await
     }
 
     async fn create_backup(&self, backup: &ControllerRevision) -> Result<(), KubernetesError> {

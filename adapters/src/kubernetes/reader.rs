@@ -9,8 +9,8 @@ use kube::Api;
 use kube::api::ObjectMeta;
 use ports::kubernetes::{ClusterReader, KubernetesError};
 
-use super::Cluster;
 use super::client::labelled;
+use super::{Cluster, lenient};
 
 /// The pods of one version are alike, so a few show what is wrong with all.
 const PODS_TO_INSPECT: u32 = 20;
@@ -24,7 +24,7 @@ impl ClusterReader for Cluster {
     ) -> Result<Vec<Pod>, KubernetesError> {
         let api = Api::<Pod>::namespaced(self.client(), namespace);
         let params = labelled(labels).limit(PODS_TO_INSPECT);
-        Ok(self.send(api.list(&params)).await?.items)
+        self.send(lenient::list(api, &params)).await
     }
 
     async fn config_value(
@@ -34,7 +34,7 @@ impl ClusterReader for Cluster {
     ) -> Result<Option<Vec<u8>>, KubernetesError> {
         let api = Api::<ConfigMap>::namespaced(self.client(), &config_map.namespace);
         let found = self
-            .send(api.get_opt(&config_map.name))
+            .send(lenient::get(api, &config_map.name))
             .await?
             .unwrap_or_default();
         let text = found
@@ -58,5 +58,6 @@ impl ClusterReader for Cluster {
 
 async fn metadata(cluster: &Cluster, namespace: &str) -> Result<ObjectMeta, KubernetesError> {
     let api = Api::<Namespace>::all(cluster.client());
-    Ok(cluster.send(api.get_metadata(namespace)).await?.metadata)
+    let found = cluster.send(lenient::get(api, namespace)).await?;
+    Ok(found.ok_or(KubernetesError::NotFound)?.metadata)
 }

@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::Secret;
 use kube::Api;
 use ports::kubernetes::KubernetesError;
 
-use super::{Cluster, decode, resource_of};
+use super::{Cluster, decode, lenient, resource_of};
 
 impl Cluster {
     /// A kind whose CRD is not installed is empty.
@@ -15,7 +15,7 @@ impl Cluster {
         let mut all = Vec::new();
         for scope in self.scopes() {
             let api = self.api_of(&resource_of::<K>(), scope.as_deref());
-            match self.send(api.list(&Default::default())).await {
+            match self.send(lenient::list(api, &Default::default())).await {
                 Err(KubernetesError::NotFound) => {}
                 listed => all.extend(listed?.into_iter().map(decode::resource)),
             }
@@ -33,7 +33,8 @@ impl Cluster {
             return Ok(None);
         }
         let api: Api<Secret> = Api::namespaced(self.client(), &key.namespace);
-        Ok(self.send(api.get_opt(&key.name)).await?.map(|secret| {
+        let found = self.send(lenient::get(api, &key.name)).await?;
+        Ok(found.map(|secret| {
             let entries = secret
                 .data
                 .into_iter()

@@ -35,6 +35,8 @@ use crate::grpc::{Channel, call};
 
 const PAGE_SIZE: i32 = 1000;
 
+const HEALTH_DEADLINE: Duration = Duration::from_secs(3);
+
 /// How long a frontend may go on denying a namespace that it has just registered, or resolving one
 /// that it has just deleted. It is a second or two on one process, and longer on a cluster.
 const CACHE_LAG: Duration = Duration::from_secs(12);
@@ -123,21 +125,31 @@ impl SelfHosted {
 
 #[async_trait]
 impl Service for SelfHosted {
+    /// A proxy may route only Temporal's own services, so only a clear answer from the health
+    /// service counts. Without one, a call that needs no credentials shows whether it is there.
     async fn check_health(&self) -> Result<()> {
         let service = "temporal.api.workflowservice.v1.WorkflowService".to_owned();
-        let reply = call!(
+        let check = call!(
             self.channel,
             Health::check,
             "",
             HealthCheckRequest { service }
-        )
-        .await?;
-        match reply.status() {
-            ServingStatus::Serving => Ok(()),
-            other => Err(TemporalError::new(
+        );
+        let reply = tokio::time::timeout(HEALTH_DEADLINE, check).await;
+        match reply.ok().and_then(Result::ok).map(|reply| reply.status()) {
+            Some(ServingStatus::Serving) => Ok(()),
+            Some(ServingStatus::NotServing) => Err(TemporalError::new(
                 Fault::Unavailable,
-                format!("The Service reports itself as {}.", other.as_str_name()),
+                "The Service reports itself as NOT_SERVING.",
             )),
+            _ => call!(
+                self.channel,
+                Workflow::get_system_info,
+                "",
+                GetSystemInfoRequest {}
+            )
+            .await
+            .map(drop),
         }
     }
 

@@ -133,7 +133,12 @@ async fn plan(input: &Manifests, options: &Options) -> Result<Report> {
 
 async fn open_cluster(connections: &mut Connections) -> Result<Cluster> {
     let cluster = Cluster::connect(&connections.namespaces()).await;
-    let cluster = cluster.ok().context("KUBECONFIG leads to none")?;
+    let cluster = match cluster {
+        Err(error) if adapters::kubernetes::is_unconfigured(&error) => {
+            anyhow::bail!("KUBECONFIG leads to none")
+        }
+        cluster => cluster.context("KUBECONFIG cannot be used")?,
+    };
     connections.add_stored(cluster.read_all().await?);
     Ok(cluster)
 }

@@ -1,4 +1,4 @@
-//! The flags that say how to reach a Service. They and their variables are the `temporal` CLI's.
+//! The flags that say how to reach a Service. Most, and their variables, are the `temporal` CLI's.
 
 use anyhow::{Context, Result};
 use clap::builder::BoolishValueParser;
@@ -25,6 +25,12 @@ pub(super) struct ServiceFlags {
     /// The name to verify on the server's certificate
     #[arg(long, value_name = "NAME", env = "TEMPORAL_TLS_SERVER_NAME")]
     tls_server_name: Option<String>,
+    /// Send the API key without TLS, for a service mesh or a port-forward
+    #[arg(long)]
+    allow_plaintext_credentials: bool,
+    /// Follow HTTPS_PROXY and NO_PROXY
+    #[arg(long)]
+    use_proxy: bool,
     /// A file with the client certificate
     #[arg(long, value_name = "FILE", env = "TEMPORAL_TLS_CLIENT_CERT_PATH")]
     tls_cert_path: Option<String>,
@@ -75,6 +81,8 @@ impl ServiceFlags {
         Ok(ConnectionSpec {
             address: given(&self.address).unwrap_or_default(),
             tls: self.tls,
+            allow_plaintext_credentials: self.allow_plaintext_credentials.then_some(true),
+            use_proxy: self.use_proxy.then_some(true),
             tls_server_name: given(&self.tls_server_name),
             credentials: Some(credentials)
                 .filter(|credentials| *credentials != Credentials::default()),

@@ -64,7 +64,14 @@ pub(crate) async fn run(options: Options) -> anyhow::Result<ExitCode> {
             options.leader_election_lease_duration,
         )
     });
+    let fresh_lists = options.leader_elect.then(|| wiring.watches.list_again());
     let work = async {
+        // While we stood by, etcd may have been restored behind watches that still look healthy.
+        if let Some(fresh_lists) = fresh_lists
+            && stop.run_until_cancelled(fresh_lists).await.is_none()
+        {
+            return Ok(());
+        }
         wiring.metrics.started_leading();
         if options.workers {
             tokio::spawn(wiring.cluster.clone().migrate_list_owners());

@@ -1,11 +1,11 @@
 //! What sets Temporal Cloud apart, for every kind.
 
-use std::net::IpAddr;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::address::{host, is_loopback};
 use super::{Settings, Tls};
 use crate::problem::{Problem, Retry};
 use crate::reason::Reason;
@@ -122,6 +122,8 @@ impl Settings {
             address: address.to_owned(),
             tls: (!stand_in).then_some(tls),
             api_key: self.api_key.clone().filter(|_| takes_api_key),
+            oauth2: None,
+            use_proxy: self.use_proxy,
             cloud: false,
         }
     }
@@ -135,18 +137,6 @@ impl Settings {
                 .iter()
                 .any(|end| name.ends_with(end))
     }
-}
-
-fn host(address: &str) -> &str {
-    address
-        .rsplit_once(':')
-        .map_or(address, |(host, _)| host)
-        .trim_matches(['[', ']'])
-}
-
-fn is_loopback(address: &str) -> bool {
-    let host = host(address);
-    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
 }
 
 #[cfg(test)]

@@ -1,6 +1,8 @@
 //! Connection: where a Temporal Service is, and how to authenticate to it.
 
+mod address;
 pub mod cloud;
+mod oauth2;
 pub mod pods;
 pub mod resolve;
 mod service;
@@ -11,9 +13,10 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::oauth2::OAuth2Spec;
 pub use self::service::{ServiceFacts, ServiceId};
 pub(crate) use self::settings::{API_KEY_KEYS, CA_KEYS, CERTIFICATE_KEYS, PRIVATE_KEY_KEYS};
-pub use self::settings::{ClientIdentity, SecretData, Sensitive, Settings, Tls};
+pub use self::settings::{ClientCredentials, ClientIdentity, SecretData, Sensitive, Settings, Tls};
 use crate::condition::{ConditionUpdate, Conditions, READY};
 use crate::resource::{Kind, LocalRef, Lookup, Meta, Resource, Status};
 use crate::schema::{name_required, rule};
@@ -66,12 +69,24 @@ pub struct ConnectionSpec {
     /// needs an API key.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cloud: Option<cloud::CloudSpec>,
-    /// Turns TLS on. A server name, a CA, a client certificate or an API key also turns it on.
+    /// Turns TLS on. A server name, a CA, a client certificate, an API key or `oauth2` also turns
+    /// it on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tls: Option<bool>,
-    /// The name to verify on the server's certificate, if it is not the host in `address`.
+    /// The name to verify on the server's certificate, if it is not the host in `address`. It is
+    /// also sent as `:authority`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tls_server_name: Option<String>,
+    /// Lets an API key or a token travel without TLS, for a service mesh that encrypts the traffic.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allow_plaintext_credentials: Option<bool>,
+    /// Makes the operator follow its own `HTTPS_PROXY` and `NO_PROXY` for this Connection.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub use_proxy: Option<bool>,
+    /// Makes the operator get its tokens by OAuth 2's client credentials grant, with `clientID` and
+    /// `clientSecret` from the Secret. Pods get neither those nor a token.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub oauth2: Option<OAuth2Spec>,
     /// Credentials in the clear, for development. Excludes `credentialsSecretRef`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub credentials: Option<Credentials>,

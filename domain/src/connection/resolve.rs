@@ -207,6 +207,9 @@ fn resolve_shared(
         tls: _,
         tls_server_name: _,
         owner_scope: _,
+        allow_plaintext_credentials: _,
+        use_proxy: _,
+        oauth2: _,
         credentials,
         cloud,
         credentials_secret_ref,
@@ -270,6 +273,7 @@ mod tests {
         FoundSecrets::from([
             ("client".into(), secret(&["tls.crt", "tls.key", "ca.crt"])),
             ("keys".into(), secret(&["apiKey", "root.pem"])),
+            ("oauth2".into(), secret(&["clientID", "clientSecret"])),
         ])
     }
 
@@ -315,6 +319,18 @@ mod tests {
         let spec = json!({"address": "a:1", "cloud": {}, "credentialsSecretRef": {"name": "keys"}});
         let refused = AnyConnectionSpec::Shared(from_value(spec).unwrap()).resolve(&secrets());
         assert!(refused.unwrap_err().message.contains("status.grpcAddress"));
+    }
+
+    #[test]
+    fn pods_get_nothing_of_oauth2() {
+        let spec = json!({
+            "address": "a:1", "oauth2": {"tokenURL": "https://login/token"},
+            "credentialsSecretRef": {"name": "oauth2"},
+        });
+        let resolved = AnyConnectionSpec::Shared(from_value(spec).unwrap()).resolve(&secrets());
+        let ResolvedConnection { settings, pods } = resolved.unwrap();
+        assert!(settings.has_credentials() && !format!("{settings:?}").contains("<clientSecret>"));
+        assert!(pods.tls && !format!("{pods:?}").contains("oauth2"));
     }
 
     #[test]

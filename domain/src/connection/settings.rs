@@ -6,6 +6,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::oauth2::{OAuth2Spec, token_url};
 use super::{ConnectionSpec, Credentials, ONE_CREDENTIAL_FORM};
 use crate::problem::Problem;
 use crate::reason::Reason;
@@ -57,6 +58,9 @@ pub struct Settings {
     pub address: String,
     pub tls: Option<Tls>,
     pub api_key: Option<Sensitive>,
+    /// If this is set, its tokens are sent and there is no API key.
+    pub oauth2: Option<ClientCredentials>,
+    pub use_proxy: bool,
     /// The address is Temporal Cloud's Ops API, and the key is for the operator alone.
     pub cloud: bool,
 }
@@ -75,12 +79,24 @@ pub struct ClientIdentity {
     pub key: Sensitive,
 }
 
+/// All that is needed to ask for an OAuth 2 token.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ClientCredentials {
+    pub token_url: String,
+    pub scopes: Vec<String>,
+    pub audience: Option<String>,
+    pub client_id: String,
+    pub client_secret: Sensitive,
+    /// These PEM certificates are trusted in addition to the system's roots.
+    pub authorities: Option<String>,
+}
+
 impl Settings {
     /// `secret` is the Secret that the spec names, if that exists.
     pub fn resolve(spec: &ConnectionSpec, secret: Option<&SecretData>) -> Result<Self, Problem> {
         let credentials = match (&spec.credentials, &spec.credentials_secret_ref) {
             (Some(_), Some(_)) => return Err(invalid(ONE_CREDENTIAL_FORM)),
-            (None, Some(reference)) => from_secret(&reference.name, secret)?,
+            (None, Some(reference)) => from_secret(&reference.name, secret, spec)?,
             (inline, None) => inline.clone().unwrap_or_default(),
         };
         let api_key = credentials
@@ -102,13 +118,28 @@ impl Settings {
             authorities: credentials.ca_cert.as_deref().and_then(tidy_pem),
             identity: identity(&credentials)?,
         };
-        let secure = spec.tls == Some(true) || api_key.is_some() || tls != Tls::default();
+        let allow_plaintext = spec.allow_plaintext_credentials == Some(true);
+        let oauth2 = (spec.oauth2.as_ref())
+            .map(|oauth2| client_credentials(oauth2, secret, &tls, allow_plaintext))
+            .transpose()?;
+        let protects_token = (api_key.is_some() || oauth2.is_some()) && !allow_plaintext;
+        let secure = spec.tls == Some(true) || protects_token || tls != Tls::default();
         let settings = Self {
             address: address(&spec.address)?,
             tls: secure.then_some(tls),
-            api_key: api_key.map(Sensitive::new),
+            // Beside `oauth2`, an API key is for pods alone.
+            api_key: api_key.filter(|_| oauth2.is_none()).map(Sensitive::new),
+            oauth2,
+            use_proxy: spec.use_proxy == Some(true),
             cloud: false,
         };
+        let is_cloud = spec.cloud.is_some() || settings.is_undeclared_cloud();
+        if is_cloud && (allow_plaintext || settings.oauth2.is_some()) {
+            return Err(invalid(
+                "Temporal Cloud takes neither allowPlaintextCredentials nor oauth2. \
+                 Remove them, and use an API key.",
+            ));
+        }
         match spec.cloud {
             Some(_) => settings.into_cloud(spec.tls == Some(true)),
             None => Ok(settings),
@@ -116,7 +147,8 @@ impl Settings {
     }
 
     pub fn has_credentials(&self) -> bool {
-        self.api_key.is_some() || self.tls.as_ref().is_some_and(|tls| tls.identity.is_some())
+        let has_certificate = self.tls.as_ref().is_some_and(|tls| tls.identity.is_some());
+        self.api_key.is_some() || self.oauth2.is_some() || has_certificate
     }
 }
 
@@ -124,7 +156,11 @@ fn invalid(message: impl Into<String>) -> Problem {
     Problem::persistent(Reason::InvalidConfiguration, message)
 }
 
-fn from_secret(name: &str, secret: Option<&SecretData>) -> Result<Credentials, Problem> {
+fn from_secret(
+    name: &str,
+    secret: Option<&SecretData>,
+    spec: &ConnectionSpec,
+) -> Result<Credentials, Problem> {
     let secret = secret.ok_or_else(|| {
         invalid(format!(
             "Secret {name:?} does not exist. Create it beside the Connection."
@@ -137,7 +173,7 @@ fn from_secret(name: &str, secret: Option<&SecretData>) -> Result<Credentials, P
         client_key: text(PRIVATE_KEY_KEYS).map(Sensitive),
         ca_cert: text(CA_KEYS),
     };
-    if credentials == Credentials::default() {
+    if credentials == Credentials::default() && spec.oauth2.is_none() {
         let keys = [API_KEY_KEYS, CERTIFICATE_KEYS, PRIVATE_KEY_KEYS, CA_KEYS]
             .concat()
             .join(", ");
@@ -146,6 +182,30 @@ fn from_secret(name: &str, secret: Option<&SecretData>) -> Result<Credentials, P
         )));
     }
     Ok(credentials)
+}
+
+fn client_credentials(
+    spec: &OAuth2Spec,
+    secret: Option<&SecretData>,
+    tls: &Tls,
+    allow_plaintext: bool,
+) -> Result<ClientCredentials, Problem> {
+    let read = |key| {
+        let found = secret.and_then(|secret| secret.first_of(&[key]));
+        found.map(|(_, text)| text).ok_or_else(|| {
+            invalid(format!(
+                "oauth2 needs {key}. Add it to a Secret, and name that in credentialsSecretRef."
+            ))
+        })
+    };
+    Ok(ClientCredentials {
+        token_url: token_url(spec.token_url.trim(), allow_plaintext).map_err(invalid)?,
+        scopes: spec.scopes.clone(),
+        audience: spec.audience.clone().filter(|name| !name.is_empty()),
+        client_id: read("clientID")?,
+        client_secret: Sensitive(read("clientSecret")?),
+        authorities: tls.authorities.clone(),
+    })
 }
 
 fn identity(credentials: &Credentials) -> Result<Option<ClientIdentity>, Problem> {
@@ -207,6 +267,8 @@ pub(crate) fn tidy_pem(text: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
     use crate::resource::LocalRef;
 
@@ -230,6 +292,37 @@ mod tests {
         assert_eq!(settings.api_key, Some(Sensitive::new("s3cret")));
         assert_eq!(settings.tls, Some(Tls::default()));
         assert!(!format!("{settings:?}").contains("s3cret"));
+    }
+
+    #[test]
+    fn a_token_goes_without_tls_only_by_consent_and_never_to_cloud() {
+        let secret = ["apiKey", "clientID", "clientSecret"].map(|key| (key.into(), b"x".into()));
+        let secret = SecretData(secret.into());
+        let has_tls = |address: &str, mut spec: serde_json::Value| {
+            spec["address"] = address.into();
+            spec["credentialsSecretRef"]["name"] = "creds".into();
+            let settings = Settings::resolve(&serde_json::from_value(spec).unwrap(), Some(&secret));
+            settings.ok().map(|settings| settings.tls.is_some())
+        };
+        let oauth2 = json!({"tokenURL": "https://login/token"});
+        for (spec, expected) in [
+            (json!({"tls": false}), Some(true)),
+            (json!({"oauth2": oauth2}), Some(true)),
+            (json!({"allowPlaintextCredentials": true}), Some(false)),
+            (
+                json!({"allowPlaintextCredentials": true, "tls": true}),
+                Some(true),
+            ),
+            (
+                json!({"allowPlaintextCredentials": true, "cloud": {}}),
+                None,
+            ),
+            (json!({"oauth2": oauth2, "cloud": {}}), None),
+        ] {
+            assert_eq!(has_tls("a:1", spec.clone()), expected, "{spec}");
+        }
+        let plaintext = json!({"allowPlaintextCredentials": true});
+        assert_eq!(has_tls("a.b.tmprl.cloud:7233", plaintext), None);
     }
 
     #[test]

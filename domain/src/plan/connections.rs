@@ -119,8 +119,7 @@ impl Connections {
             else {
                 continue;
             };
-            let is_given = !given_address.is_empty() && declared.spec.address == given_address;
-            if is_given || self.is_sent_today(key, &declared.spec) {
+            if self.may_have_secret(key, &declared.spec, given_address) {
                 wanted.insert(secret);
             } else {
                 self.denied.insert(key.clone());
@@ -143,7 +142,8 @@ impl Connections {
             let message = format!(
                 "The input lacks Secret {name:?}, and no Connection in the cluster uses it with \
                  this address and server name, so it is not sent there. If you trust the address, \
-                 give it as --address."
+                 give it as --address. A new oauth2.tokenURL or allowPlaintextCredentials needs \
+                 the Secret in the input."
             );
             return Some(Err(Problem::persistent(
                 Reason::InvalidConfiguration,
@@ -163,17 +163,31 @@ impl Connections {
         (spec.credentials.is_none() && !self.secrets.contains_key(&secret)).then_some(secret)
     }
 
-    /// Returns whether a Connection in the cluster sends the same Secret to the same place. A proxy
-    /// may choose its backend by the server name, so that is part of the place.
-    fn is_sent_today(&self, key: &Key, planned: &ConnectionSpec) -> bool {
-        self.stored.iter().any(|stored| {
-            stored.meta.key.namespace == key.namespace
-                && stored.spec.as_ref().is_ok_and(|stored| {
-                    stored.credentials_secret_ref == planned.credentials_secret_ref
-                        && stored.address == planned.address
-                        && stored.tls_server_name == planned.tls_server_name
-                })
-        })
+    /// A Secret goes only where the flags say, or where a Connection in the cluster sends it. A proxy
+    /// may choose its backend by the server name, so that is part of the place. The flags vouch
+    /// neither for a token server nor for leaving TLS off.
+    fn may_have_secret(&self, key: &Key, planned: &ConnectionSpec, given_address: &str) -> bool {
+        let is_sent_today = |alike: &dyn Fn(&ConnectionSpec) -> bool| {
+            self.stored.iter().any(|stored| {
+                stored.meta.key.namespace == key.namespace
+                    && stored.spec.as_ref().is_ok_and(|stored| {
+                        stored.credentials_secret_ref == planned.credentials_secret_ref
+                            && alike(stored)
+                    })
+            })
+        };
+        let token_url = |spec: &ConnectionSpec| Some(spec.oauth2.as_ref()?.token_url.clone());
+        let is_plaintext = |spec: &ConnectionSpec| spec.allow_plaintext_credentials == Some(true);
+        let is_given = !given_address.is_empty() && planned.address == given_address;
+        let knows_address = is_given
+            || is_sent_today(&|stored| {
+                stored.address == planned.address
+                    && stored.tls_server_name == planned.tls_server_name
+            });
+        let knows_token_server = planned.oauth2.is_none()
+            || is_sent_today(&|stored| token_url(stored) == token_url(planned));
+        let keeps_tls = !is_plaintext(planned) || is_sent_today(&is_plaintext);
+        knows_address && knows_token_server && keeps_tls
     }
 }
 
@@ -196,7 +210,11 @@ fn amend(spec: &mut ConnectionSpec, flags: &ConnectionSpec) {
     if flags.credentials.is_some() {
         spec.credentials = flags.credentials.clone();
         spec.credentials_secret_ref = None;
+        spec.oauth2 = None;
+        // The input cannot decide that the flags' key travels without TLS.
+        spec.allow_plaintext_credentials = flags.allow_plaintext_credentials;
     }
+    spec.use_proxy = flags.use_proxy.or(spec.use_proxy);
     spec.tls = flags.tls.or(spec.tls);
     spec.tls_server_name = flags
         .tls_server_name

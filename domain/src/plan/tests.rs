@@ -36,7 +36,15 @@ fn credentials_from_flags_go_to_one_service_only() {
     let plain = |address| json!({"address": address});
     let secret = |address| json!({"address": address, "credentialsSecretRef": {"name": "s"}});
     let keyed = |address| json!({"address": address, "credentials": {"apiKey": "k"}});
+    let mut plaintext = plain("a:1");
+    plaintext["allowPlaintextCredentials"] = json!(true);
     let cases = [
+        (
+            "the input cannot turn TLS off for them",
+            vec![plaintext],
+            keyed("a:1"),
+            json!([keyed("a:1")]),
+        ),
         (
             "an address replaces the only one",
             vec![secret("a:1")],
@@ -109,7 +117,12 @@ fn a_secret_goes_only_where_the_flags_or_the_cluster_send_it() {
     }];
     let mut renamed = spec("a:1", "s");
     renamed["tlsServerName"] = json!("other");
-    let cases: [(&str, &str, Value, &str, bool); 7] = [
+    let (mut diverted, mut plaintext) = (spec("a:1", "s"), spec("a:1", "s"));
+    diverted["oauth2"] = json!({"tokenURL": "https://elsewhere/token"});
+    plaintext["allowPlaintextCredentials"] = json!(true);
+    let cases: [(&str, &str, Value, &str, bool); 9] = [
+        ("a new token server", "ns", diverted, "a:1", false),
+        ("newly without TLS", "ns", plaintext, "a:1", false),
         ("where it goes today", "ns", spec("a:1", "s"), "", true),
         ("another address", "ns", spec("b:1", "s"), "", false),
         (

@@ -79,6 +79,7 @@ impl StandIn {
             tls: None,
             api_key: Some(Sensitive::new(API_KEY)),
             cloud: true,
+            ..Settings::default()
         }
     }
 

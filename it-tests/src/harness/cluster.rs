@@ -180,6 +180,15 @@ impl Cluster {
         run(&mut self.control_plane("start-api")).await;
     }
 
+    pub async fn snapshot_etcd(&self) {
+        run(&mut self.control_plane("snapshot")).await;
+    }
+
+    /// Puts etcd back to the snapshot, with the API server stopped. Not for the shared cluster.
+    pub async fn restore_etcd(&self) {
+        run(&mut self.control_plane("restore")).await;
+    }
+
     pub(super) fn discovery(&self) -> &Discovery {
         &self.0.discovery
     }

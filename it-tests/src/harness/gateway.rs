@@ -43,9 +43,12 @@ pub struct Gateway {
     _listener: JoinSet<()>,
 }
 
+type Verifier = Box<dyn Fn(&str) -> bool + Send>;
+
 #[derive(Default)]
 struct State {
     key: Option<String>,
+    verifier: Option<Verifier>,
     faults: BTreeMap<String, Status>,
     calls: BTreeMap<String, Vec<Timestamp>>,
     connections: u64,
@@ -98,6 +101,11 @@ impl Gateway {
     /// From now on, a call without this bearer key is `UNAUTHENTICATED`.
     pub fn require_key(&self, key: &str) {
         self.state.lock().key = Some(key.to_owned());
+    }
+
+    /// From now on, a call whose bearer token fails this check is denied, as by a JWT authorizer.
+    pub fn require_token(&self, is_valid: impl Fn(&str) -> bool + Send + 'static) {
+        self.state.lock().verifier = Some(Box::new(is_valid));
     }
 
     /// Answers `method` with this error, without forwarding it, until `heal`.
@@ -239,6 +247,13 @@ impl Proxy {
             && sent.is_none_or(|sent| *sent != format!("Bearer {key}"))
         {
             return Err(Status::unauthenticated("Request unauthenticated."));
+        }
+        let token = sent.and_then(|sent| sent.to_str().ok()?.strip_prefix("Bearer "));
+        if let Some(is_valid) = &state.verifier
+            && !OPEN_METHODS.contains(&method)
+            && !is_valid(token.unwrap_or_default())
+        {
+            return Err(Status::permission_denied("Request unauthorized."));
         }
         state.faults.get(method).cloned().map_or(Ok(()), Err)
     }

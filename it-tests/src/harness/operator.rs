@@ -107,6 +107,12 @@ impl Operator {
         self.process = Process::spawn("the operator", &mut self.command);
     }
 
+    /// Starts it again, with these variables added to its environment.
+    pub fn restart_with_env(&mut self, variables: &[(&str, &str)]) {
+        self.command.envs(variables.iter().copied());
+        self.restart();
+    }
+
     /// Starts it again, behind a relay to the API server that the test can cut.
     pub async fn restart_behind_relay(&mut self) -> Relay {
         let text = std::fs::read_to_string(&self.kubeconfig).expect("a readable kubeconfig");

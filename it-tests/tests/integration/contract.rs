@@ -53,6 +53,7 @@ async fn the_cloud_adapter_on_a_real_account() {
         tls: Some(Tls::default()),
         api_key: Some(Sensitive::new(variable("TEMPORAL_CLOUD_API_KEY"))),
         cloud: true,
+        ..Settings::default()
     };
     check(&settings, &variable("TEMPORAL_CLOUD_REGION")).await;
 }

@@ -5,6 +5,7 @@ mod cloud;
 mod commands;
 mod contract;
 mod harness;
+mod network;
 mod operations;
 mod pools;
 mod rate_limit;

@@ -13,11 +13,13 @@ use proto::workflowservice::v1::{
 };
 
 use super::translate;
-use crate::grpc::{call, optional};
+use crate::grpc::{call, optional, wire};
 use crate::temporal::{SelfHosted, Workflow};
 
 /// A workflow task that keeps failing is in the history only once, where the run got stuck.
 const EVENTS_TO_SEARCH: i32 = 200;
+
+const CAUSES_TO_READ: usize = 200;
 
 /// One run of a workflow ID, which has several if it continued as new.
 struct Run {
@@ -157,7 +159,36 @@ fn why(event: &Attributes) -> Option<String> {
     }
 }
 
+/// Each cause is decoded on its own, since prost refuses a message that is nested 100 deep.
 fn with_causes(failure: &Failure) -> String {
-    let chain = std::iter::successors(Some(failure), |failure| failure.cause.as_deref());
-    Vec::from_iter(chain.map(|failure| failure.message.as_str())).join(": ")
+    let cause = |failure: &Failure| match failure.cause.as_slice() {
+        [] => None,
+        encoded => wire::decode::<Failure>(encoded).ok(),
+    };
+    let chain = std::iter::successors(Some(failure.clone()), cause).take(CAUSES_TO_READ);
+    Vec::from_iter(chain.map(|failure| failure.message)).join(": ")
+}
+
+#[cfg(test)]
+mod tests {
+    use prost::Message;
+    use proto::history::v1::WorkflowExecutionFailedEventAttributes as Failed;
+
+    use super::*;
+
+    #[test]
+    fn a_failure_with_a_long_chain_of_causes_is_read() {
+        let chain = (1..150).fold(Failure::default(), |cause, depth| Failure {
+            message: depth.to_string(),
+            cause: cause.encode_to_vec(),
+            ..Failure::default()
+        });
+        let event = Failed {
+            failure: Some(chain),
+            ..Failed::default()
+        };
+        let read: Failed = wire::decode(&event.encode_to_vec()).unwrap();
+        let text = with_causes(&read.failure.unwrap());
+        assert!(text.starts_with("149: 148: ") && text.ends_with("2: 1"));
+    }
 }

@@ -144,6 +144,8 @@ impl Wiring<'_> {
                 .as_ref()
                 .map(|_| format!("{}/{file}", IDENTITY.directory))
         };
+        // An SDK that has an API key turns TLS on, unless it is told not to.
+        let states_tls = connection.tls || connection.api_key.is_some();
         let values = [
             (ADDRESS, Some(connection.address.clone())),
             (NAMESPACE, Some(self.temporal_namespace.to_owned())),
@@ -156,7 +158,7 @@ impl Wiring<'_> {
                 self.version.map(|(_, build_id)| build_id.to_owned()),
             ),
             (SERVER_NAME, connection.server_name.clone()),
-            (TLS, connection.tls.then(|| "true".to_owned())),
+            (TLS, states_tls.then(|| connection.tls.to_string())),
             (KEY_PATH, in_identity("tls.key")),
             (CERTIFICATE_PATH, in_identity("tls.crt")),
             (

@@ -277,7 +277,9 @@ async fn a_key_is_proved_by_a_call_that_needs_it_and_rotates_at_once() {
     says("Unauthenticated", "rejects the Connection's credentials").await;
     apply(&scope, &with_key(" ")).await;
     says("Unauthenticated", "Check the Connection's credentials").await;
-    gateway.fail("Check", Code::Unavailable, "shutting down");
+    for method in ["Check", "GetSystemInfo"] {
+        gateway.fail(method, Code::Unavailable, "shutting down");
+    }
     says("HealthCheckFailed", "shutting down").await;
 
     let shown = json!([

@@ -1,0 +1,107 @@
+//! Looks at a reply before tonic does, for what tonic would misreport or panic on.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use http::{HeaderMap, Response, StatusCode, Uri, header};
+use http_body_util::BodyExt;
+use hyper_util::rt::TokioIo;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tonic::body::Body;
+use tonic::{Code, Status};
+use tower::{BoxError, ServiceExt};
+
+use crate::net::Dialer;
+
+const DETAILS: &str = "grpc-status-details-bin";
+
+const PROBE_DEADLINE: Duration = Duration::from_secs(2);
+
+/// Something other than a gRPC server has answered, such as an ingress with no route.
+#[derive(Debug, thiserror::Error)]
+#[error("a plain HTTP reply with status {0}")]
+pub(super) struct PlainHttp(pub StatusCode);
+
+pub(super) fn screen(mut reply: Response<Body>) -> Result<Response<Body>, Status> {
+    let media = reply.headers().get(header::CONTENT_TYPE);
+    let is_grpc = media.is_some_and(|media| media.as_bytes().starts_with(b"application/grpc"));
+    let has_status = reply.headers().contains_key(Status::GRPC_STATUS);
+    if !has_status && (!is_grpc || reply.status() != StatusCode::OK) {
+        let mut status = Status::new(code_for(reply.status()), "");
+        status.set_source(Arc::new(PlainHttp(reply.status())));
+        return Err(status);
+    }
+    drop_damaged_details(reply.headers_mut());
+    Ok(reply.map(|body| {
+        Body::new(body.map_frame(|mut frame| {
+            if let Some(trailers) = frame.trailers_mut() {
+                drop_damaged_details(trailers);
+            }
+            frame
+        }))
+    }))
+}
+
+/// This is the mapping that gRPC's specification gives.
+fn code_for(status: StatusCode) -> Code {
+    match status.as_u16() {
+        400 => Code::Internal,
+        401 => Code::Unauthenticated,
+        403 => Code::PermissionDenied,
+        404 => Code::Unimplemented,
+        429 | 502..=504 => Code::Unavailable,
+        _ => Code::Unknown,
+    }
+}
+
+/// tonic panics on details that are not base64.
+fn drop_damaged_details(headers: &mut HeaderMap) {
+    let Some(details) = headers.remove(DETAILS) else {
+        return;
+    };
+    let unpadded = details.to_str().unwrap_or("!").trim_end_matches('=');
+    if STANDARD_NO_PAD.decode(unpadded).is_ok()
+        && let Ok(details) = unpadded.parse()
+    {
+        headers.insert(DETAILS, details);
+    }
+}
+
+/// Whether a server answers HTTP/2's greeting in HTTP/1. A failed call cannot tell, since its error
+/// depends on whether the answer or the close came first.
+pub(super) async fn speaks_only_http1(dialer: Dialer, server: Uri) -> bool {
+    let greet = async {
+        let mut stream = TokioIo::new(dialer.oneshot(server).await?);
+        stream
+            .write_all(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
+            .await?;
+        let mut start = [0; 7];
+        stream.read_exact(&mut start).await?;
+        Ok::<_, BoxError>(start == *b"HTTP/1.")
+    };
+    matches!(
+        tokio::time::timeout(PROBE_DEADLINE, greet).await,
+        Ok(Ok(true))
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn damaged_details_lose_neither_the_code_nor_the_message() {
+        for (details, kept) in [("not base64!", ""), ("YQ==", "a"), ("YQ", "a")] {
+            let reply = Response::builder()
+                .header("grpc-status", "5")
+                .header("grpc-message", "gone")
+                .header(DETAILS, details);
+            let reply = screen(reply.body(Body::empty()).unwrap()).unwrap();
+            let status = Status::from_header_map(reply.headers()).unwrap();
+            assert_eq!((status.code(), status.message()), (Code::NotFound, "gone"));
+            assert_eq!(status.details(), kept.as_bytes());
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Asks for a token with OAuth 2's client credentials grant.
+//!
+//! No message quotes the server's answer. It may hold a token, and the URL is the user's to choose.
+
+use std::io;
+use std::sync::atomic::{AtomicBool, AtomicU16, Ordering};
+use std::time::Duration;
+
+use domain::connection::{ClientCredentials, Sensitive};
+use futures::future::BoxFuture;
+use http::Uri;
+use http_body_util::{BodyExt, Full, Limited};
+use hyper::body::Bytes;
+use hyper_util::client::legacy::Client;
+use hyper_util::rt::TokioExecutor;
+use oauth2::basic::{BasicClient, BasicErrorResponseType};
+use oauth2::{
+    AsyncHttpClient, AuthType, ClientId, ClientSecret, HttpRequest, HttpResponse,
+    RequestTokenError, Scope, TokenResponse, TokenUrl,
+};
+use ports::temporal::{Fault, Result, TemporalError};
+use serde_json::Value;
+
+use super::diagnosis::{self, misconfigured};
+use super::route::dialer_for;
+use crate::net::{Dialer, with_tls};
+
+const DEADLINE: Duration = Duration::from_secs(10);
+
+const LARGEST_REPLY: usize = 256 << 10;
+
+pub(super) struct TokenServer {
+    grant: ClientCredentials,
+    url: TokenUrl,
+    dialer: Dialer,
+    /// Whether the server last accepted the client's secret in the body, instead of in a header.
+    wants_secret_in_body: AtomicBool,
+}
+
+pub(super) struct Issued {
+    pub token: Sensitive,
+    pub lifetime: Option<Duration>,
+}
+
+impl TokenServer {
+    pub(super) fn new(grant: &ClientCredentials, use_proxy: bool) -> Result<Self> {
+        let not_a_url = || misconfigured("oauth2.tokenURL is not a URL. Correct it.");
+        let url = TokenUrl::new(grant.token_url.clone()).map_err(|_| not_a_url())?;
+        let uri: Uri = url.url().as_str().parse().map_err(|_| not_a_url())?;
+        Ok(Self {
+            grant: grant.clone(),
+            url,
+            dialer: dialer_for(&uri, use_proxy)?,
+            wants_secret_in_body: AtomicBool::new(false),
+        })
+    }
+
+    /// Servers differ in where they want the client's secret, so a refusal tries the other place.
+    pub(super) fn issue(&self) -> BoxFuture<'_, Result<Issued>> {
+        let either_way = async move {
+            let in_body = self.wants_secret_in_body.load(Ordering::Relaxed);
+            match self.request(in_body).await {
+                Err(refusal) if refusal.fault == Fault::Unauthenticated => {
+                    let issued = self.request(!in_body).await.map_err(|_| refusal)?;
+                    self.wants_secret_in_body.store(!in_body, Ordering::Relaxed);
+                    Ok(issued)
+                }
+                answer => answer,
+            }
+        };
+        Box::pin(async move {
+            let answer = tokio::time::timeout(DEADLINE, either_way).await;
+            answer.unwrap_or_else(|_| Err(unavailable("did not answer in time")))
+        })
+    }
+
+    async fn request(&self, secret_in_body: bool) -> Result<Issued> {
+        let grant = &self.grant;
+        let client = BasicClient::new(ClientId::new(grant.client_id.clone()))
+            .set_client_secret(ClientSecret::new(grant.client_secret.expose().into()))
+            .set_token_uri(self.url.clone())
+            .set_auth_type(match secret_in_body {
+                true => AuthType::RequestBody,
+                false => AuthType::BasicAuth,
+            });
+        let scopes = Vec::from_iter(grant.scopes.iter().cloned().map(Scope::new));
+        let mut request = client.exchange_client_credentials().add_scopes(scopes);
+        if let Some(audience) = &grant.audience {
+            request = request.add_extra_param("audience", audience);
+        }
+        let exchange = Exchange {
+            dialer: self.dialer.clone(),
+            authorities: grant.authorities.clone(),
+            status: AtomicU16::new(0),
+        };
+        let answer = request.request_async(&exchange).await;
+        match (answer, exchange.status.into_inner()) {
+            (Ok(reply), _) => Ok(Issued {
+                token: Sensitive::new(reply.access_token().secret()),
+                lifetime: reply.expires_in(),
+            }),
+            (Err(RequestTokenError::Request(error)), _) => {
+                let why = diagnosis::known_cause(&error).unwrap_or("the connection failed.");
+                let message = format!("Cannot reach the token server at oauth2.tokenURL: {why}");
+                Err(TemporalError::new(Fault::Unavailable, message))
+            }
+            (Err(RequestTokenError::ServerResponse(refusal)), 400..=403) => {
+                Err(refused(match refusal.error() {
+                    BasicErrorResponseType::Extension(_) => "access denied",
+                    standard => standard.as_ref(),
+                }))
+            }
+            (Err(_), 400..=403) => Err(refused("access denied")),
+            (Err(_), status) => Err(unavailable(&format!(
+                "answered with HTTP status {status} and no token"
+            ))),
+        }
+    }
+}
+
+/// Carries one request for the `oauth2` crate, and notes the status that the crate leaves out.
+struct Exchange {
+    dialer: Dialer,
+    authorities: Option<String>,
+    status: AtomicU16,
+}
+
+impl<'c> AsyncHttpClient<'c> for Exchange {
+    type Error = io::Error;
+    type Future = BoxFuture<'c, io::Result<HttpResponse>>;
+
+    fn call(&'c self, request: HttpRequest) -> Self::Future {
+        Box::pin(self.send(request))
+    }
+}
+
+impl Exchange {
+    /// Tokens are asked for seldom, so no connection or root store is kept. No redirect is followed.
+    async fn send(&self, request: HttpRequest) -> io::Result<HttpResponse> {
+        let connector = with_tls(self.dialer.clone(), self.authorities.as_deref());
+        let client =
+            Client::builder(TokioExecutor::new()).build(connector.map_err(io::Error::other)?);
+        let reply = client.request(request.map(Full::<Bytes>::from)).await;
+        let (head, body) = reply.map_err(io::Error::other)?.into_parts();
+        self.status.store(head.status.as_u16(), Ordering::Relaxed);
+        let body = Limited::new(body, LARGEST_REPLY).collect().await;
+        let body = body.map_err(io::Error::other)?.to_bytes();
+        let body = with_numeric_lifetime(&body).unwrap_or_else(|| body.to_vec());
+        Ok(HttpResponse::from_parts(head, body))
+    }
+}
+
+/// Some servers quote `expires_in`, against the standard.
+fn with_numeric_lifetime(body: &[u8]) -> Option<Vec<u8>> {
+    let mut reply: Value = serde_json::from_slice(body).ok()?;
+    let lifetime = reply.get_mut("expires_in")?;
+    *lifetime = lifetime.as_str()?.parse::<u64>().ok()?.into();
+    serde_json::to_vec(&reply).ok()
+}
+
+fn refused(what: &str) -> TemporalError {
+    let message = format!(
+        "The token server refuses to issue a token ({what}). Check clientID and clientSecret in \
+         the Secret, and oauth2.scopes and oauth2.audience."
+    );
+    TemporalError::new(Fault::Unauthenticated, message)
+}
+
+fn unavailable(what: &str) -> TemporalError {
+    let message =
+        format!("The token server {what}. Check oauth2.tokenURL and the server's health.");
+    TemporalError::new(Fault::Unavailable, message)
+}
