@@ -1,5 +1,6 @@
 //! The ports, over Kubernetes and Temporal. Adapters translate, page and cache; they decide nothing.
 
+pub mod budget;
 pub mod cloud;
 pub mod grpc;
 pub mod http;
@@ -16,6 +17,7 @@ use jiff::Timestamp;
 use ports::Clock;
 use ports::temporal::{Connector, Service};
 
+use crate::budget::Budgets;
 use crate::cloud::Cloud;
 use crate::grpc::Channel;
 use crate::metrics::Metrics;
@@ -35,14 +37,17 @@ impl Clock for SystemClock {
 pub struct GrpcConnector {
     pub metrics: Arc<Metrics>,
     pub attribute_turns: Arc<ServiceTurns>,
+    pub budgets: Arc<Budgets>,
 }
 
 impl Connector for GrpcConnector {
     fn open(&self, settings: &Settings) -> ports::temporal::Result<Arc<dyn Service>> {
         if settings.cloud {
-            return Ok(Arc::new(Cloud::open(settings, self.metrics.clone())?));
+            let cloud = Cloud::open(settings, self.metrics.clone())?;
+            return Ok(Arc::new(cloud.within(self.budgets.clone())));
         }
         let channel = Channel::open(settings, &[], self.metrics.clone())?;
+        let channel = channel.within(self.budgets.clone());
         let service = SelfHosted::new(channel).sharing(self.attribute_turns.clone());
         Ok(Arc::new(service))
     }

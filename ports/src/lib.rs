@@ -6,6 +6,7 @@ pub mod children;
 pub mod deployments;
 pub mod kubernetes;
 pub mod temporal;
+pub mod work;
 
 use std::time::Duration;
 

@@ -78,7 +78,9 @@ impl Cloud {
             .cloned();
         let channel = match shared {
             Some(plane) => plane.channel,
-            None => Channel::open(&settings, &[], self.metrics.clone())?,
+            None => {
+                Channel::open(&settings, &[], self.metrics.clone())?.within(self.budgets.clone())
+            }
         };
         let plane = DataPlane {
             channel,

@@ -24,6 +24,7 @@ use proto::cloud::cloudservice::v1::GetAccountRequest;
 use proto::cloud::cloudservice::v1::cloud_service_client::CloudServiceClient as Ops;
 
 pub(crate) use self::data_plane::DataPlane;
+use crate::budget::Budgets;
 use crate::grpc::{Channel, call};
 use crate::metrics::Metrics;
 
@@ -32,6 +33,7 @@ const PAGE_SIZE: i32 = 1000;
 pub struct Cloud {
     channel: Channel,
     metrics: Arc<Metrics>,
+    budgets: Arc<Budgets>,
     /// The account is read once, because an API key never moves to another account.
     account: OnceLock<Account>,
     /// Each data plane is filed under the name of its namespace.
@@ -44,9 +46,15 @@ impl Cloud {
         Ok(Self {
             channel: Channel::open(settings, &version, metrics.clone())?,
             metrics,
+            budgets: Arc::default(),
             account: OnceLock::new(),
             data_planes: Mutex::default(),
         })
+    }
+
+    /// Makes the calls to each namespace's own address draw on these budgets.
+    pub(crate) fn within(self, budgets: Arc<Budgets>) -> Self {
+        Self { budgets, ..self }
     }
 
     async fn account(&self) -> Result<&Account> {

@@ -20,7 +20,8 @@ use super::replies;
 /// many namespaces at once takes as long.
 const DEADLINE: Duration = Duration::from_secs(15);
 
-const CALLS_AT_ONCE: usize = 64;
+/// This is well above what the passes of a few hung Temporal namespaces can hold.
+const CALLS_AT_ONCE: usize = 256;
 
 pub(crate) type Transport = BoxCloneSyncService<Request<Body>, Response<Body>, Status>;
 

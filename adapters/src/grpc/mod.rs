@@ -18,6 +18,7 @@ use domain::connection::{Sensitive, Settings};
 use http::Uri;
 use ports::temporal::{Fault, Result, TemporalError};
 use tonic::metadata::{AsciiMetadataValue, MetadataMap};
+use ports::work::WorkClass;
 use tonic::transport::Endpoint;
 use tonic::{Code, Request, Response, Status};
 
@@ -26,6 +27,7 @@ pub(crate) use self::layers::Transport;
 use self::route::dialer_for;
 use self::token_server::TokenServer;
 use self::tokens::Tokens;
+use crate::budget::{Budget, Budgets, Turn};
 use crate::metrics::Metrics;
 use crate::net::Dialer;
 
@@ -38,8 +40,11 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .with_max_delay(Duration::from_millis(1_400))
     .with_jitter()
     .without_max_times();
-const BACKOFF_ON_CLOUD: ExponentialBuilder = BACKOFF.with_min_delay(Duration::from_millis(350));
+const SLOW_BACKOFF: ExponentialBuilder = BACKOFF.with_min_delay(Duration::from_millis(350));
 const RETRY_FOR: Duration = Duration::from_secs(10);
+
+/// A call waits this long at most for its namespace's budget. The deadline starts after that.
+const LONGEST_WAIT_FOR_TURN: Duration = Duration::from_secs(45);
 
 /// These are the limits of Temporal's CLI. An error's message travels in a header, and can quote a
 /// whole request.
@@ -76,6 +81,7 @@ pub struct Channel {
     tokens: Option<Arc<Tokens>>,
     settings: Arc<Settings>,
     metrics: Arc<Metrics>,
+    budgets: Arc<Budgets>,
 }
 
 impl Channel {
@@ -113,7 +119,13 @@ impl Channel {
             tokens: token_server.map(|server| Arc::new(Tokens::new(server))),
             settings: Arc::new(settings.clone()),
             metrics,
+            budgets: Arc::default(),
         })
+    }
+
+    /// Makes this channel draw on the same budgets as the others that are given them.
+    pub(crate) fn within(self, budgets: Arc<Budgets>) -> Self {
+        Self { budgets, ..self }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -132,9 +144,11 @@ impl Channel {
     where
         Sent: Future<Output = std::result::Result<Response<Reply>, Status>>,
     {
+        let budget = self.budgets.of(&self.settings.address, namespace, method);
+        let mut first_turn = await_turn(budget.as_deref(), namespace).await?;
         let started = tokio::time::Instant::now();
-        let backoff = if self.settings.cloud {
-            BACKOFF_ON_CLOUD
+        let backoff = if self.settings.cloud || budget.is_some() {
+            SLOW_BACKOFF
         } else {
             BACKOFF
         };
@@ -152,6 +166,12 @@ impl Channel {
             // Not in a layer, which sees only headers: a rate limit's code is in the trailers.
             let code = result.as_ref().map_or_else(Status::code, |_| Code::Ok);
             self.metrics.call_finished(wire_name(method), code);
+            // One call that is refused again and again slows the namespace's others only once.
+            match (&budget, code, first_turn.take()) {
+                (Some(budget), Code::ResourceExhausted, Some(turn)) => budget.note_refusal(turn),
+                (Some(budget), Code::Ok | Code::NotFound, _) => budget.note_success(),
+                _ => {}
+            }
             let status = match result {
                 Ok(reply) => return Ok(reply.into_inner()),
                 Err(status) => status,
@@ -163,6 +183,16 @@ impl Channel {
                 return Err(Box::pin(self.explain(status, token)).await);
             }
             tokio::time::sleep(waits.next().unwrap_or_default()).await;
+            if let Some(budget) = &budget {
+                // The call has waited in line once, and its deadline is running.
+                let turn = WorkClass::Deadline.scope(budget.turn());
+                if tokio::time::timeout_at(started + RETRY_FOR, turn)
+                    .await
+                    .is_err()
+                {
+                    return Err(Box::pin(self.explain(status, token)).await);
+                }
+            }
         }
     }
 
@@ -212,6 +242,20 @@ impl Channel {
 fn is_read(method: &str) -> bool {
     let verb = method.split('_').next().unwrap_or_default();
     ["check", "count", "describe", "get", "list"].contains(&verb)
+}
+
+async fn await_turn(budget: Option<&Budget>, namespace: &str) -> Result<Option<Turn>> {
+    let Some(budget) = budget else {
+        return Ok(None);
+    };
+    let turn = tokio::time::timeout(LONGEST_WAIT_FOR_TURN, budget.turn()).await;
+    turn.map(Some).map_err(|_| {
+        let message = format!(
+            "More calls wait for the namespace {namespace:?} than its rate limits allow. Raise \
+             those, or the operator's --worker-poll-period."
+        );
+        TemporalError::new(Fault::Unavailable, message)
+    })
 }
 
 /// Turns a method name such as `get_cluster_info` into `GetClusterInfo`.

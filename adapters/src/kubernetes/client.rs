@@ -14,6 +14,7 @@ use kube::api::{
 use kube::core::DynamicResourceScope;
 use kube::{Api, Client, Resource};
 use ports::kubernetes::KubernetesError;
+use ports::work::WorkClass;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
@@ -25,7 +26,10 @@ use super::{FIELD_MANAGER, transport};
 pub(super) const DEADLINE: Duration = Duration::from_secs(15);
 
 /// Concurrent requests are limited because each holds a connection and its buffers.
-const REQUESTS_AT_ONCE: usize = 16;
+const REQUESTS_AT_ONCE: usize = 20;
+
+/// First creates get only this many of those, so other work never queues behind a crowd of them.
+const REQUESTS_OF_CREATES: usize = 16;
 
 /// Only an API server that hangs makes the queue this long.
 const LONGEST_QUEUEING: Duration = Duration::from_mins(2);
@@ -36,6 +40,7 @@ pub struct Cluster {
     /// The namespaces to watch. An empty list means the whole cluster.
     namespaces: Arc<[String]>,
     turns: Arc<Semaphore>,
+    turns_of_creates: Arc<Semaphore>,
 }
 
 impl Cluster {
@@ -50,6 +55,7 @@ impl Cluster {
             client,
             namespaces: namespaces.into(),
             turns,
+            turns_of_creates: Arc::new(Semaphore::new(REQUESTS_OF_CREATES)),
         }
     }
 
@@ -137,7 +143,14 @@ impl Cluster {
         request: impl Future<Output = Result<T, kube::Error>>,
     ) -> Result<T, KubernetesError> {
         let too_slow = |_| KubernetesError::Failed("the API server did not answer in time".into());
-        let turn = timeout(LONGEST_QUEUEING, self.turns.acquire()).await;
+        let turns = async {
+            let among_creates = match WorkClass::current() {
+                WorkClass::Create => Some(self.turns_of_creates.acquire().await),
+                _ => None,
+            };
+            (among_creates, self.turns.acquire().await)
+        };
+        let turn = timeout(LONGEST_QUEUEING, turns).await;
         let _turn = turn.map_err(too_slow)?;
         let answer = timeout(DEADLINE, request).await.map_err(too_slow)?;
         answer.map_err(|error| match error {

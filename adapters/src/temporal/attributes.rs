@@ -1,10 +1,11 @@
 //! Search attributes on a self-hosted Service.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use domain::search_attribute::{AttributeType, Attributes};
-use ports::temporal::{Contents, Fault, Progress, Result, SearchAttributes};
+use ports::temporal::{Contents, Fault, Progress, Result, SearchAttributes, TemporalError};
 use proto::enums::v1::IndexedValueType;
 use proto::operatorservice::v1::operator_service_client::OperatorServiceClient as Operator;
 use proto::operatorservice::v1::{
@@ -12,8 +13,9 @@ use proto::operatorservice::v1::{
 };
 use proto::workflowservice::v1::GetClusterInfoResponse;
 use tokio::sync::OwnedMutexGuard;
+use tokio::time::{Instant, sleep};
 
-use super::{SelfHosted, recognise};
+use super::{CACHE_LAG, SelfHosted, recognise};
 use crate::grpc::{call, optional};
 
 #[async_trait]
@@ -97,7 +99,48 @@ impl SearchAttributes for SelfHosted {
     }
 }
 
+/// A frontend says one of these of an attribute that its cache lacks.
+const UNKNOWN_ATTRIBUTE: [&str; 3] = [
+    "no mapping defined for search attribute",
+    "is not defined",
+    "invalid search attribute",
+];
+
 impl SelfHosted {
+    /// Makes a call that needs these attributes. A frontend checks them against a cache, so it is
+    /// believed that one is missing only if ListSearchAttributes, which does not, agrees.
+    pub(super) async fn despite_attribute_lag<T, Attempt>(
+        &self,
+        namespace: &str,
+        names: &[&String],
+        attempt: impl Fn() -> Attempt,
+    ) -> Result<T>
+    where
+        Attempt: Future<Output = Result<T>>,
+    {
+        let started = Instant::now();
+        loop {
+            let error = match attempt().await {
+                Err(error) if error.fault == Fault::Refused && !names.is_empty() => error,
+                other => return other,
+            };
+            let says_unknown = |text: &&str| error.message.contains(text);
+            if !UNKNOWN_ATTRIBUTE.iter().any(says_unknown) {
+                return Err(error);
+            }
+            let listed = self.list(namespace).await.ok().flatten();
+            if !listed.is_some_and(|all| names.iter().all(|name| all.contains_key(*name))) {
+                return Err(error);
+            }
+            // On Elasticsearch the cache lasts a minute, which is longer than a pass.
+            if started.elapsed() > CACHE_LAG {
+                let message = format!("{error} The attribute is new, and will be known shortly.");
+                return Err(TemporalError::new(Fault::Unavailable, message));
+            }
+            sleep(Duration::from_millis(250).max(started.elapsed() / 4)).await;
+        }
+    }
+
     /// Elasticsearch keeps one list of attributes for the whole Service, and adds that overlap
     /// overwrite each other's. Only a store that is known to be SQL needs no turn.
     async fn turn_to_add(&self, info: Option<&GetClusterInfoResponse>) -> Vec<OwnedMutexGuard<()>> {

@@ -87,8 +87,12 @@ impl SelfHosted {
 #[async_trait]
 impl Contents for SelfHosted {
     async fn count(&self, namespace: &str, what: &Countable) -> Result<u64> {
-        self.despite_cache_lag(namespace, || self.count_once(namespace, what))
-            .await
+        let names = match what {
+            Countable::WorkflowsWith(name) => vec![name],
+            _ => Vec::new(),
+        };
+        let count = || self.despite_cache_lag(namespace, || self.count_once(namespace, what));
+        self.despite_attribute_lag(namespace, &names, count).await
     }
 
     async fn check_attributes_removable(&self) -> Result<()> {

@@ -11,7 +11,7 @@ use proto::operatorservice::v1::{
     ListNexusEndpointsRequest, UpdateNexusEndpointRequest,
 };
 
-use super::{PAGE_SIZE, SelfHosted, recognise};
+use super::{PAGE_SIZE, SelfHosted, page_of, recognise};
 use crate::grpc::{all_pages, call, optional, payload, wire};
 
 /// These are field numbers in `EndpointSpec`.
@@ -21,21 +21,23 @@ const TARGET: u32 = 3;
 impl SelfHosted {
     /// Lists the endpoints of this name, or all endpoints if the name is empty.
     async fn endpoints_named(&self, name: &str) -> Result<Vec<LiveEndpoint>> {
-        all_pages(|next_page_token| async move {
-            let request = ListNexusEndpointsRequest {
-                page_size: PAGE_SIZE,
-                next_page_token,
-                name: name.into(),
-            };
-            let page = call!(self.channel, Operator::list_nexus_endpoints, "", request).await?;
-            let endpoints = page
-                .endpoints
-                .into_iter()
-                .map(to_live)
-                .collect::<Result<_>>()?;
-            Ok((endpoints, page.next_page_token))
-        })
-        .await
+        all_pages(|token| self.page_of_endpoints(name, PAGE_SIZE, token)).await
+    }
+
+    async fn page_of_endpoints(
+        &self,
+        name: &str,
+        page_size: i32,
+        next_page_token: Vec<u8>,
+    ) -> Result<(Vec<LiveEndpoint>, Vec<u8>)> {
+        let request = ListNexusEndpointsRequest {
+            page_size,
+            next_page_token,
+            name: name.into(),
+        };
+        let page = call!(self.channel, Operator::list_nexus_endpoints, "", request).await?;
+        let endpoints = page.endpoints.into_iter().map(to_live);
+        Ok((endpoints.collect::<Result<_>>()?, page.next_page_token))
     }
 
     /// Sends a write that the server checks against the target's namespace.
@@ -77,6 +79,14 @@ impl NexusEndpoints for SelfHosted {
 
     async fn list(&self) -> Result<Vec<LiveEndpoint>> {
         self.endpoints_named("").await
+    }
+
+    async fn list_some(&self, most: usize) -> Result<Vec<LiveEndpoint>> {
+        let listed = match page_of(most) {
+            Some(size) => self.page_of_endpoints("", size, Vec::new()).await?.0,
+            None => self.list().await?,
+        };
+        Ok(listed.into_iter().take(most).collect())
     }
 
     async fn create(&self, desired: &DesiredEndpoint) -> Result<(Option<String>, Progress)> {

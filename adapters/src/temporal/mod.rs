@@ -211,6 +211,13 @@ impl Service for SelfHosted {
     }
 }
 
+/// Returns the size of a page that holds `most` items, unless no one page is that large.
+fn page_of(most: usize) -> Option<i32> {
+    i32::try_from(most)
+        .ok()
+        .filter(|size| (1..=PAGE_SIZE).contains(size))
+}
+
 /// Gives an error this fault and remedy if it has this text, as its code does not identify it.
 fn recognise(error: TemporalError, text: &str, fault: Fault, remedy: &str) -> TemporalError {
     if error.fault != Fault::Refused || !error.message.contains(text) {

@@ -17,7 +17,7 @@ use proto::workflowservice::v1::{
 };
 use tokio::time::{Instant, sleep_until};
 
-use super::{CACHE_LAG, PAGE_SIZE, SelfHosted, Workflow, recognise};
+use super::{CACHE_LAG, PAGE_SIZE, SelfHosted, Workflow, page_of, recognise};
 use crate::grpc::{all_pages, call, optional};
 
 impl SelfHosted {
@@ -39,6 +39,21 @@ impl SelfHosted {
             }
             error
         }))
+    }
+
+    async fn page_of_namespaces(
+        &self,
+        page_size: i32,
+        next_page_token: Vec<u8>,
+    ) -> Result<(Vec<LiveNamespace>, Vec<u8>)> {
+        let request = ListNamespacesRequest {
+            page_size,
+            next_page_token,
+            ..Default::default()
+        };
+        let page = call!(self.channel, Workflow::list_namespaces, "", request).await?;
+        let namespaces = page.namespaces.into_iter().map(to_live);
+        Ok((namespaces.collect(), page.next_page_token))
     }
 
     fn note_deletion(&self, name: &str) {
@@ -64,19 +79,15 @@ impl Namespaces for SelfHosted {
     }
 
     async fn list(&self) -> Result<Vec<LiveNamespace>> {
-        all_pages(|next_page_token| async move {
-            let request = ListNamespacesRequest {
-                page_size: PAGE_SIZE,
-                next_page_token,
-                ..Default::default()
-            };
-            let page = call!(self.channel, Workflow::list_namespaces, "", request).await?;
-            Ok((
-                page.namespaces.into_iter().map(to_live).collect(),
-                page.next_page_token,
-            ))
-        })
-        .await
+        all_pages(|token| self.page_of_namespaces(PAGE_SIZE, token)).await
+    }
+
+    async fn list_some(&self, most: usize) -> Result<Vec<LiveNamespace>> {
+        let listed = match page_of(most) {
+            Some(size) => self.page_of_namespaces(size, Vec::new()).await?.0,
+            None => self.list().await?,
+        };
+        Ok(listed.into_iter().take(most).collect())
     }
 
     async fn create(&self, desired: &DesiredNamespace) -> Result<Progress> {

@@ -9,7 +9,7 @@ use ports::kubernetes::KubernetesError;
 use serde_json::Value;
 
 use super::Context;
-use super::runtime::KindHandle;
+use super::runtime::{KindHandle, StatusWriter};
 
 /// Wakes a resource whenever one of its children changes.
 pub(super) fn on_change<K: Kind>(context: &Context, owners: &KindHandle<K>) {
@@ -59,8 +59,9 @@ impl From<KubernetesError> for ApplyError {
 
 impl ChildApplier<'_> {
     /// Makes no request while `cached` shows the child that `receipt` was given for.
-    pub(super) async fn apply(
+    pub(super) async fn apply<K: Kind>(
         &self,
+        owner: &StatusWriter<K>,
         desired: &Value,
         cached: &[Child],
         receipt: Option<&str>,
@@ -78,7 +79,11 @@ impl ChildApplier<'_> {
             return Ok(applied(child, None));
         }
         let live = children.get(kind, key).await?;
-        let event = match live.as_ref().map(|child| (action(child), child)) {
+        let found = live.as_ref().map(|child| (action(child), child));
+        if let None | Some((ChildAction::Update | ChildAction::TakeOver, _)) = found {
+            owner.check_current().await?;
+        }
+        let event = match found {
             None => self.event(Reason::Created, "Created"),
             Some((ChildAction::Update, _)) => self.event(Reason::Updated, "Updated"),
             Some((ChildAction::TakeOver, child)) => {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use domain::connection::{ServiceFacts, Settings};
+use domain::lifecycle::Content;
 use domain::namespace::LiveNamespace;
 use domain::nexus_endpoint::LiveEndpoint;
 use domain::problem::Problem;
@@ -15,7 +16,7 @@ use tokio::sync::Mutex;
 
 use super::batch::Batch;
 use super::shared::{Finder, Listing, PerNamespace, Reader};
-use super::workers::{Pace, Parked};
+use super::workers::Parked;
 
 pub struct Session {
     pub service: Arc<dyn Service>,
@@ -26,7 +27,6 @@ pub struct Session {
     pub(super) endpoint_finder: Finder<LiveEndpoint, TemporalError>,
     pub(super) endpoint_listing: Listing<LiveEndpoint>,
     pub(super) attribute_calls: PerNamespace<SharedAttributeCalls>,
-    pub(super) pace: Pace,
     pub(super) parked: Parked,
 }
 
@@ -36,6 +36,7 @@ pub(super) struct SharedAttributeCalls {
     pub attributes: Reader<temporal::Result<Option<Arc<Attributes>>>>,
     pub namespace_instance: Reader<temporal::Result<Option<String>>>,
     pub running_write: Reader<temporal::Result<Progress>>,
+    pub open_workflows: Reader<temporal::Result<Option<Content>>>,
     pub schedule_uses: Reader<temporal::Result<Arc<ScheduleUses>>>,
     pub listing: Listing<Option<AttributeType>>,
     /// Changes take this lock in turn, as concurrent ones in a namespace race for a column.
@@ -63,7 +64,6 @@ impl Session {
             endpoint_finder: Finder::default(),
             endpoint_listing: Listing::default(),
             attribute_calls: PerNamespace::default(),
-            pace: Pace::default(),
             parked: Parked::default(),
         })
     }

@@ -11,6 +11,7 @@ use std::process::ExitCode;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use adapters::budget::Budgets;
 use adapters::kubernetes::Cluster;
 use adapters::kubernetes::leader::Election;
 use anyhow::{Context, anyhow};
@@ -37,6 +38,7 @@ pub(crate) async fn run(options: Options) -> anyhow::Result<ExitCode> {
         cluster,
         metrics: Default::default(),
         watches: Default::default(),
+        budgets: Budgets::new(options.visibility_calls_per_second).into(),
         serves_workers: options.workers,
     };
     let ready = endpoints::start(&options, &wiring).await?;

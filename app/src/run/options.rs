@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use adapters::budget::VISIBILITY_CALLS_PER_SECOND;
 use adapters::http::BindAddress;
 use clap::ValueEnum;
 use tracing::level_filters::LevelFilter;
@@ -35,6 +36,11 @@ pub(crate) struct Options {
     /// on that worker again
     #[arg(long, default_value = "5m", value_parser = period, value_name = "DURATION")]
     pub contest_quiet_period: Duration,
+
+    /// How many visibility calls to make in a second to one Temporal namespace, whose application
+    /// shares Temporal's limit on them
+    #[arg(long, default_value_t = VISIBILITY_CALLS_PER_SECOND, value_parser = clap::value_parser!(u16).range(1..), value_name = "CALLS")]
+    pub visibility_calls_per_second: u16,
 
     /// Whether to serve the kinds of temporal.io; turn it off beside Temporal's worker controller
     #[arg(long, default_value_t = true, action = clap::ArgAction::Set, value_name = "BOOL")]

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use adapters::budget::Budgets;
 use adapters::kubernetes::watch::Watches;
 use adapters::kubernetes::{
     Cluster, KubeChildren, KubeDeployments, KubeEvents, KubeSecrets, KubeStore,
@@ -17,6 +18,7 @@ use crate::reconcile::stores::{StoreSource, Stores};
 pub(super) struct Wiring {
     pub cluster: Cluster,
     pub metrics: Arc<Metrics>,
+    pub budgets: Arc<Budgets>,
     pub watches: Watches,
     /// If this is false, nothing of `temporal.io` is watched, so its stores stay empty.
     pub serves_workers: bool,
@@ -43,6 +45,7 @@ impl Wiring {
             children: KubeChildren::new(&self.cluster),
             connector: Arc::new(GrpcConnector {
                 metrics: self.metrics.clone(),
+                budgets: self.budgets.clone(),
                 ..Default::default()
             }),
         }

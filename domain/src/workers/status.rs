@@ -191,6 +191,12 @@ pub enum WaitingFor {
 }
 
 impl WorkerDeploymentStatus {
+    /// Whether a rollout waits for something that only a call to Temporal can show or do.
+    pub fn is_mid_rollout(&self) -> bool {
+        use WaitingFor::{Gate, Pause, Pollers, Routing};
+        matches!(self.waiting_for, Some(Pollers | Gate | Pause | Routing))
+    }
+
     pub fn versions(&self) -> impl Iterator<Item = &VersionReport> {
         self.target_version
             .iter()

@@ -67,7 +67,7 @@ pub async fn small() -> f64 {
     report(
         "Time to converge 500 objects",
         against_floor(took, floor),
-        "1.25 times",
+        "1.2 times",
     );
     at_rest(last.unwrap(), 500, "30 MiB", "35").await;
     let script = floor::script_time_per_object().await * 500;

@@ -1,12 +1,16 @@
 //! Measures the operator on real servers, against a bare client in the same run.
 //! docs/performance.md gives the method. Name parts on the command line to run only those.
 
+mod connections;
 mod converge;
 mod cpu;
+mod fairness;
 mod fleet;
 mod floor;
 mod idle;
 mod probe;
+mod release;
+mod schedules;
 mod wake;
 mod workers;
 
@@ -27,6 +31,24 @@ async fn main() {
     }
     if wanted("workers") {
         workers::measure().await;
+    }
+    if wanted("queue") {
+        fairness::behind_creates().await;
+    }
+    if wanted("hung") {
+        fairness::beside_a_hung_namespace().await;
+    }
+    if wanted("limit") {
+        fairness::under_a_read_limit().await;
+    }
+    if wanted("release") {
+        release::measure().await;
+    }
+    if wanted("schedules") {
+        schedules::measure().await;
+    }
+    if wanted("connections") {
+        connections::measure().await;
     }
     if wanted("500") || wanted("5000") {
         let ratio = converge::small().await;

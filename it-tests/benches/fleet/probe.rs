@@ -17,11 +17,11 @@ impl Probe {
     pub async fn start(cluster: &Cluster, flags: &[&str]) -> Self {
         let address = format!("127.0.0.1:{}", free_port());
         let metrics = format!("--metrics-bind-address={address}");
-        let operator = Operator::start_on(
-            cluster,
-            &[&[&metrics, "--resync-period=24h"], flags].concat(),
-        )
-        .await;
+        let mut args = [&[metrics.as_str()], flags].concat();
+        if !flags.iter().any(|flag| flag.starts_with("--resync-period")) {
+            args.push("--resync-period=24h");
+        }
+        let operator = Operator::start_on(cluster, &args).await;
         Self {
             operator,
             started: Timestamp::now(),
@@ -67,12 +67,27 @@ impl Probe {
         moment.duration_since(self.started).unsigned_abs()
     }
 
+    /// Counts the calls to Temporal so far that have these labels.
+    pub async fn calls(&self, labels: &[(&str, &str)]) -> f64 {
+        let samples = self.wait("resources", &[], 0).await;
+        // An empty sum is a negative zero.
+        (samples.sum("temporal_operator_temporal_calls_total", labels)).abs()
+    }
+
     pub fn resident_mib(&self) -> f64 {
+        self.mib("VmRSS:")
+    }
+
+    pub fn peak_mib(&self) -> f64 {
+        self.mib("VmHWM:")
+    }
+
+    fn mib(&self, field: &str) -> f64 {
         let status =
             std::fs::read_to_string(format!("/proc/{}/status", self.operator.pid())).unwrap();
         let line = status
             .lines()
-            .find_map(|line| line.strip_prefix("VmRSS:"))
+            .find_map(|line| line.strip_prefix(field))
             .unwrap();
         line.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
     }

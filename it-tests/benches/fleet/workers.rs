@@ -16,7 +16,7 @@ const POLL: Duration = Duration::from_secs(10);
 const POLLS: u32 = 6;
 
 /// With no pods to run, a version is settled once it is current.
-fn worker(name: &str) -> Manifest {
+pub fn worker(name: &str) -> Manifest {
     let container = json!({
         "name": "worker",
         "image": "localhost/orders:v1",
@@ -33,6 +33,13 @@ fn worker(name: &str) -> Manifest {
             "rollout": { "strategy": "AllAtOnce" },
             "template": { "spec": { "containers": [container] } },
         },
+    }))
+}
+
+pub fn worker_connection(address: &str) -> Manifest {
+    Manifest(json!({
+        "apiVersion": "temporal.io/v1alpha1", "kind": "TemporalConnection", "metadata": { "name": "workers" },
+        "spec": { "hostPort": address },
     }))
 }
 
@@ -57,10 +64,7 @@ pub async fn measure() {
     futures::stream::iter(&names)
         .for_each_concurrent(4, promote)
         .await;
-    let connection = Manifest(json!({
-        "apiVersion": "temporal.io/v1alpha1", "kind": "TemporalConnection", "metadata": { "name": "workers" },
-        "spec": { "hostPort": temporal.address() },
-    }));
+    let connection = worker_connection(temporal.address());
     apply_all(
         &scope,
         names.iter().map(|name| worker(name)).chain([connection]),

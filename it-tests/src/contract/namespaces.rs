@@ -33,6 +33,8 @@ pub(super) async fn create_and_update(subject: &Subject<'_>) -> String {
         port.list().await.unwrap().contains(&created),
         "a listing says what a lookup does"
     );
+    assert_eq!(port.list_some(1).await.unwrap().len(), 1);
+    assert!(port.list_some(5_000).await.unwrap().contains(&created));
 
     let rival = subject.new_namespace(&name);
     assert_eq!(

@@ -55,6 +55,7 @@ struct State {
     to_withhold: BTreeSet<String>,
     withheld: BTreeSet<String>,
     overlaps: BTreeMap<String, Overlap>,
+    hung_namespace: Option<String>,
 }
 
 #[derive(Default)]
@@ -121,6 +122,11 @@ impl Gateway {
     /// From now on, forwards `method` and never passes the server's answer back.
     pub fn withhold(&self, method: &str) {
         self.state.lock().to_withhold.insert(method.to_owned());
+    }
+
+    /// From now on, a call on behalf of this Temporal namespace is not forwarded, counted or answered.
+    pub fn hang_namespace(&self, namespace: &str) {
+        self.state.lock().hung_namespace = Some(namespace.to_owned());
     }
 
     /// Whether the server has answered a call of `method` that its caller still waits for.
@@ -211,6 +217,11 @@ impl Proxy {
     ) -> Result<http::Response<Body>, Status> {
         let path = request.uri().path().to_owned();
         let method = path.rsplit('/').next().unwrap_or_default();
+        let hung = self.state.lock().hung_namespace.clone();
+        let namespace = request.headers().get("temporal-namespace");
+        if hung.is_some_and(|hung| namespace.is_some_and(|named| *named == hung)) {
+            std::future::pending::<()>().await;
+        }
         self.admit(method, &request)?;
         let target = format!("http://{}{path}", self.upstream);
         *request.uri_mut() = target.parse().expect("a valid upstream address");

@@ -27,6 +27,12 @@ pub const FAST_VERSIONING: [&str; 5] = [
     r#"history.workflowIdReuseMinimalInterval="0s""#,
 ];
 
+/// The dev server turns off a cache and raises a limit that every other server has.
+const AS_IN_PRODUCTION: [&str; 2] = [
+    "system.forceSearchAttributesCacheRefreshOnRead=false",
+    "frontend.namespaceRPS.visibility=10",
+];
+
 pub struct Temporal {
     server: Server,
     address: String,
@@ -60,6 +66,7 @@ impl Temporal {
         args.push("--sqlite-pragma=journal_mode=WAL".to_owned());
         let settings: BTreeMap<&str, &str> = FAST_VERSIONING
             .iter()
+            .chain(&AS_IN_PRODUCTION)
             .chain(dynamic_config)
             .map(|entry| entry.split_once('=').expect("key=JSON"))
             .collect();

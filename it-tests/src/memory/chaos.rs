@@ -57,7 +57,10 @@ pub struct Chaos {
     /// Signalled when the operator's process is to die.
     pub crashed: Notify,
     after_write: Mutex<Option<Arc<dyn Fn() + Send + Sync>>>,
+    delay: Mutex<Option<Delay>>,
 }
+
+type Delay = Box<dyn Fn(&str) -> Duration + Send + Sync>;
 
 pub struct State {
     pub plan: Plan,
@@ -87,6 +90,7 @@ impl Chaos {
             state: Mutex::new(state),
             crashed: Notify::new(),
             after_write: Mutex::default(),
+            delay: Mutex::default(),
         })
     }
 
@@ -108,6 +112,16 @@ impl Chaos {
         *self.after_write.lock() = Some(Arc::new(hook));
     }
 
+    /// `hook` is given the label of each call as it starts, and says how much longer it takes.
+    pub fn delay_calls(&self, hook: impl Fn(&str) -> Duration + Send + Sync + 'static) {
+        *self.delay.lock() = Some(Box::new(hook));
+    }
+
+    /// No watch delivers an event for this long.
+    pub fn silence_watches(&self, time: Duration) {
+        self.state().watches_lag_until = Instant::now() + time;
+    }
+
     pub(super) async fn call<T, E>(
         &self,
         incarnation: usize,
@@ -116,7 +130,8 @@ impl Chaos {
         perform: impl FnOnce() -> Result<T, E>,
     ) -> Result<Result<T, E>, Injected> {
         let latency = self.state().random.u64(1..5);
-        sleep(Duration::from_millis(latency)).await;
+        let delay = self.delay.lock().as_ref().map(|hook| hook(&label()));
+        sleep(Duration::from_millis(latency) + delay.unwrap_or_default()).await;
         if self.state().incarnation != incarnation {
             return std::future::pending().await;
         }

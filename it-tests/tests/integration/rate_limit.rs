@@ -1,13 +1,15 @@
-//! The self-hosted adapter queues for the rate limit that Temporal's namespace writes share.
+//! The self-hosted adapter keeps to Temporal's rate limits.
 
 use adapters::GrpcConnector;
 use domain::connection::Settings;
 use domain::duration::DAY;
+use domain::lifecycle::Countable;
 use domain::namespace::DesiredNamespace;
 use domain::search_attribute::AttributeType;
 use futures::future::try_join_all;
+use futures::{StreamExt, stream};
 use it_tests::harness::{Gateway, Security, Temporal};
-use ports::temporal::Connector;
+use ports::temporal::{Connector, Scope};
 
 #[tokio::test]
 async fn each_write_under_the_limit_goes_eight_at_a_time() {
@@ -54,4 +56,43 @@ async fn each_write_under_the_limit_goes_eight_at_a_time() {
         most.iter().all(|(_, most)| (2..=8).contains(most)),
         "{most:?}"
     );
+}
+
+#[tokio::test]
+async fn reads_slow_down_to_a_namespaces_limit_and_connections_share_its_visibility_budget() {
+    adapters::install_crypto_provider();
+    let limit = "frontend.globalNamespaceWorkerDeploymentReadRPS=4";
+    let temporal = Temporal::with_config(&[limit]).await;
+    let gateway = Gateway::start(temporal.address(), Security::Plain).await;
+    let settings = Settings {
+        address: gateway.address().into(),
+        ..temporal.settings()
+    };
+    let connector = GrpcConnector::default();
+    let services = [(); 2].map(|()| connector.open(&settings).unwrap());
+    let at = Scope {
+        namespace: "default",
+        name: "orders",
+        identity: "",
+    };
+    let describe = async |number: usize| {
+        let workers = services[number % 2].workers().unwrap();
+        assert_eq!(workers.describe(at).await, Ok(None));
+    };
+    let count = async |number: usize| {
+        let contents = services[number % 2].contents();
+        contents.count("default", &Countable::Workflows).await
+    };
+    let describes = stream::iter(0..50).for_each_concurrent(4, describe);
+    let started = std::time::Instant::now();
+    let counts = async {
+        try_join_all((0..16).map(count)).await.unwrap();
+        started.elapsed()
+    };
+    let ((), counts_took) = tokio::join!(describes, counts);
+
+    // With retries alone, nearly every call would be refused at least once.
+    let refused = gateway.calls("DescribeWorkerDeployment") - 50;
+    assert!(refused <= 25, "{refused}");
+    assert!(counts_took.as_secs_f64() > 5.9, "{counts_took:?}");
 }

@@ -4,5 +4,6 @@
 
 mod base;
 mod engine;
+mod fairness;
 mod objects;
 mod workers;

@@ -69,6 +69,11 @@ pub trait Namespaces: Send + Sync {
     /// Returns the namespaces of every page. If one page fails, the whole call fails.
     async fn list(&self) -> Result<Vec<LiveNamespace>>;
 
+    /// Returns any `most` of the namespaces, or all of them if there are no more.
+    async fn list_some(&self, most: usize) -> Result<Vec<LiveNamespace>> {
+        Ok(self.list().await?.into_iter().take(most).collect())
+    }
+
     /// Fails as `AlreadyExists` if the name is taken.
     async fn create(&self, desired: &DesiredNamespace) -> Result<Progress>;
 
@@ -111,6 +116,11 @@ pub trait NexusEndpoints: Send + Sync {
 
     /// Returns the endpoints of every page. If one page fails, the whole call fails.
     async fn list(&self) -> Result<Vec<LiveEndpoint>>;
+
+    /// Returns any `most` of the endpoints, or all of them if there are no more.
+    async fn list_some(&self, most: usize) -> Result<Vec<LiveEndpoint>> {
+        Ok(self.list().await?.into_iter().take(most).collect())
+    }
 
     /// Also returns the new ID, once the write has started. Fails as `AlreadyExists` if the name is
     /// taken, and as `NotFound` if the target namespace is absent.

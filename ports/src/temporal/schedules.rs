@@ -18,6 +18,7 @@ pub trait Schedules: Send + Sync {
 
     /// Fails as `AlreadyExists` if the ID is taken, as `NotFound` if the namespace is absent, and
     /// as `Refused` if it lacks a search attribute that is used. It sends `desired.extras` too.
+    /// Like `update`, it waits for an attribute that the namespace has only just gained.
     async fn create(&self, desired: &DesiredSchedule) -> Result<()>;
 
     /// Keeps the memo, the marker, the extras and whatever `desired.over(live)` does not change.

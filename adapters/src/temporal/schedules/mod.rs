@@ -125,7 +125,8 @@ impl Schedules for SelfHosted {
                 request.clone()
             )
         };
-        self.despite_cache_lag(namespace, send)
+        let send = || self.despite_cache_lag(namespace, send);
+        self.despite_attribute_lag(namespace, &attribute_names(desired), send)
             .await
             .map(drop)
             .map_err(explain)
@@ -147,13 +148,16 @@ impl Schedules for SelfHosted {
                 .map(|wanted| values::attributes_to_wire(wanted, &live.attributes)),
             memo: None,
         };
-        let sent = call!(
-            self.channel,
-            Workflow::update_schedule,
-            &desired.id.namespace,
-            request
-        )
-        .await;
+        let (namespace, names) = (&desired.id.namespace, attribute_names(desired));
+        let send = || {
+            call!(
+                self.channel,
+                Workflow::update_schedule,
+                namespace,
+                request.clone()
+            )
+        };
+        let sent = self.despite_attribute_lag(namespace, &names, send).await;
         sent.map(drop).map_err(|error| match error.fault {
             Fault::NotFound => TemporalError {
                 fault: Fault::Stale,
@@ -184,6 +188,11 @@ impl Schedules for SelfHosted {
         .await;
         sent.map(drop).map_err(explain)
     }
+}
+
+fn attribute_names(desired: &DesiredSchedule) -> Vec<&String> {
+    let own = desired.attributes.iter().flat_map(|own| own.keys());
+    own.chain(desired.workflow.attributes.keys()).collect()
 }
 
 fn explain(error: TemporalError) -> TemporalError {

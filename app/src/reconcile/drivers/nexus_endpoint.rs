@@ -3,13 +3,14 @@ use domain::lifecycle::ObjectId;
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint, NexusEndpoint};
 use ports::temporal::{Progress, Result};
 
-use crate::reconcile::lifecycle::Driver;
-use crate::reconcile::resync::Round;
+use crate::reconcile::lifecycle::{Driver, ListScope};
 use crate::reconcile::sessions::Session;
 use crate::reconcile::shared::Listed;
 
 #[async_trait]
 impl Driver for NexusEndpoint {
+    const IS_LISTED: bool = true;
+
     async fn find(session: &Session, id: &ObjectId) -> Result<Option<LiveEndpoint>> {
         let (port, name) = (session.service.endpoints(), &id.name);
         let finder = &session.endpoint_finder;
@@ -33,13 +34,11 @@ impl Driver for NexusEndpoint {
         Self::find(session, id).await
     }
 
-    async fn listed(
-        session: &Session,
-        id: &ObjectId,
-        round: Round,
-    ) -> Option<Listed<LiveEndpoint>> {
+    async fn listed(scope: &ListScope<'_>, id: &ObjectId) -> Option<Listed<LiveEndpoint>> {
+        let ListScope { session, round, .. } = *scope;
         let list = async {
-            let all = session.service.endpoints().list().await.ok()?;
+            let most = scope.entries_for::<Self>();
+            let all = session.service.endpoints().list_some(most).await.ok()?;
             // Only an update needs the encoded spec, and no update is made from a listing.
             let slim = |live| LiveEndpoint {
                 encoded: Vec::new(),

@@ -17,7 +17,7 @@ use ports::temporal::{Fault, Progress};
 use super::dependencies::{self, Dependencies, RECENT};
 use super::handle::ObjectHandle;
 use super::state::KindState;
-use super::{Driver, namesakes};
+use super::{Driver, ListScope, namesakes};
 use crate::reconcile::queue::{Lane, Trigger};
 use crate::reconcile::runtime::{Halt, Report, StatusWriter};
 use crate::reconcile::{Context, faults};
@@ -50,14 +50,22 @@ pub(super) async fn apply<K: Driver>(
     let desired = K::desire(spec, &object.placement)?;
     object.await_operation(&mut writer.status).await?;
     let mut tries = 1;
-    loop {
-        match converge(state, writer, &object, &desired).await {
-            Err(Halt::Problem(problem)) if problem.reason == Reason::Conflict && tries < TRIES => {
+    let reason = loop {
+        let is_last_try = tries == TRIES;
+        match converge(state, writer, &object, &desired, is_last_try).await {
+            Err(Halt::Problem(problem)) if problem.reason == Reason::Conflict && !is_last_try => {
                 tries += 1;
             }
-            result => return Ok(success::<K>(context, &writer.status, result?)),
+            result => break result?,
         }
+    };
+    let mut report = success::<K>(context, &writer.status, reason);
+    // An update that has come undone by its second look would otherwise be sent every few seconds.
+    let was_updated = resource.status.conditions.has_ready_reason(Reason::Updated);
+    if was_updated && reason == Reason::Updated && writer.trigger == Trigger::Due {
+        report.retry = Retry::Resync;
     }
+    Ok(report)
 }
 
 fn success<K: Driver>(context: &Context, status: &K::Status, reason: Reason) -> Report {
@@ -80,7 +88,7 @@ async fn listing_proves_rest<K: Driver>(
 ) -> bool {
     let (resyncs, stored) = (&state.context.resyncs, &resource.status);
     let is_settled = stored.conditions.has_ready_reason(Reason::Reconciled);
-    if !is_settled || resource.verdict() != Verdict::Ready {
+    if !K::IS_LISTED || !is_settled || resource.verdict() != Verdict::Ready {
         return false;
     }
     // The Connection's own pass asks the Service who it is in each round.
@@ -88,9 +96,14 @@ async fn listing_proves_rest<K: Driver>(
     let Ok(object) = ObjectHandle::open(state, resource, spec, dependencies, age).await else {
         return false;
     };
-    let connection = ConnectionId::shared(dependencies.connection.meta.key.clone());
-    let round = resyncs.round(&Lane::Connection(connection));
-    let Some(listed) = K::listed(&object.session, &object.id, round).await else {
+    let connection = &dependencies.connection.meta.key;
+    let scope = ListScope {
+        context: &state.context,
+        session: &object.session,
+        connection,
+        round: resyncs.round(&Lane::Connection(ConnectionId::shared(connection.clone()))),
+    };
+    let Some(listed) = K::listed(&scope, &object.id).await else {
         return false;
     };
     let claim = placed_claim(&object).await;
@@ -150,6 +163,7 @@ async fn converge<K: Driver>(
     writer: &mut StatusWriter<K>,
     object: &ObjectHandle<'_, K>,
     desired: &K::Desired,
+    is_last_try: bool,
 ) -> Result<Reason, Halt> {
     let found = object.observe(&writer.status).await?;
     if found.is_none() {
@@ -178,12 +192,20 @@ async fn converge<K: Driver>(
         Creation::AsDeclared => (None, None),
         Creation::Amended { desired, warning } => (Some(desired), warning),
     };
+    // A status write succeeds only on a resource that is current, so it saves asking.
+    let is_known_current = writer.status != writer.stored().status;
     writer.save().await?;
     drop(lock);
+    if matches!(decision, Decision::Update(_)) {
+        object.check_not_held_back(Verb::Update).await?;
+    }
+    if decision != Decision::Rest && !is_known_current {
+        writer.check_current().await?;
+    }
 
     match (decision, found) {
         (Decision::Update(changes), Some((live, _))) => {
-            update(writer, object, desired, &live, &changes).await?;
+            update(writer, object, desired, &live, &changes, is_last_try).await?;
             Ok(Reason::Updated)
         }
         (Decision::Create, _) => {
@@ -195,6 +217,7 @@ async fn converge<K: Driver>(
         (Decision::Rest, Some((live, _)))
             if has_inherited_marker::<K>(object.spec, &live, &writer.status.claim) =>
         {
+            writer.check_current().await?;
             renew_marker(object, &live, &mut writer.status).await?;
             Ok(at_rest)
         }
@@ -305,12 +328,17 @@ async fn update<K: Driver>(
     desired: &K::Desired,
     live: &K::Live,
     changes: &Changes,
+    is_last_try: bool,
 ) -> Result<(), Problem> {
-    object.check_not_held_back(Verb::Update).await?;
     let written = K::update(&object.session, desired, live).await;
     let outcome = object.check_written(Verb::Update, written, &mut writer.status);
     if outcome.is_ok() {
-        read_back(Verb::Update, object, desired, &mut writer.status).await?;
+        match read_back(Verb::Update, object, desired, &mut writer.status).await {
+            Err(problem) if problem.reason == Reason::Conflict && is_last_try => {
+                return Err(object.note_unapplied(problem).await);
+            }
+            read => read?,
+        }
     }
     // The pass that awaits an operation no longer knows its changes, so they are announced now.
     if outcome.is_ok() || writer.status.operation.is_some() {

@@ -10,9 +10,10 @@ use domain::lifecycle::ownership_event;
 use domain::problem::Retry;
 use domain::reason::Reason;
 use domain::resource::{Key, Resource};
+use ports::work::WorkClass;
 
 use super::state::KindState;
-use super::{Driver, apply, cleanup, orphan, triggers};
+use super::{Driver, apply, cleanup, dependencies, orphan, triggers};
 use crate::reconcile::Context;
 use crate::reconcile::queue::{Lane, Trigger};
 use crate::reconcile::runtime::{Cleanup, Controller, Halt, KindHandle, Report, StatusWriter};
@@ -33,6 +34,7 @@ impl<K: Driver> Controller for ObjectController<K> {
     const PAUSE_STOPS_CLEANUP: bool = false;
     const WAY_OUT: Option<&'static str> =
         Some("To let the resource go and leave the object, set spec.deletionPolicy to Orphan.");
+    const SPREADS_RESYNCS: bool = !K::IS_LISTED;
 
     fn new(context: Arc<Context>) -> Self {
         Self {
@@ -51,6 +53,30 @@ impl<K: Driver> Controller for ObjectController<K> {
         let connection = spec.map_or("", |spec| K::common(spec).connection);
         let key = resource.meta.key.sibling(connection);
         self.state.context.connections.lane::<K>(&key)
+    }
+
+    fn temporal_namespace(&self, resource: &Resource<K>) -> Option<String> {
+        let (meta, spec) = (&resource.meta, resource.spec.as_ref().ok()?);
+        let (stores, parent) = (&self.state.context.stores, K::common(spec).namespace);
+        let parent = dependencies::temporal_name(stores, &meta.key, parent);
+        parent.or_else(|| Some(K::object_name(meta, spec).to_owned()))
+    }
+
+    fn class(&self, resource: &Resource<K>, trigger: Trigger) -> WorkClass {
+        let (status, is_deleted) = (&resource.status, resource.meta.deleting);
+        match trigger {
+            Trigger::Changed if is_deleted || status.claim.is_established() => WorkClass::Edit,
+            Trigger::Changed => WorkClass::Create,
+            Trigger::Due if status.conditions.has_ready_reason(Reason::OperationPending) => {
+                WorkClass::Retry
+            }
+            Trigger::Due if is_deleted => WorkClass::Deadline,
+            // The second look at a new object can wait until the others have been made.
+            Trigger::Due if status.conditions.has_ready_reason(Reason::Created) => {
+                WorkClass::Create
+            }
+            Trigger::Due => WorkClass::Resync,
+        }
     }
 
     async fn apply(&self, writer: &mut StatusWriter<K>) -> Result<Report, Halt> {
@@ -74,10 +100,6 @@ impl<K: Driver> Controller for ObjectController<K> {
 
     fn events(before: &Resource<K>, after: &Resource<K>) -> Vec<Event> {
         Vec::from_iter(ownership_event(before, after))
-    }
-
-    fn is_urgent(&self, key: &Key) -> bool {
-        self.state.heir_waits.is_waiting(key)
     }
 
     fn forget(&self, key: &Key) {

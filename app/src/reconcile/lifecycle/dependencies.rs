@@ -87,7 +87,11 @@ pub(super) async fn identify(session: &Session, age: Duration) -> Result<Service
     facts.map_err(|error| faults::problem(Verb::Describe, "the Service's identity", &error))
 }
 
-fn temporal_name(stores: &Stores, beside: &Key, namespace_ref: Option<&str>) -> Option<String> {
+pub(super) fn temporal_name(
+    stores: &Stores,
+    beside: &Key,
+    namespace_ref: Option<&str>,
+) -> Option<String> {
     let name = namespace_ref?;
     declared_name(stores, &beside.sibling(name)).or_else(|| Some(name.to_owned()))
 }

@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use domain::connection::ServiceId;
 use domain::lifecycle::{Managed, Marker, ObjectId, Survey, Verb};
 use domain::problem::Problem;
+use domain::resource::{Key, Lookup};
 use ports::temporal::{Progress, Result, TemporalError};
 
 use crate::reconcile::resync::Round;
@@ -22,11 +23,34 @@ pub struct SurveyScope<'a> {
     pub purges: bool,
 }
 
+/// A listing is worth its cost for a Connection that uses at least one in this many of its entries.
+const ENTRIES_FOR_EACH_USER: usize = 8;
+
+/// One resync of one Connection, whose passes share their listings.
+pub struct ListScope<'a> {
+    pub context: &'a Context,
+    pub session: &'a Session,
+    pub connection: &'a Key,
+    pub round: Round,
+}
+
+impl ListScope<'_> {
+    /// Returns how many entries the Connection's resources of this kind justify in a listing. Without
+    /// such a bound, each of many Connections to one Service would hold the objects of all.
+    pub(crate) fn entries_for<K: Stored>(&self) -> usize {
+        let lookup = Lookup::connection(self.connection.clone());
+        self.context.stores.of::<K>().find(&lookup).len() * ENTRIES_FOR_EACH_USER
+    }
+}
+
 /// A kind must implement `find`, `create`, `update` and `delete`.
 #[async_trait]
 pub trait Driver: Managed + Stored {
     /// Whether `set_marker` and `clear_marker` change the object's owner marker.
     const CAN_CHANGE_MARKER: bool = false;
+
+    /// Whether the kind implements `listed`.
+    const IS_LISTED: bool = false;
 
     /// Reads the object. The read starts after this call does, though other passes may share it.
     async fn find(session: &Session, id: &ObjectId) -> Result<Option<Self::Live>>;
@@ -73,7 +97,8 @@ pub trait Driver: Managed + Stored {
     }
 
     /// Returns the object from this round's shared listing, if the kind's list has every field.
-    async fn listed(_: &Session, _: &ObjectId, _: Round) -> Option<Listed<Self::Live>> {
+    /// An object that the listing lacks is read by itself.
+    async fn listed(_: &ListScope<'_>, _: &ObjectId) -> Option<Listed<Self::Live>> {
         None
     }
 

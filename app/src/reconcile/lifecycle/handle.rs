@@ -146,6 +146,21 @@ impl<'a, K: Driver> ObjectHandle<'a, K> {
         problem
     }
 
+    /// Holds back an update that Temporal accepts each time, and stores differently each time.
+    pub(super) async fn note_unapplied(&self, unapplied: Problem) -> Problem {
+        let message = format!(
+            "{unapplied} Either the Service stores that value differently, or another client keeps \
+             changing it. Put the value that Temporal shows into the spec, or stop that client.",
+            unapplied = unapplied.message
+        );
+        let problem = Problem::persistent(Verb::Update.failure(), message);
+        let circumstances = K::circumstances(&self.session, &self.id).await;
+        let key = &self.resource.meta.key;
+        self.refusals
+            .note(key, Verb::Update, &problem, circumstances);
+        problem
+    }
+
     /// Fails with the recent refusal of this write, unless its circumstances have changed since.
     pub(super) async fn check_not_held_back(&self, verb: Verb) -> Result<(), Problem> {
         if let Some((problem, then)) = self.refusals.in_force(&self.resource.meta.key, verb)

@@ -16,5 +16,5 @@ mod triggers;
 mod waits;
 
 pub(crate) use self::controller::ObjectController;
-pub(crate) use self::driver::SurveyScope;
 pub use self::driver::{Driver, read};
+pub(crate) use self::driver::{ListScope, SurveyScope};

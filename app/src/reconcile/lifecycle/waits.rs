@@ -34,11 +34,6 @@ impl HeirWaits {
         until.map(|until| until - now)
     }
 
-    pub(super) fn is_waiting(&self, key: &Key) -> bool {
-        let waits = self.0.lock();
-        waits.get(key).is_some_and(|wait| wait.until.is_some())
-    }
-
     pub(super) fn forget(&self, key: &Key) {
         self.0.lock().remove(key);
     }

@@ -44,6 +44,7 @@ pub(super) async fn follow_policy(
                 writer.save().await?;
             }
             DiskAction::SetPolicy { uid, patch } => {
+                writer.check_current().await?;
                 let kind = objects::stateful_sets();
                 let patched = children.amend(&kind, &key, &uid, patch).await;
                 patched.map_err(policy_not_kept)?;
@@ -53,6 +54,7 @@ pub(super) async fn follow_policy(
                 return Err(Problem::transient(Reason::WaitingForPods, message).into());
             }
             DiskAction::FreeClaims { uid } => {
+                writer.check_current().await?;
                 let labels = objects::selector(&key.name);
                 let freed = children.disown_claims(&key.namespace, &labels, &uid).await;
                 freed.map_err(policy_not_kept)?;

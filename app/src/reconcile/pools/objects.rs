@@ -9,9 +9,9 @@ use domain::workers::pool::spec::WorkerPoolSpec;
 use domain::workers::pool::{WorkerPool, objects};
 use serde_json::Value;
 
-use super::{Pool, Writer, ownership, service};
+use super::{Writer, ownership, service};
 use crate::reconcile::Context;
-use crate::reconcile::children::{ApplyError, ChildApplier};
+use crate::reconcile::children::{Applied, ApplyError, ChildApplier};
 use crate::reconcile::runtime::Halt;
 use crate::reconcile::workers::imports::read_imports;
 use domain::workers::pool::service::PoolService;
@@ -39,34 +39,36 @@ pub(super) async fn apply(
     };
     service::follow(context, writer, &found, place, cached_sets.first()).await?;
     let service = objects::service(&pool);
-    let receipt = &mut writer.status.service_hash;
-    apply_child(
+    let receipt = writer.status.service_hash.as_deref();
+    let applied = apply_child(
         context,
-        &pool,
+        writer,
         &services,
         &service,
         &cached_services,
         receipt,
-    )
-    .await?;
+    );
+    writer.status.service_hash = Some(applied.await?.receipt);
 
     let imports = read_imports(&*context.secrets, key, &spec.template, connection).await;
     let imports = imports.map_err(|why| not_applied(&sets, key, why))?;
     let template = objects::pod_template(key, spec, connection, &imports, cached_sets.first());
     let set = objects::stateful_set(&pool, spec, &template);
-    let receipt = &mut writer.status.stateful_set_hash;
-    let child = apply_child(context, &pool, &sets, &set, &cached_sets, receipt).await?;
-    Ok(LiveSet::of(&child))
+    let receipt = writer.status.stateful_set_hash.as_deref();
+    let applied = apply_child(context, writer, &sets, &set, &cached_sets, receipt).await?;
+    writer.status.stateful_set_hash = Some(applied.receipt);
+    Ok(LiveSet::of(&applied.child))
 }
 
 async fn apply_child(
     context: &Context,
-    pool: &Pool,
+    writer: &Writer,
     kind: &ApiKind,
     desired: &Value,
     cached: &[Child],
-    receipt: &mut Option<String>,
-) -> Result<Child, Problem> {
+    receipt: Option<&str>,
+) -> Result<Applied, Problem> {
+    let pool = &*writer.resource;
     let key = &pool.meta.key;
     let applier = ChildApplier {
         children: &*context.children,
@@ -75,8 +77,8 @@ async fn apply_child(
         provenance: &|child| objects::provenance(pool, child),
     };
     let named = format!("{} {}", kind.kind, key.name);
-    let applied = applier.apply(desired, cached, receipt.as_deref()).await;
-    let applied = applied.map_err(|error| match error {
+    let applied = applier.apply(writer, desired, cached, receipt).await;
+    let mut applied = applied.map_err(|error| match error {
         ApplyError::NameTaken => Problem::transient(
             Reason::NameTaken,
             format!("{named} is not this pool's, and is left alone. Delete it, or give the pool another name."),
@@ -87,9 +89,8 @@ async fn apply_child(
         ),
         ApplyError::Kubernetes { error, .. } => not_applied(kind, key, error),
     })?;
-    *receipt = Some(applied.receipt);
-    if let Some(event) = applied.event {
+    if let Some(event) = applied.event.take() {
         context.events.publish(&pool.reference(), event).await;
     }
-    Ok(applied.child)
+    Ok(applied)
 }

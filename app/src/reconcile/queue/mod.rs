@@ -1,8 +1,10 @@
 //! Runs passes: never two at once for one resource, and a bounded number for each Connection.
 //!
 //! kube's controller has one bound for all, which a dead Connection would fill. Here a resource
-//! waits in its Connection's lane, where it holds nothing that another Connection needs.
+//! waits in its Connection's lane, where it holds nothing that another Connection needs. Within
+//! the lane, each class of work has a bound of its own, and no Temporal namespace can fill that.
 
+mod lane;
 mod state;
 
 use std::sync::Arc;
@@ -13,26 +15,27 @@ use domain::reason::Reason;
 use domain::resource::Key;
 use ports::Telemetry;
 use ports::kubernetes::KubernetesError;
+use ports::work::WorkClass;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
+pub(crate) use self::lane::Lane;
 use self::state::QueueState;
-pub(crate) use self::state::{Lane, Trigger};
+pub(crate) use self::state::{Seat, Trigger};
 use super::resync::ResyncSchedule;
 
 #[async_trait]
 pub trait Reconciler: Send + Sync {
     fn kind(&self) -> &'static str;
 
-    fn lane(&self, key: &Key) -> Lane;
+    /// Returns where a pass with this trigger waits. The queue itself knows which are retries.
+    fn seat(&self, key: &Key, trigger: Trigger) -> Seat;
 
-    /// Whether the pass that is due now carries on with a change, and so goes before resyncs.
-    fn is_urgent(&self, _key: &Key) -> bool {
-        false
-    }
+    /// Whether each resource resyncs at a moment of its own, and not together with its lane.
+    fn spreads_resyncs(&self) -> bool;
 
     /// Runs one pass. It is also called after a resource has gone, so that its state can be freed.
     async fn reconcile(&self, key: &Key, trigger: Trigger) -> Outcome;
@@ -107,33 +110,27 @@ impl Queue {
         telemetry: Arc<dyn Telemetry>,
         stop: CancellationToken,
     ) -> anyhow::Result<()> {
-        let mut state = QueueState::new(resyncs);
+        let mut state = QueueState::new(resyncs, self.reconciler.spreads_resyncs());
         let mut running = JoinSet::new();
         loop {
-            while let Some((key, trigger)) = state.start_next() {
-                running.spawn(pass(
-                    telemetry.clone(),
-                    self.reconciler.clone(),
-                    key,
-                    trigger,
-                ));
+            while let Some((key, trigger, class)) = state.start_next() {
+                let (telemetry, reconciler) = (telemetry.clone(), self.reconciler.clone());
+                running.spawn(pass(telemetry, reconciler, key, trigger, class));
             }
-            let next_due = state.next_due();
+            let next_wake = state.next_wake();
             tokio::select! {
                 biased;
                 () = stop.cancelled() => break,
                 Some(finished) = running.join_next() => {
                     let (key, retry) = finished?;
-                    state.finish(&key, self.reconciler.lane(&key), retry);
+                    state.finish(&key, retry, |trigger| self.reconciler.seat(&key, trigger));
                 }
                 Some((key, trigger)) = self.requests.recv() => {
-                    state.enqueue(&key, self.reconciler.lane(&key), trigger);
+                    state.enqueue(&key, self.reconciler.seat(&key, trigger), trigger);
                 }
-                () = tokio::time::sleep_until(next_due.unwrap_or_else(Instant::now)), if next_due.is_some() => {
+                () = tokio::time::sleep_until(next_wake.unwrap_or_else(Instant::now)), if next_wake.is_some() => {
                     while let Some(key) = state.take_due() {
-                        let urgent = self.reconciler.is_urgent(&key);
-                        let trigger = if urgent { Trigger::Changed } else { Trigger::Due };
-                        state.enqueue(&key, self.reconciler.lane(&key), trigger);
+                        state.enqueue(&key, self.reconciler.seat(&key, Trigger::Due), Trigger::Due);
                     }
                 }
             }
@@ -150,6 +147,7 @@ async fn pass(
     reconciler: Arc<dyn Reconciler>,
     key: Key,
     trigger: Trigger,
+    class: WorkClass,
 ) -> (Key, Retry) {
     let (kind, started) = (reconciler.kind(), Instant::now());
     let span = tracing::error_span!(
@@ -158,11 +156,11 @@ async fn pass(
         namespace = &*key.namespace,
         name = &*key.name
     );
-    let outcome = reconciler
-        .reconcile(&key, trigger)
+    let outcome = class
+        .scope(reconciler.reconcile(&key, trigger))
         .instrument(span.clone())
         .await;
-    tracing::debug!(parent: span, ?trigger, ?outcome, "finished");
+    tracing::debug!(parent: span, ?trigger, ?class, ?outcome, "finished");
     telemetry.pass_finished(kind, started.elapsed(), outcome.failure);
     (key, outcome.retry)
 }

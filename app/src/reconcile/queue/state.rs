@@ -1,141 +1,131 @@
 //! The queue's bookkeeping: who waits, who runs and who is due when.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use domain::problem::Retry;
-use domain::resource::{ConnectionId, Key};
+use domain::resource::Key;
+use ports::work::WorkClass;
 use tokio::time::Instant;
 
+use super::lane::{Lane, Line, TemporalNamespace};
 use crate::reconcile::resync::ResyncSchedule;
-
-/// This many passes may run at once in a lane. Passes that run together share reads and batches.
-const PASSES_AT_ONCE: usize = 64;
-
-/// Passes that are merely due get only this many of those, so that a change never waits behind a
-/// resync, and a resync is no burst on either server.
-const DUE_PASSES_AT_ONCE: usize = 4;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
-
-/// Resources in one lane share a bound on running passes, and resync together.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Lane {
-    Connection(ConnectionId),
-    /// The resources of one Kubernetes namespace that make no call to Temporal.
-    Namespace(Arc<str>),
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Trigger {
     /// The resource's resync or retry is due, or the operator has just started.
     Due,
-    /// The resource or one of its dependencies has changed. These passes run before those due.
+    /// The resource or one of its dependencies has changed.
     Changed,
+}
+
+/// Says where a pass over a resource waits.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Seat {
+    pub lane: Lane,
+    pub temporal_namespace: TemporalNamespace,
+    pub class: WorkClass,
 }
 
 pub(super) struct QueueState {
     resyncs: ResyncSchedule,
+    /// Whether each resource resyncs at a moment of its own, and not together with its lane.
+    spreads_resyncs: bool,
     entries: HashMap<Key, Entry>,
     timers: BTreeSet<(Instant, Key)>,
-    lanes: BTreeMap<Lane, LaneState>,
+    lines: BTreeMap<(WorkClass, Lane), Line>,
+    arrivals: u64,
 }
 
 #[derive(Default)]
 struct Entry {
     failures: usize,
     due: Option<Instant>,
-    /// The pass that has been asked for, and the lane that it waits in.
-    wanted: Option<(Trigger, Lane)>,
-    running_in: Option<Lane>,
+    /// The pass that has been asked for. It joins its line once no pass over the resource runs.
+    wanted: Option<Request>,
+    running_in: Option<Seat>,
 }
 
-/// A lane's queues may hold a key that has since moved, so `Entry::wanted` has the last word.
-#[derive(Default)]
-struct LaneState {
-    running: usize,
-    changed: VecDeque<Key>,
-    due: VecDeque<Key>,
+struct Request {
+    trigger: Trigger,
+    seat: Seat,
+    number: u64,
 }
 
 impl QueueState {
-    pub(super) fn new(resyncs: ResyncSchedule) -> Self {
+    pub(super) fn new(resyncs: ResyncSchedule, spreads_resyncs: bool) -> Self {
         Self {
             resyncs,
+            spreads_resyncs,
             entries: HashMap::new(),
             timers: BTreeSet::new(),
-            lanes: BTreeMap::new(),
+            lines: BTreeMap::new(),
+            arrivals: 0,
         }
     }
 
-    pub(super) fn enqueue(&mut self, key: &Key, lane: Lane, trigger: Trigger) {
+    pub(super) fn enqueue(&mut self, key: &Key, mut seat: Seat, mut trigger: Trigger) {
         let entry = self.entries.entry(key.clone()).or_default();
         if let Some(due) = entry.due.take() {
             self.timers.remove(&(due, key.clone()));
         }
-        let trigger = entry
-            .wanted
-            .as_ref()
-            .map_or(trigger, |(asked, _)| trigger.max(*asked));
-        let wanted = Some((trigger, lane.clone()));
-        if entry.wanted != wanted && entry.running_in.is_none() {
-            let lane = self.lanes.entry(lane).or_default();
-            match trigger {
-                Trigger::Changed => lane.changed.push_back(key.clone()),
-                Trigger::Due => lane.due.push_back(key.clone()),
-            }
+        if entry.failures > 0 && trigger == Trigger::Due {
+            seat.class = WorkClass::Retry;
         }
-        entry.wanted = wanted;
+        self.arrivals += 1;
+        let mut number = self.arrivals;
+        if let Some(earlier) = entry.wanted.take() {
+            line_of(&mut self.lines, &earlier.seat)
+                .leave(&earlier.seat.temporal_namespace, earlier.number);
+            trigger = trigger.max(earlier.trigger);
+            seat.class = seat.class.min(earlier.seat.class);
+            number = earlier.number;
+        }
+        if entry.running_in.is_none() {
+            line_of(&mut self.lines, &seat).join(&seat.temporal_namespace, number, key);
+        }
+        entry.wanted = Some(Request {
+            trigger,
+            seat,
+            number,
+        });
     }
 
-    pub(super) fn start_next(&mut self) -> Option<(Key, Trigger)> {
-        for (name, lane) in &mut self.lanes {
-            while let Some(key) = lane.next() {
-                let entry = self
-                    .entries
-                    .get_mut(&key)
-                    .filter(|entry| entry.running_in.is_none());
-                let Some(entry) = entry else { continue };
-                if let Some((trigger, lane_name)) =
-                    entry.wanted.take_if(|(_, waits_in)| waits_in == name)
-                {
-                    entry.running_in = Some(lane_name);
-                    lane.running += 1;
-                    return Some((key, trigger));
-                }
-            }
-        }
-        // With nothing running, both lines have just been emptied.
-        self.lanes.retain(|_, lane| lane.running > 0);
-        None
+    pub(super) fn start_next(&mut self) -> Option<(Key, Trigger, WorkClass)> {
+        let Some(key) = self.lines.values_mut().find_map(Line::start_next) else {
+            self.lines.retain(|_, line| !line.is_empty());
+            return None;
+        };
+        let entry = self.entries.get_mut(&key)?;
+        let Request { trigger, seat, .. } = entry.wanted.take()?;
+        let class = entry.running_in.insert(seat).class;
+        Some((key, trigger, class))
     }
 
-    /// `lane` is the one that the resource belongs in now.
-    pub(super) fn finish(&mut self, key: &Key, lane: Lane, retry: Retry) {
+    /// `seat` tells where a pass with that trigger would wait, now that this one has ended.
+    pub(super) fn finish(&mut self, key: &Key, retry: Retry, seat: impl FnOnce(Trigger) -> Seat) {
         let Some(entry) = self.entries.get_mut(key) else {
             return;
         };
-        if let Some(ran_in) = entry
-            .running_in
-            .take()
-            .and_then(|name| self.lanes.get_mut(&name))
-        {
-            ran_in.running -= 1;
+        if let Some(ran_in) = entry.running_in.take() {
+            line_of(&mut self.lines, &ran_in).finish(&ran_in.temporal_namespace, key);
         }
         entry.failures = if retry == Retry::Backoff {
             entry.failures.saturating_add(1)
         } else {
             0
         };
-        if let Some((trigger, _)) = entry.wanted.take() {
-            return self.enqueue(key, lane, trigger);
+        if let Some(Request { trigger, .. }) = entry.wanted.take() {
+            return self.enqueue(key, seat(trigger), trigger);
         }
         let wait = match retry {
             Retry::Backoff => backoff(entry.failures, self.resyncs.period()),
-            Retry::Resync => self.resyncs.until_next_round(&lane),
+            Retry::Resync if self.spreads_resyncs => self.resyncs.until_next_round(key),
+            Retry::Resync => self.resyncs.until_next_round(&seat(Trigger::Due).lane),
             Retry::After(wait) => wait,
             Retry::OnChange => return drop(self.entries.remove(key)),
         };
@@ -143,27 +133,25 @@ impl QueueState {
         self.timers.extend(entry.due.map(|due| (due, key.clone())));
     }
 
-    pub(super) fn next_due(&self) -> Option<Instant> {
-        self.timers.first().map(|(due, _)| *due)
+    /// Returns when a pass may next be able to start, though none has finished or been asked for.
+    pub(super) fn next_wake(&self) -> Option<Instant> {
+        let timer = self.timers.first().map(|(due, _)| *due);
+        let stalls = self.lines.values().filter_map(|line| line.full_until);
+        stalls.chain(timer).min()
     }
 
     pub(super) fn take_due(&mut self) -> Option<Key> {
-        self.next_due().filter(|due| *due <= Instant::now())?;
+        let (due, _) = self.timers.first()?;
+        if *due > Instant::now() {
+            return None;
+        }
         self.timers.pop_first().map(|(_, key)| key)
     }
 }
 
-impl LaneState {
-    fn next(&mut self) -> Option<Key> {
-        let changed = (self.running < PASSES_AT_ONCE)
-            .then(|| self.changed.pop_front())
-            .flatten();
-        changed.or_else(|| {
-            (self.running < DUE_PASSES_AT_ONCE)
-                .then(|| self.due.pop_front())
-                .flatten()
-        })
-    }
+fn line_of<'a>(lines: &'a mut BTreeMap<(WorkClass, Lane), Line>, seat: &Seat) -> &'a mut Line {
+    let line = lines.entry((seat.class, seat.lane.clone()));
+    line.or_insert_with(|| Line::new(seat.class))
 }
 
 /// Jitter can double a wait, so the bounds are halved.
@@ -178,62 +166,102 @@ fn backoff(failures: usize, resync: Duration) -> Duration {
 
 #[cfg(test)]
 mod tests {
+    use WorkClass::{Create, Deadline, Edit, Resync};
+
     use super::*;
 
     fn key(name: impl ToString) -> Key {
         Key::new("team", &name.to_string())
     }
 
-    fn lane(name: &str) -> Lane {
-        Lane::Namespace(name.into())
+    fn seat(lane: &str, temporal_namespace: impl ToString, class: WorkClass) -> Seat {
+        Seat {
+            lane: Lane::Namespace(lane.into()),
+            temporal_namespace: temporal_namespace.to_string().into(),
+            class,
+        }
     }
 
     fn state() -> QueueState {
-        QueueState::new(ResyncSchedule::new(Duration::from_secs(300)))
+        QueueState::new(ResyncSchedule::new(Duration::from_secs(300)), false)
     }
 
     fn started(state: &mut QueueState) -> Vec<Key> {
         std::iter::from_fn(|| state.start_next())
-            .map(|(key, _)| key)
+            .map(|(key, ..)| key)
             .collect()
     }
 
-    #[test]
-    fn a_full_lane_delays_no_other() {
+    #[tokio::test(start_paused = true)]
+    async fn a_full_lane_delays_no_other() {
         let mut state = state();
-        (0..100).for_each(|n| state.enqueue(&key(n), lane("dead"), Trigger::Changed));
-        assert_eq!(started(&mut state).len(), PASSES_AT_ONCE);
-        state.enqueue(&key("other"), lane("healthy"), Trigger::Changed);
-        state.enqueue(&key(99), lane("healthy"), Trigger::Changed);
+        (0..100).for_each(|n| state.enqueue(&key(n), seat("dead", n, Edit), Trigger::Changed));
+        assert_eq!(started(&mut state).len(), 64);
+        state.enqueue(&key("other"), seat("healthy", "", Edit), Trigger::Changed);
+        state.enqueue(&key(99), seat("healthy", "", Edit), Trigger::Changed);
         assert_eq!(
             started(&mut state),
-            [key("other"), key(99)],
+            [key(99), key("other")],
             "a repointed resource moves too"
         );
     }
 
-    #[test]
-    fn a_change_overtakes_a_resync() {
+    #[tokio::test(start_paused = true)]
+    async fn no_class_of_work_waits_for_another() {
         let mut state = state();
-        (0..100).for_each(|n| state.enqueue(&key(n), lane("lane"), Trigger::Due));
-        assert_eq!(started(&mut state).len(), DUE_PASSES_AT_ONCE);
-        state.enqueue(&key(99), lane("lane"), Trigger::Changed);
-        assert_eq!(state.start_next(), Some((key(99), Trigger::Changed)));
+        for class in [Create, Resync, WorkClass::Retry, Edit, Deadline] {
+            for n in 0..100 {
+                let name = key(format!("{class:?}-{n}"));
+                state.enqueue(&name, seat("lane", "", class), Trigger::Due);
+            }
+            let started = started(&mut state);
+            assert_eq!(started[0], key(format!("{class:?}-0")));
+            assert!(started.len() <= 32, "{class:?}");
+        }
     }
 
-    #[test]
-    fn changes_during_a_pass_earn_exactly_one_more() {
+    #[tokio::test(start_paused = true)]
+    async fn a_change_overtakes_a_resync() {
         let mut state = state();
+        (0..100).for_each(|n| state.enqueue(&key(n), seat("lane", "", Resync), Trigger::Due));
+        assert_eq!(started(&mut state).len(), 4);
+        state.enqueue(&key(99), seat("lane", "", Edit), Trigger::Changed);
+        assert_eq!(state.start_next(), Some((key(99), Trigger::Changed, Edit)));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn one_hung_namespace_delays_no_other_and_several_only_briefly() {
+        let mut state = state();
+        let ask = |state: &mut QueueState, namespace: &str, passes| {
+            for n in 0..passes {
+                let name = key(format!("{namespace}-{n}"));
+                state.enqueue(&name, seat("lane", namespace, Resync), Trigger::Due);
+            }
+            started(state).len()
+        };
+        assert_eq!(ask(&mut state, "hung", 8), 4);
+        assert_eq!(ask(&mut state, "also-hung", 8), 4);
+        assert_eq!(ask(&mut state, "healthy", 1), 0);
+        let stalled_at = state.next_wake().unwrap();
+        assert_eq!(stalled_at - Instant::now(), Duration::from_secs(1));
+        tokio::time::sleep_until(stalled_at).await;
+        assert_eq!(started(&mut state), [key("healthy-0")]);
+        assert_eq!(state.next_wake(), None);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn changes_during_a_pass_earn_exactly_one_more() {
+        let (mut state, seat) = (state(), |_| seat("lane", "", Edit));
         for _ in 0..3 {
-            state.enqueue(&key("a"), lane("lane"), Trigger::Changed);
+            state.enqueue(&key("a"), seat(Trigger::Changed), Trigger::Changed);
             started(&mut state);
         }
-        state.finish(&key("a"), lane("lane"), Retry::OnChange);
+        state.finish(&key("a"), Retry::OnChange, seat);
         assert_eq!(started(&mut state), [key("a")]);
-        state.finish(&key("a"), lane("lane"), Retry::OnChange);
+        state.finish(&key("a"), Retry::OnChange, seat);
         assert_eq!(started(&mut state), []);
         assert!(
-            state.entries.is_empty() && state.lanes.is_empty(),
+            state.entries.is_empty() && state.lines.is_empty(),
             "nothing is left behind"
         );
     }

@@ -9,10 +9,11 @@ use domain::problem::Retry;
 use domain::reason::Reason;
 use domain::resource::{Key, Resource};
 use domain::workers::contest::Ruling;
+use ports::work::WorkClass;
 
 use super::{Cleanup, Halt, KindHandle, Report, StatusWriter};
 use crate::reconcile::Context;
-use crate::reconcile::queue::Lane;
+use crate::reconcile::queue::{Lane, Trigger};
 use crate::reconcile::stores::Stored;
 
 /// Whether a resource that is not being deleted should have its finalizer.
@@ -42,6 +43,9 @@ pub(crate) trait Controller: Send + Sync + 'static {
     /// Tells the user how to let a resource go whose cleanup has failed.
     const WAY_OUT: Option<&'static str> = None;
 
+    /// A kind whose resyncs share no listing sets this, which spreads their calls over the period.
+    const SPREADS_RESYNCS: bool = false;
+
     fn new(context: Arc<Context>) -> Self;
 
     /// Installs the listeners by which other objects trigger a pass. A change to the resource
@@ -56,6 +60,19 @@ pub(crate) trait Controller: Send + Sync + 'static {
     /// Says whether another controller acts on the resource too. If so, the pass does not act.
     fn contest(&self, _: &Resource<Self::Kind>) -> Ruling {
         Ruling::default()
+    }
+
+    /// Returns the Temporal namespace whose share of the lane the resource counts against.
+    fn temporal_namespace(&self, _: &Resource<Self::Kind>) -> Option<String> {
+        None
+    }
+
+    /// Returns the class of work of the resource's next pass.
+    fn class(&self, _: &Resource<Self::Kind>, trigger: Trigger) -> WorkClass {
+        match trigger {
+            Trigger::Changed => WorkClass::Edit,
+            Trigger::Due => WorkClass::Resync,
+        }
     }
 
     fn finalizer_policy(&self, _: &Resource<Self::Kind>) -> FinalizerPolicy {
@@ -81,11 +98,6 @@ pub(crate) trait Controller: Send + Sync + 'static {
     /// Adjusts when the next pass is due, after a pass that halted.
     fn retry_after_halt(&self, _: &Key, retry: Retry) -> Retry {
         retry
-    }
-
-    /// Whether the pass that is now due carries on with a change, and so goes before resyncs.
-    fn is_urgent(&self, _: &Key) -> bool {
-        false
     }
 
     /// Drops whatever the controller remembers of a resource that has gone.

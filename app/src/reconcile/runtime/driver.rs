@@ -11,10 +11,11 @@ use domain::reason::Reason;
 use domain::resource::{Key, Kind, Meta, Status};
 use domain::workers::contest;
 use ports::kubernetes::{KubernetesError, Store};
+use ports::work::WorkClass;
 
 use super::{Cleanup, Controller, FinalizerPolicy, Halt, Report, StatusWriter};
 use crate::reconcile::Context;
-use crate::reconcile::queue::{Lane, Outcome, Reconciler, Trigger};
+use crate::reconcile::queue::{Lane, Outcome, Reconciler, Seat, Trigger};
 
 /// The deletion of a CRD changes nothing on a resource that is already being deleted, so no watch
 /// reports it. A deletion that is held up therefore looks again at least this often.
@@ -169,15 +170,24 @@ impl<C: Controller> Reconciler for ControllerDriver<C> {
         C::Kind::KIND
     }
 
-    fn lane(&self, key: &Key) -> Lane {
-        match self.store.get(key) {
-            Some(resource) => self.controller.lane(&resource),
-            None => Lane::Namespace(key.namespace.clone()),
+    fn seat(&self, key: &Key, trigger: Trigger) -> Seat {
+        let Some(resource) = self.store.get(key) else {
+            return Seat {
+                lane: Lane::Namespace(key.namespace.clone()),
+                temporal_namespace: Arc::default(),
+                class: WorkClass::Edit,
+            };
+        };
+        let temporal_namespace = self.controller.temporal_namespace(&resource);
+        Seat {
+            lane: self.controller.lane(&resource),
+            temporal_namespace: temporal_namespace.unwrap_or_default().into(),
+            class: self.controller.class(&resource, trigger),
         }
     }
 
-    fn is_urgent(&self, key: &Key) -> bool {
-        self.controller.is_urgent(key)
+    fn spreads_resyncs(&self) -> bool {
+        C::SPREADS_RESYNCS
     }
 
     async fn reconcile(&self, key: &Key, trigger: Trigger) -> Outcome {

@@ -68,8 +68,8 @@ impl<K: Kind> StatusWriter<K> {
         &self.stored
     }
 
-    /// Fails unless the API server still holds the resource as this pass knows it. A step that
-    /// cannot be undone asks first, because the cache may not show a recent edit.
+    /// Fails unless the API server still holds the resource as this pass knows it. Every repair
+    /// and deletion asks first, because the cache may not show a recent edit or pause.
     pub(crate) async fn check_current(&self) -> Result<(), KubernetesError> {
         if self.store.is_current(&self.stored).await? {
             return Ok(());

@@ -77,7 +77,7 @@ async fn apply(
 ) -> CopyReport {
     let (kind, name) = (&applier.kind.kind, &applier.key.name);
     let receipt = before.last_applied_hash.as_deref();
-    match applier.apply(copy, cached, receipt).await {
+    match applier.apply(writer, copy, cached, receipt).await {
         Ok(applied) => {
             let generation = writer.resource.meta.generation;
             if let Some(event) = applied.event {
@@ -118,7 +118,10 @@ async fn remove(
         Ok(Some(copy)) if (applier.provenance)(&copy) == Provenance::Foreign => return None,
         Ok(Some(copy)) if copy.deleting => Ok(()),
         Ok(Some(copy)) => {
-            let deleted = children.delete(kind, key, &copy.uid).await;
+            let deleted = match writer.check_current().await {
+                Ok(()) => children.delete(kind, key, &copy.uid).await,
+                stale => stale,
+            };
             if deleted.is_ok() {
                 let event = applier.event(Reason::Deleted, "Deleted");
                 writer.announce(event).await;

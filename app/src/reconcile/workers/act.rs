@@ -1,5 +1,7 @@
 //! Carries a plan out.
 
+use std::time::Duration;
+
 use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::resource::ObjectRef;
@@ -11,10 +13,10 @@ use domain::workers::plan::{
 };
 use domain::workers::status::RunStatus;
 use ports::temporal::{GateStart, Scope, TemporalError, WorkerDeployments};
-use tokio::time::Instant;
 
 use super::deployments::DeploymentWriter;
 use super::failure::Failure;
+use super::repeats::Repeats;
 
 #[derive(Default)]
 pub(super) struct Effect {
@@ -23,14 +25,6 @@ pub(super) struct Effect {
     pub overtaken: bool,
     /// The problem of the first action that failed.
     pub problem: Option<Problem>,
-}
-
-/// A Deployment that the API server called invalid. It is not sent again at every poll.
-pub(super) struct Rejection {
-    action: Action,
-    generation: i64,
-    until: Instant,
-    problem: Problem,
 }
 
 pub(super) struct Executor<'a> {
@@ -46,21 +40,16 @@ impl Executor<'_> {
         seen: &Observed<'_>,
         facts: &Facts,
         work: &Work,
-        rejection: &mut Option<Box<Rejection>>,
+        repeats: &mut Repeats,
     ) -> Effect {
         let (context, generation) = (self.deployments.context, self.deployments.worker.generation);
-        rejection.take_if(|rejection| {
-            rejection.generation != generation || rejection.until <= Instant::now()
-        });
+        repeats.note_plan(work.sequences.concat(), generation);
         let mut effect = Effect::default();
         let mut token = seen.temporal().conflict_token.clone();
         for sequence in &work.sequences {
             for action in sequence {
-                if let Some(rejection) = rejection
-                    .as_ref()
-                    .filter(|rejection| rejection.action == *action)
-                {
-                    effect.problem.get_or_insert(rejection.problem.clone());
+                if let Some(refusal) = repeats.held_back(action) {
+                    effect.problem.get_or_insert(refusal.clone());
                     break;
                 }
                 let Err(failure) = self.carry_out(seen, action, &mut token).await else {
@@ -74,24 +63,22 @@ impl Executor<'_> {
                     Problem::transient(reason, format!("Cannot {}: {why}", action.purpose()))
                 };
                 effect.overtaken |= matches!(failure, Failure::Overtaken);
-                let problem = match failure {
+                let growing = repeats.growing_hold(action, context.options.worker_poll_period);
+                let (problem, hold) = match failure {
                     Failure::TooEarly | Failure::Overtaken => break,
                     Failure::Refused(why) => {
                         let why = explain_refusal(seen, facts, action, why);
-                        failed(Reason::PlanExecutionFailed, why)
+                        (failed(Reason::PlanExecutionFailed, why), growing)
                     }
-                    Failure::Other(why) => failed(Reason::PlanExecutionFailed, why),
+                    Failure::Denied(why) => (failed(Reason::PlanExecutionFailed, why), growing),
+                    Failure::Other(why) => {
+                        (failed(Reason::PlanExecutionFailed, why), Duration::ZERO)
+                    }
                     Failure::Invalid(why) => {
-                        let problem = failed(Reason::InvalidSpec, why);
-                        *rejection = Some(Box::new(Rejection {
-                            action: action.clone(),
-                            generation,
-                            until: Instant::now() + context.resyncs.period(),
-                            problem: problem.clone(),
-                        }));
-                        problem
+                        (failed(Reason::InvalidSpec, why), context.resyncs.period())
                     }
                 };
+                repeats.hold(action, generation, hold, &problem);
                 effect.problem.get_or_insert(problem);
                 // The rest of the sequence depends on this action.
                 break;

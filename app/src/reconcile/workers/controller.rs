@@ -13,13 +13,14 @@ use domain::resource::{Key, Meta, Resource};
 use domain::workers::contest::Ruling;
 use domain::workers::{FINALIZER, MIGRATION_FINALIZER, SKIP_DRAIN, plan, proof, remedy, template};
 use parking_lot::Mutex;
+use ports::work::WorkClass;
 
 use super::pass::{self, Memory};
 use super::worker::{StoredWorker, Worker};
 use super::{backups, ownership};
 use crate::reconcile::Context;
 use crate::reconcile::connections::triggers::on_any_connection;
-use crate::reconcile::queue::Lane;
+use crate::reconcile::queue::{Lane, Trigger};
 use crate::reconcile::resync::ResyncSchedule;
 use crate::reconcile::runtime::{Cleanup, Controller, Halt, KindHandle, Report, StatusWriter};
 
@@ -102,6 +103,26 @@ impl<K: StoredWorker> Controller for WorkerController<K> {
 
     fn contest(&self, worker: &Resource<K>) -> Ruling {
         self.context.contests.rule(&worker.meta)
+    }
+
+    fn temporal_namespace(&self, worker: &Resource<K>) -> Option<String> {
+        let spec = worker.spec.as_ref().ok()?;
+        Some(spec.worker_options.temporal_namespace.clone())
+    }
+
+    fn class(&self, worker: &Resource<K>, trigger: Trigger) -> WorkClass {
+        let (meta, status) = (&worker.meta, &worker.status);
+        let memories = self.memories.lock();
+        let has_deadline = memories.get(&meta.key).is_some_and(|it| it.has_deadline);
+        match trigger {
+            _ if status.is_mid_rollout() => WorkClass::Deadline,
+            Trigger::Changed if status.target_version.is_none() && !meta.deleting => {
+                WorkClass::Create
+            }
+            Trigger::Changed => WorkClass::Edit,
+            Trigger::Due if has_deadline => WorkClass::Deadline,
+            Trigger::Due => WorkClass::Resync,
+        }
     }
 
     async fn apply(&self, writer: &mut StatusWriter<K>) -> Result<Report, Halt> {
@@ -194,6 +215,7 @@ impl<K> WorkerController<K> {
     fn remember(&self, key: &Key, mut memory: Memory, succeeded: bool) {
         if !succeeded {
             memory.survey.forget_namespaces();
+            memory.has_deadline = false;
         }
         self.memories.lock().insert(key.clone(), memory);
     }

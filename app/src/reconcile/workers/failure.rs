@@ -10,6 +10,8 @@ pub(super) enum Failure {
     TooEarly,
     Invalid(String),
     Refused(String),
+    /// The credentials may not do this.
+    Denied(String),
     Other(String),
 }
 
@@ -28,6 +30,7 @@ impl From<TemporalError> for Failure {
         match error.fault {
             Fault::Stale | Fault::AlreadyExists => Self::Overtaken,
             Fault::Refused => Self::Refused(error.message),
+            Fault::PermissionDenied => Self::Denied(error.message),
             _ => Self::Other(error.message),
         }
     }

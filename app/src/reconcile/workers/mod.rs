@@ -10,13 +10,12 @@ pub mod imports;
 pub(crate) mod likeness;
 mod observe;
 mod ownership;
-mod pace;
 mod parked;
 mod pass;
+mod repeats;
 mod survey;
 mod target;
 mod worker;
 
 pub(crate) use self::controller::WorkerController;
-pub(super) use self::pace::Pace;
 pub(super) use self::parked::Parked;

@@ -10,7 +10,7 @@ use domain::workers::autoscaler::Autoscaler;
 use domain::workers::deployment::Workload;
 use domain::workers::live::{LiveDeployment, VersionId};
 use domain::workers::naming::selector;
-use domain::workers::plan::{self, Build, Facts, Observed, Plan, Question, RolloutMemory};
+use domain::workers::plan::{self, Build, Facts, Observed, Phase, Plan, Question, RolloutMemory};
 use domain::workers::pod_failure::pod_failure;
 use domain::workers::template::{self, copies};
 use ports::temporal::{self, Fault, Scope, WorkerDeployments};
@@ -47,7 +47,6 @@ impl<'a> Observer<'a> {
                 "Workers cannot poll the Service of this connection.",
             )
         })?;
-        await_turn(session, at).await;
         let (live, namespace_is_gone) = match temporal.describe(at).await {
             Ok(live) => (live, false),
             Err(error) if error.fault == Fault::NotFound && worker.deleting => (None, true),
@@ -110,7 +109,15 @@ impl<'a> Observer<'a> {
                 return (plan, facts, problem);
             }
             for question in new {
-                if let Err(error) = self.answer(&question, &mut facts).await {
+                let Err(error) = self.answer(&question, &mut facts).await else {
+                    continue;
+                };
+                // Temporal cannot describe a new version at once. The answer would only have ended
+                // a short wait early.
+                if !matches!(
+                    (&plan.phase, &question),
+                    (Phase::Registering(_), Question::Version(_))
+                ) {
                     let message = format!("Cannot read {}: {error}", question.subject());
                     problem
                         .get_or_insert(Problem::transient(Reason::PlanGenerationFailed, message));
@@ -123,7 +130,6 @@ impl<'a> Observer<'a> {
         let (temporal, at, key) = (self.temporal, self.at, self.key);
         match question {
             Question::Version(build_id) => {
-                await_turn(self.session, self.at).await;
                 let version = temporal.describe_version(at, build_id).await?;
                 facts.versions.insert(build_id.clone(), version);
             }
@@ -162,10 +168,6 @@ impl<'a> Observer<'a> {
         }
         Ok(())
     }
-}
-
-async fn await_turn(session: &Session, at: Scope<'_>) {
-    tokio::time::sleep_until(session.pace.next_turn(at.namespace)).await;
 }
 
 /// Returns the worker's own builds, each with its autoscaler.

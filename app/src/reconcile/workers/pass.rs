@@ -15,26 +15,26 @@ use ports::kubernetes::KubernetesError;
 use ports::temporal::Scope;
 
 use super::absence::ConnectionAbsence;
-use super::act::{Executor, Rejection};
+use super::act::Executor;
 use super::backups::Backups;
 use super::deployments::DeploymentWriter;
 use super::observe::{self, Observer};
 use super::ownership;
+use super::repeats::Repeats;
 use super::survey::{Survey, SurveyMemory};
 use super::target::{self, Mismatches};
 use super::worker::{StoredWorker, Worker};
 use crate::reconcile::connections::OpenConnection;
 use crate::reconcile::runtime::{Cleanup, Halt, Report, StatusWriter};
 
-/// A change is read back after this long.
-const READ_BACK: Duration = Duration::from_millis(500);
-
 /// What a worker's passes remember in order to save requests. Losing it changes no decision.
 #[derive(Default)]
 pub(super) struct Memory {
     pub uid: String,
     pub namespace_uid: Option<String>,
-    pub rejection: Option<Box<Rejection>>,
+    pub repeats: Repeats,
+    /// Whether the next pass is for a step that is due, and is no mere poll.
+    pub has_deadline: bool,
     pub rollout: RolloutMemory,
     pub backups: Backups,
     pub survey: SurveyMemory,
@@ -199,7 +199,7 @@ async fn advance<K: StoredWorker>(
         },
     };
     let effect = executor
-        .execute(&seen, &facts, &plan.work, &mut memory.rejection)
+        .execute(&seen, &facts, &plan.work, &mut memory.repeats)
         .await;
 
     let problem = match (effect.problem.or(unanswered), goal) {
@@ -221,13 +221,15 @@ async fn advance<K: StoredWorker>(
         .work
         .wake_at
         .and_then(|due| seen.now.duration_until(due).try_into().ok());
-    let read_back = (effect.changed || effect.overtaken).then_some(READ_BACK);
-    let waits = until_due.into_iter().chain(read_back);
+    let read_back = (effect.changed || effect.overtaken).then(|| memory.repeats.read_back());
+    let until_poll = worker.until_poll();
+    let wait = (until_due.into_iter().chain(read_back)).fold(until_poll, Duration::min);
+    memory.has_deadline = wait < until_poll;
     Ok(Progress {
         is_removed: plan.phase == Phase::Removed && problem.is_none() && !effect.overtaken,
         report: Report {
             ready: plan::readiness(&seen, &facts, &plan.phase, problem.as_ref()),
-            retry: Retry::After(waits.fold(worker.until_poll(), Duration::min)),
+            retry: Retry::After(wait),
         },
     })
 }

@@ -11,6 +11,7 @@ mod manager;
 mod message;
 mod observed;
 mod phase;
+mod registration;
 mod replicas;
 mod report;
 mod rollback;

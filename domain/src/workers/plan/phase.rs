@@ -3,20 +3,17 @@
 
 use std::convert::identity;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::manager::{self, Manager};
 use super::rollback::is_rollback;
 use super::sunset::{self, SunsetState};
-use super::{Facts, Goal, Observed, after, gate, replicas, secret_gate};
+use super::{Facts, Goal, Observed, after, gate, registration, replicas, secret_gate};
 use crate::workers::desired::{DesiredWorker, RampStep};
 use crate::workers::live::{Poller, Route};
 use crate::workers::pod_failure::PodFailure;
 use crate::workers::spec::Strategy;
 use crate::workers::status::{RunStatus, TestWorkflow, VersionStatus};
-
-/// Task queues join a new version one by one, and get this long to do so.
-const REGISTRATION: SignedDuration = SignedDuration::from_secs(3);
 
 /// The phases of a rollout in their order, and from `Withdrawing` on those of a deletion.
 #[derive(Clone, Debug, PartialEq)]
@@ -122,12 +119,11 @@ fn next_route(
 ) -> Result<Route, Phase> {
     let live = observed.temporal();
     let version = live.version(target);
-    let version = version.filter(|version| version.status != VersionStatus::Created);
-    if let Some(created_at) = version.ok_or(Phase::Unregistered)?.created_at {
-        let until = after(created_at, REGISTRATION);
-        if observed.now < until {
-            return Err(Phase::Registering(until));
-        }
+    if version.is_none_or(|version| version.status == VersionStatus::Created) {
+        return Err(Phase::Unregistered);
+    }
+    if let Some(until) = registration::awaited_until(observed, facts, target) {
+        return Err(Phase::Registering(until));
     }
     let is_rollback = is_rollback(live, target, observed.now);
     if desired.gate.is_some() && !is_rollback && !passed_gate {

@@ -1,7 +1,7 @@
 //! The part of a plan that moves the routing on from its phase.
 
 use super::manager::Manager;
-use super::{Action, Facts, Goal, Observed, Phase, Question, Work, gate};
+use super::{Action, Facts, Goal, Observed, Phase, Question, Work, gate, registration};
 use crate::workers::live::Poller;
 use crate::workers::spec::Strategy;
 
@@ -19,13 +19,14 @@ pub(super) fn part(observed: &Observed, facts: &Facts, phase: &Phase) -> Work {
     let is_empty = observed.live.is_some_and(|live| live.versions.is_empty());
     let work = match phase {
         Phase::AwaitingPods(None) => Work::ask([Question::PodFailure(target.into())]),
-        Phase::Registering(until) => Work::wake(*until),
+        Phase::Unregistered => registration::look_again(observed, target),
+        Phase::Registering(until) => registration::part(observed, facts, target, *until),
         Phase::Gating => gate::part(observed, facts, target),
         Phase::GateFailed(_) | Phase::AwaitingPromotion => ask_queues,
         // The status names the task queues that unversioned workers do not share.
         Phase::Pausing { until, .. } if live.current.is_none() => Work::wake(*until) + ask_pollers,
         Phase::Pausing { until, .. } => Work::wake(*until) + ask_queues,
-        Phase::AwaitingPollers => ask_pollers,
+        Phase::AwaitingPollers => ask_pollers + registration::look_again(observed, target),
         Phase::Routing(route) | Phase::Withdrawing(route) => {
             let claim = (live.manager != observed.identity).then_some(Action::ClaimManager);
             let actions = claim.into_iter().chain([Action::Route(route.clone())]);

@@ -40,7 +40,7 @@ impl WorkerDeployments for MemoryTemporal {
         self.on(
             Effect::Read,
             at,
-            || "describe".into(),
+            || format!("describe in {}", at.namespace),
             |workers| Ok(workers.live.clone()),
         )
         .await

@@ -4,6 +4,7 @@ mod contract;
 mod generate;
 mod lost_attribute;
 mod meaning;
+mod new_attribute;
 mod overwriting;
 mod raw;
 mod restore;

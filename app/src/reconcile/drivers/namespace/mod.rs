@@ -4,11 +4,11 @@ mod survey;
 use async_trait::async_trait;
 use domain::lifecycle::{Marker, ObjectId, Survey, remedy};
 use domain::namespace::{DesiredNamespace, LiveNamespace, Namespace, NamespaceDetails};
+use domain::search_attribute::SearchAttribute;
 use ports::temporal::{Progress, Result};
 
 use crate::reconcile::Context;
-use crate::reconcile::lifecycle::{Driver, SurveyScope};
-use crate::reconcile::resync::Round;
+use crate::reconcile::lifecycle::{Driver, ListScope, SurveyScope};
 use crate::reconcile::runtime::KindHandle;
 use crate::reconcile::sessions::Session;
 use crate::reconcile::shared::Listed;
@@ -16,6 +16,7 @@ use crate::reconcile::shared::Listed;
 #[async_trait]
 impl Driver for Namespace {
     const CAN_CHANGE_MARKER: bool = true;
+    const IS_LISTED: bool = true;
 
     fn triggers(context: &Context, handle: &KindHandle<Self>) {
         dependants::triggers(&context.stores, handle);
@@ -44,13 +45,11 @@ impl Driver for Namespace {
         Self::find(session, id).await
     }
 
-    async fn listed(
-        session: &Session,
-        id: &ObjectId,
-        round: Round,
-    ) -> Option<Listed<LiveNamespace>> {
+    async fn listed(scope: &ListScope<'_>, id: &ObjectId) -> Option<Listed<LiveNamespace>> {
+        let ListScope { session, round, .. } = *scope;
         let list = async {
-            let all = session.service.namespaces().list().await.ok()?;
+            let most = scope.entries_for::<Self>() + scope.entries_for::<SearchAttribute>();
+            let all = session.service.namespaces().list_some(most).await.ok()?;
             let named = all.into_iter().map(|live| (live.name.clone(), live));
             Some(named.collect())
         };

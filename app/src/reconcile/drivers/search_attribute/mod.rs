@@ -12,8 +12,7 @@ use ports::temporal::{Progress, Result};
 
 use crate::reconcile::Context;
 use crate::reconcile::batch::Batch;
-use crate::reconcile::lifecycle::{Driver, SurveyScope};
-use crate::reconcile::resync::Round;
+use crate::reconcile::lifecycle::{Driver, ListScope, SurveyScope};
 use crate::reconcile::runtime::KindHandle;
 use crate::reconcile::sessions::Session;
 use crate::reconcile::shared::Listed;
@@ -33,6 +32,8 @@ pub(super) async fn attributes_digest(session: &Session, namespace: &str) -> Opt
 
 #[async_trait]
 impl Driver for SearchAttribute {
+    const IS_LISTED: bool = true;
+
     /// A deleted attribute may be waiting for a Schedule to go, or to stop using it.
     fn triggers(context: &Context, handle: &KindHandle<Self>) {
         let attributes = handle.clone();
@@ -76,17 +77,14 @@ impl Driver for SearchAttribute {
         }))
     }
 
-    async fn listed(
-        session: &Session,
-        id: &ObjectId,
-        round: Round,
-    ) -> Option<Listed<LiveAttribute>> {
+    async fn listed(scope: &ListScope<'_>, id: &ObjectId) -> Option<Listed<LiveAttribute>> {
+        let ListScope { session, round, .. } = *scope;
         let port = session.service.attributes();
         let list = async { port.list(&id.namespace).await.ok()? };
         let shared = session.attribute_calls.of(&id.namespace);
         let kind = shared.listing.pick(round, list, &id.name).await?;
         let namespace = ObjectId::of::<Namespace>(&id.namespace, None);
-        let namespace = Namespace::listed(session, &namespace, round).await?;
+        let namespace = Namespace::listed(scope, &namespace).await?;
         Some(kind.join(namespace, |kind, namespace| LiveAttribute {
             kind,
             namespace_instance: namespace.instance,

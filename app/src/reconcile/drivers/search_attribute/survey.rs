@@ -24,7 +24,10 @@ pub(super) async fn survey(scope: &SurveyScope<'_>) -> Result<Survey> {
     if !scope.purges {
         let with_a_value = Countable::WorkflowsWith(name.clone());
         contents.extend(count(session, namespace, with_a_value).await?);
-        contents.extend(count(session, namespace, Countable::OpenWorkflows).await?);
+        // Visibility calls are scarce, so attributes that are deleted together share this one.
+        let open = count(session, namespace, Countable::OpenWorkflows);
+        let shared = session.attribute_calls.of(namespace);
+        contents.extend(shared.open_workflows.fresh(open).await?);
     }
     if contents.iter().any(Content::is_decisive) {
         let wait = None;

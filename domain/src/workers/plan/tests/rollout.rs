@@ -81,6 +81,41 @@ fn a_build_is_promoted_only_when_it_is_ready_and_polls() {
 }
 
 #[test]
+fn a_new_version_that_lists_every_queue_of_the_current_one_need_not_wait() {
+    let just_registered = |fields, old_queues: &[&str]| {
+        let mut scene = upgrade(fields);
+        scene.live("new").created_at = Some(ago(1));
+        scene.polls("old", old_queues.iter().copied().map(queue).collect());
+        scene
+    };
+    let mut complete = just_registered(json!({}), &["orders"]);
+    assert_eq!(complete.actions(), [promote()]);
+    complete.facts.versions.clear();
+    let questions = ["new", "old"].map(|build_id| Question::Version(build_id.into()));
+    assert_eq!(complete.plan().work.questions, questions);
+
+    let lacks_a_queue = just_registered(json!({}), &["orders", "refunds"]);
+    let has_a_gate = just_registered(gated(), &["orders"]);
+    for scene in [complete, lacks_a_queue, has_a_gate] {
+        assert_eq!(scene.plan().phase, Phase::Registering(ago(-2)));
+    }
+}
+
+#[test]
+fn a_build_whose_pods_have_just_turned_ready_is_looked_for_less_and_less_often() {
+    let millis_until_next_look = |ready_for| {
+        let mut scene = Scene::new(json!({}), &[("old", Current), ("new", NotRegistered)]);
+        scene.workload("new").healthy_since = Some(ago(ready_for));
+        let wake_at = scene.plan().work.wake_at;
+        wake_at.map(|at| at.duration_since(scene.now).as_millis())
+    };
+    assert_eq!(
+        [0, 1, 5, 11, -3_600].map(millis_until_next_look),
+        [Some(100), Some(100), Some(2_000), None, None]
+    );
+}
+
+#[test]
 fn a_ramp_goes_on_from_what_temporal_holds() {
     assert_eq!(upgrade(progressive()).actions(), [ramp(10)]);
     let cases = [

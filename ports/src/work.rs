@@ -1,0 +1,43 @@
+//! The class of work that a request belongs to. Where requests wait their turn, it sets the order.
+
+use std::cell::Cell;
+use std::future::poll_fn;
+use std::pin::pin;
+
+/// The classes are listed from the most urgent to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum WorkClass {
+    /// A step is due at a certain time, such as the next one of a ramp or of a deletion.
+    Deadline,
+    /// A resource that is in use has changed, or something that it depends on has.
+    Edit,
+    /// An earlier pass failed, or left the Service working on a write.
+    Retry,
+    /// A settled resource is checked for drift.
+    Resync,
+    /// A new resource gets its object.
+    Create,
+}
+
+thread_local! {
+    static CURRENT: Cell<WorkClass> = const { Cell::new(WorkClass::Edit) };
+}
+
+impl WorkClass {
+    /// Returns the class of the enclosing `scope`. Outside any, a person is waiting, as for an edit.
+    pub fn current() -> Self {
+        CURRENT.get()
+    }
+
+    /// Gives this class to every request that `work` makes through a port.
+    pub async fn scope<T>(self, work: impl Future<Output = T>) -> T {
+        let mut work = pin!(work);
+        poll_fn(|context| {
+            let outer = CURRENT.replace(self);
+            let progress = work.as_mut().poll(context);
+            CURRENT.set(outer);
+            progress
+        })
+        .await
+    }
+}
