@@ -38,6 +38,12 @@ spec:
                 description: The `host:port` of the Service's gRPC endpoint.
                 minLength: 1
                 type: string
+              allowPlaintextCredentials:
+                description: >-
+                  Lets an API key or a token travel without TLS, for a service mesh that encrypts
+                  the traffic.
+                nullable: true
+                type: boolean
               cloud:
                 description: |-
                   `{}` makes this a Connection to Temporal Cloud's Ops API, which `address` then names. It
@@ -80,6 +86,29 @@ spec:
                 x-kubernetes-validations:
                 - message: credentialsSecretRef.name is required
                   rule: has(self.name) && size(self.name) > 0
+              oauth2:
+                description: |-
+                  Makes the operator get its tokens by OAuth 2's client credentials grant, with `clientID` and
+                  `clientSecret` from the Secret. Pods get neither those nor a token.
+                nullable: true
+                properties:
+                  audience:
+                    description: Sent as the `audience` parameter, for a server that needs one.
+                    nullable: true
+                    type: string
+                  scopes:
+                    description: The scopes to ask for.
+                    items:
+                      type: string
+                    type: array
+                  tokenURL:
+                    description: The token endpoint, such as `https://login.example.com/oauth2/token`.
+                    maxLength: 2048
+                    minLength: 1
+                    type: string
+                required:
+                - tokenURL
+                type: object
               ownerScope:
                 description: |-
                   Names this cluster in owner markers, so that after a rebuild from Git its resources adopt
@@ -89,17 +118,23 @@ spec:
                 nullable: true
                 type: string
               tls:
-                description: >-
-                  Turns TLS on. A server name, a CA, a client certificate or an API key also
-                  turns it on.
+                description: |-
+                  Turns TLS on. A server name, a CA, a client certificate, an API key or `oauth2` also turns
+                  it on.
                 nullable: true
                 type: boolean
               tlsServerName:
-                description: >-
-                  The name to verify on the server's certificate, if it is not the host in
-                  `address`.
+                description: |-
+                  The name to verify on the server's certificate, if it is not the host in `address`. It is
+                  also sent as `:authority`.
                 nullable: true
                 type: string
+              useProxy:
+                description: >-
+                  Makes the operator follow its own `HTTPS_PROXY` and `NO_PROXY` for this
+                  Connection.
+                nullable: true
+                type: boolean
             required:
             - address
             type: object
