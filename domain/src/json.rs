@@ -29,6 +29,14 @@ impl Shape {
         ..Self::SPEC
     };
 
+    /// The most that an object of another API may hold. It leaves room for a worker's largest pod
+    /// template, to which Kubernetes' defaults add as many objects again.
+    pub const OTHER_KIND: Self = Self {
+        objects: 7_000,
+        values: 100_000,
+        depth: 127,
+    };
+
     pub fn of(text: impl AsRef<[u8]>) -> Self {
         let mut shape = Self::default();
         let (mut level, mut in_string) = (0_usize, false);

@@ -125,7 +125,7 @@ pub trait Events: Send + Sync {
 /// Reads of objects that no cache holds. Each call is a request to the API server.
 #[async_trait]
 pub trait ClusterReader: Send + Sync {
-    /// Returns some of the pods that have these labels.
+    /// Returns some of the pods that have these labels, without their specs.
     async fn pods(
         &self,
         namespace: &str,

@@ -17,8 +17,8 @@ use backon::{BackoffBuilder, ExponentialBuilder};
 use domain::connection::{Sensitive, Settings};
 use http::Uri;
 use ports::temporal::{Fault, Result, TemporalError};
-use tonic::metadata::{AsciiMetadataValue, MetadataMap};
 use ports::work::WorkClass;
+use tonic::metadata::{AsciiMetadataValue, MetadataMap};
 use tonic::transport::Endpoint;
 use tonic::{Code, Request, Response, Status};
 

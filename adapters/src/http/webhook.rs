@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::kubernetes::decode::{field, managed_fields};
-use crate::kubernetes::object::Object;
 use axum::Router;
 use axum::body::Body;
 use axum::extract::State;
@@ -21,6 +19,8 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 
 use super::server::READ_DEADLINE;
+use crate::kubernetes::decode::{field, managed_fields};
+use crate::kubernetes::object::Object;
 
 /// The review of an update holds the object twice, and the API server allows 3 MiB for each.
 const LONGEST_BODY: usize = 7 << 20;

@@ -187,10 +187,8 @@ impl Children for KubeChildren {
     }
 
     async fn get(&self, kind: &ApiKind, key: &Key) -> Result<Option<Child>> {
-        match self.cluster.send(self.api(kind, key).get(&key.name)).await {
-            Err(KubernetesError::NotFound) => Ok(None),
-            found => Ok(Some(child(&found?))),
-        }
+        let found = lenient::get(self.api(kind, key), &key.name);
+        Ok(self.cluster.send(found).await?.as_ref().map(child))
     }
 
     async fn apply(

@@ -1,19 +1,18 @@
 //! Between the API server's JSON and the domain's resources. No spec or status can fail it.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
+use domain::json::Shape;
 use domain::resource::{Kind, Meta, Resource};
 use kube::api::{DynamicObject, ObjectMeta};
-use serde::de::DeserializeOwned;
+use serde::Deserializer;
+use serde::de::{DeserializeOwned, MapAccess, Visitor};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::object::Object;
 use super::watch::key_of;
-use domain::json::Shape;
-use serde::Deserializer;
-use serde::de::{MapAccess, Visitor};
-use serde_json::value::RawValue;
-use std::fmt;
 
 /// Decodes an object from a user's file, whose metadata is expected to be valid throughout.
 pub fn manifest<K: Kind>(object: DynamicObject) -> Resource<K> {

@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use domain::json::Shape;
 use domain::resource::Key;
 use futures::Stream;
-use kube::api::{GetParams, ListParams, WatchEvent, WatchParams};
-use kube::core::Request;
+use k8s_openapi::api::apps::v1::{ControllerRevision, Deployment};
+use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Secret};
+use kube::api::{DynamicObject, GetParams, ListParams, WatchEvent, WatchParams};
+use kube::core::{PartialObjectMeta, Request};
 use kube::{Api, Client, Error, Resource};
 use regex::Regex;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error as _};
 use serde_json::value::RawValue;
 
 /// Kubernetes stores any year, while a `Timestamp` ends on 30 December 9999.
@@ -19,6 +22,20 @@ static TIME_OUT_OF_RANGE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let date = "(?:9999-12-3[01]|(?:[0-9]{5,}|-[0-9]+)-[0-9]{2}-[0-9]{2})";
     Regex::new(&format!(r#"({field})"{date}T[0-9:.]+Z""#)).ok()
 });
+
+/// A type into which the API server's objects are read.
+pub(crate) trait Decodable: DeserializeOwned {
+    /// A text that holds more is not decoded, as that could take all of our memory.
+    const LIMIT: Option<Shape> = Some(Shape::OTHER_KIND);
+}
+
+impl Decodable for ConfigMap {}
+impl Decodable for ControllerRevision {}
+impl Decodable for Deployment {}
+impl Decodable for DynamicObject {}
+impl Decodable for Namespace {}
+impl Decodable for PartialObjectMeta<Secret> {}
+impl Decodable for Secret {}
 
 /// What can be read of any object, and of a list.
 #[derive(Default, Deserialize)]
@@ -109,9 +126,17 @@ impl Collection {
 /// Lists one page, without the objects that cannot be decoded.
 pub(super) async fn list<T>(api: Api<T>, params: &ListParams) -> Result<Vec<T>, Error>
 where
-    T: Resource + DeserializeOwned + Send,
+    T: Resource + Decodable + Send,
 {
-    let (collection, mut objects) = (Collection::of(api), Vec::new());
+    list_as(Collection::of(api), params).await
+}
+
+/// Like `list`, but into a type that may hold only a part of each object.
+pub(super) async fn list_as<T: Decodable + Send>(
+    collection: Collection,
+    params: &ListParams,
+) -> Result<Vec<T>, Error> {
+    let mut objects = Vec::new();
     let mut keep = |object: &str| objects.extend(decode_or_warn::<T>(collection.path(), object));
     collection.page(params, &mut keep).await?;
     Ok(objects)
@@ -120,7 +145,7 @@ where
 /// Unlike kube's own `get`, this logs no part of an object that it cannot decode.
 pub(super) async fn get<T>(api: Api<T>, name: &str) -> Result<Option<T>, Error>
 where
-    T: Resource + DeserializeOwned,
+    T: Resource + Decodable,
 {
     let collection = Collection::of(api);
     let request = collection.request.get(name, &GetParams::default());
@@ -131,7 +156,7 @@ where
     }
 }
 
-pub(super) fn decode_or_warn<T: DeserializeOwned>(path: &str, object: &str) -> Option<T> {
+pub(super) fn decode_or_warn<T: Decodable>(path: &str, object: &str) -> Option<T> {
     let warn = |error: &serde_json::Error| {
         let object = Identity::of(object).key();
         tracing::warn!(path, %object, %error, "ignoring an object that cannot be decoded");
@@ -139,8 +164,16 @@ pub(super) fn decode_or_warn<T: DeserializeOwned>(path: &str, object: &str) -> O
     decode(object).inspect_err(warn).ok()
 }
 
-fn decode<T: DeserializeOwned>(object: &str) -> serde_json::Result<T> {
-    serde_json::from_str(object).or_else(|_| serde_json::from_str(&mended(object)?))
+fn decode<T: Decodable>(object: &str) -> serde_json::Result<T> {
+    within_limit(object).or_else(|_| within_limit(&mended(object)?))
+}
+
+fn within_limit<T: Decodable>(object: &str) -> serde_json::Result<T> {
+    if let Some(limit) = T::LIMIT {
+        let verdict = Shape::of(object).check(limit);
+        verdict.map_err(serde_json::Error::custom)?;
+    }
+    serde_json::from_str(object)
 }
 
 /// Returns the object without `managedFields`, and with its times in range.
@@ -161,7 +194,6 @@ fn mended(object: &str) -> serde_json::Result<String> {
 
 #[cfg(test)]
 mod tests {
-    use k8s_openapi::api::apps::v1::Deployment;
     use serde_json::json;
 
     use super::*;
@@ -184,6 +216,17 @@ mod tests {
             assert_eq!(read.metadata.labels.unwrap()["b"], "c");
             assert_eq!(read.status.unwrap().ready_replicas, Some(2));
         }
+    }
+
+    #[test]
+    fn only_managed_fields_may_take_an_object_past_the_limit() {
+        let dense = vec![json!({}); Shape::OTHER_KIND.objects];
+        let managed = json!({"metadata": {"name": "a", "managedFields": dense}});
+        let read: DynamicObject = decode(&managed.to_string()).unwrap();
+        assert_eq!(read.metadata.name.unwrap(), "a");
+        let large = json!({"metadata": {"name": "a"}, "spec": dense});
+        let error = decode::<DynamicObject>(&large.to_string()).unwrap_err();
+        assert!(error.to_string().contains("7000 objects"), "{error}");
     }
 
     #[test]

@@ -15,6 +15,8 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::lenient::Decodable;
+
 /// Spec and status are untyped, so that one object we cannot decode spoils no list.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Object {
@@ -24,6 +26,11 @@ pub struct Object {
     pub spec: Option<Box<RawValue>>,
     #[serde(default, deserialize_with = "what_fits")]
     pub status: Value,
+}
+
+/// A spec that is too large must still get a status that says so.
+impl Decodable for Object {
+    const LIMIT: Option<Shape> = None;
 }
 
 /// Leaves out a field that would take too much memory, and keeps the rest, such as the ownership.

@@ -4,16 +4,27 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use domain::resource::Key;
-use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Pod};
+use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Pod, PodStatus};
 use kube::Api;
 use kube::api::ObjectMeta;
 use ports::kubernetes::{ClusterReader, KubernetesError};
+use serde::Deserialize;
 
 use super::client::labelled;
+use super::lenient::{Collection, Decodable};
 use super::{Cluster, lenient};
 
 /// The pods of one version are alike, so a few show what is wrong with all.
 const PODS_TO_INSPECT: u32 = 20;
+
+/// A pod without its spec, which can take ten times its text and would be held for each pod.
+#[derive(Deserialize)]
+struct PodState {
+    metadata: ObjectMeta,
+    status: Option<PodStatus>,
+}
+
+impl Decodable for PodState {}
 
 #[async_trait]
 impl ClusterReader for Cluster {
@@ -24,7 +35,13 @@ impl ClusterReader for Cluster {
     ) -> Result<Vec<Pod>, KubernetesError> {
         let api = Api::<Pod>::namespaced(self.client(), namespace);
         let params = labelled(labels).limit(PODS_TO_INSPECT);
-        self.send(lenient::list(api, &params)).await
+        let states = lenient::list_as::<PodState>(Collection::of(api), &params);
+        let pod = |PodState { metadata, status }| Pod {
+            metadata,
+            spec: None,
+            status,
+        };
+        Ok(self.send(states).await?.into_iter().map(pod).collect())
     }
 
     async fn config_value(

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use domain::resource::Key;
 use kube::api::{ApiResource, DynamicObject, ObjectMeta};
 use kube::{Api, Resource};
-use serde::de::DeserializeOwned;
 use tokio::sync::watch;
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::Cluster;
 use super::follower::{Follower, Round, TextSink};
-use super::lenient::{Collection, Identity, decode_or_warn};
+use super::lenient::{Collection, Decodable, Identity, decode_or_warn};
 
 pub trait Sink<T>: Send + Sync + 'static {
     /// `listed` is true for an object from a list, which wins even if the cache looks newer.
@@ -52,7 +51,7 @@ impl Watches {
 
     pub(crate) fn add_api<T>(&mut self, api: Api<T>, labels: Option<&str>, sink: Arc<dyn Sink<T>>)
     where
-        T: Resource + DeserializeOwned + 'static,
+        T: Resource + Decodable + 'static,
     {
         let follower = Follower {
             namespace: api.namespace().map(str::to_owned),
@@ -102,7 +101,7 @@ async fn all_reach(followers: Vec<watch::Receiver<Option<Round>>>, round: Round)
 
 struct Decoding<T>(Arc<dyn Sink<T>>);
 
-impl<T: Resource + DeserializeOwned + 'static> TextSink for Decoding<T> {
+impl<T: Resource + Decodable + 'static> TextSink for Decoding<T> {
     /// An object that cannot be decoded leaves the cache, so that its old state is not acted on.
     fn apply(&self, path: &str, text: &str, listed: bool) -> (Key, String) {
         let Some(object) = decode_or_warn::<T>(path, text) else {

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use adapters::kubernetes::Cluster;
 use adapters::kubernetes::crds::Pruner;
-use adapters::kubernetes::decode;
+use adapters::kubernetes::{Cluster, decode};
 use anyhow::{Context, Result};
 use domain::connection::resolve::{AnyConnectionSpec, ConnectionResource, not_found};
 use domain::for_each_kind;

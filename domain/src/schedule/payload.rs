@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
 
 use jiff::Timestamp;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::field::{Flaw, at, each};
@@ -11,7 +12,6 @@ use super::spec::AttributeSpec;
 use crate::json::Shape;
 use crate::lifecycle::Changes;
 use crate::search_attribute::{AttributeType, Attributes};
-use serde::de::IgnoredAny;
 
 /// A float keeps this many digits for certain.
 const EXACT_DIGITS: usize = 15;

@@ -62,7 +62,6 @@ impl Operator {
         self.process.pid()
     }
 
-    /// Returns everything that the operator has logged, across restarts.
     /// The most memory that the process has held, in MiB.
     pub fn peak_memory(&self) -> u64 {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
@@ -71,6 +70,7 @@ impl Operator {
         kibibytes.parse::<u64>().unwrap() / 1024
     }
 
+    /// Returns everything that the operator has logged, across restarts.
     pub fn logs(&self) -> String {
         self.earlier_logs.clone() + &self.process.logs()
     }

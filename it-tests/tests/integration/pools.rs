@@ -1,8 +1,9 @@
 //! WorkerPools, against Kubernetes' own StatefulSet controller and garbage collector.
 
 use domain::connection::ACCEPT_ADDRESS;
-use it_tests::harness::{Gateway, Security, Temporal};
-use it_tests::harness::{Kubelet, Operator, Scope, documents, eventually_ok, example};
+use it_tests::harness::{
+    Gateway, Kubelet, Operator, Scope, Security, Temporal, documents, eventually_ok, example,
+};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 

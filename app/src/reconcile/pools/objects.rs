@@ -5,6 +5,7 @@ use domain::reason::Reason;
 use domain::workers::child::{ApiKind, Child};
 use domain::workers::pool::live::LiveSet;
 use domain::workers::pool::objects::not_applied;
+use domain::workers::pool::service::PoolService;
 use domain::workers::pool::spec::WorkerPoolSpec;
 use domain::workers::pool::{WorkerPool, objects};
 use serde_json::Value;
@@ -14,7 +15,6 @@ use crate::reconcile::Context;
 use crate::reconcile::children::{Applied, ApplyError, ChildApplier};
 use crate::reconcile::runtime::Halt;
 use crate::reconcile::workers::imports::read_imports;
-use domain::workers::pool::service::PoolService;
 
 pub(super) async fn apply(
     context: &Context,

@@ -18,8 +18,7 @@ use crate::reason::Reason;
 use crate::resource::{Key, Resource};
 use crate::workers::child::{ApiKind, Child, ChildOwner, Provenance};
 use crate::workers::controlled_by;
-use crate::workers::pod::wired_address;
-use crate::workers::pod::{Imports, Wiring, keeps_own_credentials};
+use crate::workers::pod::{Imports, Wiring, keeps_own_credentials, wired_address};
 
 pub fn stateful_sets() -> ApiKind {
     ApiKind::namespaced("apps/v1", "StatefulSet", "statefulsets")

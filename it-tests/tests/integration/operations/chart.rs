@@ -1,8 +1,7 @@
 //! What the chart renders.
 
 use adapters::kubernetes::crds;
-use it_tests::harness::{Chart, operator_binary, run};
-use it_tests::harness::{Scope, documents, tool};
+use it_tests::harness::{Chart, Scope, documents, operator_binary, run, tool};
 use serde_json::{Value, json};
 use tokio::process::Command;
 

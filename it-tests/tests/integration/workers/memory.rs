@@ -1,6 +1,7 @@
 //! No one object, and no callers of our ports, take the operator far past its usual memory.
 
-use it_tests::harness::{Pki, free_port, http_get, run, tool};
+use domain::workers::naming::{BUILD_LABEL, NAME_LABEL};
+use it_tests::harness::{Pki, Process, free_port, http_get, operator_binary, run, tool};
 
 use super::templates::wrt;
 use super::*;
@@ -86,6 +87,19 @@ async fn large_objects_work_or_are_refused_by_name() {
     );
     create(scope, &copy.to_string()).await;
     says("workerresourcetemplates", "copy", "3000 objects").await;
+
+    // The API server stores this compactly. Each container takes 2.5 kB once it is decoded.
+    let labels = json!({NAME_LABEL: "stranger", BUILD_LABEL: "1"});
+    let containers = (0..4_000).map(|n| json!({"name": format!("c{n}"), "image": "a"}));
+    let pod =
+        json!({"metadata": {"labels": labels}, "spec": {"containers": Vec::from_iter(containers)}});
+    let stranger = json!({
+        "apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "stranger", "labels": labels},
+        "spec": {"replicas": 0, "paused": true, "selector": {"matchLabels": labels}, "template": pod},
+    });
+    create(scope, &stranger.to_string()).await;
+    let is_ignored = async || stage.operator.logs().contains("7000 objects").then_some(());
+    eventually("the Deployment is ignored", is_ignored).await;
 
     let mut schedule = json!({
         "apiVersion": "temporal.simonemms.com/v1beta1", "kind": "Schedule", "metadata": {"name": "report"},
@@ -189,6 +203,26 @@ async fn callers_cost_little_and_one_in_progress_is_answered_before_the_end() {
     let status = run(tool("python").args(["-c", LATE_CALLER, &webhook, &pid])).await;
     assert_eq!(status, "400");
     assert!(operator.process().wait_exit().await.success());
+}
+
+#[tokio::test]
+async fn a_low_limit_on_open_files_is_raised() {
+    let scope = Scope::new().await;
+    let probes = format!("127.0.0.1:{}", free_port());
+    let script = r#"ulimit -S -n 16 && exec "$0" run "$@""#;
+    let mut command = tokio::process::Command::new("sh");
+    command.args(["-c", script]).arg(operator_binary());
+    command.arg(format!("--watch-namespaces={}", scope.name()));
+    command.arg(format!("--health-probe-bind-address={probes}"));
+    command.env("KUBECONFIG", scope.cluster().kubeconfig());
+    let operator = Process::spawn("the operator", &mut command);
+    eventually("it is ready", async || {
+        let answer = http_get(&format!("http://{probes}/readyz")).await?;
+        (answer.0 == 200).then_some(())
+    })
+    .await;
+    let files = std::fs::read_dir(format!("/proc/{}/fd", operator.pid()));
+    assert!(files.unwrap().count() > 16);
 }
 
 #[tokio::test]

@@ -6,11 +6,10 @@ use domain::resource::{Meta, PAUSE_ANNOTATION};
 use domain::workers::deployment::Blueprint;
 use domain::workers::desired::DesiredWorker;
 use domain::workers::live::Route;
-use domain::workers::naming;
 use domain::workers::plan::identity;
 use domain::workers::pod::Imports;
 use domain::workers::spec::WorkerDeploymentSpec;
-use domain::workers::{FINALIZER, SKIP_DRAIN, controlled_by};
+use domain::workers::{FINALIZER, SKIP_DRAIN, controlled_by, naming};
 use ports::Clock;
 use serde_json::from_value;
 
