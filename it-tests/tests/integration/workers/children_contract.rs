@@ -2,18 +2,16 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use adapters::kubernetes::{Cluster, KubeChildren};
 use domain::resource::Key;
 use domain::workers::child::{ApiKind, CHILD_LABEL, ChildOwner};
 use domain::workers::template::WorkerResourceTemplate;
-use it_tests::harness::{Scope, eventually, eventually_ok};
+use it_tests::harness::{Scope, eventually};
 use it_tests::memory::{Chaos, Objects, Plan, Process};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use ports::children::Children;
 use serde_json::json;
-use tokio::time::timeout;
 
 use super::{deepen, worker};
 
@@ -31,7 +29,7 @@ async fn the_adapter_on_an_api_server() {
 }
 
 #[tokio::test]
-async fn a_first_list_that_keeps_failing_holds_no_caller_and_is_not_given_up() {
+async fn a_child_that_cannot_be_decoded_costs_only_itself() {
     let scope = Scope::new().await;
     for name in ["fine", "unreadable"] {
         let manifest = worker("WorkerDeployment", name, json!({}));
@@ -44,18 +42,10 @@ async fn a_first_list_that_keeps_failing_holds_no_caller_and_is_not_given_up() {
     let kind = children.discover("temporal.io/v1alpha1", "WorkerDeployment");
     let kind = kind.await.unwrap().unwrap();
     let child_owner = ChildOwner::of::<WorkerResourceTemplate>(&Key::new(scope.name(), "any"));
-    let kept = async || {
-        let answer = timeout(
-            Duration::from_secs(120),
-            children.kept_for(&kind, &child_owner),
-        );
-        answer.await.unwrap().map_err(|error| error.to_string())
-    };
-    let error = kept().await.unwrap_err();
-    assert!(error.contains("could not be listed yet"), "{error}");
-
-    scope.kubectl(&["delete", "wd", "unreadable"]).await;
-    assert_eq!(eventually_ok("the list succeeds", kept).await, []);
+    assert_eq!(children.kept_for(&kind, &child_owner).await, Ok(Vec::new()));
+    let read = async |name| children.get(&kind, &Key::new(scope.name(), name)).await;
+    assert!(read("fine").await.is_ok_and(|found| found.is_some()));
+    assert!(read("unreadable").await.is_err(), "it is not taken for absent");
 }
 
 #[tokio::test]
