@@ -103,6 +103,12 @@ pub struct VersionReport {
     /// When its ramp last changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ramp_last_modified_at: Option<Time>,
+    /// When it stopped taking new work. Only for a deprecated version.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub draining_since: Option<Time>,
+    /// About how many open workflows are pinned to it. Only for a deprecated version.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pinned_workflows: Option<i64>,
     /// When its sunset delays began.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub drained_since: Option<Time>,
