@@ -88,6 +88,7 @@ const SELECTION: Selection = Selection {
     messages: &[
         "temporal.api.cloud.namespace.v1.NamespaceSpec",
         "temporal.api.cloud.nexus.v1.EndpointSpec",
+        "temporal.api.errordetails.v1.PermissionDeniedFailure",
         "temporal.api.nexus.v1.EndpointSpec",
         "temporal.api.schedule.v1.Schedule",
     ],

@@ -43,6 +43,7 @@ reasons! {
         InvalidConfiguration, ConnectionFailed, HealthCheckFailed, Unauthenticated, DescribeFailed,
         CreateFailed, UpdateFailed, DeleteFailed, Conflict, OwnershipConflict, OwnershipUnverified,
         ServiceChanged, KubernetesFailed, HandedOver, PayloadUnreadable,
+        CredentialsExpired, CredentialsExpiring, NamespaceDeprecated, NamespacePassive, ServerTooOld,
         // Reasons of one kind of Temporal object, or of Cloud.
         CloudOnly, SelfHostedOnly, NotActive, ArchivalUnavailable, ArchivalURIImmutable,
         RegionsRequired, RegionsImmutable, GlobalNamespaceMissing, InvalidRetention, EndpointTaken,

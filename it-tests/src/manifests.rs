@@ -62,6 +62,25 @@ pub fn secret(name: &str, entries: Value) -> Manifest {
     }))
 }
 
+/// A TemporalConnection, which a worker prefers to a Connection of the same name.
+pub fn temporal_connection(name: &str, spec: Value) -> Manifest {
+    let mut manifest = Manifest::new("TemporalConnection", name, spec);
+    manifest.0["apiVersion"] = "temporal.io/v1alpha1".into();
+    manifest
+}
+
+/// A worker whose image does not exist, for a test that needs no pod.
+pub fn idle_worker(namespace: &str, name: &str, connection: &str) -> Manifest {
+    let spec = json!({
+        "workerOptions": { "connectionRef": { "name": connection }, "temporalNamespace": namespace },
+        "rollout": { "strategy": "AllAtOnce" },
+        "template": { "spec": { "containers": [{ "name": "worker", "image": "localhost/idle:v1" }] } },
+    });
+    let mut manifest = Manifest::new("WorkerDeployment", name, spec);
+    manifest.0["apiVersion"] = "temporal.io/v1alpha1".into();
+    manifest
+}
+
 /// Joins the manifests into one YAML stream.
 pub fn stream(manifests: &[Manifest]) -> String {
     manifests

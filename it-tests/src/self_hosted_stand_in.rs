@@ -10,6 +10,7 @@ use proto::enums::v1::ArchivalState;
 use proto::namespace::v1::{NamespaceConfig, NamespaceInfo};
 use proto::operatorservice::v1::operator_service_server::{OperatorService, OperatorServiceServer};
 use proto::operatorservice::v1::*;
+use proto::replication::v1::{ClusterReplicationConfig, NamespaceReplicationConfig};
 use proto::workflowservice::v1::workflow_service_server::{WorkflowService, WorkflowServiceServer};
 use proto::workflowservice::v1::*;
 use tokio::task::JoinSet;
@@ -30,6 +31,10 @@ pub struct State {
     pub cluster_id: String,
     /// The names of the namespaces that someone has promoted.
     pub global: BTreeSet<String>,
+    /// While this is set, the global namespaces are on the clusters `here` and `there`, and active
+    /// on this one of them.
+    pub active_cluster: Option<String>,
+    pub server_version: String,
     pub namespaces: BTreeMap<String, (NamespaceInfo, NamespaceConfig)>,
     /// Search attributes belong to the whole Service.
     pub attributes: BTreeMap<String, i32>,
@@ -73,6 +78,18 @@ impl SelfHostedStandIn {
 
     pub fn state(&self) -> MutexGuard<'_, State> {
         self.handler.0.lock()
+    }
+}
+
+fn replicated(active_cluster_name: String) -> NamespaceReplicationConfig {
+    let cluster = |name: &str| ClusterReplicationConfig {
+        cluster_name: name.into(),
+        ..Default::default()
+    };
+    NamespaceReplicationConfig {
+        active_cluster_name,
+        clusters: vec![cluster("here"), cluster("there")],
+        ..Default::default()
     }
 }
 
@@ -124,6 +141,7 @@ impl WorkflowService for Handler {
     ) -> Reply<GetClusterInfoResponse> {
         Ok(Response::new(GetClusterInfoResponse {
             cluster_id: self.0.lock().cluster_id.clone(),
+            cluster_name: "here".into(),
             visibility_store: "elasticsearch".into(),
             ..Default::default()
         }))
@@ -133,7 +151,10 @@ impl WorkflowService for Handler {
         &self,
         _: Request<GetSystemInfoRequest>,
     ) -> Reply<GetSystemInfoResponse> {
-        Ok(Response::new(Default::default()))
+        Ok(Response::new(GetSystemInfoResponse {
+            server_version: self.0.lock().server_version.clone(),
+            capabilities: None,
+        }))
     }
 
     async fn describe_namespace(
@@ -150,7 +171,9 @@ impl WorkflowService for Handler {
             .ok_or(Status::not_found("The namespace is not found."))
             .map(Some)?
             .unzip();
+        let active_cluster = self.0.lock().active_cluster.clone();
         Ok(Response::new(DescribeNamespaceResponse {
+            replication_config: active_cluster.map(replicated),
             namespace_info,
             config,
             is_global_namespace: self.0.lock().global.contains(&request.get_ref().namespace),

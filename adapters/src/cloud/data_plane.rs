@@ -3,7 +3,7 @@
 use ports::temporal::{Fault, Result, TemporalError};
 
 use super::Cloud;
-use super::namespace_spec::takes_api_keys;
+use super::namespace_spec::{address_of, takes_api_keys};
 use crate::grpc::{Channel, wire};
 
 #[derive(Clone)]
@@ -49,24 +49,20 @@ impl Cloud {
                 self.data_planes.lock().remove(name);
             }
         })?;
-        let by_key = takes_api_keys(&wire::decode(&held.spec)?);
-        let addresses = held.endpoints.unwrap_or_default();
-        let address = if by_key {
-            addresses.grpc_address
-        } else {
-            addresses.mtls_grpc_address
-        };
-        if address.is_empty() {
-            return Err(TemporalError::new(
+        let spec = wire::decode(&held.spec)?;
+        let by_key = takes_api_keys(&spec);
+        let address = address_of(&held, &spec).ok_or_else(|| {
+            TemporalError::new(
                 Fault::Unavailable,
                 "Temporal Cloud gives no address for the namespace yet.",
-            ));
-        }
+            )
+        })?;
         let settings = self.channel.settings().for_namespace_at(&address, by_key);
         if !settings.has_credentials() {
             return Err(TemporalError::new(
                 Fault::Misconfigured,
-                "The namespace takes only client certificates. Add one to the Connection's credentials.",
+                "The namespace takes only client certificates. Add one to the Connection's \
+                 credentials, as clientCert and clientKey, and keep its apiKey.",
             ));
         }
         // The namespaces of a region share an address, and so a channel.

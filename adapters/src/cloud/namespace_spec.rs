@@ -113,6 +113,17 @@ pub(super) fn takes_api_keys(spec: &NamespaceSpec) -> bool {
     spec.api_key_auth.is_some_and(|auth| auth.enabled)
 }
 
+/// Cloud may list both addresses, and each serves only its own auth method.
+pub(super) fn address_of(held: &Namespace, spec: &NamespaceSpec) -> Option<String> {
+    let addresses = held.endpoints.as_ref()?;
+    let address = if takes_api_keys(spec) {
+        &addresses.grpc_address
+    } else {
+        &addresses.mtls_grpc_address
+    };
+    (!address.is_empty()).then(|| address.clone())
+}
+
 fn is_protected(spec: &NamespaceSpec) -> bool {
     spec.lifecycle
         .is_some_and(|lifecycle| lifecycle.enable_delete_protection)
@@ -121,13 +132,11 @@ fn is_protected(spec: &NamespaceSpec) -> bool {
 pub(super) fn to_live(held: Namespace) -> Result<LiveNamespace> {
     let spec: NamespaceSpec = wire::decode(&held.spec)?;
     let marker = marker_of(&held);
-    let addresses = held.endpoints.unwrap_or_default();
+    let grpc_address = address_of(&held, &spec);
     let cloud = LiveCloudNamespace {
         id: held.namespace,
         phase: phase(held.state).unwrap_or_default(),
-        grpc_address: [addresses.grpc_address, addresses.mtls_grpc_address]
-            .into_iter()
-            .find(|address| !address.is_empty()),
+        grpc_address,
         api_key_auth: takes_api_keys(&spec),
         delete_protection: is_protected(&spec),
         mtls: spec

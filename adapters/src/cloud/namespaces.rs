@@ -1,6 +1,7 @@
 //! Namespaces on Temporal Cloud.
 
 use async_trait::async_trait;
+use domain::connection::cloud::Phase;
 use domain::lifecycle::Marker;
 use domain::namespace::{DesiredNamespace, LiveNamespace};
 use ports::temporal::{Fault, Namespaces, Progress, Result, TemporalError};
@@ -11,7 +12,7 @@ use proto::cloud::cloudservice::v1::{
 use proto::cloud::namespace::v1::Namespace;
 
 use super::namespace_spec::{edited, initial, marker_of, tags, to_live};
-use super::operations::{Revision, new_id, phase, stale, started};
+use super::operations::{Revision, failure_reason, new_id, phase, stale, started};
 use super::{Cloud, Ops, PAGE_SIZE};
 use crate::grpc::{all_pages, call, optional};
 
@@ -42,6 +43,23 @@ impl Cloud {
             )
         };
         self.namespace(name).await?.ok_or_else(absent)
+    }
+
+    /// Only the operation knows why an update failed, whoever started it.
+    async fn translate(&self, held: Namespace) -> Result<LiveNamespace> {
+        let last_operation = held.async_operation_id.clone();
+        let mut live = to_live(held)?;
+        let phase = live.cloud.as_mut().map(|cloud| &mut cloud.phase);
+        if let Some(Phase::UpdateFailed(why)) = phase
+            && !last_operation.is_empty()
+        {
+            match self.operation(&last_operation).await {
+                Ok(operation) => *why = failure_reason(&operation.unwrap_or_default()).into(),
+                Err(error) if error.is_outage() => return Err(error),
+                Err(_forgotten_or_denied) => {}
+            }
+        }
+        Ok(live)
     }
 
     pub(super) async fn namespace_revision(&self, name: &str) -> Result<Option<Revision>> {
@@ -118,7 +136,10 @@ impl Cloud {
 #[async_trait]
 impl Namespaces for Cloud {
     async fn find(&self, name: &str) -> Result<Option<LiveNamespace>> {
-        self.namespace(name).await?.map(to_live).transpose()
+        match self.namespace(name).await? {
+            Some(held) => self.translate(held).await.map(Some),
+            None => Ok(None),
+        }
     }
 
     async fn list(&self) -> Result<Vec<LiveNamespace>> {
@@ -129,14 +150,13 @@ impl Namespaces for Cloud {
                 name: String::new(),
             };
             let page = call!(self.channel, Ops::get_namespaces, "", request).await?;
-            let present = page
-                .namespaces
-                .into_iter()
-                .filter(|held| phase(held.state).is_some());
-            Ok((
-                present.map(to_live).collect::<Result<_>>()?,
-                page.next_page_token,
-            ))
+            let mut present = Vec::new();
+            for held in page.namespaces {
+                if phase(held.state).is_some() {
+                    present.push(self.translate(held).await?);
+                }
+            }
+            Ok((present, page.next_page_token))
         })
         .await
     }

@@ -16,6 +16,8 @@ use crate::grpc::{call, optional};
 const SOONEST: Duration = Duration::from_millis(100);
 const LATEST: Duration = Duration::from_secs(60);
 
+const NO_REASON: &str = "it gives no reason";
+
 /// An object's version and phase, which decide whether it can be written to.
 pub(super) struct Revision {
     pub version: String,
@@ -36,6 +38,7 @@ pub(super) fn phase(state: i32) -> Option<Phase> {
         Ok(ResourceState::Activating) => Phase::Activating,
         Ok(ResourceState::Updating) => Phase::Updating,
         Ok(ResourceState::Deleting) => Phase::Deleting,
+        Ok(ResourceState::UpdateFailed) => Phase::UpdateFailed(NO_REASON.into()),
         Ok(other) => Phase::Halted(other.as_str_name().replace("RESOURCE_STATE_", "")),
         Err(_) => Phase::Halted(format!("in state {state}")),
     })
@@ -58,14 +61,18 @@ pub(super) fn outcome(operation: Option<AsyncOperation>) -> Result<Progress> {
             });
         }
     };
-    let reason = match operation.failure_reason.trim_end_matches(['.', ' ', '\n']) {
-        "" => "it gives no reason",
-        reason => reason,
-    };
+    let reason = failure_reason(&operation);
     Err(TemporalError::new(
         Fault::Refused,
         format!("Temporal Cloud's operation {ended}: {reason}."),
     ))
+}
+
+pub(super) fn failure_reason(operation: &AsyncOperation) -> &str {
+    match operation.failure_reason.trim_end_matches(['.', ' ', '\n']) {
+        "" => NO_REASON,
+        reason => reason,
+    }
 }
 
 /// Returns the outcome of a write, as far as its reply tells.
@@ -111,7 +118,7 @@ impl Cloud {
             return Ok(busy(check_after));
         }
         Ok(match revision.phase {
-            Phase::Active | Phase::Halted(_) => Progress::Done,
+            Phase::Active | Phase::UpdateFailed(_) | Phase::Halted(_) => Progress::Done,
             Phase::Activating | Phase::Updating | Phase::Deleting => busy(CHECK_AFTER),
         })
     }

@@ -4,13 +4,18 @@
 //! that a resource that keeps failing costs no status write.
 
 use std::error::Error;
+use std::io;
 
-use domain::connection::{Sensitive, Settings};
+use domain::connection::{Origin, Remedies, Sensitive, Settings};
+use domain::namespace::Replication;
+use domain::reason::Reason;
 use http::StatusCode;
+use jiff::Timestamp;
 use ports::temporal::{Fault, TemporalError};
 use rustls::{AlertDescription, CertificateError};
 use tonic::{Code, Status};
 
+use super::details::reason_for_denial;
 use super::replies::PlainHttp;
 use crate::net::{ProxyFailure, causes};
 
@@ -30,6 +35,9 @@ const LOST_RACES: [&str; 3] = [
 const NOT_THE_OPS_API: &str = " Check the rights of the credentials. Temporal Cloud manages namespaces, \
     search attributes and Nexus endpoints only through its Ops API: for those, give the Connection \
     cloud: {} and the address saas-api.tmprl.cloud:443.";
+
+pub(crate) const DENIED: &str =
+    " Permission is denied: give the Connection's credentials the right to do this.";
 
 pub(super) fn misconfigured(message: impl Into<String>) -> TemporalError {
     TemporalError::new(Fault::Misconfigured, message)
@@ -54,13 +62,32 @@ pub(super) fn is_transport_error(status: &Status) -> bool {
 }
 
 pub(super) fn was_closed_unexplained(status: &Status) -> bool {
-    is_transport_error(status) && plain_reply(status).is_none() && known_cause(status).is_none()
+    is_transport_error(status)
+        && plain_reply(status).is_none()
+        && !is_silence(status)
+        && known_cause(status, &Origin::default().remedies()).is_none()
+}
+
+/// Blames credentials that have expired for a denial or a closed connection, as no server does.
+pub(super) fn expired(
+    status: &Status,
+    settings: &Settings,
+    now: Timestamp,
+) -> Option<TemporalError> {
+    let fault = match status.code() {
+        Code::Unauthenticated | Code::PermissionDenied => Fault::Unauthenticated,
+        _ if was_closed_unexplained(status) => Fault::Unreachable,
+        _ => return None,
+    };
+    let problem = settings.expiry()?.check(now).err()?;
+    Some(TemporalError::new(fault, problem.message))
 }
 
 pub(super) fn only_http1(settings: &Settings) -> TemporalError {
     let message = format!(
-        "Cannot reach {}: {NOT_HTTP2} If it uses TLS, set tls: true.",
-        settings.address
+        "Cannot reach {}: {NOT_HTTP2} If it uses TLS, {}.",
+        settings.address,
+        settings.origin.remedies().turn_tls_on
     );
     TemporalError::new(Fault::Unreachable, message)
 }
@@ -70,11 +97,29 @@ fn has_timed_out(status: &Status) -> bool {
         || causes(status).any(|cause| cause.is::<tonic::TimeoutExpired>())
 }
 
+/// A frozen server's kernel still accepts connections. So whichever timer ends first, that of the
+/// call, of the ping or of a new handshake, the cause is the same.
+fn is_silence(status: &Status) -> bool {
+    let is_timer = |cause: &(dyn Error + 'static)| {
+        let kind = cause.downcast_ref::<io::Error>().map(io::Error::kind);
+        cause.downcast_ref().is_some_and(hyper::Error::is_timeout)
+            || kind == Some(io::ErrorKind::TimedOut)
+            || ["TLS handshake timeout.", "keep-alive timed out"].contains(&&*cause.to_string())
+    };
+    let was_accepted = known_cause(status, &Origin::default().remedies()).is_none();
+    has_timed_out(status) || (was_accepted && causes(status).any(is_timer))
+}
+
 fn plain_reply(status: &Status) -> Option<StatusCode> {
     causes(status).find_map(|cause| Some(cause.downcast_ref::<PlainHttp>()?.0))
 }
 
 fn not_grpc(reply: StatusCode, settings: &Settings) -> TemporalError {
+    let no_route = format!(
+        "Check that this is the frontend's gRPC port, and that any proxy routes /temporal.api.* \
+         for this host. {} to the host that it routes by, if that is another.",
+        settings.origin.remedies().set_server_name
+    );
     let (fault, remedy) = match reply.as_u16() {
         401 => (
             Fault::Unauthenticated,
@@ -94,8 +139,7 @@ fn not_grpc(reply: StatusCode, settings: &Settings) -> TemporalError {
             } else {
                 Fault::Unavailable
             },
-            "Check that this is the frontend's gRPC port, and that any proxy routes /temporal.api.* \
-             for this host. Set tlsServerName if it routes by another host name.",
+            no_route.as_str(),
         ),
     };
     let message = format!(
@@ -115,7 +159,7 @@ pub(super) fn diagnose(
     if let Some(reply) = plain_reply(status) {
         return not_grpc(reply, settings);
     }
-    if has_timed_out(status) {
+    if is_silence(status) {
         let message = format!(
             "{} did not answer in time. Check the Service's health.",
             settings.address
@@ -130,7 +174,22 @@ pub(super) fn diagnose(
         );
         return TemporalError::new(Fault::Unreachable, message);
     }
+    let says = |text| status.message().contains(text);
+    let go_to_active = format!(" {}", Replication::REMEDY);
+    let use_ops_api = way_to_ops_api(settings);
+    let lacks_cloud = !use_ops_api.is_empty();
     let (fault, remedy) = match status.code() {
+        Code::FailedPrecondition if says("is a standby cluster") => {
+            (Fault::Passive, go_to_active.as_str())
+        }
+        // Temporal's own remedy is the right one for a namespace's deletion.
+        _ if says("is passive in current cluster") => (Fault::Passive, ""),
+        // The server's own worker has not answered a query, as on a passive cluster.
+        _ if says("no poller seen for task queue recently") => (Fault::Unavailable, ""),
+        Code::FailedPrecondition if says("Namespace has invalid state: Deprecated") => (
+            Fault::SwitchedOff(Reason::NamespaceDeprecated),
+            " Temporal cannot undo a deprecation. Move to another namespace.",
+        ),
         Code::NotFound => (Fault::NotFound, ""),
         Code::AlreadyExists => (Fault::AlreadyExists, ""),
         Code::Aborted => (Fault::Stale, ""),
@@ -139,22 +198,18 @@ pub(super) fn diagnose(
             Fault::Unauthenticated,
             " Check the Connection's credentials.",
         ),
-        Code::PermissionDenied if settings.is_undeclared_cloud() => {
-            (Fault::PermissionDenied, NOT_THE_OPS_API)
-        }
-        Code::Unimplemented if settings.is_undeclared_cloud() => (Fault::Refused, NOT_THE_OPS_API),
+        Code::PermissionDenied if lacks_cloud => (Fault::PermissionDenied, use_ops_api),
+        Code::Unimplemented if lacks_cloud => (Fault::Refused, use_ops_api),
         Code::Unimplemented if settings.cloud => (
             Fault::Refused,
             " With spec.cloud the address must be Temporal Cloud's Ops API, saas-api.tmprl.cloud:443.",
         ),
-        Code::PermissionDenied => (
-            Fault::PermissionDenied,
-            " Permission is denied: give the Connection's credentials the right to do this.",
-        ),
+        Code::PermissionDenied => (Fault::PermissionDenied, DENIED),
         // Never `Unsupported`: a proxy with a missing route says the same.
         Code::Unimplemented => (
             Fault::Refused,
-            " This call is not served there: check that the address is a Temporal frontend's gRPC port.",
+            " This call is not served there: check that the address is a Temporal frontend's gRPC \
+             port, and that the server is new enough for it.",
         ),
         _ => (Fault::Unavailable, ""),
     };
@@ -162,10 +217,23 @@ pub(super) fn diagnose(
         "" => status.code().description().to_owned(),
         said => said.to_owned(),
     };
+    if let Some(reason) = reason_for_denial(status) {
+        said += &format!(". The authorizer says: {reason}");
+    }
     for key in settings.api_key.iter().chain(token) {
         said = said.replace(key.expose(), "<hidden>");
     }
     TemporalError::new(fault, format!("{}.{remedy}", abridged(said)))
+}
+
+/// Returns nothing unless the settings lead to a Cloud namespace, and could lead to the Ops API.
+fn way_to_ops_api(settings: &Settings) -> &'static str {
+    match settings.origin {
+        _ if !settings.is_undeclared_cloud() => "",
+        Origin::Connection => NOT_THE_OPS_API,
+        Origin::CommandLine => " To read Temporal Cloud, add --cloud, and give no address.",
+        Origin::WorkerConnection | Origin::CloudNamespace => "",
+    }
 }
 
 /// A message that quotes a long request has its cause at one end or the other.
@@ -181,17 +249,20 @@ fn abridged(message: String) -> String {
 }
 
 /// Names the cause of a failure to connect, if it is one that we know.
-pub(super) fn known_cause(error: &(dyn Error + 'static)) -> Option<&'static str> {
+pub(super) fn known_cause(error: &(dyn Error + 'static), remedies: &Remedies) -> Option<String> {
     if causes(error).any(|cause| cause.is::<ProxyFailure>()) {
-        return Some(failed_tunnel(error));
+        return Some(failed_tunnel(error).into());
     }
-    causes(error).find_map(|cause| match cause.to_string().as_str() {
-        "dns error" => Some("the host name does not resolve. Check the address."),
-        "tcp connect error" => Some(
-            "nothing accepts connections there. Check the address, the port, and any network policy.",
-        ),
-        "HTTP/2 was not negotiated." => Some(NOT_HTTP2),
-        _ => cause.downcast_ref().and_then(failed_handshake),
+    causes(error).find_map(|cause| {
+        let known = match cause.to_string().as_str() {
+            "dns error" => "the host name does not resolve. Check the address.",
+            "tcp connect error" => {
+                "nothing accepts connections there. Check the address, the port, and any network policy."
+            }
+            "HTTP/2 was not negotiated." => NOT_HTTP2,
+            _ => return failed_handshake(cause.downcast_ref()?, remedies),
+        };
+        Some(known.into())
     })
 }
 
@@ -206,34 +277,54 @@ fn failed_tunnel(error: &(dyn Error + 'static)) -> &'static str {
     }
 }
 
-fn unreachable(status: &Status, settings: &Settings) -> &'static str {
-    known_cause(status).unwrap_or(match &settings.tls {
-        None => "it closed the connection. If it uses TLS, set tls: true; else check that this is its gRPC port.",
-        Some(tls) if tls.identity.is_none() => {
-            "it closed the TLS connection. It may demand a client certificate, or not use TLS on this port."
-        }
-        Some(_) => {
-            "it closed the TLS connection. It may not trust the client certificate, or not use TLS on this port."
-        }
-    })
+fn unreachable(status: &Status, settings: &Settings) -> String {
+    let remedies = settings.origin.remedies();
+    if let Some(cause) = known_cause(status, &remedies) {
+        return cause;
+    }
+    let Some(tls) = &settings.tls else {
+        return format!(
+            "it closed the connection. If it uses TLS, {}; else check that it runs, and that this \
+             is its gRPC port.",
+            remedies.turn_tls_on
+        );
+    };
+    let guess = match tls.identity {
+        None => "demand a client certificate",
+        Some(_) => "not trust the client certificate",
+    };
+    format!(
+        "it closed the TLS connection. It may {guess}. If it does not use TLS on this port, {}.",
+        remedies.turn_tls_off
+    )
 }
 
-fn failed_handshake(error: &rustls::Error) -> Option<&'static str> {
+fn failed_handshake(error: &rustls::Error, remedies: &Remedies) -> Option<String> {
     let error = match error {
         rustls::Error::InvalidCertificate(error) => error,
         rustls::Error::AlertReceived(AlertDescription::NoApplicationProtocol) => {
-            return Some(NOT_HTTP2);
+            return Some(NOT_HTTP2.into());
         }
         _ => return None,
     };
     Some(match error {
         CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. } => {
-            "its TLS certificate is for another name. Set tlsServerName to one of its alternative names."
+            format!(
+                "its TLS certificate is for another name. {} to one of its alternative names.",
+                remedies.set_server_name
+            )
         }
-        CertificateError::Expired | CertificateError::ExpiredContext { .. } => {
-            "its TLS certificate has expired. Renew it."
+        CertificateError::ExpiredContext { not_after, .. } => {
+            let end = Timestamp::from_second(not_after.as_secs().try_into().ok()?).ok()?;
+            format!("its TLS certificate expired at {end}. Renew it on the server.")
         }
-        _ => "its TLS certificate is not trusted. Give the CA that signed it as caCert or ca.crt.",
+        CertificateError::Expired => {
+            "its TLS certificate has expired. Renew it on the server.".into()
+        }
+        _ => format!(
+            "its TLS certificate is not trusted. {}.",
+            remedies.give_authority
+        ),
     })
 }
 
@@ -276,6 +367,67 @@ mod tests {
                     told
                 );
             }
+        }
+    }
+
+    fn failed_on_its_way(cause: impl Error + Send + Sync + 'static) -> Status {
+        let mut status = Status::unavailable("");
+        status.set_source(std::sync::Arc::new(cause));
+        status
+    }
+
+    #[test]
+    fn every_timer_that_a_frozen_server_outlasts_gives_the_same_error() {
+        let told = |status: &Status| diagnose(status, &Settings::default(), None);
+        for status in [
+            failed_on_its_way(io::Error::other("TLS handshake timeout.")),
+            failed_on_its_way(io::Error::other("keep-alive timed out")),
+            failed_on_its_way(io::Error::from(io::ErrorKind::TimedOut)),
+        ] {
+            assert_eq!(told(&status), told(&Status::deadline_exceeded("")));
+            assert!(!was_closed_unexplained(&status));
+        }
+    }
+
+    #[test]
+    fn a_remedy_names_a_field_of_the_place_where_the_settings_were_written() {
+        let closed = failed_on_its_way(io::Error::from(io::ErrorKind::ConnectionReset));
+        for (origin, remedy) in [
+            (Origin::Connection, "set tls: true"),
+            (Origin::WorkerConnection, "set tls.serverName"),
+            (Origin::CommandLine, "add --tls"),
+        ] {
+            let settings = Settings {
+                origin,
+                ..Default::default()
+            };
+            let error = diagnose(&closed, &settings, None);
+            assert!(error.message.contains(remedy), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_passive_or_deprecated_namespace_is_no_plain_refusal() {
+        for (said, fault) in [
+            (
+                "Namespace: X is active in cluster: b, while current cluster a is a standby cluster.",
+                Fault::Passive,
+            ),
+            (
+                "namespace X is passive in current cluster a: remove cluster a from cluster list",
+                Fault::Passive,
+            ),
+            (
+                "no poller seen for task queue recently, worker may be down",
+                Fault::Unavailable,
+            ),
+            (
+                "Namespace has invalid state: Deprecated. Must be Registered.",
+                Fault::SwitchedOff(Reason::NamespaceDeprecated),
+            ),
+        ] {
+            let status = Status::failed_precondition(said);
+            assert_eq!(diagnose(&status, &Settings::default(), None).fault, fault);
         }
     }
 

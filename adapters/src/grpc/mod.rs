@@ -1,5 +1,6 @@
 //! A gRPC channel to Temporal, with what every call on it needs.
 
+mod details;
 mod diagnosis;
 mod layers;
 pub mod payload;
@@ -22,6 +23,7 @@ use tonic::metadata::{AsciiMetadataValue, MetadataMap};
 use tonic::transport::Endpoint;
 use tonic::{Code, Request, Response, Status};
 
+pub(crate) use self::diagnosis::DENIED;
 use self::diagnosis::misconfigured;
 pub(crate) use self::layers::Transport;
 use self::route::dialer_for;
@@ -229,6 +231,9 @@ impl Channel {
     }
 
     async fn explain(&self, status: Status, token: Option<Sensitive>) -> TemporalError {
+        if let Some(expired) = diagnosis::expired(&status, &self.settings, jiff::Timestamp::now()) {
+            return expired;
+        }
         if diagnosis::was_closed_unexplained(&status)
             && self.settings.tls.is_none()
             && replies::speaks_only_http1(self.dialer.clone(), self.server.clone()).await

@@ -23,7 +23,7 @@ pub(super) fn secure(endpoint: Endpoint, tls: &Tls) -> Result<Endpoint> {
     let name = tls.server_name.as_deref().unwrap_or(host);
     if ServerName::try_from(name).is_err() {
         return Err(misconfigured(format!(
-            "{name:?} is not a host name. Correct tlsServerName."
+            "{name:?} is not a host name. Correct the server name, or the address if there is none."
         )));
     }
     let mut config = ClientTlsConfig::new()

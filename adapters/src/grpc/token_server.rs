@@ -6,7 +6,7 @@ use std::io;
 use std::sync::atomic::{AtomicBool, AtomicU16, Ordering};
 use std::time::Duration;
 
-use domain::connection::{ClientCredentials, Sensitive};
+use domain::connection::{ClientCredentials, Origin, Remedies, Sensitive};
 use futures::future::BoxFuture;
 use http::Uri;
 use http_body_util::{BodyExt, Full, Limited};
@@ -28,6 +28,12 @@ use crate::net::{Dialer, with_tls};
 const DEADLINE: Duration = Duration::from_secs(10);
 
 const LARGEST_REPLY: usize = 256 << 10;
+
+/// `tlsServerName` is for the Service alone.
+const REMEDIES: Remedies = Remedies {
+    set_server_name: "Change the host in oauth2.tokenURL",
+    ..Origin::Connection.remedies()
+};
 
 pub(super) struct TokenServer {
     grant: ClientCredentials,
@@ -100,7 +106,8 @@ impl TokenServer {
                 lifetime: reply.expires_in(),
             }),
             (Err(RequestTokenError::Request(error)), _) => {
-                let why = diagnosis::known_cause(&error).unwrap_or("the connection failed.");
+                let why = diagnosis::known_cause(&error, &REMEDIES);
+                let why = why.as_deref().unwrap_or("the connection failed.");
                 let message = format!("Cannot reach the token server at oauth2.tokenURL: {why}");
                 Err(TemporalError::new(Fault::Unavailable, message))
             }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use domain::connection::{ServiceFacts, ServiceId};
+use domain::connection::{Server, ServiceFacts, ServiceId};
 use parking_lot::Mutex;
 use ports::temporal::{
     Contents, Fault, Namespaces, NexusEndpoints, Result, Schedules, SearchAttributes, Service,
@@ -31,7 +31,7 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient as Health;
 
 pub(crate) use self::service_turns::ServiceTurns;
-use crate::grpc::{Channel, call};
+use crate::grpc::{Channel, DENIED, call};
 
 const PAGE_SIZE: i32 = 1000;
 
@@ -142,15 +142,18 @@ impl Service for SelfHosted {
                 Fault::Unavailable,
                 "The Service reports itself as NOT_SERVING.",
             )),
-            _ => call!(
-                self.channel,
-                Workflow::get_system_info,
-                "",
-                GetSystemInfoRequest {}
-            )
-            .await
-            .map(drop),
+            _ => self.server().await.map(drop),
         }
+    }
+
+    async fn server(&self) -> Result<Server> {
+        let request = GetSystemInfoRequest {};
+        let info = call!(self.channel, Workflow::get_system_info, "", request).await?;
+        Ok(Server {
+            version: Some(info.server_version).filter(|version| !version.is_empty()),
+            has_schedules: info.capabilities.map(|offered| offered.supports_schedules),
+            has_nexus: info.capabilities.map(|offered| offered.nexus),
+        })
     }
 
     async fn identify(&self) -> Result<ServiceFacts> {
@@ -158,21 +161,21 @@ impl Service for SelfHosted {
         if info.is_none() {
             // Temporal denies bad credentials and narrow ones in the same words. But it denies
             // bad ones every call, even this one, which it otherwise allows to anyone.
-            if !self.channel.settings().has_credentials() {
-                let message = "The Service demands credentials. Give the Connection an API key or a client certificate.";
+            let settings = self.channel.settings();
+            if !settings.has_credentials() {
+                let remedy = settings.origin.remedies().give_credentials;
+                let message = format!("The Service demands credentials. {remedy}.");
                 return Err(TemporalError::new(Fault::Unauthenticated, message));
             }
-            let allowed = call!(
-                self.channel,
-                Workflow::get_system_info,
-                "",
-                GetSystemInfoRequest {}
-            );
-            allowed.await.map_err(|error| match error.fault {
-                Fault::PermissionDenied => TemporalError::new(
-                    Fault::Unauthenticated,
-                    "The Service rejects the Connection's credentials. Check that they are valid and have not expired.",
-                ),
+            self.server().await.map_err(|error| match error.fault {
+                Fault::PermissionDenied => {
+                    let said = error.message.trim_end_matches(DENIED);
+                    let message = format!(
+                        "The Service rejects the Connection's credentials: {said} Check that they \
+                         are valid, and come from an issuer that it trusts."
+                    );
+                    TemporalError::new(Fault::Unauthenticated, message)
+                }
                 _ => error,
             })?;
         }

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use domain::lifecycle::{Marker, SCOPE_KEY, UID_KEY};
-use domain::namespace::{Archival, DesiredNamespace, LiveNamespace};
+use domain::namespace::{Archival, DesiredNamespace, LiveNamespace, Replication, Standing};
 use ports::temporal::{Fault, Namespaces, Progress, Result};
-use proto::enums::v1::ArchivalState;
+use proto::enums::v1::{ArchivalState, NamespaceState};
 use proto::namespace::v1::{NamespaceConfig, UpdateNamespaceInfo};
 use proto::operatorservice::v1::DeleteNamespaceRequest;
 use proto::operatorservice::v1::operator_service_client::OperatorServiceClient as Operator;
@@ -52,8 +52,18 @@ impl SelfHosted {
             ..Default::default()
         };
         let page = call!(self.channel, Workflow::list_namespaces, "", request).await?;
-        let namespaces = page.namespaces.into_iter().map(to_live);
-        Ok((namespaces.collect(), page.next_page_token))
+        Ok((self.translate(page.namespaces).await?, page.next_page_token))
+    }
+
+    /// Only a namespace that is on several clusters costs the call that names this one.
+    async fn translate(&self, all: Vec<DescribeNamespaceResponse>) -> Result<Vec<LiveNamespace>> {
+        let mut here = None;
+        if all.iter().any(|one| active_cluster(one).is_some()) {
+            let name = self.cluster_info().await?.map(|info| info.cluster_name);
+            here = name.filter(|name| !name.is_empty());
+        }
+        let live = all.into_iter().map(|one| to_live(one, here.as_deref()));
+        Ok(live.collect())
     }
 
     fn note_deletion(&self, name: &str) {
@@ -75,7 +85,8 @@ impl SelfHosted {
 #[async_trait]
 impl Namespaces for SelfHosted {
     async fn find(&self, name: &str) -> Result<Option<LiveNamespace>> {
-        Ok(self.describe_namespace(name).await?.map(to_live))
+        let described = Vec::from_iter(self.describe_namespace(name).await?);
+        Ok(self.translate(described).await?.pop())
     }
 
     async fn list(&self) -> Result<Vec<LiveNamespace>> {
@@ -196,8 +207,25 @@ fn config(desired: &DesiredNamespace) -> NamespaceConfig {
     }
 }
 
-fn to_live(described: DescribeNamespaceResponse) -> LiveNamespace {
+/// Returns `None` unless the namespace is on several clusters.
+fn active_cluster(described: &DescribeNamespaceResponse) -> Option<&str> {
+    let config = described.replication_config.as_ref()?;
+    let is_replicated = described.is_global_namespace && config.clusters.len() > 1;
+    is_replicated.then_some(config.active_cluster_name.as_str())
+}
+
+/// `here` is the name of the cluster that answered, if that is known.
+fn to_live(described: DescribeNamespaceResponse, here: Option<&str>) -> LiveNamespace {
+    let replication = match (active_cluster(&described).map(str::to_owned), here) {
+        (Some(active), None) => Replication::Unknown { active },
+        (Some(active), Some(here)) if active != here => Replication::Passive { active },
+        _ => Replication::Active,
+    };
     let info = described.namespace_info.unwrap_or_default();
+    let standing = Standing {
+        deprecated: info.state() == NamespaceState::Deprecated,
+        replication,
+    };
     let config = described.config.unwrap_or_default();
     let archival = |state, uri: &str| Archival {
         enabled: state == ArchivalState::Enabled,
@@ -225,6 +253,7 @@ fn to_live(described: DescribeNamespaceResponse) -> LiveNamespace {
         ),
         marker: Marker::read(|key| marker.get(key).cloned()),
         global: described.is_global_namespace,
+        standing,
         cloud: None,
     }
 }

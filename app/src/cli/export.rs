@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use adapters::GrpcConnector;
 use adapters::manifests::{Admission, to_yaml};
 use anyhow::Result;
+use domain::connection::{Origin, Settings};
 use domain::export::{ConnectionExport, Exporter, chosen_namespaces};
 use ports::temporal::Connector;
 
@@ -39,7 +40,11 @@ pub(super) async fn run(options: Options) -> Result<ExitCode> {
     let connection = &options.connection_name;
     let source = ConnectionExport::of_flags(connection, options.service.to_spec()?, options.cloud);
     let source = source.map_err(anyhow::Error::msg)?;
-    let service = GrpcConnector::default().open(&source.settings)?;
+    let settings = Settings {
+        origin: Origin::CommandLine,
+        ..source.settings.clone()
+    };
+    let service = GrpcConnector::default().open(&settings)?;
     let facts = service.identify().await?;
     let reader = Reader {
         service: &*service,

@@ -27,6 +27,7 @@ pub fn problem(verb: Verb, subject: impl Display, error: &TemporalError) -> Prob
         Fault::Unreachable => Problem::transient(Reason::ConnectionFailed, &error.message),
         Fault::Unauthenticated => Problem::transient(Reason::Unauthenticated, &error.message),
         Fault::SwitchedOff(reason) => Problem::persistent(*reason, &error.message),
+        Fault::Passive => Problem::transient(Reason::NamespacePassive, &error.message),
         Fault::Stale => failed(Reason::Conflict),
         Fault::Unsupported => Problem {
             retry: Retry::Resync,

@@ -8,6 +8,7 @@ mod contests;
 mod context;
 pub(crate) mod drivers;
 pub mod faults;
+mod hindrances;
 pub mod lifecycle;
 pub mod operator;
 pub mod pools;

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain::connection::{ServiceFacts, Settings};
+use domain::connection::{Server, ServiceFacts, Settings};
 use domain::lifecycle::Content;
-use domain::namespace::LiveNamespace;
+use domain::namespace::{LiveNamespace, Standing};
 use domain::nexus_endpoint::LiveEndpoint;
 use domain::problem::Problem;
 use domain::reason::Reason;
@@ -22,6 +22,8 @@ pub struct Session {
     pub service: Arc<dyn Service>,
     pub settings: Settings,
     facts: Reader<temporal::Result<ServiceFacts>>,
+    pub(super) server: Reader<temporal::Result<Server>>,
+    pub(super) standings: PerNamespace<Reader<temporal::Result<Standing>>>,
     pub(super) namespace_finder: Finder<LiveNamespace, TemporalError>,
     pub(super) namespace_listing: Listing<LiveNamespace>,
     pub(super) endpoint_finder: Finder<LiveEndpoint, TemporalError>,
@@ -59,6 +61,8 @@ impl Session {
             service,
             settings,
             facts: Reader::default(),
+            server: Reader::default(),
+            standings: PerNamespace::default(),
             namespace_finder: Finder::default(),
             namespace_listing: Listing::default(),
             endpoint_finder: Finder::default(),

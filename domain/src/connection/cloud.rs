@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::address::{host, is_loopback};
-use super::{Settings, Tls};
+use super::{Origin, Settings, Tls};
 use crate::problem::{Problem, Retry};
 use crate::reason::Reason;
 
@@ -48,6 +48,8 @@ pub enum Phase {
     Activating,
     Updating,
     Deleting,
+    /// The last update failed for this reason. The object serves as before, and takes new writes.
+    UpdateFailed(String),
     /// The object is failed, suspended, expired or in an unknown state, which Cloud calls this.
     Halted(String),
 }
@@ -55,7 +57,7 @@ pub enum Phase {
 impl Phase {
     pub(crate) fn require_active(&self, noun: &str) -> Result<(), Problem> {
         let doing = match self {
-            Self::Active => return Ok(()),
+            Self::Active | Self::UpdateFailed(_) => return Ok(()),
             Self::Activating => "creating",
             Self::Updating => "updating",
             Self::Deleting => "deleting",
@@ -125,6 +127,7 @@ impl Settings {
             oauth2: None,
             use_proxy: self.use_proxy,
             cloud: false,
+            origin: Origin::CloudNamespace,
         }
     }
 

@@ -2,18 +2,25 @@
 
 mod address;
 pub mod cloud;
+mod expiry;
 mod oauth2;
+mod origin;
 pub mod pods;
 pub mod resolve;
+mod server;
 mod service;
 mod settings;
+pub mod verdict;
 pub mod worker;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::expiry::Expiry;
 pub use self::oauth2::OAuth2Spec;
+pub use self::origin::{Origin, Remedies};
+pub use self::server::{Feature, Server};
 pub use self::service::{ServiceFacts, ServiceId};
 pub(crate) use self::settings::{API_KEY_KEYS, CA_KEYS, CERTIFICATE_KEYS, PRIVATE_KEY_KEYS};
 pub use self::settings::{ClientCredentials, ClientIdentity, SecretData, Sensitive, Settings, Tls};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::worker::{ONE_CREDENTIAL, TemporalConnection, WorkerConnection, WorkerConnectionSpec};
 use crate::connection::pods::{ClientCertificate, PodConnection, SecretKey};
 use crate::connection::{
-    API_KEY_KEYS, CA_KEYS, CERTIFICATE_KEYS, Connection, ConnectionSpec, Credentials,
+    API_KEY_KEYS, CA_KEYS, CERTIFICATE_KEYS, Connection, ConnectionSpec, Credentials, Origin,
     PRIVATE_KEY_KEYS, SecretData, Sensitive, ServiceId, Settings,
 };
 use crate::problem::Problem;
@@ -183,7 +183,10 @@ fn resolve_worker(
         }),
         ..ConnectionSpec::default()
     };
-    let settings = settings(&dialled, None)?;
+    let settings = Settings {
+        origin: Origin::WorkerConnection,
+        ..settings(&dialled, None)?
+    };
     let client_certificate = identity.map(|secret| ClientCertificate {
         secret: secret.into(),
         keys: None,

@@ -8,7 +8,7 @@ use super::cloud::Account;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ServiceFacts {
     pub id: ServiceId,
-    /// The credentials were accepted, but may not read Service-wide information.
+    /// The credentials may not read Service-wide information, and perhaps nothing else either.
     pub narrow_credentials: bool,
     /// The account is set only if the Service is Temporal Cloud.
     pub cloud: Option<Account>,

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::oauth2::{OAuth2Spec, token_url};
-use super::{ConnectionSpec, Credentials, ONE_CREDENTIAL_FORM};
+use super::{ConnectionSpec, Credentials, ONE_CREDENTIAL_FORM, Origin};
 use crate::problem::Problem;
 use crate::reason::Reason;
 
@@ -63,6 +63,7 @@ pub struct Settings {
     pub use_proxy: bool,
     /// The address is Temporal Cloud's Ops API, and the key is for the operator alone.
     pub cloud: bool,
+    pub origin: Origin,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -132,6 +133,7 @@ impl Settings {
             oauth2,
             use_proxy: spec.use_proxy == Some(true),
             cloud: false,
+            origin: Origin::Connection,
         };
         let is_cloud = spec.cloud.is_some() || settings.is_undeclared_cloud();
         if is_cloud && (allow_plaintext || settings.oauth2.is_some()) {

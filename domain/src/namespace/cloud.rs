@@ -17,11 +17,10 @@ use crate::reason::Reason;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CloudNamespaceSpec {
-    /// One or two regions, such as `aws-us-east-1`. The first starts active. Needed to create the
-    /// namespace, and never changed afterwards.
+    /// One or two regions, such as `aws-us-east-1`. The first starts active, and one that is named
+    /// twice holds both replicas. Needed to create the namespace, and never changed afterwards.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1, max = 2), inner(length(min = 1)))]
-    #[schemars(extend("x-kubernetes-list-type" = "set"))]
     pub regions: Option<Vec<String>>,
     /// Whether clients may use API keys. A new namespace with no `mtls` gets `true`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,9 +74,16 @@ pub struct NamespaceDetails {
     /// On Temporal Cloud, the name that clients and workers use: `<name>.<account>`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace_id: Option<String>,
-    /// On Temporal Cloud, the address that clients and workers dial.
+    /// On Temporal Cloud, the address that clients and workers dial: the one for API keys if the
+    /// namespace takes those, and otherwise the one for client certificates.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grpc_address: Option<String>,
+    /// The cluster where the namespace is active, while it is passive on the Connection's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub active_cluster: Option<String>,
+    /// On Temporal Cloud, why the last operation failed, while the state is `UPDATE_FAILED`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failed_update: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -100,7 +106,26 @@ impl CloudNamespaceSpec {
         }
     }
 
+    /// A failover reorders the regions, and a region that is named twice counts twice.
+    pub(super) fn sorted_regions(&self) -> Option<Vec<&String>> {
+        self.regions.as_deref().map(sorted)
+    }
+
+    /// `has_mtls` says whether the namespace takes client certificates already.
+    fn check_auth_method(&self, has_mtls: bool) -> Result<(), Problem> {
+        if self.api_key_auth != Some(false) || self.mtls.is_some() || has_mtls {
+            return Ok(());
+        }
+        Err(Problem::persistent(
+            Reason::InvalidSpec,
+            "cloud.apiKeyAuth: false would turn off the namespace's only auth method, so no client \
+             could connect. Nothing is changed. Remove that field, or declare cloud.mtls too. \
+             Temporal's support must allow a switch on a namespace that exists.",
+        ))
+    }
+
     pub(super) fn check_creatable(&self) -> Result<(), Problem> {
+        self.check_auth_method(false)?;
         self.regions.as_ref().map(drop).ok_or_else(|| {
             Problem::persistent(
                 Reason::RegionsRequired,
@@ -116,14 +141,11 @@ impl CloudNamespaceSpec {
         changes: &mut Changes,
     ) -> Result<(), Problem> {
         live.phase.require_serving()?;
-        // A failover reorders them.
-        let held = BTreeSet::from_iter(&live.regions);
-        if let Some(wanted) = self
-            .regions
-            .as_ref()
-            .map(BTreeSet::from_iter)
-            .filter(|wanted| *wanted != held)
-        {
+        if live.api_key_auth {
+            self.check_auth_method(live.mtls.is_some())?;
+        }
+        let held = sorted(&live.regions);
+        if let Some(wanted) = self.sorted_regions().filter(|wanted| *wanted != held) {
             let message = format!(
                 "The namespace is in {held:?}, and the operator cannot move it to {wanted:?}. Nothing \
                  is changed. Declare the regions that it has, or remove cloud.regions."
@@ -190,6 +212,25 @@ impl Mtls {
             format!("cloud.mtls.acceptedClientCA {fault}."),
         ))
     }
+}
+
+fn sorted(regions: &[String]) -> Vec<&String> {
+    let mut regions = Vec::from_iter(regions);
+    regions.sort();
+    regions
+}
+
+/// No name on Cloud has a dot, and every ID has one.
+pub(super) fn check_name(name: &str) -> Result<(), Problem> {
+    let Some((bare, _account)) = name.split_once('.') else {
+        return Ok(());
+    };
+    let message = format!(
+        "On Temporal Cloud {name:?} is a namespace's ID, and its name is {bare:?}. Nothing is \
+         changed. The name is immutable, so delete this resource, and apply it again with \
+         spec.name: {bare:?}."
+    );
+    Err(Problem::persistent(Reason::InvalidSpec, message))
 }
 
 /// Protection is lifted only where the spec says so, and nothing else changes with it.

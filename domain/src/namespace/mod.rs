@@ -5,6 +5,7 @@ mod cloud;
 mod global;
 pub mod retention;
 mod spec;
+mod standing;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -16,7 +17,9 @@ pub use self::cloud::{
 };
 pub use self::spec::NamespaceSpec;
 pub(crate) use self::spec::RESERVED_PREFIX;
-use crate::connection::cloud::cloud_only;
+pub use self::standing::{Replication, Standing};
+use crate::condition::ConditionUpdate;
+use crate::connection::cloud::{Phase, cloud_only};
 use crate::duration;
 use crate::event::Event;
 use crate::lifecycle::{self, Changes, Common, Evidence, Managed, Marker, ObjectStatus, Placement};
@@ -57,6 +60,7 @@ pub struct LiveNamespace {
     pub visibility_archival: Archival,
     /// Whether the namespace can be replicated to other clusters.
     pub global: bool,
+    pub standing: Standing,
     pub cloud: Option<LiveCloudNamespace>,
     pub marker: Marker,
 }
@@ -147,6 +151,9 @@ impl Managed for Namespace {
         if spec.cloud.is_some() && !on_cloud {
             return Err(cloud_only("spec.cloud"));
         }
+        if on_cloud {
+            cloud::check_name(&placement.name)?;
+        }
         Ok(DesiredNamespace {
             name: placement.name.clone(),
             retention: spec
@@ -184,6 +191,10 @@ impl Managed for Namespace {
                     cloud::check_supported(desired)?;
                 }
             }
+        }
+        // A deprecated namespace still takes updates, so its retention can be shortened.
+        if changes.is_empty() {
+            live.standing.check_not_deprecated(&live.name)?;
         }
         Ok(changes)
     }
@@ -237,7 +248,19 @@ impl Managed for Namespace {
                 .cloud
                 .as_ref()
                 .and_then(|cloud| cloud.grpc_address.clone()),
+            active_cluster: match &live.standing.replication {
+                Replication::Passive { active } => Some(active.clone()),
+                Replication::Active | Replication::Unknown { .. } => None,
+            },
+            failed_update: match live.cloud.as_ref().map(|cloud| &cloud.phase) {
+                Some(Phase::UpdateFailed(why)) => Some(why.clone()),
+                _ => None,
+            },
         }
+    }
+
+    fn remark(details: &NamespaceDetails) -> Option<ConditionUpdate> {
+        standing::remark(details)
     }
 
     fn explain_unapplied(changes: &Changes) -> Option<Problem> {

@@ -1,6 +1,6 @@
 //! The Namespace resource as users write it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -71,9 +71,7 @@ impl NamespaceSpec {
             spec.archival.as_ref()?.history.as_ref()?.uri.as_ref()
         }) && agree(self, other, |spec| {
             spec.archival.as_ref()?.visibility.as_ref()?.uri.as_ref()
-        }) && agree(self, other, |spec| {
-            Some(BTreeSet::from_iter(spec.cloud.as_ref()?.regions.as_ref()?))
-        })
+        }) && agree(self, other, |spec| spec.cloud.as_ref()?.sorted_regions())
     }
 }
 

@@ -63,7 +63,8 @@ pub struct Account {
     pub frozen: bool,
     /// The next operation fails, for this reason.
     pub fail_next: Option<String>,
-    pub(super) data_plane: String,
+    pub(super) address_for_keys: String,
+    pub(super) address_for_certificates: String,
     /// Objects are filed by ID, and only a namespace's ID has a dot. Deleted objects stay listed.
     pub(super) objects: BTreeMap<String, Object>,
     /// Each operation is stored with the ID of its object.
@@ -72,13 +73,6 @@ pub struct Account {
 }
 
 impl Account {
-    pub(super) fn new(data_plane: &str) -> Self {
-        Self {
-            data_plane: data_plane.into(),
-            ..Default::default()
-        }
-    }
-
     /// Returns how many writes the account has accepted.
     pub fn operations(&self) -> usize {
         self.operations.len()
@@ -108,6 +102,9 @@ impl Account {
             }
             (Effect::Replace(spec), false) => object.spec = spec,
             (Effect::Tag(tags), false) => object.tags = tags,
+            (Effect::Replace(_) | Effect::Tag(_), true) => {
+                object.state = ResourceState::UpdateFailed
+            }
             _ => {}
         }
         let (_, operation) = self.operations.get_mut(id).expect("operations stay");

@@ -33,18 +33,8 @@ impl Account {
         self.insert(&namespace_id(name), spec.encode_to_vec())
     }
 
+    /// Both addresses are listed, whichever auth method is on.
     fn describe_namespace(&self, id: &str, object: &Object) -> Namespace {
-        let by_key = object
-            .decoded::<NamespaceSpec>()
-            .api_key_auth
-            .is_some_and(|auth| auth.enabled);
-        let address = |offered: bool| {
-            if offered {
-                self.data_plane.clone()
-            } else {
-                String::new()
-            }
-        };
         Namespace {
             namespace: id.into(),
             resource_version: object.version.to_string(),
@@ -52,8 +42,8 @@ impl Account {
             state: object.state.into(),
             async_operation_id: object.operation.clone(),
             endpoints: Some(Endpoints {
-                grpc_address: address(by_key),
-                mtls_grpc_address: address(!by_key),
+                grpc_address: self.address_for_keys.clone(),
+                mtls_grpc_address: self.address_for_certificates.clone(),
                 ..Default::default()
             }),
             tags: object.tags.clone(),
@@ -190,6 +180,10 @@ impl Account {
     }
 }
 
+pub(super) fn takes_api_keys(spec: &NamespaceSpec) -> bool {
+    spec.api_key_auth.is_some_and(|auth| auth.enabled)
+}
+
 fn check_spec(spec: &NamespaceSpec) -> Result<()> {
     let name = &spec.name;
     check(
@@ -205,7 +199,7 @@ fn check_spec(spec: &NamespaceSpec) -> Result<()> {
         .as_ref()
         .is_some_and(|auth| auth.enabled && !auth.accepted_client_ca.is_empty());
     check(
-        mtls != spec.api_key_auth.is_some_and(|auth| auth.enabled),
+        mtls != takes_api_keys(spec),
         "exactly one auth method must be enabled",
     )?;
     for (name, kind) in &spec.search_attributes {

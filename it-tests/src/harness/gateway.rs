@@ -12,6 +12,8 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use jiff::Timestamp;
 use parking_lot::Mutex;
+use prost::encoding;
+use proto::errordetails::v1::PermissionDeniedFailure;
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -44,9 +46,11 @@ pub struct Gateway {
 }
 
 type Verifier = Box<dyn Fn(&str) -> bool + Send>;
+type Screen = Box<dyn Fn(&str, &http::HeaderMap) -> Result<(), Status> + Send>;
 
 #[derive(Default)]
 struct State {
+    screen: Option<Screen>,
     key: Option<String>,
     verifier: Option<Verifier>,
     faults: BTreeMap<String, Status>,
@@ -113,6 +117,33 @@ impl Gateway {
     pub fn fail(&self, method: &str, code: Code, message: &str) {
         let fault = Status::new(code, message);
         self.state.lock().faults.insert(method.to_owned(), fault);
+    }
+
+    /// Like `fail`, with a denial as Temporal sends it when its authorizer gives a reason.
+    pub fn deny(&self, method: &str, reason: &str) {
+        let failure = PermissionDeniedFailure {
+            reason: reason.into(),
+        };
+        let (mut any, mut status) = (Vec::new(), Vec::new());
+        let kind = "type.googleapis.com/temporal.api.errordetails.v1.PermissionDeniedFailure";
+        encoding::string::encode(1, &kind.to_owned(), &mut any);
+        encoding::message::encode(2, &failure, &mut any);
+        encoding::int32::encode(1, &(Code::PermissionDenied as i32), &mut status);
+        encoding::bytes::encode(3, &any, &mut status);
+        let denial = Status::with_details(
+            Code::PermissionDenied,
+            "Request unauthorized.",
+            status.into(),
+        );
+        self.state.lock().faults.insert(method.to_owned(), denial);
+    }
+
+    /// From now on, a call is forwarded only if `screen` passes its method and its headers.
+    pub fn screen(
+        &self,
+        screen: impl Fn(&str, &http::HeaderMap) -> Result<(), Status> + Send + 'static,
+    ) {
+        self.state.lock().screen = Some(Box::new(screen));
     }
 
     pub fn heal(&self, method: &str) {
@@ -265,6 +296,9 @@ impl Proxy {
             && !is_valid(token.unwrap_or_default())
         {
             return Err(Status::permission_denied("Request unauthorized."));
+        }
+        if let Some(screen) = &state.screen {
+            screen(method, request.headers())?;
         }
         state.faults.get(method).cloned().map_or(Ok(()), Err)
     }

@@ -61,10 +61,21 @@ impl Pki {
         self.issue(&["client"], ExtendedKeyUsagePurpose::ClientAuth, &key)
     }
 
+    /// A client certificate that expired at 2020-02-03T00:00:00Z.
+    pub fn expired_client(&self) -> Identity {
+        let mut params = CertificateParams::default();
+        params.not_after = rcgen::date_time_ymd(2020, 2, 3);
+        self.sign(params, &new_key())
+    }
+
     fn issue(&self, names: &[&str], usage: ExtendedKeyUsagePurpose, key: &KeyPair) -> Identity {
         let names: Vec<String> = names.iter().map(ToString::to_string).collect();
         let mut params = CertificateParams::new(names).expect("valid names");
         params.extended_key_usages = vec![usage];
+        self.sign(params, key)
+    }
+
+    fn sign(&self, params: CertificateParams, key: &KeyPair) -> Identity {
         Identity {
             cert: params.signed_by(key, &self.0).expect("a certificate").pem(),
             key: key.serialize_pem(),

@@ -31,8 +31,11 @@ pub enum Fault {
     Refused,
     /// This Service can never carry out the request, or not without harm to others.
     Unsupported,
-    /// The Service has the feature, but it is switched off. The reason names the feature.
+    /// The feature is switched off, for the Service or the namespace, or the server is too old for
+    /// it. The reason says which.
     SwitchedOff(Reason),
+    /// The namespace is active on another cluster. The same call may pass after a failover.
+    Passive,
 }
 
 impl TemporalError {
@@ -59,7 +62,7 @@ impl TemporalError {
             | Fault::Refused
             | Fault::Unsupported
             | Fault::SwitchedOff(_) => true,
-            Fault::Unreachable | Fault::Unavailable | Fault::Stale => false,
+            Fault::Unreachable | Fault::Unavailable | Fault::Stale | Fault::Passive => false,
         }
     }
 }

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use domain::connection::{ServiceFacts, Settings};
+use domain::connection::{Server, ServiceFacts, Settings};
 use domain::namespace::{DesiredNamespace, LiveNamespace};
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint};
 use domain::search_attribute::{AttributeType, Attributes};
@@ -35,9 +35,14 @@ pub trait Service: Send + Sync {
     /// Succeeds if the Service says that it is serving. That proves nothing about credentials.
     async fn check_health(&self) -> Result<()>;
 
-    /// Succeeds only if a call that needs the credentials passed, or was refused for their scope
-    /// alone. Otherwise it fails as `Unauthenticated`.
+    /// Fails as `Unauthenticated` if the Service rejects the credentials outright. Narrow ones pass,
+    /// though they may have no right at all.
     async fn identify(&self) -> Result<ServiceFacts>;
+
+    /// Returns the server's version and capabilities, which needs no right.
+    async fn server(&self) -> Result<Server> {
+        Ok(Server::default())
+    }
 
     /// Returns how far a pending write has come. It fails as `Refused` if the write failed, and as
     /// `NotFound` if the Service does not know the operation.

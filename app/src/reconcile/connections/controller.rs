@@ -6,25 +6,28 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use domain::condition::ConditionUpdate;
-use domain::connection::ConnectionSpec;
+use domain::condition::{READY, Verdict};
+use domain::connection::Expiry;
 use domain::connection::resolve::{AnyConnectionSpec, ConnectionResource};
+use domain::connection::verdict::Rights;
+use domain::event::Event;
 use domain::for_each_kind;
 use domain::lifecycle::Verb;
 use domain::problem::{Problem, Retry};
 use domain::reason::Reason;
-use domain::resource::{ConnectionId, ConnectionKind, Key, Kind, Lookup, Resource};
+use domain::resource::{ConnectionId, ConnectionKind, Key, Kind, Lookup, Resource, Status};
 use domain::workers::MIGRATION_FINALIZER;
 use parking_lot::Mutex;
 use ports::kubernetes::Store;
 use ports::temporal::{Fault, TemporalError};
 use tokio::time::Instant;
 
-use super::FoundConnection;
+use super::{FoundConnection, rights};
 use crate::reconcile::queue::Lane;
 use crate::reconcile::runtime::{
     Cleanup, Controller, FinalizerPolicy, Halt, KindHandle, Report, StatusWriter,
 };
+use crate::reconcile::sessions::Session;
 use crate::reconcile::stores::Stored;
 use crate::reconcile::{Context, faults};
 
@@ -64,6 +67,15 @@ impl<K: ConnectionResource + Stored> Controller for ConnectionController<K> {
         context.secrets.listen(Box::new(move |secret| {
             connections.wake(&Lookup::secret(secret.clone()), |_| true);
         }));
+        // A connection that is not Ready has its own retries.
+        let connections = handle.clone();
+        context.connections.on_doubt(Box::new(move |id| {
+            let is_ready = |found: Arc<Resource<K>>| found.verdict() == Verdict::Ready;
+            if id.kind == K::CONNECTION_KIND && connections.store.get(&id.key).is_some_and(is_ready)
+            {
+                connections.enqueuer.enqueue(&id.key);
+            }
+        }));
         for_each_kind!(D => on_change_of_use(&**context.stores.of::<D>(), handle.clone()));
     }
 
@@ -86,14 +98,27 @@ impl<K: ConnectionResource + Stored> Controller for ConnectionController<K> {
             writer.resource.usable_spec()?;
         }
         let found = FoundConnection::of(&writer.resource);
-        let message = match &found.spec {
-            Ok(AnyConnectionSpec::Shared(spec)) => self.check_credentials(writer, spec).await?,
-            _ => self.check_health(found).await?,
+        let (connections, id) = (&self.context.connections, found.id.clone());
+        let session = match &found.spec {
+            Ok(AnyConnectionSpec::Shared(spec)) => connections.session_of(&id.key, spec).await?,
+            _ => connections.open(found).await?.session,
         };
-        Ok(Report {
-            ready: ConditionUpdate::success(Reason::Connected, message),
+        let expiry = session.settings.expiry();
+        if let Some(expiry) = &expiry {
+            expiry.check(self.context.clock.now())?;
+        }
+        let rights = match K::CONNECTION_KIND {
+            ConnectionKind::Shared => self.check_credentials(writer, &session).await?,
+            ConnectionKind::Worker | ConnectionKind::Temporal => check_health(&session).await?,
+        };
+        let mut report = Report {
+            ready: rights.verdict()?,
             retry: Retry::Resync,
-        })
+        };
+        if let Some(expiry) = &expiry {
+            self.note_expiry(writer, expiry, &mut report);
+        }
+        Ok(report)
     }
 
     /// A deleted connection goes on working, because its dependants need it for their own cleanup.
@@ -151,36 +176,55 @@ impl<K: ConnectionResource + Stored> ConnectionController<K> {
     async fn check_credentials(
         &self,
         writer: &mut StatusWriter<K>,
-        spec: &ConnectionSpec,
-    ) -> Result<&'static str, Halt> {
-        let key = &writer.resource.meta.key;
-        let session = self.context.connections.session_of(key, spec).await?;
+        session: &Session,
+    ) -> Result<Rights, Problem> {
         // A denial is about the credentials, which the next call judges.
         if let Err(error) = session.service.check_health().await
             && error.fault != Fault::PermissionDenied
         {
-            return Err(unhealthy(error).into());
+            return Err(unhealthy(error));
         }
         let facts = session.facts(Duration::ZERO).await.map_err(unhealthy)?;
         K::set_service(&mut writer.status, facts.id);
-        Ok(if facts.narrow_credentials {
-            "The Service is healthy. It accepts the credentials, though not for Service-wide calls."
-        } else {
-            "The Service is healthy and accepts calls."
-        })
+        if !facts.narrow_credentials {
+            return Ok(Rights::ServiceWide);
+        }
+        let id = Self::id(&writer.resource.meta.key);
+        Ok(rights::of_narrow_credentials(&self.context, &id, &*session.service).await)
     }
 
-    /// A worker's credentials may be good for its Temporal namespace alone, so a denial is no
-    /// failure here.
-    async fn check_health(&self, found: FoundConnection) -> Result<&'static str, Halt> {
-        let open = self.context.connections.open(found).await?;
-        if let Err(error) = open.session.service.check_health().await
-            && ![Fault::PermissionDenied, Fault::Unauthenticated].contains(&error.fault)
-        {
-            return Err(Problem::transient(Reason::ConnectionFailed, error.message).into());
+    /// Warns once of credentials that expire soon, and has the next pass come on time.
+    fn note_expiry(&self, writer: &mut StatusWriter<K>, expiry: &Expiry, report: &mut Report) {
+        let now = self.context.clock.now();
+        if let Some(notice) = expiry.notice(now) {
+            report.ready.message += &format!(" {notice}");
+            let shown = writer.resource.status.conditions().get(READY);
+            if shown.is_none_or(|ready| !ready.message.contains(&notice)) {
+                writer
+                    .events
+                    .push(Event::warning(Reason::CredentialsExpiring, notice));
+            }
         }
-        Ok("The Service answers. Each worker's status says whether it accepts the credentials.")
+        let until_resync = self
+            .context
+            .resyncs
+            .until_next_round(&self.lane(&writer.resource));
+        // Credentials that have expired during this pass have no change to come.
+        let until_change = expiry.until_change(now).unwrap_or_default();
+        if until_change < until_resync {
+            report.retry = Retry::After(until_change);
+        }
     }
+}
+
+/// A worker's credentials may be good for its Temporal namespace alone, so a denial is no failure.
+async fn check_health(session: &Session) -> Result<Rights, Problem> {
+    if let Err(error) = session.service.check_health().await
+        && ![Fault::PermissionDenied, Fault::Unauthenticated].contains(&error.fault)
+    {
+        return Err(Problem::transient(Reason::ConnectionFailed, error.message));
+    }
+    Ok(Rights::Unchecked)
 }
 
 fn unhealthy(error: TemporalError) -> Problem {
@@ -190,7 +234,7 @@ fn unhealthy(error: TemporalError) -> Problem {
     }
 }
 
-/// Wakes a connection whose finalizer may depend on a resource that starts or stops naming it.
+/// Wakes a connection whose finalizer or verdict may depend on who names it, when that changes.
 fn on_change_of_use<D: Kind, K: ConnectionResource>(
     dependants: &dyn Store<D>,
     connections: KindHandle<K>,
@@ -209,7 +253,10 @@ fn on_change_of_use<D: Kind, K: ConnectionResource>(
         }
         for key in before.iter().chain(&after) {
             let depends_on_use = |connection: Arc<Resource<K>>| {
-                connection.meta.deleting || K::CONNECTION_KIND != ConnectionKind::Shared
+                let conditions = connection.status.conditions();
+                connection.meta.deleting
+                    || K::CONNECTION_KIND != ConnectionKind::Shared
+                    || conditions.has_ready_reason(Reason::Unauthenticated)
             };
             if connections.store.get(key).is_some_and(depends_on_use) {
                 connections.enqueuer.enqueue(key);

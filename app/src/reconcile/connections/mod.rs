@@ -2,6 +2,7 @@
 
 mod controller;
 mod resolver;
+mod rights;
 pub mod triggers;
 
 pub(crate) use self::controller::ConnectionController;

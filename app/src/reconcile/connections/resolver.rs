@@ -76,7 +76,10 @@ pub struct ConnectionResolver {
     secrets: Arc<dyn Secrets>,
     connector: Arc<dyn Connector>,
     sessions: Mutex<HashMap<ConnectionId, Arc<Session>>>,
+    doubt_listeners: Mutex<Vec<DoubtListener>>,
 }
+
+type DoubtListener = Box<dyn Fn(&ConnectionId) + Send>;
 
 impl ConnectionResolver {
     pub(crate) fn new(
@@ -89,7 +92,19 @@ impl ConnectionResolver {
             secrets,
             connector,
             sessions: Mutex::default(),
+            doubt_listeners: Mutex::default(),
         }
+    }
+
+    /// Says that a call through this connection has failed, so that its verdict may be out of date.
+    pub(crate) fn doubt(&self, id: &ConnectionId) {
+        for listener in self.doubt_listeners.lock().iter() {
+            listener(id);
+        }
+    }
+
+    pub(super) fn on_doubt(&self, listener: DoubtListener) {
+        self.doubt_listeners.lock().push(listener);
     }
 
     /// Returns the connection that a resource of kind `D` means by this name.
@@ -137,7 +152,7 @@ impl ConnectionResolver {
     }
 
     /// Whether this name in a `connectionRef` of kind `D` resolves to this connection's kind.
-    fn means<D: Kind>(&self, id: &ConnectionId) -> bool {
+    pub(super) fn means<D: Kind>(&self, id: &ConnectionId) -> bool {
         self.find::<D>(&id.key).is_ok_and(|found| found.id == *id)
     }
 

@@ -1,4 +1,5 @@
 use async_trait::async_trait;
+use domain::connection::Feature;
 use domain::lifecycle::ObjectId;
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint, NexusEndpoint};
 use ports::temporal::{Progress, Result};
@@ -9,6 +10,7 @@ use crate::reconcile::shared::Listed;
 
 #[async_trait]
 impl Driver for NexusEndpoint {
+    const FEATURE: Option<Feature> = Some(Feature::Nexus);
     const IS_LISTED: bool = true;
 
     async fn find(session: &Session, id: &ObjectId) -> Result<Option<LiveEndpoint>> {

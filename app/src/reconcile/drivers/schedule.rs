@@ -1,5 +1,6 @@
 use async_trait::async_trait;
 use domain::condition::Verdict;
+use domain::connection::Feature;
 use domain::lifecycle::ObjectId;
 use domain::namespace::Namespace;
 use domain::resource::Lookup;
@@ -15,6 +16,8 @@ use crate::reconcile::sessions::Session;
 /// Temporal's list of schedules lacks their input and policies, so each is read by itself.
 #[async_trait]
 impl Driver for Schedule {
+    const FEATURE: Option<Feature> = Some(Feature::Schedules);
+
     /// Temporal refuses a schedule that uses a search attribute which its namespace lacks. So a
     /// Schedule tries again when an attribute becomes Ready.
     fn triggers(context: &Context, handle: &KindHandle<Self>) {

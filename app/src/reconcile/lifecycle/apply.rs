@@ -87,7 +87,8 @@ async fn listing_proves_rest<K: Driver>(
     dependencies: &Dependencies,
 ) -> bool {
     let (resyncs, stored) = (&state.context.resyncs, &resource.status);
-    let is_settled = stored.conditions.has_ready_reason(Reason::Reconciled);
+    let is_settled = stored.conditions.has_ready_reason(Reason::Reconciled)
+        || stored.conditions.has_ready_reason(Reason::NamespacePassive);
     if !K::IS_LISTED || !is_settled || resource.verdict() != Verdict::Ready {
         return false;
     }

@@ -41,10 +41,11 @@ pub(super) async fn for_apply<K: Managed>(
     if let Some(name) = common.namespace {
         let namespace = key.sibling(name);
         let namespace = existing::<Namespace>(stores, &namespace, Reason::NamespaceNotFound)?;
+        namespace.check_not_deprecated()?;
         let verdict = if namespace.meta.deleting {
             Verdict::NotReady
         } else {
-            namespace.verdict()
+            namespace.verdict_for_dependants()
         };
         check_ready(&namespace, verdict, Reason::NamespaceNotReady)?;
     }
@@ -87,7 +88,7 @@ pub(super) async fn identify(session: &Session, age: Duration) -> Result<Service
     facts.map_err(|error| faults::problem(Verb::Describe, "the Service's identity", &error))
 }
 
-pub(super) fn temporal_name(
+pub(crate) fn temporal_name(
     stores: &Stores,
     beside: &Key,
     namespace_ref: Option<&str>,

@@ -1,7 +1,7 @@
 //! The calls to Temporal that a kind adds to its rules.
 
 use async_trait::async_trait;
-use domain::connection::ServiceId;
+use domain::connection::{Feature, ServiceId};
 use domain::lifecycle::{Managed, Marker, ObjectId, Survey, Verb};
 use domain::problem::Problem;
 use domain::resource::{Key, Lookup};
@@ -12,7 +12,7 @@ use crate::reconcile::runtime::KindHandle;
 use crate::reconcile::sessions::Session;
 use crate::reconcile::shared::Listed;
 use crate::reconcile::stores::Stored;
-use crate::reconcile::{Context, faults};
+use crate::reconcile::{Context, faults, hindrances};
 
 pub struct SurveyScope<'a> {
     pub context: &'a Context,
@@ -51,6 +51,9 @@ pub trait Driver: Managed + Stored {
 
     /// Whether the kind implements `listed`.
     const IS_LISTED: bool = false;
+
+    /// What the kind needs of the server, if old releases lack it.
+    const FEATURE: Option<Feature> = None;
 
     /// Reads the object. The read starts after this call does, though other passes may share it.
     async fn find(session: &Session, id: &ObjectId) -> Result<Option<Self::Live>>;
@@ -153,7 +156,14 @@ pub async fn read<K: Driver>(
         (Ok(Some(live)), _) => Ok(Some(live)),
         (Ok(None), Ok(progress)) => faults::check_done(&subject, &progress).map(|()| None),
         (Err(error), _) | (Ok(None), Err(error)) => {
-            let error = K::explain_failed_read(session, id, spec, error).await;
+            let hindrance = match K::FEATURE {
+                Some(feature) => hindrances::explain(session, feature, &id.namespace, &error).await,
+                None => None,
+            };
+            let error = match hindrance {
+                Some(hindrance) => hindrance,
+                None => K::explain_failed_read(session, id, spec, error).await,
+            };
             Err(faults::problem(Verb::Describe, subject, &error))
         }
     }

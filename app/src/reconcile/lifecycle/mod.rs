@@ -16,5 +16,6 @@ mod triggers;
 mod waits;
 
 pub(crate) use self::controller::ObjectController;
+pub(crate) use self::dependencies::temporal_name;
 pub use self::driver::{Driver, read};
 pub(crate) use self::driver::{ListScope, SurveyScope};

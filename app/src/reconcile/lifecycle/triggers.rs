@@ -43,7 +43,9 @@ pub(super) fn install<K: Managed>(context: &Context, handle: &KindHandle<K>) {
 
 /// Wakes the dependants of a Namespace when it gets a verdict, is deleted or goes.
 fn on_checked_namespace<K: Kind>(context: &Context, dependants: KindHandle<K>) {
-    let state = |namespace: &Resource<Namespace>| (namespace.verdict(), namespace.meta.deleting);
+    let state = |namespace: &Resource<Namespace>| {
+        (namespace.verdict_for_dependants(), namespace.meta.deleting)
+    };
     context.stores.namespaces.listen(Box::new(move |old, new| {
         let is_being_checked = new.map(state) == Some((Verdict::Awaited, false));
         if let Some(namespace) = new.or(old)

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use domain::condition::{ConditionUpdate, Verdict};
+use domain::connection::verdict::casts_doubt;
 use domain::event::Event;
 use domain::problem::Retry;
 use domain::reason::Reason;
@@ -159,6 +160,11 @@ impl<C: Controller> ControllerDriver<C> {
             tracing::info!(reason = %ready.reason, "{}", ready.message);
         }
         writer.events.extend(warning);
+        if casts_doubt(before.status.conditions(), writer.status.conditions())
+            && let Lane::Connection(id) = self.controller.lane(&before)
+        {
+            self.context.connections.doubt(&id);
+        }
         let failure = ready.is_failure().then_some(ready.reason);
         Ok(Outcome { retry, failure })
     }

@@ -71,6 +71,7 @@ impl Executor<'_> {
                         (failed(Reason::PlanExecutionFailed, why), growing)
                     }
                     Failure::Denied(why) => (failed(Reason::PlanExecutionFailed, why), growing),
+                    Failure::Hindered(reason, why) => (failed(reason, why), growing),
                     Failure::Other(why) => {
                         (failed(Reason::PlanExecutionFailed, why), Duration::ZERO)
                     }

@@ -1,5 +1,6 @@
 //! Why an action did not take effect.
 
+use domain::reason::Reason;
 use ports::kubernetes::KubernetesError;
 use ports::temporal::{Fault, TemporalError};
 
@@ -12,6 +13,8 @@ pub(super) enum Failure {
     Refused(String),
     /// The credentials may not do this.
     Denied(String),
+    /// The namespace or the server is in the way, which has this reason of its own.
+    Hindered(Reason, String),
     Other(String),
 }
 
@@ -31,6 +34,8 @@ impl From<TemporalError> for Failure {
             Fault::Stale | Fault::AlreadyExists => Self::Overtaken,
             Fault::Refused => Self::Refused(error.message),
             Fault::PermissionDenied => Self::Denied(error.message),
+            Fault::Passive => Self::Hindered(Reason::NamespacePassive, error.message),
+            Fault::SwitchedOff(reason) => Self::Hindered(reason, error.message),
             _ => Self::Other(error.message),
         }
     }

@@ -6,6 +6,7 @@ mod backups;
 mod controller;
 mod deployments;
 mod failure;
+mod hindrance;
 pub mod imports;
 pub(crate) mod likeness;
 mod observe;

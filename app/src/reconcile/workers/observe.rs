@@ -51,6 +51,10 @@ impl<'a> Observer<'a> {
             Ok(live) => (live, false),
             Err(error) if error.fault == Fault::NotFound && worker.deleting => (None, true),
             Err(error) => {
+                let hindrance = super::hindrance::of_failed_read(session, at.namespace, &error);
+                if let Some(problem) = hindrance.await {
+                    return Err(problem);
+                }
                 let message =
                     format!("Cannot read the Worker Deployment, so nothing is changed: {error}");
                 return Err(Problem::transient(

@@ -19,11 +19,11 @@ use super::act::Executor;
 use super::backups::Backups;
 use super::deployments::DeploymentWriter;
 use super::observe::{self, Observer};
-use super::ownership;
 use super::repeats::Repeats;
 use super::survey::{Survey, SurveyMemory};
 use super::target::{self, Mismatches};
 use super::worker::{StoredWorker, Worker};
+use super::{hindrance, ownership};
 use crate::reconcile::connections::OpenConnection;
 use crate::reconcile::runtime::{Cleanup, Halt, Report, StatusWriter};
 
@@ -202,7 +202,9 @@ async fn advance<K: StoredWorker>(
         .execute(&seen, &facts, &plan.work, &mut memory.repeats)
         .await;
 
-    let problem = match (effect.problem.or(unanswered), goal) {
+    let (problem, session) = (effect.problem.or(unanswered), &connection.session);
+    let problem = hindrance::behind(problem, context, session, at.namespace, &seen).await;
+    let problem = match (problem, goal) {
         (Some(problem), Goal::Run(..)) => Some(problem),
         (Some(problem), Goal::Remove { skip_drain: true }) => return Err(problem.into()),
         (Some(problem), Goal::Remove { .. }) => Some(Problem {

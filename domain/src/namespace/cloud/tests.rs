@@ -106,6 +106,7 @@ fn what_cloud_lacks_is_reported_once_the_rest_is_applied() {
 fn a_namespace_that_matches_stays_ready_while_it_serves() {
     let cases = [
         (Phase::Updating, Ok(String::new())),
+        (Phase::UpdateFailed("full".into()), Ok(String::new())),
         (Phase::Activating, Err(Reason::OperationPending)),
         (Phase::Deleting, Err(Reason::OperationPending)),
         (Phase::Halted("SUSPENDED".into()), Err(Reason::NotActive)),
@@ -205,4 +206,36 @@ fn a_ca_holds_certificates_and_no_key() {
 fn what_cloud_lacks_is_known_in_advance() {
     let refused = Namespace::check_supported(&desire(json!({"description": "x"})));
     assert_eq!(refused.unwrap_err().reason, Reason::SelfHostedOnly);
+}
+
+#[test]
+fn a_region_that_is_named_twice_counts_twice() {
+    for (wanted, held, is_same) in [
+        (vec!["east", "east"], vec!["east", "east"], true),
+        (vec!["east", "east"], vec!["east"], false),
+        (vec!["east"], vec!["east", "east"], false),
+    ] {
+        let live = LiveCloudNamespace {
+            regions: held.into_iter().map(String::from).collect(),
+            ..Default::default()
+        };
+        let cloud = desire(json!({"cloud": {"regions": wanted}})).cloud.unwrap();
+        let compared = cloud.compare(&live, &mut Changes::default());
+        assert_eq!(compared.is_ok(), is_same, "{wanted:?} {:?}", live.regions);
+    }
+}
+
+#[test]
+fn the_only_auth_method_cannot_be_turned_off() {
+    let off = desire(json!({"cloud": {"regions": ["east", "west"], "apiKeyAuth": false}}));
+    let refused = Namespace::check_creatable(&off).unwrap_err();
+    assert!(refused.message.contains("only auth method"), "{refused}");
+    let by_key = LiveCloudNamespace {
+        api_key_auth: true,
+        ..Default::default()
+    };
+    let compared = off.cloud.unwrap().compare(&by_key, &mut Changes::default());
+    assert_eq!(compared, Err(refused));
+    let beside_mtls = compare(json!({"cloud": {"apiKeyAuth": false}}), Phase::Active);
+    assert_eq!(beside_mtls, Ok(String::new()));
 }

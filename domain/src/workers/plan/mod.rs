@@ -17,6 +17,7 @@ mod report;
 mod rollback;
 mod routing;
 mod secret_gate;
+mod silence;
 mod sunset;
 #[cfg(test)]
 mod tests;

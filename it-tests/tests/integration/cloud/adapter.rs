@@ -321,7 +321,10 @@ async fn a_namespaces_address_is_looked_up_again_only_after_a_failure() {
         });
         failed.await.unwrap_err().fault
     };
-    let first = Ok((stand_in.address().to_owned(), namespace_id("orders")));
+    let first = Ok((
+        stand_in.data_plane.for_keys.address().to_owned(),
+        namespace_id("orders"),
+    ));
     assert_eq!(located().await, first);
 
     let elsewhere = StandIn::start().await;

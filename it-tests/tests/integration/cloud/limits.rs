@@ -142,7 +142,7 @@ async fn a_protected_namespace_goes_once_its_protection_is_declared_off() {
         .await;
     assert_eq!(
         scope.wait_ready("tns", "orders").await["status"]["grpcAddress"],
-        cloud.address()
+        cloud.data_plane.for_certificates.address()
     );
 
     scope.delete("tns", "orders").await;

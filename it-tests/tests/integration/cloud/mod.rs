@@ -5,6 +5,7 @@ mod batches;
 mod deletion;
 mod limits;
 mod quick_start;
+mod verdicts;
 
 use domain::connection::cloud::OPS_API_ADDRESS;
 use it_tests::cloud::{API_KEY, StandIn};
@@ -22,7 +23,11 @@ struct World {
 
 impl World {
     async fn start() -> Self {
-        let (cloud, scope) = (StandIn::start().await, Scope::new().await);
+        Self::around(StandIn::start().await).await
+    }
+
+    async fn around(cloud: StandIn) -> Self {
+        let scope = Scope::new().await;
         let key = secret("temporal-cloud", json!({"apiKey": API_KEY}));
         scope.apply(&key.0.to_string()).await;
         let connection =

@@ -1,3 +1,4 @@
+use it_tests::cloud::StandIn;
 use it_tests::harness::{Temporal, eventually, example};
 use proto::cloud::namespace::v1::NamespaceSpec;
 use proto::cloud::nexus::v1::EndpointSpec;
@@ -14,7 +15,8 @@ const RESOURCES: [(&str, &str); 4] = [
 
 #[tokio::test]
 async fn converges_rests_repairs_drift_and_deletes() {
-    let world = World::start().await;
+    let temporal = Temporal::start().await;
+    let world = World::around(StandIn::backed_by(&temporal).await).await;
     let World {
         cloud,
         scope,
@@ -33,7 +35,10 @@ async fn converges_rests_repairs_drift_and_deletes() {
     }
     let namespace = scope.wait_ready("tns", "orders").await;
     assert_eq!(namespace["status"]["namespaceId"], "orders.a1b2c");
-    assert_eq!(namespace["status"]["grpcAddress"], cloud.address());
+    assert_eq!(
+        namespace["status"]["grpcAddress"],
+        cloud.data_plane.for_keys.address()
+    );
     let tags = cloud.account().namespace("orders").unwrap().tags.clone();
     assert_eq!(
         json!(tags),
@@ -99,11 +104,6 @@ async fn converges_rests_repairs_drift_and_deletes() {
         .await;
     assert_eq!(left["type"], "Warning");
 
-    // Only the namespace's own address can tell that it is empty.
-    let data_plane = Temporal::start().await;
-    let register = "operator namespace create -n orders.a1b2c";
-    data_plane.try_line(register).await.unwrap();
-    cloud.advertise(data_plane.address());
     let rest = RESOURCES
         .into_iter()
         .filter(|(_, name)| *name != "customer-id");

@@ -10,12 +10,14 @@ mod deletion;
 mod endpoints;
 mod faults;
 mod global;
+mod hindrances;
 mod namespaces;
 mod renames;
 mod rest;
 mod schema;
 mod standing;
 mod uninstall;
+mod verdicts;
 
 use it_tests::harness::{Operator, Scope, Temporal, eventually};
 use it_tests::manifests::{Manifest, attribute, connection, endpoint, namespace, secret, stream};

@@ -3,6 +3,7 @@ mod survey;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use domain::connection::Feature;
 use domain::digest;
 use domain::lifecycle::{ObjectId, Survey, remedy};
 use domain::namespace::Namespace;
@@ -32,6 +33,7 @@ pub(super) async fn attributes_digest(session: &Session, namespace: &str) -> Opt
 
 #[async_trait]
 impl Driver for SearchAttribute {
+    const FEATURE: Option<Feature> = Some(Feature::SearchAttributes);
     const IS_LISTED: bool = true;
 
     /// A deleted attribute may be waiting for a Schedule to go, or to stop using it.

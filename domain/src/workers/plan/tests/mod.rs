@@ -7,6 +7,7 @@ mod report;
 mod rollback;
 mod rollout;
 mod secret_gate;
+mod silence;
 mod sunset;
 
 use std::collections::BTreeSet;
