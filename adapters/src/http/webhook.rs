@@ -86,6 +86,14 @@ fn parse(spec: &RawValue) -> Result<Value, String> {
     serde_json::from_str(spec.get()).map_err(|error| error.to_string())
 }
 
+/// Returns the part of a spec that its deletion is judged by. A spec that is past the limits has it
+/// too, and may have copies from before it grew.
+fn only_kind(spec: &RawValue) -> Value {
+    let template = field(spec.get(), "template").map_or("", RawValue::get);
+    let text = |name| serde_json::from_str::<String>(field(template, name)?.get()).ok();
+    json!({"template": {"apiVersion": text("apiVersion"), "kind": text("kind")}})
+}
+
 async fn validate(
     State(webhook): State<Arc<Webhook>>,
     body: Body,
@@ -127,9 +135,13 @@ async fn validate(
             let request = Request {
                 namespace: request.namespace.unwrap_or_default(),
                 user_info: request.user_info,
+                // A new spec is within the limits, so it differs from a stored one that is past
+                // them, and is reviewed in full.
+                old_spec: old_spec.and_then(|old| match spec {
+                    Some(_) => parse(&old).ok(),
+                    None => Some(only_kind(&old)),
+                }),
                 spec,
-                // A stored spec past the limits has never been applied, so it counts as none.
-                old_spec: old_spec.and_then(|old| parse(&old).ok()),
             };
             webhook.reviewer.review(&request).await
         }
@@ -198,5 +210,44 @@ mod tests {
         }
         let too_long = answer(vec![b' '; LONGEST_BODY + 1]).await.0;
         assert_eq!(too_long, StatusCode::PAYLOAD_TOO_LARGE);
+    }
+
+    struct NamesDeletedKind;
+
+    #[async_trait::async_trait]
+    impl Reviewer for NamesDeletedKind {
+        async fn review(&self, request: &Request) -> Result<Vec<String>, String> {
+            match request.deleted_spec() {
+                Some(spec) => Err(format!("{} {}", spec.api_version(), spec.kind())),
+                None => Ok(Vec::new()),
+            }
+        }
+    }
+
+    #[tokio::test]
+    async fn the_deletion_of_a_template_that_cannot_be_read_is_still_reviewed() {
+        let template = |spec| json!({"apiVersion": "policy/v1", "kind": "Budget", "spec": spec});
+        let too_large = json!({"template": template(json!(vec![json!({"a": 1}); 20_000]))});
+        assert!(
+            Shape::of(too_large.to_string())
+                .check(Shape::WORKER_SPEC)
+                .is_err()
+        );
+        let undecodable = json!({"template": template(json!({})), "versionStatuses": ["Other"]});
+        for spec in [too_large, undecodable] {
+            let review = json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {
+                "uid": "1",
+                "kind": {"group": "g", "version": "v", "kind": "K"},
+                "resource": {"group": "g", "version": "v", "resource": "ks"},
+                "operation": "DELETE",
+                "userInfo": {},
+                "oldObject": {"metadata": {}, "spec": spec},
+            }});
+            let webhook = State(Webhook::new(Arc::new(NamesDeletedKind)));
+            let response = validate(webhook, review.to_string().into()).await;
+            let body = to_bytes(response.into_response().into_body(), usize::MAX).await;
+            let verdict: Value = serde_json::from_slice(&body.unwrap()).unwrap();
+            assert_eq!(verdict["response"]["status"]["message"], "policy/v1 Budget");
+        }
     }
 }

@@ -66,8 +66,11 @@ impl Admission {
         request: &Request,
         spec: &WorkerResourceTemplateSpec,
     ) -> Result<(), String> {
-        let served = self.children.discover(spec.api_version(), spec.kind());
         // A kind that cannot be used has no copies.
+        if !rules::is_api_version(spec.api_version()) {
+            return Ok(());
+        }
+        let served = self.children.discover(spec.api_version(), spec.kind());
         let Ok(kind) = rules::usable_kind(spec, served.await.map_err(unchecked)?) else {
             return Ok(());
         };

@@ -16,7 +16,8 @@ pub struct Request {
     pub user_info: UserInfo,
     /// This is `None` for a deletion.
     pub spec: Option<Value>,
-    /// This is `None` for a create.
+    /// This is `None` for a create, and for an edit of a spec that is past the limits. For a
+    /// deletion it may hold no more than the type of the copies.
     pub old_spec: Option<Value>,
 }
 
@@ -32,7 +33,7 @@ impl Request {
         }
     }
 
-    /// Returns the spec of a template that is being deleted. One that cannot be read has no copies.
+    /// Returns the spec of a template that is being deleted. Only the type of its copies is sure to be there.
     pub fn deleted_spec(&self) -> Option<WorkerResourceTemplateSpec> {
         if self.spec.is_some() {
             return None;

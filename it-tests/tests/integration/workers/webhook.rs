@@ -229,6 +229,22 @@ async fn a_template_is_admitted_only_within_the_rules_and_its_authors_rights() {
         refusal.contains("\"bob\" may not delete poddisruptionbudgets.policy"),
         "{refusal}"
     );
+    // A template that is past the limits can have been stored only while no webhook saw it.
+    let rules = async |operations: Value| {
+        let edit =
+            json!({"op": "add", "path": "/webhooks/0/rules/0/operations", "value": operations});
+        let (name, patch) = (scope.name(), json!([edit]).to_string());
+        let words = ["patch", CONFIGURATIONS, name, "--type=json", "-p", &patch];
+        scope.kubectl(&words).await;
+    };
+    rules(json!(["UPDATE", "DELETE"])).await;
+    let large = budget("large", json!(vec![json!({}); 4_000])).to_string();
+    eventually_ok("it is stored", async || scope.try_apply(&large).await).await;
+    let refusal = delete_as("bob", "large").await.unwrap_err();
+    assert!(refusal.contains("\"bob\" may not delete"), "{refusal}");
+    delete_as("ann", "large").await.unwrap();
+    rules(json!(["CREATE", "UPDATE", "DELETE"])).await;
+
     for name in ["spare", "collected"] {
         scope.apply(&budget(name, json!(1)).to_string()).await;
     }
