@@ -1,9 +1,12 @@
 //! Logs, on standard error.
 
+use std::fmt::{self, Debug};
 use std::io::{IsTerminal, stderr};
 
+use tracing::field::Field;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::format::{Writer, debug_fn};
 use tracing_subscriber::prelude::*;
 
 use super::options::LogFormat;
@@ -17,7 +20,10 @@ pub(super) fn start(format: LogFormat, level: LevelFilter) {
         .with_writer(stderr)
         .with_target(false);
     let layer = match format {
-        LogFormat::Text => layer.with_ansi(stderr().is_terminal()).boxed(),
+        LogFormat::Text => layer
+            .with_ansi(stderr().is_terminal())
+            .fmt_fields(debug_fn(write_field).delimited(" "))
+            .boxed(),
         LogFormat::Json => layer
             .json()
             .flatten_event(true)
@@ -25,4 +31,18 @@ pub(super) fn start(format: LogFormat, level: LevelFilter) {
             .boxed(),
     };
     tracing_subscriber::registry().with(layer).with(ours).init();
+}
+
+/// Messages and errors repeat what users wrote, which must not start a line or steer a terminal.
+fn write_field(writer: &mut Writer<'_>, field: &Field, value: &dyn Debug) -> fmt::Result {
+    if field.name() != "message" {
+        write!(writer, "{field}=")?;
+    }
+    format!("{value:?}").chars().try_for_each(|c| {
+        if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') {
+            write!(writer, "{}", c.escape_default())
+        } else {
+            writer.write_char(c)
+        }
+    })
 }

@@ -154,7 +154,8 @@ async fn pass(
         "reconcile",
         kind,
         namespace = &*key.namespace,
-        name = &*key.name
+        // JSON logs give the key `name` to the span's own name.
+        resource = &*key.name
     );
     let outcome = class
         .scope(reconciler.reconcile(&key, trigger))

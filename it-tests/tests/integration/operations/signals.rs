@@ -101,7 +101,9 @@ async fn each_step_is_reported_once_and_rest_is_silent() {
         .map(|line| line["span"].clone())
         .collect();
     assert!(
-        spans.iter().any(|span| span["kind"] == "Namespace"),
+        spans
+            .iter()
+            .any(|span| span["kind"] == "Namespace" && span["resource"] == "orders"),
         "{}",
         before.0
     );
