@@ -48,6 +48,9 @@ pub struct ConditionUpdate {
     pub holds: bool,
     pub reason: Reason,
     pub message: String,
+    /// What the resource declares was refused, and would be again. The reason cannot always say so:
+    /// `CreateFailed` stands for an outage too.
+    pub rejected: bool,
 }
 
 impl ConditionUpdate {
@@ -56,6 +59,7 @@ impl ConditionUpdate {
             holds: true,
             reason,
             message: message.into(),
+            rejected: false,
         }
     }
 
@@ -64,6 +68,7 @@ impl ConditionUpdate {
             holds: false,
             reason,
             message: message.into(),
+            rejected: false,
         }
     }
 
@@ -143,7 +148,7 @@ impl Conditions {
     }
 
     /// Sets `Ready`, and while that is false either `Stalled` or `Reconciling`. It is stalled if
-    /// the spec is invalid, or Kubernetes has `rejected` what was made from it.
+    /// only a person can end it: the reason says so, or what the spec declares was `rejected`.
     pub(crate) fn set_readiness(
         &mut self,
         ready: &ConditionUpdate,
@@ -152,7 +157,7 @@ impl Conditions {
         now: Timestamp,
     ) {
         self.set(READY, ready, generation, now);
-        let stalled = rejected || ready.reason == Reason::InvalidSpec;
+        let stalled = rejected || ready.reason.stalls();
         let holding = ConditionUpdate::success(ready.reason, &ready.message);
         for (kind, applies) in [(STALLED, stalled), (RECONCILING, !stalled)] {
             if applies && !ready.holds {

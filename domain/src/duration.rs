@@ -18,15 +18,15 @@ const UNITS: [(&str, u128); 8] = [
 
 /// Reads `90s`, `1h30m`, `1.5h` or `7d12h`. The error says what is accepted.
 pub fn parse(text: &str) -> Result<Duration, String> {
-    let nanos = nanoseconds(text).and_then(|nanos| i64::try_from(nanos).ok());
-    nanos
-        .map(|nanos| Duration::from_nanos(nanos.unsigned_abs()))
-        .ok_or_else(|| {
-            format!(
-                "{text:?} is not a duration; write whole days, then hours, minutes or seconds, \
+    let nanos = nanoseconds(text).ok_or_else(|| {
+        format!(
+            "{text:?} is not a duration; write whole days, then hours, minutes or seconds, \
              such as 7d, 1d12h, 1.5h or 30s"
-            )
-        })
+        )
+    })?;
+    let nanos = i64::try_from(nanos)
+        .map_err(|_| format!("{text:?} is too long; write 106751d, about 292 years, or less"))?;
+    Ok(Duration::from_nanos(nanos.unsigned_abs()))
 }
 
 fn nanoseconds(text: &str) -> Option<u128> {
@@ -114,6 +114,12 @@ mod tests {
         ] {
             assert!(parse(text).is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn one_that_is_too_long_is_told_the_longest() {
+        assert!(parse("106752d").unwrap_err().contains("write 106751d"));
+        assert!(parse("106751d").is_ok());
     }
 
     proptest! {

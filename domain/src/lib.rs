@@ -21,6 +21,7 @@ pub mod schedule;
 pub mod schema;
 pub mod search_attribute;
 pub mod takeover;
+pub mod time;
 pub mod workers;
 
 /// The API group of Connection and of the kinds that stand for one Temporal object.

@@ -83,6 +83,18 @@ pub(crate) fn shell_word(text: &str) -> String {
     if !text.is_empty() && text.chars().all(is_plain) {
         return text.to_owned();
     }
+    // A line break or an escape sequence must not reach a terminal or a log as it is.
+    if text.contains(char::is_control) {
+        let spelled = text.chars().map(|c| match c {
+            '\'' | '\\' => format!("\\{c}"),
+            c if c.is_control() => {
+                let bytes = c.to_string().into_bytes();
+                String::from_iter(bytes.iter().map(|byte| format!("\\{byte:03o}")))
+            }
+            c => c.to_string(),
+        });
+        return format!("$'{}'", String::from_iter(spelled));
+    }
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
@@ -110,6 +122,11 @@ mod tests {
         assert_eq!(named["CustomerId"], "orders.customer-id");
         assert_eq!(named["tier"], "orders.tier");
         assert!(named["Tier"].starts_with("orders.tier-"));
+    }
+
+    #[test]
+    fn a_quoted_word_holds_no_control_character() {
+        assert_eq!(shell_word("a\n'\\\u{1b}1"), r"$'a\012\'\\\0331'");
     }
 
     #[test]

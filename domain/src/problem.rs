@@ -24,6 +24,8 @@ pub struct Problem {
     pub reason: Reason,
     pub message: String,
     pub retry: Retry,
+    /// See [`ConditionUpdate::rejected`].
+    pub rejected: bool,
 }
 
 impl Problem {
@@ -33,6 +35,7 @@ impl Problem {
             reason,
             message: message.into(),
             retry: Retry::Backoff,
+            rejected: false,
         }
     }
 
@@ -42,6 +45,7 @@ impl Problem {
             reason,
             message: message.into(),
             retry: Retry::Resync,
+            rejected: false,
         }
     }
 
@@ -51,11 +55,22 @@ impl Problem {
             reason,
             message: message.into(),
             retry: Retry::OnChange,
+            rejected: false,
         }
     }
 
+    /// Marks the problem as a rejection of what the resource declares.
+    #[must_use]
+    pub fn rejected(mut self) -> Self {
+        self.rejected = true;
+        self
+    }
+
     pub fn readiness(&self) -> ConditionUpdate {
-        ConditionUpdate::failure(self.reason, self.message.clone())
+        ConditionUpdate {
+            rejected: self.rejected,
+            ..ConditionUpdate::failure(self.reason, self.message.clone())
+        }
     }
 }
 

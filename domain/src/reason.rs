@@ -49,8 +49,10 @@ reasons! {
         RegionsRequired, RegionsImmutable, GlobalNamespaceMissing, InvalidRetention, EndpointTaken,
         AdoptionRefused, InvalidSchedule, MemoImmutable, SchedulesNotAllowed, ScheduleTaken,
         RestoredPaused, Finished, TypeConflict, AttributeTaken,
+        ArchivalURIRefused,
         // Reasons of workers, pools and templates.
         StatusContested, Resumed,
+        CopyFailed,
         PodsReady, NameTaken, RolloutComplete,
         ConnectionHealthy, AuthSecretInvalid, TemporalClientCreationFailed,
         TemporalStateFetchFailed, PlanGenerationFailed, PlanExecutionFailed, DeploymentTaken,
@@ -58,6 +60,32 @@ reasons! {
         VersionRetired, VersionRestored, VersionDeleted, DeploymentDeleted, DeploymentIgnored,
         BackupFailed, RampCleared, RoutingWithdrawn, RoutingHeld, GateWorkflowStarted,
         GateWorkflowRecorded, GateWorkflowFailed, AllVersionsApplied, ApplyFailed, KindUnavailable,
+    }
+}
+
+impl Reason {
+    /// Whether only a person can end a failure with this reason, so that waiting is of no use.
+    /// Whatever an ordinary first apply can pass through must not be listed here.
+    pub const fn stalls(self) -> bool {
+        matches!(
+            self,
+            Self::InvalidSpec
+                | Self::InvalidRetention
+                | Self::InvalidSchedule
+                | Self::CloudOnly
+                | Self::SelfHostedOnly
+                | Self::RegionsRequired
+                | Self::RegionsImmutable
+                | Self::ArchivalUnavailable
+                | Self::ArchivalURIImmutable
+                | Self::ArchivalURIRefused
+                | Self::AdoptionRefused
+                | Self::MemoImmutable
+                | Self::PayloadUnreadable
+                | Self::SchedulesNotAllowed
+                | Self::RestoredPaused
+                | Self::GateWorkflowFailed
+        )
     }
 }
 

@@ -127,6 +127,7 @@ impl Meta {
                 "Nothing is checked, changed or deleted until the annotation \
                  {PAUSE_ANNOTATION} is removed."
             ),
+            rejected: false,
         }
     }
 

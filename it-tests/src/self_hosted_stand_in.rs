@@ -121,6 +121,12 @@ fn archive(held: (&mut i32, &mut String), (state, uri): (i32, String)) -> Result
             "Cannot update existing archival URI",
         ));
     }
+    // A production server answers so to a URI that none of its archivers takes.
+    if !uri.is_empty() && !uri.starts_with("file:///") && !uri.starts_with("s3://") {
+        return Err(Status::unknown(
+            "something went wrong, please retry (0e4f8e39)",
+        ));
+    }
     if state != ArchivalState::Unspecified as i32 {
         *held.0 = state;
     }

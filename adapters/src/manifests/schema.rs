@@ -7,7 +7,6 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use domain::schema::name_required;
-use jiff::Timestamp;
 use regex::Regex;
 use serde_json::{Map, Value};
 
@@ -109,7 +108,7 @@ impl Checker {
 
     fn malformed(&self, schema: &Value, text: &str) -> Option<String> {
         if schema["format"] == "date-time"
-            && !(self.matches(RFC_3339, text) && text.parse::<Timestamp>().is_ok())
+            && !(self.matches(RFC_3339, text) && domain::time::since_epoch(text).is_some())
         {
             return Some("it must be an RFC 3339 time, such as 2030-01-31T09:00:00Z".into());
         }

@@ -100,7 +100,7 @@ impl SearchAttributes for SelfHosted {
 }
 
 /// A frontend says one of these of an attribute that its cache lacks.
-const UNKNOWN_ATTRIBUTE: [&str; 3] = [
+pub(super) const UNKNOWN_ATTRIBUTE: [&str; 3] = [
     "no mapping defined for search attribute",
     "is not defined",
     "invalid search attribute",

@@ -1,5 +1,6 @@
 //! The Temporal ports, over a self-hosted Service's workflow and operator services.
 
+mod archival;
 mod attributes;
 mod contents;
 mod endpoints;
@@ -104,7 +105,7 @@ impl SelfHosted {
     {
         let started = Instant::now();
         loop {
-            match attempt().await {
+            match attempt().await.map_err(unwrap_missing_namespace) {
                 Err(error) if error.fault == Fault::NotFound => {
                     if self.describe_namespace(namespace).await?.is_none() {
                         return Err(error);
@@ -212,6 +213,17 @@ impl Service for SelfHosted {
     fn workers(&self) -> Option<&dyn WorkerDeployments> {
         Some(self)
     }
+}
+
+/// For some seconds after a namespace's deletion, the calls about its search attributes report its
+/// absence as `UNAVAILABLE`.
+fn unwrap_missing_namespace(mut error: TemporalError) -> TemporalError {
+    let says = |text| error.message.contains(text);
+    let is_missing = says("Unable to get namespace") && says("is not found");
+    if error.fault == Fault::Unavailable && is_missing {
+        error.fault = Fault::NotFound;
+    }
+    error
 }
 
 /// Returns the size of a page that holds `most` items, unless no one page is that large.

@@ -17,7 +17,7 @@ use proto::workflowservice::v1::{
 };
 use tokio::time::{Instant, sleep_until};
 
-use super::{CACHE_LAG, PAGE_SIZE, SelfHosted, Workflow, page_of, recognise};
+use super::{CACHE_LAG, PAGE_SIZE, SelfHosted, Workflow, archival, page_of, recognise};
 use crate::grpc::{all_pages, call, optional};
 
 impl SelfHosted {
@@ -66,6 +66,47 @@ impl SelfHosted {
         Ok(live.collect())
     }
 
+    async fn register(&self, desired: DesiredNamespace) -> Result<()> {
+        let (info, config) = (info(&desired), config(&desired));
+        let request = RegisterNamespaceRequest {
+            namespace: desired.name.clone(),
+            description: info.description,
+            owner_email: info.owner_email,
+            data: info.data,
+            workflow_execution_retention_period: config.workflow_execution_retention_ttl,
+            history_archival_state: config.history_archival_state,
+            history_archival_uri: config.history_archival_uri,
+            visibility_archival_state: config.visibility_archival_state,
+            visibility_archival_uri: config.visibility_archival_uri,
+            ..Default::default()
+        };
+        let sent = call!(
+            self.channel,
+            Workflow::register_namespace,
+            &desired.name,
+            request
+        );
+        self.in_turn(sent).await.map(drop)
+    }
+
+    async fn amend(&self, desired: DesiredNamespace) -> Result<()> {
+        let request = UpdateNamespaceRequest {
+            namespace: desired.name.clone(),
+            update_info: Some(info(&desired)),
+            config: Some(config(&desired)),
+            ..Default::default()
+        };
+        let send = || {
+            self.in_turn(call!(
+                self.channel,
+                Workflow::update_namespace,
+                &desired.name,
+                request.clone()
+            ))
+        };
+        self.despite_cache_lag(&desired.name, send).await.map(drop)
+    }
+
     fn note_deletion(&self, name: &str) {
         let (mut fading, now) = (self.fading.lock(), Instant::now());
         fading.retain(|_, until| *until > now);
@@ -103,45 +144,12 @@ impl Namespaces for SelfHosted {
 
     async fn create(&self, desired: &DesiredNamespace) -> Result<Progress> {
         self.wait_until_forgotten(&desired.name).await;
-        let (info, config) = (info(desired), config(desired));
-        let request = RegisterNamespaceRequest {
-            namespace: desired.name.clone(),
-            description: info.description,
-            owner_email: info.owner_email,
-            data: info.data,
-            workflow_execution_retention_period: config.workflow_execution_retention_ttl,
-            history_archival_state: config.history_archival_state,
-            history_archival_uri: config.history_archival_uri,
-            visibility_archival_state: config.visibility_archival_state,
-            visibility_archival_uri: config.visibility_archival_uri,
-            ..Default::default()
-        };
-        let sent = call!(
-            self.channel,
-            Workflow::register_namespace,
-            &desired.name,
-            request
-        );
-        self.in_turn(sent).await?;
+        archival::register(desired, |sent| self.register(sent)).await?;
         Ok(Progress::Done)
     }
 
-    async fn update(&self, desired: &DesiredNamespace, _: &LiveNamespace) -> Result<Progress> {
-        let request = UpdateNamespaceRequest {
-            namespace: desired.name.clone(),
-            update_info: Some(info(desired)),
-            config: Some(config(desired)),
-            ..Default::default()
-        };
-        let send = || {
-            self.in_turn(call!(
-                self.channel,
-                Workflow::update_namespace,
-                &desired.name,
-                request.clone()
-            ))
-        };
-        self.despite_cache_lag(&desired.name, send).await?;
+    async fn update(&self, desired: &DesiredNamespace, live: &LiveNamespace) -> Result<Progress> {
+        archival::update(desired, live, |sent| self.amend(sent)).await?;
         Ok(Progress::Done)
     }
 

@@ -119,7 +119,7 @@ impl<K: Driver> Candidate<'_, K> {
                     entry.note = Some(warning.message.clone());
                 }
                 if matches!(creation, Creation::Never) {
-                    entry.note = K::remark(&details).map(|remark| remark.message);
+                    entry.note = K::remark(&desired, &details).map(|remark| remark.message);
                 } else {
                     entry.effect = Effect::Create;
                     entry.changes = declared_fields(&json!(self.spec));

@@ -73,6 +73,7 @@ impl Phase {
             reason: Reason::OperationPending,
             message: format!("Temporal Cloud is {doing} the {noun}."),
             retry: Retry::After(CHECK_AFTER),
+            rejected: false,
         })
     }
 

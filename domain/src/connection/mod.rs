@@ -24,7 +24,7 @@ pub use self::server::{Feature, Server};
 pub use self::service::{ServiceFacts, ServiceId};
 pub(crate) use self::settings::{API_KEY_KEYS, CA_KEYS, CERTIFICATE_KEYS, PRIVATE_KEY_KEYS};
 pub use self::settings::{ClientCredentials, ClientIdentity, SecretData, Sensitive, Settings, Tls};
-use crate::condition::{ConditionUpdate, Conditions, READY};
+use crate::condition::{ConditionUpdate, Conditions};
 use crate::resource::{Kind, LocalRef, Lookup, Meta, Resource, Status};
 use crate::schema::{name_required, rule};
 
@@ -147,7 +147,8 @@ impl Status for ConnectionStatus {
 
     fn set_ready(&mut self, ready: &ConditionUpdate, generation: i64, now: Timestamp) {
         self.observed_generation = Some(generation);
-        self.conditions.set(READY, ready, generation, now);
+        self.conditions
+            .set_readiness(ready, ready.rejected, generation, now);
     }
 }
 

@@ -114,8 +114,9 @@ fn settings(spec: &ConnectionSpec, secret: Option<&SecretData>) -> Result<Settin
         address: spec.address.clone(),
         ..ConnectionSpec::default()
     };
-    Settings::resolve(&bare, None)
-        .map_err(|bad| Problem::persistent(Reason::TemporalClientCreationFailed, bad.message))?;
+    Settings::resolve(&bare, None).map_err(|bad| {
+        Problem::persistent(Reason::TemporalClientCreationFailed, bad.message).rejected()
+    })?;
     Settings::resolve(spec, secret).map_err(|bad| bad_secret(bad.message))
 }
 

@@ -96,7 +96,7 @@ impl Settings {
     /// `secret` is the Secret that the spec names, if that exists.
     pub fn resolve(spec: &ConnectionSpec, secret: Option<&SecretData>) -> Result<Self, Problem> {
         let credentials = match (&spec.credentials, &spec.credentials_secret_ref) {
-            (Some(_), Some(_)) => return Err(invalid(ONE_CREDENTIAL_FORM)),
+            (Some(_), Some(_)) => return Err(invalid(ONE_CREDENTIAL_FORM).rejected()),
             (None, Some(reference)) => from_secret(&reference.name, secret, spec)?,
             (inline, None) => inline.clone().unwrap_or_default(),
         };
@@ -126,7 +126,7 @@ impl Settings {
         let protects_token = (api_key.is_some() || oauth2.is_some()) && !allow_plaintext;
         let secure = spec.tls == Some(true) || protects_token || tls != Tls::default();
         let settings = Self {
-            address: address(&spec.address)?,
+            address: address(&spec.address).map_err(Problem::rejected)?,
             tls: secure.then_some(tls),
             // Beside `oauth2`, an API key is for pods alone.
             api_key: api_key.filter(|_| oauth2.is_none()).map(Sensitive::new),
@@ -140,7 +140,8 @@ impl Settings {
             return Err(invalid(
                 "Temporal Cloud takes neither allowPlaintextCredentials nor oauth2. \
                  Remove them, and use an API key.",
-            ));
+            )
+            .rejected());
         }
         match spec.cloud {
             Some(_) => settings.into_cloud(spec.tls == Some(true)),

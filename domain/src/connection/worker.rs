@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::condition::{ConditionUpdate, Conditions, READY};
+use crate::condition::{ConditionUpdate, Conditions};
 use crate::resource::{KeyRef, Kind, Lookup, NameRef, Resource, Status};
 use crate::schema::rule;
 
@@ -109,7 +109,8 @@ impl Status for WorkerConnectionStatus {
 
     fn set_ready(&mut self, ready: &ConditionUpdate, generation: i64, now: Timestamp) {
         self.observed_generation = Some(generation);
-        self.conditions.set(READY, ready, generation, now);
+        self.conditions
+            .set_readiness(ready, ready.rejected, generation, now);
     }
 }
 

@@ -1,8 +1,7 @@
 //! From what was observed to what must be done: the ownership rules.
 
 use super::{
-    Changes, Claim, DeletionPolicy, Managed, Marker, ObjectId, Ownership, Precedence, UID_KEY,
-    Verb, taken,
+    Changes, Claim, DeletionPolicy, Managed, Marker, ObjectId, Ownership, Precedence, Verb, taken,
 };
 use crate::problem::Problem;
 use crate::reason::Reason;
@@ -89,8 +88,7 @@ impl Proof {
 fn conflict(uid: &str) -> Problem {
     let message = format!(
         "The object in Temporal is marked as made by another resource (UID {uid}), so this one \
-         changes nothing. Deleting this one is safe. If that resource is gone for good, clear \
-         the marker {UID_KEY} and this one adopts the object."
+         changes nothing. Deleting this one is safe."
     );
     Problem::persistent(Reason::OwnershipConflict, message)
 }
@@ -114,10 +112,16 @@ impl Decision {
                 let message = format!("{accepted}, but it is not there.");
                 Err(Problem::transient(verb.failure(), message))
             }
-            Self::Update(changes) => Err(K::explain_unapplied(&changes).unwrap_or_else(|| {
+            Self::Update(changes) => {
+                // A create may leave out what the Service refuses. The update that follows says why.
+                if verb == Verb::Update
+                    && let Some(explained) = K::explain_unapplied(&changes)
+                {
+                    return Err(explained);
+                }
                 let message = format!("{accepted}, but it still differs in {}.", changes.fields());
-                Problem::transient(Reason::Conflict, message)
-            })),
+                Err(Problem::transient(Reason::Conflict, message))
+            }
         }
     }
 }
@@ -149,7 +153,12 @@ pub fn decide<K: Managed>(
     let proven = proof.ownership();
     claim.withdraw();
     match proof {
-        Proof::Foreign(problem) => return Decision::Refuse(problem),
+        Proof::Foreign(mut problem) => {
+            if let Some(advice) = K::marker_advice(&object.name, claim, &K::details(live)) {
+                problem.message += &format!(" Go on only if that one is gone for good. {advice}");
+            }
+            return Decision::Refuse(problem);
+        }
         Proof::Ours { id } => claim.created_id = id,
         Proof::Predecessors | Proof::Unmarked | Proof::Unlike => {}
     }

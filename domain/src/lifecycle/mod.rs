@@ -111,7 +111,7 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
     }
 
     /// Returns what a Ready resource reports, if it has more to say than that it is in sync.
-    fn remark(_details: &Self::Details) -> Option<ConditionUpdate> {
+    fn remark(_desired: &Self::Desired, _details: &Self::Details) -> Option<ConditionUpdate> {
         None
     }
 
@@ -151,6 +151,17 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
 
     /// Explains changes that Temporal accepted and did not make, where the kind knows why.
     fn explain_unapplied(_changes: &Changes) -> Option<Problem> {
+        None
+    }
+
+    /// Whether an update of these fields must wait, because an earlier one met this refusal.
+    fn holds_back(_refusal: &Problem, _changes: &Changes) -> bool {
+        true
+    }
+
+    /// Says how a new resource can get an object that has another's owner marker. A kind that has
+    /// no marker returns `None`.
+    fn marker_advice(_name: &str, _claim: &Claim, _details: &Self::Details) -> Option<String> {
         None
     }
 }

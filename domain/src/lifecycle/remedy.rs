@@ -30,14 +30,18 @@ pub fn remove_attribute(attribute: &ObjectId, address: &str) -> String {
 }
 
 /// Says what a namespace's remaining marker costs, and how to clear it.
-pub fn clear_namespace_marker(name: &str, on_cloud: bool) -> String {
+pub fn clear_namespace_marker(name: &str, address: Option<&str>, on_cloud: bool) -> String {
     let how = if on_cloud {
         format!("remove its tag {}.", UID_KEY.replace('/', "."))
     } else {
         let name = shell_word(name);
-        format!("run `temporal operator namespace update --namespace {name} --data {UID_KEY}=`.")
+        let address = address.map(|address| format!(" --address {}", shell_word(address)));
+        format!(
+            "run `temporal operator namespace update --namespace {name} --data {UID_KEY}={}`.",
+            address.unwrap_or_default()
+        )
     };
-    format!("For a new resource to adopt it, {how}")
+    format!("For another resource to adopt it, {how}")
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Managed, Placement};
-use crate::condition::{ConditionUpdate, Conditions, READY};
+use crate::condition::{ConditionUpdate, Conditions};
 use crate::connection::ServiceId;
 use crate::reason::Reason;
 use crate::resource::{Data, Status};
@@ -48,7 +48,8 @@ impl<Details: Data + Default> Status for ObjectStatus<Details> {
 
     fn set_ready(&mut self, ready: &ConditionUpdate, generation: i64, now: Timestamp) {
         self.observed_generation = Some(generation);
-        self.conditions.set(READY, ready, generation, now);
+        self.conditions
+            .set_readiness(ready, ready.rejected, generation, now);
     }
 }
 

@@ -22,7 +22,9 @@ use crate::condition::ConditionUpdate;
 use crate::connection::cloud::{Phase, cloud_only};
 use crate::duration;
 use crate::event::Event;
-use crate::lifecycle::{self, Changes, Common, Evidence, Managed, Marker, ObjectStatus, Placement};
+use crate::lifecycle::{
+    self, Changes, Claim, Common, Evidence, Managed, Marker, ObjectStatus, Placement, remedy,
+};
 use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::resource::{Kind, Lookup, Meta, Resource};
@@ -259,12 +261,22 @@ impl Managed for Namespace {
         }
     }
 
-    fn remark(details: &NamespaceDetails) -> Option<ConditionUpdate> {
+    fn remark(_: &DesiredNamespace, details: &NamespaceDetails) -> Option<ConditionUpdate> {
         standing::remark(details)
     }
 
     fn explain_unapplied(changes: &Changes) -> Option<Problem> {
         archival::explain_unapplied(changes)
+    }
+
+    fn holds_back(refusal: &Problem, changes: &Changes) -> bool {
+        refusal.reason != Reason::ArchivalURIRefused || archival::is_all(changes)
+    }
+
+    fn marker_advice(name: &str, claim: &Claim, details: &NamespaceDetails) -> Option<String> {
+        let address = claim.service.as_ref().map(|service| &*service.address);
+        let on_cloud = details.namespace_id.is_some();
+        Some(remedy::clear_namespace_marker(name, address, on_cloud))
     }
 }
 

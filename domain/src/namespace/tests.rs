@@ -84,6 +84,15 @@ fn archival_is_blamed_only_when_nothing_else_is_missing() {
 }
 
 #[test]
+fn a_refused_uri_holds_back_nothing_but_archival() {
+    let archival = r#""archival": {"visibility": {"enabled": true, "uri": "x"}}"#;
+    let refusal = Problem::persistent(Reason::ArchivalURIRefused, "");
+    let waits = |fields: &str| Namespace::holds_back(&refusal, &compare(fields).unwrap());
+    assert!(waits(archival));
+    assert!(!waits(&format!(r#""retention": "1d", {archival}"#)));
+}
+
+#[test]
 fn an_omitted_retention_is_72_hours_at_registration_only() {
     let desired = DesiredNamespace::default();
     assert_eq!(desired.for_registration().retention, Some(DAY * 3));

@@ -75,6 +75,8 @@ pub struct DesiredSchedule {
     pub declared: DeclaredFields,
     /// This command prints the manifest of the schedule as it is.
     pub export_command: String,
+    /// This says how to resume the schedule, should it be restored paused.
+    pub resume_advice: String,
 }
 
 /// What a schedule can have that no manifest declares and the status can keep.
@@ -158,6 +160,7 @@ impl DesiredSchedule {
             extras: Extras::default(),
             declared: DeclaredFields::of(spec),
             export_command: adoption::export_command(placement),
+            resume_advice: record::resume_advice(placement),
         })
     }
 
@@ -299,8 +302,15 @@ impl Managed for Schedule {
         restore::decide_creation(desired, missing)
     }
 
-    fn remark(details: &ScheduleDetails) -> Option<ConditionUpdate> {
-        details.remark()
+    fn remark(desired: &DesiredSchedule, details: &ScheduleDetails) -> Option<ConditionUpdate> {
+        details.remark(desired)
+    }
+
+    fn marker_advice(_: &str, _: &lifecycle::Claim, _: &ScheduleDetails) -> Option<String> {
+        let advice = "Temporal cannot change a schedule's memo, so another resource adopts it only \
+                      under the ownerScope that it was created with. Otherwise delete the schedule \
+                      in Temporal, and that resource creates it again.";
+        Some(advice.into())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
 
-use jiff::Timestamp;
+use jiff::SignedDuration;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
@@ -154,8 +154,8 @@ impl AttributeValue {
     }
 }
 
-fn time(value: &Value) -> Option<Timestamp> {
-    value.as_str()?.parse().ok()
+fn time(value: &Value) -> Option<SignedDuration> {
+    crate::time::since_epoch(value.as_str()?)
 }
 
 /// The type belongs to the namespace and no update can change it, so it only guides the reading.

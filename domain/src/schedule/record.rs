@@ -8,16 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{DEFAULT_CATCHUP_WINDOW, DesiredSchedule, LiveSchedule};
 use crate::duration;
-use crate::names::cut;
+use crate::lifecycle::Placement;
+use crate::names::{cut, shell_word};
 
 /// The note of a schedule that we restored paused starts with one of these, until it is resumed. So
 /// Temporal itself records that nobody has checked the schedule, even if the status is lost.
 pub(super) const NOTE: &str = "Restored paused by temporal-resource-operator";
 pub(super) const OVERRIDING_NOTE: &str =
     "Restored paused by temporal-resource-operator, despite its manifest";
-
-pub(super) const RESUME: &str = "Check it and put back what it lacks. To resume it, use Temporal's UI or \
-                      `temporal schedule toggle --unpause`.";
 
 /// The status keeps this many characters of a note.
 const LONGEST_NOTE: usize = 2048;
@@ -103,7 +101,27 @@ impl RestoreRecord {
     }
 }
 
+/// Returns what to do about a schedule that was restored paused.
+pub(super) fn resume_advice(placement: &Placement) -> String {
+    let namespace = placement.temporal_namespace.as_deref().unwrap_or_default();
+    let place = match &placement.service.cloud {
+        // The Connection's address is the Ops API's, which serves no schedule.
+        Some(account) => shell_word(&account.namespace_id(namespace)),
+        None => format!(
+            "{} --address {}",
+            shell_word(namespace),
+            shell_word(&placement.service.id.address)
+        ),
+    };
+    format!(
+        "Check it and put back what it lacks. To resume it, use Temporal's UI or `temporal \
+         schedule toggle --unpause --schedule-id {} --namespace {place}`.",
+        shell_word(&placement.name)
+    )
+}
+
 /// Returns the message for a schedule that is still paused by its restore.
-pub(super) fn reminder(paused: bool, note: &str) -> Option<String> {
-    (paused && note.starts_with(NOTE)).then(|| format!("{}. {RESUME}", note.trim_end_matches('.')))
+pub(super) fn reminder(desired: &DesiredSchedule, paused: bool, note: &str) -> Option<String> {
+    let (note, advice) = (note.trim_end_matches('.'), &desired.resume_advice);
+    (paused && note.starts_with(NOTE)).then(|| format!("{note}. {advice}"))
 }

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use jiff::Timestamp;
 
-use super::record::{NOTE, OVERRIDING_NOTE, RESUME, RestoreRecord, reminder};
+use super::record::{NOTE, OVERRIDING_NOTE, RestoreRecord, reminder};
 use super::status::{Ending, ScheduleDetails};
 use super::{DesiredSchedule, LiveSchedule, annotations};
 use crate::duration;
@@ -76,8 +76,8 @@ fn restore(
         };
         let message = format!(
             "The schedule {} cannot be restored as it was, so it is restored paused. It lacks \
-             {lost}. {RESUME}",
-            desired.id
+             {lost}. {}",
+            desired.id, desired.resume_advice
         );
         Event::warning(Reason::RestoredPaused, message)
     });
@@ -107,7 +107,7 @@ pub(super) fn check_not_held(
     desired: &DesiredSchedule,
     live: &LiveSchedule,
 ) -> Result<(), Problem> {
-    match reminder(live.paused, &live.notes) {
+    match reminder(desired, live.paused, &live.notes) {
         Some(message) if is_held(desired, live.paused, &live.notes) => {
             Err(Problem::persistent(Reason::RestoredPaused, message))
         }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::annotations::REMAINING_ACTIONS;
-use super::{LiveSchedule, record};
+use super::{DesiredSchedule, LiveSchedule, record};
 use crate::condition::ConditionUpdate;
 use crate::reason::Reason;
 use crate::schedule::record::RestoreRecord;
@@ -71,7 +71,7 @@ impl ScheduleDetails {
         }
     }
 
-    pub(super) fn remark(&self) -> Option<ConditionUpdate> {
+    pub(super) fn remark(&self, desired: &DesiredSchedule) -> Option<ConditionUpdate> {
         let message = match self.finished {
             Some(Ending::RunLimit) => format!(
                 "The schedule has no run left. Temporal removes such a schedule after a while, and \
@@ -83,7 +83,7 @@ impl ScheduleDetails {
                 .to_owned(),
             None => {
                 let note = self.restore.as_ref()?.notes.as_deref()?;
-                let reminder = record::reminder(self.paused == Some(true), note)?;
+                let reminder = record::reminder(desired, self.paused == Some(true), note)?;
                 return Some(ConditionUpdate::success(Reason::RestoredPaused, reminder));
             }
         };

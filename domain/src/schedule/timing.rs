@@ -10,8 +10,8 @@ use super::cron::{self, Cron};
 use super::field::{Flaw, at, each, note, optional, span, span_text};
 use super::interval::Interval;
 use super::spec::{IntervalSpec, TimingSpec};
-use crate::duration;
 use crate::lifecycle::Changes;
+use crate::{duration, time};
 
 const UTC: &str = "UTC";
 
@@ -40,8 +40,8 @@ impl Timing {
                 &spec.exclude_calendars,
                 Calendar::from_spec,
             )?,
-            start: optional("schedule.startAt", &spec.start_at, time)?,
-            end: optional("schedule.endAt", &spec.end_at, time)?,
+            start: optional("schedule.startAt", &spec.start_at, time::bound)?,
+            end: optional("schedule.endAt", &spec.end_at, time::bound)?,
             jitter: span("schedule.jitter", &spec.jitter, Duration::ZERO)?.unwrap_or_default(),
             zone: optional("schedule.timeZone", &spec.time_zone, zone)?.unwrap_or_default(),
             has_zone_data: false,
@@ -160,11 +160,6 @@ impl Timing {
 
 fn listed(items: impl Iterator<Item = String>) -> Option<String> {
     items.reduce(|list, item| format!("{list}; {item}"))
-}
-
-fn time(text: &str) -> Result<Timestamp, String> {
-    text.parse()
-        .map_err(|_| format!("{text:?} is not an RFC 3339 time, such as 2030-01-31T09:00:00Z"))
 }
 
 fn zone(name: &str) -> Result<String, String> {

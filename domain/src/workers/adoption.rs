@@ -182,6 +182,7 @@ pub fn wait_for_heir<K: WorkerKind>(
              over. Then they drain. {way_out}",
             patience.as_secs()
         ),
+        rejected: false,
         retry: Retry::After(left),
     })
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
 use serde_json::{Map, Value, json};
 
+use super::child_failure::ChildFailure;
 use super::naming::BUILD_LABEL;
 use crate::digest::fingerprint;
 use crate::names::cut;
@@ -118,13 +119,14 @@ pub struct Child {
     /// The UID of the controlling owner.
     pub controller: Option<String>,
     pub build_id: Option<String>,
+    pub failure: Option<ChildFailure>,
     /// The object is kept as JSON text, which takes a tenth of the memory of a tree.
     content: Arc<str>,
 }
 
 impl Child {
-    /// `body` is all but the metadata. Only a StatefulSet keeps its status: no rule reads another's,
-    /// and an autoscaler's changes all the time.
+    /// `body` is all but the metadata. Only a StatefulSet keeps its status. Of another's only a
+    /// failure is kept, as an autoscaler's changes all the time.
     pub fn of(meta: &ObjectMeta, body: &Value) -> Self {
         let mut content = body.as_object().cloned().unwrap_or_default();
         if body.pointer("/spec/serviceName").is_none() {
@@ -152,6 +154,7 @@ impl Child {
                 .labels
                 .as_ref()
                 .and_then(|labels| labels.get(BUILD_LABEL).cloned()),
+            failure: ChildFailure::of(&body["status"], meta.generation),
             content: Value::Object(content).to_string().into(),
         }
     }

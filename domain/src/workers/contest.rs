@@ -128,6 +128,7 @@ pub fn probe<K: Kind>(worker: &Resource<K>) -> ConditionUpdate {
         message: "Someone else was writing this status. The operator carries on in a moment, \
                   unless they write it again."
             .into(),
+        rejected: false,
     }
 }
 
@@ -137,7 +138,7 @@ fn warning(quiet: Duration) -> Event {
         "Someone else wrote this worker's status twice within a minute, so the operator changes \
          nothing of it until the status has been left alone for {quiet:#}. If Temporal's worker \
          controller serves this namespace, uninstall it or take the namespace out of its \
-         rbac.restrictWatchNamespaces. kubectl get --show-managed-fields -o yaml names the writer."
+         rbac.restrictWatchNamespaces. This resource's metadata.managedFields name the writer."
     );
     Event::warning(Reason::StatusContested, message)
 }

@@ -6,6 +6,7 @@ pub mod autoscaler;
 pub mod backup;
 pub mod binding;
 pub mod child;
+pub mod child_failure;
 pub mod conflict;
 pub mod contest;
 pub mod deployment;

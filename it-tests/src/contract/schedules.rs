@@ -60,7 +60,7 @@ pub async fn check_schedules(service: &dyn Service, namespace: &str) {
     assert_eq!(fault(schedules.create(&stray).await), Fault::NotFound);
     let attributes = json!([{"name": "ContractAbsent", "type": "Int", "value": "1"}]);
     let tagged = desired(namespace, "first", json!({"searchAttributes": attributes}));
-    assert_eq!(fault(schedules.create(&tagged).await), Fault::Refused);
+    assert_eq!(fault(schedules.create(&tagged).await), Fault::NotFound);
     assert_eq!(schedules.find(&first.id).await, Ok(None));
 
     schedules.create(&first).await.unwrap();

@@ -31,7 +31,7 @@ pub use operator::Operator;
 pub use pki::{Identity, Pki};
 pub use process::{Process, free_port, run, try_run};
 pub use relay::Relay;
-pub use scope::{Scope, condition, documents, is_ready};
+pub use scope::{Scope, commands_in, condition, documents, is_ready};
 pub use temporal::{FAST_VERSIONING, Temporal};
 pub use token_server::{TokenLedger, TokenServer};
 pub use tools::{example, operator_binary, repository, script, tool, tool_path};

@@ -5,7 +5,7 @@
 use http::Method;
 use serde_json::{Value, json};
 
-use super::{Cluster, eventually_ok, run, try_run};
+use super::{Cluster, eventually_ok, run, tool_path, try_run};
 
 const JSON: &str = "application/json";
 const MERGE: &str = "application/merge-patch+json";
@@ -32,6 +32,11 @@ pub fn condition<'a>(object: &'a Value, kind: &str) -> &'a Value {
     conditions
         .find(|condition| condition["type"] == kind)
         .unwrap_or(&Value::Null)
+}
+
+/// The commands in a message, which stand between backticks.
+pub fn commands_in(message: &str) -> Vec<&str> {
+    message.split('`').skip(1).step_by(2).collect()
 }
 
 /// Whether the object is Ready for its present generation.
@@ -249,6 +254,16 @@ impl Scope {
 
     pub async fn try_kubectl(&self, args: &[&str]) -> Result<String, String> {
         try_run(&mut self.kubectl_command(args)).await
+    }
+
+    /// Runs a printed command in a shell, as it is. `temporal` is the reader's own Service, and
+    /// `answer` is what they type if the command asks.
+    pub async fn paste(&self, line: &str, temporal: &str, answer: &str) -> Result<String, String> {
+        let script = format!("PATH=$1:$PATH; {{ {line}\n}} <<<\"$2\"");
+        let mut shell = self.cluster.command("/usr/bin/env");
+        shell.args(["bash", "-ec", &script, "bash"]);
+        shell.arg(tool_path("")).arg(answer);
+        try_run(shell.env("TEMPORAL_ADDRESS", temporal)).await
     }
 
     fn kubectl_command(&self, args: &[&str]) -> tokio::process::Command {

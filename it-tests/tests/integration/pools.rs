@@ -270,6 +270,9 @@ async fn a_pool_rolls_in_place_scales_rests_and_says_why_it_is_not_ready() {
         .await;
     pool.fails_with("ApplyFailed", "containers[0].terminationMessagePolicy")
         .await;
+    let invalid = scope.get(POOLS, NAME).await.unwrap();
+    let stalled = it_tests::harness::condition(&invalid, "Stalled");
+    assert_eq!(stalled["status"], "True");
     assert_eq!(
         scope.get("statefulsets", NAME).await.unwrap()["metadata"]["uid"],
         first["metadata"]["uid"]

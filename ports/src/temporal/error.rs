@@ -22,7 +22,7 @@ pub enum Fault {
     Unavailable,
     Unauthenticated,
     PermissionDenied,
-    /// The object, or the namespace that it needs, is confirmed to be absent.
+    /// The object, or a namespace or search attribute that it needs, is confirmed to be absent.
     NotFound,
     AlreadyExists,
     /// The object changed since it was read. Read it again.
@@ -49,6 +49,15 @@ impl TemporalError {
             fault,
             message: message.into(),
         }
+    }
+
+    /// Whether the Service objects to the request itself, rather than to something that is missing,
+    /// taken or down for now.
+    pub fn is_rejection(&self) -> bool {
+        matches!(
+            self.fault,
+            Fault::Refused | Fault::Unsupported | Fault::PermissionDenied
+        )
     }
 
     /// Whether the write certainly did not happen, and would fare no better if sent again now.

@@ -17,13 +17,13 @@ resources! {
     Resources: define::<SearchAttribute>(managed(&[
         ("Attribute", ".spec.name"),
         ("Type", ".spec.type"),
-        ("Temporal NS", ".spec.namespaceRef.name"),
+        ("Temporal NS", ".status.temporalNamespace"),
     ]));
 
     domain::nexus_endpoint::NexusEndpoint { kind = "NexusEndpoint", shortname = "tnx" }
     Resources: define::<NexusEndpoint>(managed(&[
         ("Endpoint", ".spec.name"),
-        ("Temporal NS", ".spec.namespaceRef.name"),
+        ("Temporal NS", ".status.temporalNamespace"),
         ("Task Queue", ".spec.taskQueue"),
     ]));
 
@@ -34,7 +34,7 @@ resources! {
 fn schedule_columns() -> Vec<Column> {
     let mut columns = managed(&[
         ("Schedule ID", ".spec.scheduleId"),
-        ("Temporal NS", ".spec.namespaceRef.name"),
+        ("Temporal NS", ".status.temporalNamespace"),
         ("Workflow", ".spec.action.workflow.type"),
     ]);
     let wide = [

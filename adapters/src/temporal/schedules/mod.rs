@@ -24,6 +24,7 @@ use proto::workflowservice::v1::{
 };
 use uuid::Uuid;
 
+use super::attributes::UNKNOWN_ATTRIBUTE;
 use super::{PAGE_SIZE, SelfHosted, Workflow, recognise};
 use crate::grpc::{all_pages, call, optional, wire};
 
@@ -201,7 +202,14 @@ fn explain(error: TemporalError) -> TemporalError {
         return TemporalError::new(Fault::SwitchedOff(Reason::SchedulesNotAllowed), message);
     }
     let remedy = "Check that the namespace has this search attribute, with this type.";
-    recognise(error, "search attribute", Fault::Refused, remedy)
+    // An attribute that is missing may be on its way, as a SearchAttribute of the same apply.
+    let says = |text: &&str| error.message.contains(text);
+    let fault = if UNKNOWN_ATTRIBUTE.iter().any(says) {
+        Fault::NotFound
+    } else {
+        Fault::Refused
+    };
+    recognise(error, "search attribute", fault, remedy)
 }
 
 /// Temporal fails with an internal error, whose text it hides by default, once the namespace has

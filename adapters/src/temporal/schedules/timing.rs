@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use domain::schedule::spec::Range;
 use domain::schedule::{Calendar, Interval, Timing};
+use domain::time::LATEST_TIME;
 use jiff::Timestamp;
 use proto::schedule::v1::{self as wire, IntervalSpec, ScheduleSpec, StructuredCalendarSpec};
 
@@ -99,5 +100,8 @@ fn time_to_wire(time: Timestamp) -> prost_types::Timestamp {
 
 /// A time past the last that jiff holds, late in the year 9999, is read as that one.
 pub(super) fn time_from_wire(time: prost_types::Timestamp) -> Option<Timestamp> {
-    Timestamp::new(time.seconds.min(Timestamp::MAX.as_second()), time.nanos).ok()
+    if time.seconds >= LATEST_TIME.as_second() {
+        return Some(LATEST_TIME);
+    }
+    Timestamp::new(time.seconds, time.nanos).ok()
 }

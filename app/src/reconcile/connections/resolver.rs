@@ -178,7 +178,11 @@ impl ConnectionResolver {
             }
             None => None,
         };
-        let settings = Settings::resolve(spec, secret.as_deref())?;
+        let settings = Settings::resolve(spec, secret.as_deref()).map_err(|mut problem| {
+            // With no Secret to wait for, the fault is in the spec.
+            problem.rejected |= spec.credentials_secret_ref.is_none();
+            problem
+        })?;
         Ok(self.session_with(&ConnectionId::shared(key.clone()), settings)?)
     }
 
@@ -199,7 +203,7 @@ impl ConnectionResolver {
     ) -> Result<ResolvedConnection, Halt> {
         let spec = found.spec.as_ref().map_err(|cause| {
             let message = format!("The connection cannot be read: {cause}.");
-            Problem::persistent(Reason::TemporalClientCreationFailed, message)
+            Problem::persistent(Reason::TemporalClientCreationFailed, message).rejected()
         })?;
         let mut secrets = FoundSecrets::new();
         for name in spec.secret_names() {

@@ -4,7 +4,7 @@ use domain::connection::Feature;
 use domain::lifecycle::ObjectId;
 use domain::namespace::Namespace;
 use domain::resource::Lookup;
-use domain::schedule::{DesiredSchedule, LiveSchedule, Schedule, ScheduleDetails, ScheduleSpec};
+use domain::schedule::{DesiredSchedule, LiveSchedule, Schedule, ScheduleSpec};
 use ports::temporal::{Fault, Progress, Result, TemporalError};
 
 use super::search_attribute::attributes_digest;
@@ -82,13 +82,6 @@ impl Driver for Schedule {
     async fn delete(session: &Session, object: &ObjectId, _: &LiveSchedule) -> Result<Progress> {
         session.service.schedules().delete(object).await?;
         Ok(Progress::Done)
-    }
-
-    fn marker_advice(_: &str, _: &ScheduleDetails) -> Option<String> {
-        let advice = "Temporal cannot change a schedule's memo, so a new resource adopts it only \
-                      under the ownerScope that it was created with. Otherwise delete the schedule \
-                      in Temporal, and the new resource creates it again.";
-        Some(advice.into())
     }
 
     async fn circumstances(session: &Session, object: &ObjectId) -> Option<String> {

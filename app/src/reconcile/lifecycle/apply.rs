@@ -39,9 +39,14 @@ pub(super) async fn apply<K: Driver>(
     K::validate(spec)?;
     let dependencies = dependencies::for_apply(context, &resource, spec).await?;
     if writer.trigger == Trigger::Due
-        && listing_proves_rest(state, &resource, spec, &dependencies).await
+        && let Some(desired) = listed_at_rest(state, &resource, spec, &dependencies).await
     {
-        return Ok(success::<K>(context, &writer.status, Reason::Reconciled));
+        return Ok(success::<K>(
+            context,
+            &desired,
+            &writer.status,
+            Reason::Reconciled,
+        ));
     }
 
     let object = ObjectHandle::open(state, &resource, spec, &dependencies, RECENT).await?;
@@ -59,7 +64,7 @@ pub(super) async fn apply<K: Driver>(
             result => break result?,
         }
     };
-    let mut report = success::<K>(context, &writer.status, reason);
+    let mut report = success::<K>(context, &desired, &writer.status, reason);
     // An update that has come undone by its second look would otherwise be sent every few seconds.
     let was_updated = resource.status.conditions.has_ready_reason(Reason::Updated);
     if was_updated && reason == Reason::Updated && writer.trigger == Trigger::Due {
@@ -68,9 +73,14 @@ pub(super) async fn apply<K: Driver>(
     Ok(report)
 }
 
-fn success<K: Driver>(context: &Context, status: &K::Status, reason: Reason) -> Report {
+fn success<K: Driver>(
+    context: &Context,
+    desired: &K::Desired,
+    status: &K::Status,
+    reason: Reason,
+) -> Report {
     let matches = || ConditionUpdate::success(reason, format!("The {} matches the spec.", K::NOUN));
-    let ready = K::remark(&status.details).unwrap_or_else(matches);
+    let ready = K::remark(desired, &status.details).unwrap_or_else(matches);
     let retry = if reason == Reason::Reconciled {
         Retry::Resync
     } else {
@@ -79,23 +89,24 @@ fn success<K: Driver>(context: &Context, status: &K::Status, reason: Reason) -> 
     Report { ready, retry }
 }
 
-/// Returns true only if a full pass would change nothing, in Temporal or in the status.
-async fn listing_proves_rest<K: Driver>(
+/// Returns the declared object only if a listing proves that a full pass would change nothing, in
+/// Temporal or in the status.
+async fn listed_at_rest<K: Driver>(
     state: &KindState,
     resource: &Resource<K>,
     spec: &K::Spec,
     dependencies: &Dependencies,
-) -> bool {
+) -> Option<K::Desired> {
     let (resyncs, stored) = (&state.context.resyncs, &resource.status);
     let is_settled = stored.conditions.has_ready_reason(Reason::Reconciled)
         || stored.conditions.has_ready_reason(Reason::NamespacePassive);
     if !K::IS_LISTED || !is_settled || resource.verdict() != Verdict::Ready {
-        return false;
+        return None;
     }
     // The Connection's own pass asks the Service who it is in each round.
     let age = resyncs.period().saturating_mul(2);
     let Ok(object) = ObjectHandle::open(state, resource, spec, dependencies, age).await else {
-        return false;
+        return None;
     };
     let connection = &dependencies.connection.meta.key;
     let scope = ListScope {
@@ -104,20 +115,19 @@ async fn listing_proves_rest<K: Driver>(
         connection,
         round: resyncs.round(&Lane::Connection(ConnectionId::shared(connection.clone()))),
     };
-    let Some(listed) = K::listed(&scope, &object.id).await else {
-        return false;
-    };
+    let listed = K::listed(&scope, &object.id).await?;
     let claim = placed_claim(&object).await;
     let (Ok(desired), Ok(mut claim)) = (K::desire(spec, &object.placement), claim) else {
-        return false;
+        return None;
     };
-    listed.proves(|live| {
+    let is_at_rest = listed.proves(|live| {
         let found = (live, object.weigh(live, &claim));
         decide_on(&object, &desired, Some(found), &mut claim) == Decision::Rest
             && claim == stored.claim
             && K::details(live) == stored.details
             && !has_inherited_marker::<K>(spec, live, &claim)
-    })
+    });
+    is_at_rest.then_some(desired)
 }
 
 /// Returns the claim as it stands where the object now is. It also records what a later edit of the
@@ -183,7 +193,7 @@ async fn converge<K: Driver>(
         Decision::Create => creation = intend_creation(writer, object, desired)?,
         // One write then both stores the claim and reports it.
         Decision::Rest => {
-            let report = success::<K>(object.context, &writer.status, at_rest);
+            let report = success::<K>(object.context, desired, &writer.status, at_rest);
             writer.set_ready(&report.ready);
         }
         Decision::Update(_) => {}
@@ -197,8 +207,11 @@ async fn converge<K: Driver>(
     let is_known_current = writer.status != writer.stored().status;
     writer.save().await?;
     drop(lock);
-    if matches!(decision, Decision::Update(_)) {
-        object.check_not_held_back(Verb::Update).await?;
+    if let Decision::Update(changes) = &decision
+        && let Err(refusal) = object.check_not_held_back(Verb::Update).await
+        && K::holds_back(&refusal, changes)
+    {
+        return Err(refusal.into());
     }
     if decision != Decision::Rest && !is_known_current {
         writer.check_current().await?;
@@ -332,6 +345,13 @@ async fn update<K: Driver>(
     is_last_try: bool,
 ) -> Result<(), Problem> {
     let written = K::update(&object.session, desired, live).await;
+    // It takes several calls to tell this refusal from an outage, so it is not tried again soon.
+    if let Err(error) = &written
+        && error.fault == Fault::SwitchedOff(Reason::ArchivalURIRefused)
+    {
+        let claim = &mut writer.status.claim;
+        return Err(object.note_refusal(Verb::Update, error, claim).await);
+    }
     let outcome = object.check_written(Verb::Update, written, &mut writer.status);
     if outcome.is_ok() {
         match read_back(Verb::Update, object, desired, &mut writer.status).await {

@@ -39,12 +39,8 @@ pub(super) async fn cleanup<K: Driver>(
         return Ok(leave(writer, why));
     }
     if let Some(Report { ready, retry }) = writer.paused() {
-        let (reason, message) = (ready.reason, ready.message);
-        return Err(Halt::Problem(Problem {
-            reason,
-            message,
-            retry,
-        }));
+        let paused = Problem::persistent(ready.reason, ready.message);
+        return Err(Problem { retry, ..paused }.into());
     }
 
     let dependencies = dependencies::for_deletion(context, &resource, spec).await?;
@@ -97,6 +93,16 @@ fn gone<K: Driver>(writer: &mut StatusWriter<K>, object: &ObjectHandle<'_, K>) -
     Cleanup::Done
 }
 
+/// Whether Temporal still shows the object that this resource made. For some seconds it lists the
+/// attributes of a namespace that has gone, and those are no longer anyone's.
+async fn is_there<K: Driver>(
+    writer: &StatusWriter<K>,
+    object: &ObjectHandle<'_, K>,
+) -> Result<bool, Problem> {
+    let found = object.observe(&writer.status).await?;
+    Ok(found.is_some_and(|(_, proof)| proof != Proof::Unlike))
+}
+
 /// Cloud may deny a read of what it has deleted. Only the end of our own deletion makes a denial
 /// mean "absent", so that operation stays on record until a read has answered.
 async fn observe_after_operation<K: Driver>(
@@ -145,6 +151,9 @@ async fn delete_if_empty<K: Driver>(
         Ok(None) => return delete(writer, object, live).await,
         Err(error) if error.fault == Fault::Unsupported => {
             return keep(writer, object, live, &error.message).await;
+        }
+        Err(error) if error.fault == Fault::NotFound && !is_there(writer, object).await? => {
+            return Ok(gone(writer, object));
         }
         Err(error) => {
             let subject = format!("what {} holds", object.subject());
@@ -201,7 +210,7 @@ async fn delete<K: Driver>(
         Err(error) if error.fault == Fault::NotFound => {}
         written => object.check_written(Verb::Delete, written, &mut writer.status)?,
     }
-    if object.observe(&writer.status).await?.is_some() {
+    if is_there(writer, object).await? {
         let subject = object.subject();
         let message = format!("Temporal still shows {subject} after its deletion.");
         return Err(Problem::transient(Reason::DeleteFailed, message).into());
@@ -235,7 +244,8 @@ async fn disown<K: Driver>(
     object.check_not_held_back(Verb::Update).await?;
     match K::clear_marker(&object.session, live).await {
         Err(error) if error.is_refusal() && error.fault != Fault::NotFound => {
-            let advice = K::marker_advice(&object.id.name, &writer.status.details);
+            let status = &writer.status;
+            let advice = K::marker_advice(&object.id.name, &status.claim, &status.details);
             let advice = advice.unwrap_or_default();
             message += &format!(" Its owner marker stays. {advice} {error}");
         }

@@ -129,12 +129,6 @@ pub trait Driver: Managed + Stored {
     async fn clear_marker(_: &Session, _: &Self::Live) -> Result<Progress> {
         Ok(Progress::Done)
     }
-
-    /// Says what a marker that stays behind means for a later resource. A kind that has no marker
-    /// returns `None`.
-    fn marker_advice(_name: &str, _: &Self::Details) -> Option<String> {
-        None
-    }
 }
 
 /// Reads the object afresh. It returns `None` only if no running write may be adding the object.

@@ -46,7 +46,7 @@ pub(super) async fn orphan<K: Driver>(state: &KindState, writer: &mut StatusWrit
         return Cleanup::Done;
     }
     let name = K::object_name(meta, spec);
-    let Some(advice) = K::marker_advice(name, &status.details) else {
+    let Some(advice) = K::marker_advice(name, &status.claim, &status.details) else {
         return leave(writer, WHY);
     };
     let since = state.streaks.note(meta, Seen::Uninstalling);

@@ -82,7 +82,7 @@ impl Controller for PoolController {
         applied?;
         if set.is_settled() {
             return Ok(Report {
-                ready: status::readiness(&key.name, &set, None),
+                ready: status::readiness(key, &set, None),
                 retry: Retry::OnChange,
             });
         }
@@ -91,7 +91,7 @@ impl Controller for PoolController {
         let pods = context.cluster.pods(&key.namespace, &labels).await;
         let failure = pod_failure(&pods.unwrap_or_default());
         Ok(Report {
-            ready: status::readiness(&key.name, &set, failure.as_ref()),
+            ready: status::readiness(key, &set, failure.as_ref()),
             retry: Retry::After(LOOK_AT_PODS),
         })
     }

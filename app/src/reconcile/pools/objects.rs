@@ -8,6 +8,7 @@ use domain::workers::pool::objects::not_applied;
 use domain::workers::pool::service::PoolService;
 use domain::workers::pool::spec::WorkerPoolSpec;
 use domain::workers::pool::{WorkerPool, objects};
+use ports::kubernetes::KubernetesError;
 use serde_json::Value;
 
 use super::{Writer, ownership, service};
@@ -30,7 +31,8 @@ pub(super) async fn apply(
 
     let connection = key.sibling(&spec.worker_options.connection_ref.name);
     let found = context.connections.find::<WorkerPool>(&connection)?;
-    let connection = &context.connections.resolve(&found).await?.pods;
+    let resolved = context.connections.resolve(&found).await;
+    let connection = &resolved.map_err(Halt::of_dependency)?.pods;
     let place = PoolService {
         connection: found.id.key.name.to_string(),
         address: connection.address.clone(),
@@ -87,7 +89,10 @@ async fn apply_child(
             Reason::WaitingForPods,
             format!("{named} is being deleted, and is made again once it has gone."),
         ),
-        ApplyError::Kubernetes { error, .. } => not_applied(kind, key, error),
+        ApplyError::Kubernetes { error, .. } => Problem {
+            rejected: matches!(error, KubernetesError::Invalid(_)),
+            ..not_applied(kind, key, &error)
+        },
     })?;
     if let Some(event) = applied.event.take() {
         context.events.publish(&pool.reference(), event).await;

@@ -46,6 +46,16 @@ pub(crate) enum Halt {
     Awaiting,
 }
 
+impl Halt {
+    /// Returns a dependency's failure as its dependant reports it, which only waits.
+    pub(crate) fn of_dependency(mut self) -> Self {
+        if let Self::Problem(problem) = &mut self {
+            problem.rejected = false;
+        }
+        self
+    }
+}
+
 impl From<Problem> for Halt {
     fn from(problem: Problem) -> Self {
         Self::Problem(problem)

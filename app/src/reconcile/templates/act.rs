@@ -4,6 +4,7 @@ use domain::problem::{Problem, Retry};
 use domain::reason::Reason;
 use domain::resource::Kind;
 use domain::workers::child::{ApiKind, Child, Provenance};
+use domain::workers::child_failure::ChildFailure;
 use domain::workers::template::WorkerResourceTemplate;
 use domain::workers::template::copies::{Copies, CopyAction};
 use domain::workers::template::status::CopyReport;
@@ -26,6 +27,7 @@ pub(super) async fn carry_out(
     let cached = context.children.kept_for(kind, &copies.child_owner()).await;
     let cached = cached.map_err(|error| not_watched(kind, &error))?;
     let mut retry = Retry::OnChange;
+    let mut excuses = Vec::new();
     for (build_id, action) in copies.plan(&cached) {
         let applier = ChildApplier {
             children: &*context.children,
@@ -41,7 +43,16 @@ pub(super) async fn carry_out(
         let report = match &action {
             CopyAction::Apply(copy) => {
                 writer.add_finalizer().await?;
-                Some(apply(context, writer, &applier, copy, &cached, before).await)
+                let (report, failure) =
+                    apply(context, writer, &applier, copy, &cached, before).await;
+                let excuse = failure
+                    .as_ref()
+                    .and_then(|failure| failure.excused_for(context.clock.now()));
+                excuses.extend(excuse);
+                Some(match (failure, excuse) {
+                    (Some(failure), None) => report.failing(kind, &applier.key, &failure),
+                    _ => report,
+                })
             }
             CopyAction::Remove => remove(writer, &applier, before).await,
             CopyAction::Leave => continue,
@@ -55,6 +66,11 @@ pub(super) async fn carry_out(
         }
         writer.status.record(report, context.clock.now());
     }
+    if retry == Retry::OnChange
+        && let Some(soonest) = excuses.into_iter().min()
+    {
+        retry = Retry::After(soonest);
+    }
     Ok(retry)
 }
 
@@ -67,6 +83,7 @@ fn not_watched(kind: &ApiKind, error: &KubernetesError) -> Problem {
     Problem::transient(Reason::KindUnavailable, message)
 }
 
+/// Also returns what the applied copy says is wrong with it.
 async fn apply(
     context: &Context,
     writer: &Writer,
@@ -74,10 +91,10 @@ async fn apply(
     copy: &Value,
     cached: &[Child],
     before: CopyReport,
-) -> CopyReport {
+) -> (CopyReport, Option<ChildFailure>) {
     let (kind, name) = (&applier.kind.kind, &applier.key.name);
     let receipt = before.last_applied_hash.as_deref();
-    match applier.apply(writer, copy, cached, receipt).await {
+    let failed = match applier.apply(writer, copy, cached, receipt).await {
         Ok(applied) => {
             let generation = writer.resource.meta.generation;
             if let Some(event) = applied.event {
@@ -87,7 +104,7 @@ async fn apply(
                 }
                 writer.announce(event).await;
             }
-            before.applied(generation, applied.receipt)
+            return (before.applied(generation, applied.receipt), applied.child.failure);
         }
         Err(ApplyError::NameTaken) => before.absent().failed(format!(
             "{kind} {name} is not this template's, and is left alone. Delete it, or rename the template."
@@ -102,7 +119,8 @@ async fn apply(
                 ..before.failed(format!("Cannot apply {name}: {error}"))
             }
         }
-    }
+    };
+    (failed, None)
 }
 
 /// Returns `None` once the copy is seen to be gone. Its entry stays until then, because a

@@ -130,7 +130,7 @@ impl Backups {
                 .as_deref()
                 .map_or(Loss::NoBackup, Loss::Refused)
         };
-        Ok(Some(remedy::stranded(seen.name, &lost, loss)))
+        Ok(Some(remedy::stranded(&worker.resource, &lost, loss)))
     }
 }
 

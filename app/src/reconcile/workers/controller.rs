@@ -156,7 +156,7 @@ impl<K: StoredWorker> Controller for WorkerController<K> {
         self.remember(worker.key(), memory, result.is_ok());
         let cleanup = match result {
             Err(Halt::Problem(cause)) if skip_drain => {
-                Cleanup::LeftInPlace(remedy::left_in_place(&worker.temporal_name, &cause))
+                Cleanup::LeftInPlace(remedy::left_in_place(&worker.resource, &cause))
             }
             other => other?,
         };

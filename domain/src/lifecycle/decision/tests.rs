@@ -187,10 +187,12 @@ fn ownership_settles_once() {
 fn a_foreign_object_withdraws_the_intent() {
     let mut claim = claim(Some(Creating));
     let decision = run(Some(Proof::Foreign(conflict("x"))), None, &mut claim);
-    assert_eq!(
-        (decision, claim.ownership),
-        (Decision::Refuse(conflict("x")), None)
-    );
+    let Decision::Refuse(problem) = decision else {
+        panic!("{decision:?}");
+    };
+    assert!(problem.message.starts_with(&conflict("x").message));
+    assert!(problem.message.contains("update --namespace orders"));
+    assert_eq!(claim.ownership, None);
 }
 
 #[test]

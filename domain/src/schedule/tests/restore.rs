@@ -139,7 +139,9 @@ fn only_a_later_word_from_a_person_lifts_that_pause() {
 
     let held = comes_back(&json!({}), &traced);
     assert_eq!(
-        Schedule::remark(&Schedule::details(&held)).unwrap().reason,
+        Schedule::remark(&desired(&json!({})), &Schedule::details(&held))
+            .unwrap()
+            .reason,
         Reason::RestoredPaused
     );
     let changes = Schedule::compare(&desired(&running), &held).unwrap();
@@ -165,7 +167,12 @@ fn a_finished_schedule_is_never_made_again() {
     };
     for mut details in [Schedule::details(&ended), ScheduleDetails::default()] {
         assert_eq!(made(&ending(5), &mut details, &Meta::default(), 6), None);
-        assert_eq!(Schedule::remark(&details).unwrap().reason, Reason::Finished);
+        assert_eq!(
+            Schedule::remark(&desired(&json!({})), &details)
+                .unwrap()
+                .reason,
+            Reason::Finished
+        );
         assert!(
             made(&ending(7), &mut details, &Meta::default(), 6).is_some(),
             "endAt was moved"

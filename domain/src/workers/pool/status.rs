@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::condition::{ConditionUpdate, Conditions};
 use crate::reason::Reason;
-use crate::resource::Status;
+use crate::resource::{Key, Status};
 use crate::workers::pod_failure::PodFailure;
 use crate::workers::pool::live::{LiveSet, POOL_LABEL};
 use crate::workers::pool::service::PoolService;
@@ -55,7 +55,7 @@ impl WorkerPoolStatus {
     }
 }
 
-pub fn readiness(pool: &str, set: &LiveSet, failure: Option<&PodFailure>) -> ConditionUpdate {
+pub fn readiness(pool: &Key, set: &LiveSet, failure: Option<&PodFailure>) -> ConditionUpdate {
     let LiveSet {
         replicas,
         pods,
@@ -79,7 +79,8 @@ pub fn readiness(pool: &str, set: &LiveSet, failure: Option<&PodFailure>) -> Con
         ),
         Some(failure) => format!("The pods are not ready: {failure}."),
         None if pods < replicas => {
-            format!("{pods} of {replicas} pods exist. If that lasts, `kubectl describe statefulset {pool}` says why.")
+            let Key { namespace, name } = pool;
+            format!("{pods} of {replicas} pods exist. If that lasts, `kubectl describe statefulset {name} --namespace {namespace}` says why.")
         }
         None if pods > replicas => format!("Scaling down from {pods} pods to {replicas}."),
         None => format!("Of {replicas} pods, {ready} are ready and {updated} run the present template."),
@@ -94,6 +95,7 @@ impl Status for WorkerPoolStatus {
 
     fn set_ready(&mut self, ready: &ConditionUpdate, generation: i64, now: Timestamp) {
         self.observed_generation = Some(generation);
-        self.conditions.set_readiness(ready, false, generation, now);
+        self.conditions
+            .set_readiness(ready, ready.rejected, generation, now);
     }
 }

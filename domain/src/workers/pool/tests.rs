@@ -126,7 +126,7 @@ fn it_is_ready_only_when_every_pod_is_new_and_ready() {
             updated,
             ..LiveSet::default()
         };
-        let finding = status::readiness("files", &set, None);
+        let finding = status::readiness(&crate::resource::Key::new("team", "files"), &set, None);
         assert!(finding.message.contains(expected), "{finding:?}");
         assert_eq!(finding.holds, expected == "Every pod");
     }

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::condition::{ConditionUpdate, Conditions, to_second};
 use crate::names::cut;
 use crate::reason::Reason;
-use crate::resource::Status;
+use crate::resource::{Key, Status};
+use crate::workers::child::ApiKind;
+use crate::workers::child_failure::ChildFailure;
 
 const LONGEST_ERROR: usize = 1024;
 
@@ -44,6 +46,9 @@ pub struct CopyReport {
     /// True if Kubernetes refused the copy, which waiting will not change.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub refused: bool,
+    /// What the copy's own conditions say is wrong with it, though it was applied.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
     /// Opaque. It is set while the copy exists.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_applied_hash: Option<String>,
@@ -71,6 +76,19 @@ impl CopyReport {
         }
     }
 
+    /// Records that the copy at `key` was applied, and does not work.
+    #[must_use]
+    pub fn failing(mut self, kind: &ApiKind, key: &Key, failure: &ChildFailure) -> Self {
+        let Key { namespace, name } = key;
+        self.failure = Some(format!(
+            "{} {name} reports {}. For more, run `kubectl describe {kind} {name} --namespace \
+             {namespace}`.",
+            kind.kind,
+            cut(&failure.text, LONGEST_ERROR / 2),
+        ));
+        self
+    }
+
     /// Records that the version has no copy of ours.
     #[must_use]
     pub fn absent(mut self) -> Self {
@@ -82,6 +100,7 @@ impl CopyReport {
     pub fn without_error(mut self) -> Self {
         self.apply_error = None;
         self.refused = false;
+        self.failure = None;
         self
     }
 }
@@ -93,9 +112,9 @@ impl WorkerResourceTemplateStatus {
 
     /// Recording the same report again changes nothing, so it costs no write.
     pub fn record(&mut self, mut report: CopyReport, now: Timestamp) {
-        report.apply_error = report
-            .apply_error
-            .map(|error| cut(&error, LONGEST_ERROR).into());
+        let shorten = |error: String| cut(&error, LONGEST_ERROR).to_owned();
+        report.apply_error = report.apply_error.map(shorten);
+        report.failure = report.failure.map(shorten);
         let before = self.copy(&report.build_id);
         report.last_transition_time = before.and_then(|before| before.last_transition_time.clone());
         if before != Some(&report) {
@@ -111,28 +130,29 @@ impl WorkerResourceTemplateStatus {
     }
 
     pub fn readiness(&self) -> ConditionUpdate {
-        let failure = |copy: &CopyReport| {
-            Some(format!(
-                "Build {}: {}",
-                copy.build_id,
-                copy.apply_error.as_ref()?
-            ))
+        let unapplied = self.first_failure(Reason::ApplyFailed, |copy| copy.apply_error.as_ref());
+        let failing = self.first_failure(Reason::CopyFailed, |copy| copy.failure.as_ref());
+        let message = if self.versions.is_empty() {
+            "No version needs a copy."
+        } else {
+            "Every version that needs a copy has one."
         };
-        let failures: Vec<String> = self.versions.iter().filter_map(failure).collect();
-        match failures.as_slice() {
-            [] if self.versions.is_empty() => {
-                ConditionUpdate::success(Reason::AllVersionsApplied, "No version needs a copy.")
-            }
-            [] => ConditionUpdate::success(
-                Reason::AllVersionsApplied,
-                "Every version that needs a copy has one.",
-            ),
-            [only] => ConditionUpdate::failure(Reason::ApplyFailed, only),
-            [first, ..] => ConditionUpdate::failure(
-                Reason::ApplyFailed,
-                format!("{first} See status.versions for the other builds."),
-            ),
+        let applied = || ConditionUpdate::success(Reason::AllVersionsApplied, message);
+        unapplied.or(failing).unwrap_or_else(applied)
+    }
+
+    fn first_failure(
+        &self,
+        reason: Reason,
+        error: fn(&CopyReport) -> Option<&String>,
+    ) -> Option<ConditionUpdate> {
+        let told = |copy: &CopyReport| Some(format!("Build {}: {}", copy.build_id, error(copy)?));
+        let mut failures = self.versions.iter().filter_map(told);
+        let mut message = failures.next()?;
+        if failures.next().is_some() {
+            message += " See status.versions for the other builds.";
         }
+        Some(ConditionUpdate::failure(reason, message))
     }
 }
 

@@ -64,7 +64,7 @@ impl State {
         }) {
             Ok(())
         } else {
-            fail(Fault::Refused, "no such search attribute")
+            fail(Fault::NotFound, "no such search attribute")
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The dev server has neither archival nor Elasticsearch, so most of this runs on a stand-in.
 
-use it_tests::self_hosted_stand_in::{DEFAULT_URI, SelfHostedStandIn};
+use it_tests::harness::condition;
+use it_tests::self_hosted_stand_in::{DEFAULT_URI, SelfHostedStandIn, State};
 use proto::enums::v1::ArchivalState::{Disabled, Enabled};
 
 use super::*;
@@ -86,4 +87,51 @@ async fn archival_uris_are_set_once_and_elasticsearch_attributes_stay() {
         .wait_event("orders", "LeftInPlace", "archival turned on")
         .await;
     assert_eq!(service.state().namespaces["orders"].0.data[MARKER], "");
+}
+
+#[tokio::test]
+async fn a_refused_uri_is_named_and_holds_up_nothing_else() {
+    let (scope, service) = (Scope::new().await, SelfHostedStandIn::start().await);
+    let _operator = Operator::start(&[&scope], &[QUICK_RESYNC]).await;
+    let config = || service.state().namespaces["orders"].1.clone();
+    let days = || config().workflow_execution_retention_ttl.unwrap().seconds / 86_400;
+    let archival = json!({
+        "history": {"enabled": true, "uri": "nosuch://x/y"},
+        "visibility": {"enabled": true, "uri": "s3://visibility"},
+    });
+    let manifests = [
+        connection(&service.address),
+        namespace("orders").with(json!({"retention": "2d", "archival": archival})),
+        attribute("orders", "Tier", "Keyword"),
+    ];
+    apply(&scope, &manifests).await;
+    let refused = scope
+        .wait_message("tns", "orders", "ArchivalURIRefused", "nosuch://x/y")
+        .await;
+    assert_eq!(refused["status"]["ownership"], "Created");
+    assert_eq!(condition(&refused, "Stalled")["status"], "True");
+    assert_eq!(config().visibility_archival_uri, "s3://visibility");
+    assert_eq!(days(), 2);
+
+    // Each restore of the attribute takes a resync, in which the namespace is read too.
+    scope.wait_ready("tsa", "tier").await;
+    let updates = service.state().updates;
+    for _ in 0..3 {
+        service.state().attributes.clear();
+        let is_back = async || service.state().attributes.get("Tier").copied();
+        eventually("the attribute is restored", is_back).await;
+    }
+    assert_eq!(service.state().updates, updates, "it is not sent again");
+
+    let retention = |state: &mut State| {
+        let config = &mut state.namespaces.get_mut("orders").unwrap().1;
+        config.workflow_execution_retention_ttl = Some(Default::default());
+    };
+    retention(&mut service.state());
+    eventually("drift is repaired", async || (days() == 2).then_some(())).await;
+
+    let mended = json!({"retention": "3d", "archival": {"history": {"uri": "file:///archive"}}});
+    set_spec(&scope, "tns", "orders", mended).await;
+    scope.wait_ready("tns", "orders").await;
+    assert_eq!((days(), config().history_archival_state()), (3, Enabled));
 }

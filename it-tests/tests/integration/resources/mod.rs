@@ -1,6 +1,7 @@
 //! Connection, Namespace, SearchAttribute and NexusEndpoint, checked through Temporal's own CLI.
 
 mod address;
+mod advice;
 mod archival;
 mod attribute_turns;
 mod attributes;

@@ -1,7 +1,7 @@
 //! Schedules that vanish. A deletion stands in for Temporal's own, which comes after seven days.
 
 use domain::connection::ACCEPT_ADDRESS;
-use it_tests::harness::{documents, is_ready};
+use it_tests::harness::{commands_in, documents, is_ready};
 use proto::common::v1::{Header, RetryPolicy};
 use proto::schedule::v1::ScheduleState;
 use proto::workflow::v1::NewWorkflowExecutionInfo;
@@ -148,7 +148,9 @@ async fn a_vanished_schedule_comes_back_as_it_was_or_else_paused() {
         restored.state.unwrap().paused,
         "state.paused: false does not lift it"
     );
-    world.cli("schedule toggle -s traced --unpause").await;
+    let resume = commands_in(event["message"].as_str().unwrap())[0];
+    let pasted = world.scope.paste(resume, world.temporal.address(), "");
+    pasted.await.unwrap();
     world.scope.wait_reason("tsc", "traced", "Reconciled").await;
 
     world.vanish_under_the_release(&["running"]).await;

@@ -156,6 +156,7 @@ async fn in_a_namespace_that_is_being_deleted_the_status_and_the_log_say_what_wo
     ] {
         assert!(advice.contains(part), "{advice}");
     }
+    let terminate = it_tests::harness::commands_in(&advice)[0].to_owned();
     let is_logged = async |operator: &Operator, text: &str| {
         eventually(text, async || operator.logs().contains(text).then_some(())).await;
     };
@@ -173,9 +174,17 @@ async fn in_a_namespace_that_is_being_deleted_the_status_and_the_log_say_what_wo
     stage.scope.wait_gone("tconn", "workers").await;
 
     stage.temporal.restart().await;
-    for command in advice.split('`').skip(1).step_by(2).take(4) {
-        let line = command.replacen("temporal ", "", 1).replace("BUILD", &v1);
-        eventually_ok(&line, async || stage.temporal.try_line(&line).await).await;
+    let paste = async |line: &str| stage.scope.paste(line, stage.temporal.address(), "y").await;
+    eventually_ok(&terminate, async || paste(&terminate).await).await;
+    eventually("the pinned workflow is terminated", async || {
+        let run = stage.temporal.try_line("workflow describe -w first").await;
+        let status = &run.ok()?["workflowExecutionInfo"]["status"];
+        (status == "WORKFLOW_EXECUTION_STATUS_TERMINATED").then_some(())
+    })
+    .await;
+    for line in &it_tests::harness::commands_in(&advice)[..5] {
+        assert!(line.contains("--namespace default"), "{line}");
+        eventually_ok(line, async || paste(line).await).await;
     }
     let gone = stage.describe().await.unwrap_err();
     assert!(gone.contains("no Worker Deployment found"), "{gone}");

@@ -1,6 +1,6 @@
 //! A template's copies. The workers here never poll, as no copy needs them to.
 
-use it_tests::harness::{Cluster, condition, example, run, unique};
+use it_tests::harness::{Cluster, commands_in, condition, example, run, unique};
 
 use super::*;
 
@@ -318,6 +318,20 @@ async fn without_a_webhook_only_allowed_kinds_are_copied_and_one_may_be_kedas() 
     ]
     .map(|key| trigger[key].as_str().unwrap());
     assert_eq!(filled, ["default", &stage.temporal_name(), "b1"]);
+
+    // As KEDA would, when it cannot reach Temporal and when it can again.
+    let verdict = |status: &str| {
+        let ready = json!({"type": "Ready", "status": status, "message": "no endpoint"});
+        json!({"status": {"conditions": [ready]}})
+    };
+    scope.patch("scaledobjects", &name, verdict("False")).await;
+    let advice = stage.template_fails("keda", "CopyFailed").await;
+    let warning = scope.wait_event("keda", "CopyFailed", "no endpoint").await;
+    assert_eq!(warning["type"], "Warning");
+    let describe = scope.paste(commands_in(&advice)[0], stage.temporal.address(), "");
+    assert!(describe.await.unwrap().contains("no endpoint"));
+    scope.patch("scaledobjects", &name, verdict("True")).await;
+    scope.wait_ready("wrt", "keda").await;
 
     // As KEDA would, with nothing in the queue.
     stage

@@ -3,7 +3,7 @@ mod survey;
 
 use async_trait::async_trait;
 use domain::lifecycle::{Marker, ObjectId, Survey, remedy};
-use domain::namespace::{DesiredNamespace, LiveNamespace, Namespace, NamespaceDetails};
+use domain::namespace::{DesiredNamespace, LiveNamespace, Namespace};
 use domain::search_attribute::SearchAttribute;
 use ports::temporal::{Progress, Result};
 
@@ -100,10 +100,5 @@ impl Driver for Namespace {
 
     async fn clear_marker(session: &Session, live: &LiveNamespace) -> Result<Progress> {
         session.service.contents().clear_marker(live).await
-    }
-
-    fn marker_advice(name: &str, details: &NamespaceDetails) -> Option<String> {
-        let on_cloud = details.namespace_id.is_some();
-        Some(remedy::clear_namespace_marker(name, on_cloud))
     }
 }
