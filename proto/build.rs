@@ -33,6 +33,7 @@ const WORKFLOW_SERVICE: &[&str] = &[
     "DescribeWorkerDeploymentVersion",
     "DescribeWorkflowExecution",
     "GetWorkflowExecutionHistory",
+    "ListWorkers",
     "SetWorkerDeploymentCurrentVersion",
     "SetWorkerDeploymentManager",
     "SetWorkerDeploymentRampingVersion",

@@ -168,7 +168,7 @@ impl Conditions {
         }
     }
 
-    fn remove(&mut self, kind: &str) {
+    pub(crate) fn remove(&mut self, kind: &str) {
         self.0.retain(|condition| condition.kind != kind);
     }
 }

@@ -51,6 +51,8 @@ reasons! {
         RestoredPaused, Finished, TypeConflict, AttributeTaken,
         ArchivalURIRefused,
         // Reasons of workers, pools and templates.
+        ActivePollers, PollerStatusUnknown, ScaledToZero, PodsStarting, PodsFailing,
+        CurrentVersionDown, ProgressDeadlineExceeded,
         StatusContested, Resumed,
         CopyFailed,
         PodsReady, NameTaken, RolloutComplete,

@@ -32,6 +32,8 @@ pub struct Options {
     pub resync_period: Duration,
     /// Temporal has no watch, so each worker is described once in this period.
     pub worker_poll_period: Duration,
+    /// How often a settled worker's pollers are looked at, and its old builds' workflows counted.
+    pub worker_check_period: Duration,
     /// The time between the two reads that must both find an object empty before it is deleted.
     pub between_empty_reads: Duration,
     /// How long a deleted TemporalWorkerDeployment waits for a WorkerDeployment of its name.

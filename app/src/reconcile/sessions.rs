@@ -11,12 +11,13 @@ use domain::nexus_endpoint::LiveEndpoint;
 use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::search_attribute::{AttributeType, Attributes};
+use domain::workers::heartbeat::Heartbeats;
 use ports::temporal::{self, Connector, Progress, Service, TemporalError};
 use tokio::sync::Mutex;
 
 use super::batch::Batch;
 use super::shared::{Finder, Listing, PerNamespace, Reader};
-use super::workers::Parked;
+use super::workers::{Counts, Parked};
 
 pub struct Session {
     pub service: Arc<dyn Service>,
@@ -30,6 +31,8 @@ pub struct Session {
     pub(super) endpoint_listing: Listing<LiveEndpoint>,
     pub(super) attribute_calls: PerNamespace<SharedAttributeCalls>,
     pub(super) parked: Parked,
+    pub(super) heartbeats: PerNamespace<Reader<temporal::Result<Arc<Heartbeats>>>>,
+    pub(super) pinned_counts: PerNamespace<Counts>,
 }
 
 /// The calls that the attributes of one namespace share.
@@ -69,6 +72,8 @@ impl Session {
             endpoint_listing: Listing::default(),
             attribute_calls: PerNamespace::default(),
             parked: Parked::default(),
+            heartbeats: PerNamespace::default(),
+            pinned_counts: PerNamespace::default(),
         })
     }
 

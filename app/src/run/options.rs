@@ -22,6 +22,11 @@ pub(crate) struct Options {
     #[arg(long, default_value = "10s", value_parser = period, value_name = "DURATION")]
     pub worker_poll_period: Duration,
 
+    /// How often to check that a settled worker still polls, and to count the workflows of its old
+    /// builds; its pollers must also be missing for this long before it counts as down
+    #[arg(long, default_value = "1m", value_parser = period, value_name = "DURATION")]
+    pub worker_check_period: Duration,
+
     /// How far apart the two reads are that must find a namespace or a search attribute empty
     /// before it is deleted; raise it if the visibility store lags by more
     #[arg(long, default_value = "5s", value_parser = period, value_name = "DURATION")]
@@ -106,6 +111,7 @@ impl Options {
         reconcile::Options {
             resync_period: self.resync_period,
             worker_poll_period: self.worker_poll_period,
+            worker_check_period: self.worker_check_period,
             between_empty_reads: self.between_empty_reads,
             heir_wait: self.heir_wait,
             contest_quiet_period: self.contest_quiet_period,

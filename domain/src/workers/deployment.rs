@@ -11,6 +11,7 @@ use super::binding::Binding;
 use super::desired::DesiredWorker;
 use super::naming::{self, BUILD_LABEL, NAME_LABEL};
 use super::pod::{Imports, Wiring, runs_build};
+use super::pod_progress::PodProgress;
 use crate::connection::pods::PodConnection;
 use crate::digest::fingerprint;
 use crate::resource::Meta;
@@ -92,6 +93,7 @@ pub struct Workload {
     pub pods: i32,
     /// This is set while the Deployment is Available at its present size, with at least one pod.
     pub healthy_since: Option<Timestamp>,
+    pub progress: PodProgress,
     /// Why Kubernetes creates no pods, such as a quota.
     pub failure: Option<String>,
     pub stage: Stage,
@@ -143,10 +145,9 @@ impl Workload {
                     c.type_.as_deref() == Some(kind) && c.status.as_deref() == Some("True")
                 })
             };
-        // `Available` is also true of a Deployment at zero, and stays so for a moment after a scale-up.
-        let serves = status.is_some_and(|status| {
-            status.observed_generation >= meta.generation && status.available_replicas > Some(0)
-        });
+        let progress = PodProgress::of(deployment);
+        // `Available` stays true for a moment after a scale-up.
+        let serves = progress.is_observed && progress.is_available;
         let available = holds("Available").filter(|_| serves);
         let (worker, build_id) = (labels.get(NAME_LABEL)?, labels.get(BUILD_LABEL)?);
         let inherited = note(INHERITED).is_some() || note(APPLIED_CONNECTION).is_none();
@@ -169,6 +170,7 @@ impl Workload {
                     .map(|t| t.0)
                     .unwrap_or_default()
             }),
+            progress,
             failure: holds("ReplicaFailure").and_then(|c| c.message.clone()),
             stage: Stage::decode(note(STAGE).as_deref()),
             inherited,

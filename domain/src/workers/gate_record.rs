@@ -43,6 +43,11 @@ pub struct GateFailure {
 }
 
 impl GateFailure {
+    /// Returns the message of a run whose input is no secret.
+    pub fn unredacted(&self) -> String {
+        cut(&self.message, LONGEST_ERROR).into()
+    }
+
     /// Returns the message, without any value of the input that it repeats.
     pub fn redacted(&self) -> String {
         if Shape::of(&self.input).check(Shape::SPEC).is_err() {

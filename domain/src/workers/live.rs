@@ -101,6 +101,14 @@ pub enum QueueKind {
     Nexus,
 }
 
+/// The tasks that wait for a version on one of its task queues.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Backlog {
+    pub tasks: i64,
+    /// Whether a worker has taken a task in the last half minute or so.
+    pub is_dispatched: bool,
+}
+
 /// A worker that has lately polled a task queue.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Poller {

@@ -15,6 +15,7 @@ pub mod destination;
 #[cfg(test)]
 mod fixtures;
 pub mod gate_record;
+pub mod heartbeat;
 pub mod inheritance;
 pub mod live;
 pub mod merge_keys;
@@ -22,6 +23,7 @@ pub mod naming;
 pub mod plan;
 pub mod pod;
 pub mod pod_failure;
+pub mod pod_progress;
 mod pod_schema;
 pub mod pool;
 pub mod proof;

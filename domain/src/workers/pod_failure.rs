@@ -2,7 +2,11 @@
 
 use std::fmt::{self, Display};
 
+use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::core::v1::{ContainerStatus, Pod};
+
+/// A container that was restarted has recovered once it has run for this long.
+const RECOVERY: SignedDuration = SignedDuration::from_mins(1);
 
 /// The variants are ordered so that the most basic cause comes first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,6 +52,24 @@ pub fn pod_failure(pods: &[Pod]) -> Option<PodFailure> {
                 .chain(unschedulable.then_some(PodFailure::Unschedulable))
         });
     failures.min()
+}
+
+/// Finds a crashing container between two of its crashes, when it may well be ready.
+pub fn recent_crash(pods: &[Pod], now: Timestamp) -> Option<PodFailure> {
+    let has_just_restarted = |status: &&ContainerStatus| {
+        let running = status.state.as_ref().and_then(|s| s.running.as_ref());
+        let started_at = running.and_then(|running| running.started_at.as_ref());
+        status.restart_count > 0 && started_at.is_some_and(|at| now.duration_since(at.0) < RECOVERY)
+    };
+    pods.iter()
+        .filter(|pod| pod.metadata.deletion_timestamp.is_none())
+        .filter_map(|pod| pod.status.as_ref()?.container_statuses.as_ref())
+        .flatten()
+        .filter(has_just_restarted)
+        .map(|status| PodFailure::Crashing {
+            container: status.name.clone(),
+        })
+        .min()
 }
 
 fn container_failure(status: &ContainerStatus) -> Option<PodFailure> {
@@ -104,6 +126,16 @@ mod tests {
         ];
         for (restarts, state, expected) in cases {
             assert_eq!(&pod_failure(&[pod(restarts, &state)]), expected, "{state}");
+        }
+    }
+
+    #[test]
+    fn a_restarted_container_crashes_until_it_has_run_for_a_while() {
+        let running = json!({"running": {"startedAt": "1970-01-01T00:00:00Z"}});
+        for (restarts, age, crashes) in [(1, 59, true), (1, 60, false), (0, 1, false)] {
+            let now = Timestamp::from_second(age).unwrap();
+            let found = recent_crash(&[pod(restarts, &running)], now);
+            assert_eq!(found.is_some(), crashes, "{restarts} restarts, {age} s ago");
         }
     }
 

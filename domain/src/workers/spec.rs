@@ -28,6 +28,12 @@ pub(super) const DELETE_DELAY: &str = "24h";
 
 const DURATION: &str = r"^(0|([0-9]+d)?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))*)$";
 
+/// A pause may be written in every way that CEL reads, and with days in front.
+const PAUSE: &str = "^[+]?(0|([0-9]+d)?(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))*)$";
+/// CEL knows no days, so it gets only what follows them.
+const LONG_PAUSE: &str = "self.matches('^[+]?0*[1-9][0-9]*d') || \
+    duration(self.substring(self.indexOf('d') + 1) + '0s') >= duration('30s')";
+
 /// Drops the descriptions below a Kubernetes type. With them a CRD is too large for `kubectl apply`.
 pub(crate) fn undescribed(schema: &mut Schema) {
     let mut strip = RecursiveTransform(|schema: &mut Schema| {
@@ -171,9 +177,10 @@ pub struct RolloutStep {
     /// The share of new workflows that the build takes.
     #[schemars(range(min = 1, max = 99))]
     pub ramp_percentage: i32,
-    /// How long to stay at this step: at least `30s`.
+    /// How long to stay at this step: at least `30s`. A day is `1d`.
     #[schemars(length(max = 64), extend("x-kubernetes-validations" = [
-        rule("duration(self) >= duration('30s')", "pauseDuration must be at least 30s"),
+        rule(&format!("self.matches('{PAUSE}')"), "pauseDuration must be a duration such as 30s, 1.5h or 1d12h"),
+        rule(&format!("!self.matches('{PAUSE}') || {LONG_PAUSE}"), "pauseDuration must be at least 30s"),
     ]))]
     pub pause_duration: String,
 }

@@ -6,13 +6,14 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::condition::{ConditionUpdate, Conditions};
+use crate::condition::{ConditionUpdate, Conditions, Truth};
 use crate::reason::Reason;
 use crate::resource::Status;
 
 pub(crate) const PROGRESSING: &str = "Progressing";
 pub(crate) const CONNECTION_HEALTHY: &str = "ConnectionHealthy";
 pub(crate) const ROLLOUT_COMPLETE: &str = "RolloutComplete";
+pub const CURRENT_VERSION_HEALTHY: &str = "CurrentVersionHealthy";
 
 const CONNECTION_FAILURES: [Reason; 4] = [
     Reason::ConnectionNotFound,
@@ -34,6 +35,9 @@ pub struct WorkerDeploymentStatus {
     /// Every other build of this resource, until it has gone from Kubernetes and from Temporal.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub deprecated_versions: Vec<VersionReport>,
+    /// The builds that have pinned workflows and no Deployment.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stranded_versions: Vec<String>,
     /// Deployments that have this worker's labels and are not its versions. They are left alone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignored_deployments: Vec<String>,
@@ -144,6 +148,15 @@ pub struct TestWorkflow {
     pub run_id: String,
     pub status: RunStatus,
     pub task_queue: String,
+    /// Why the run did not complete. Values from a Secret are hidden.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+impl TestWorkflow {
+    pub(crate) fn has_failed(&self) -> bool {
+        !matches!(self.status, RunStatus::Running | RunStatus::Completed)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -214,6 +227,33 @@ impl WorkerDeploymentStatus {
         self.versions().find(|version| version.build_id == build_id)
     }
 
+    /// Returns what `CurrentVersionHealthy` says.
+    pub(crate) fn health(&self) -> Option<ConditionUpdate> {
+        let health = self.conditions.get(CURRENT_VERSION_HEALTHY)?;
+        let mut reasons = Reason::ALL.iter();
+        let reason = *reasons.find(|reason| reason.as_str() == health.reason)?;
+        Some(match health.status {
+            Truth::True => ConditionUpdate::success(reason, &health.message),
+            _ => ConditionUpdate::failure(reason, &health.message),
+        })
+    }
+
+    /// Returns what `Progressing` says. Once the target is current, its reason is that of the pollers.
+    fn progress(&self, ready: &ConditionUpdate) -> ConditionUpdate {
+        use Reason::*;
+        let of_pollers = self.health().filter(|health| {
+            ready.reason == RolloutComplete
+                && matches!(health.reason, ActivePollers | PollerStatusUnknown)
+        });
+        ConditionUpdate {
+            holds: matches!(
+                ready.reason,
+                Ramping | WaitingForPromotion | WaitingForPollers | WaitingForPods | Deleting
+            ),
+            ..of_pollers.unwrap_or_else(|| ready.clone())
+        }
+    }
+
     /// The builds that this resource runs or ran. The current one may be someone else's.
     pub(crate) fn own_builds(&self) -> impl Iterator<Item = &str> {
         let current = self
@@ -240,17 +280,13 @@ impl Status for WorkerDeploymentStatus {
                 .set(CONNECTION_HEALTHY, ready, generation, now);
         }
         self.observed_generation = Some(generation);
-        self.conditions.set_readiness(ready, false, generation, now);
-        let progress = ConditionUpdate {
-            holds: matches!(
-                ready.reason,
-                Reason::Ramping
-                    | Reason::WaitingForPromotion
-                    | Reason::WaitingForPollers
-                    | Reason::Deleting
-            ),
-            ..ready.clone()
-        };
+        let has_failed = matches!(
+            ready.reason,
+            Reason::GateWorkflowFailed | Reason::ProgressDeadlineExceeded
+        );
+        self.conditions
+            .set_readiness(ready, has_failed || ready.rejected, generation, now);
+        let progress = self.progress(ready);
         self.conditions.set(PROGRESSING, &progress, generation, now);
     }
 }
@@ -262,7 +298,7 @@ pub(super) fn encode_token(token: &[u8]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::condition::{READY, RECONCILING, STALLED, Truth};
+    use crate::condition::{READY, RECONCILING, STALLED};
 
     #[test]
     fn a_rollout_or_a_deletion_that_takes_its_course_is_progress_and_no_failure() {

@@ -97,6 +97,7 @@ impl Base {
         let options = Options {
             resync_period: RESYNC,
             worker_poll_period: POLL,
+            worker_check_period: Duration::from_mins(1),
             between_empty_reads: BETWEEN_READS,
             heir_wait: Duration::from_secs(5),
             contest_quiet_period: Duration::from_mins(5),

@@ -2,8 +2,9 @@
 
 use async_trait::async_trait;
 use domain::workers::gate_record::{GateFailure, GateRecord};
+use domain::workers::heartbeat::Heartbeat;
 use domain::workers::live::{
-    GateRun, LiveDeployment, Poller, Route, TaskQueue, VersionDetails, VersionId,
+    Backlog, GateRun, LiveDeployment, Poller, Route, TaskQueue, VersionDetails, VersionId,
 };
 
 use super::error::Result;
@@ -41,9 +42,20 @@ pub trait WorkerDeployments: Send + Sync {
     /// Returns the workers that have polled the task queue lately. Some may have stopped since.
     async fn pollers(&self, at: Scope<'_>, queue: &TaskQueue) -> Result<Vec<Poller>>;
 
-    /// Whether an open workflow, running or paused, is pinned to any of the versions. It is one
-    /// call, and the answer can trail by seconds.
-    async fn has_pinned_workflows(&self, namespace: &str, versions: &[VersionId]) -> Result<bool>;
+    /// Returns the version's backlog on each of its task queues. It can be some seconds old.
+    async fn backlogs(&self, at: Scope<'_>, build_id: &str) -> Result<Vec<Backlog>>;
+
+    /// Returns the last heartbeat of each versioned worker in the namespace, or `None` if the Service
+    /// keeps none or may not show them. A worker's first can take a minute.
+    async fn heartbeats(&self, namespace: &str) -> Result<Option<Vec<Heartbeat>>>;
+
+    /// Counts the open workflows, running or paused, that are pinned to any of the versions. It is
+    /// one call, and the answer can trail by seconds.
+    async fn count_pinned_workflows(&self, namespace: &str, versions: &[VersionId]) -> Result<i64>;
+
+    async fn has_pinned_workflows(&self, namespace: &str, versions: &[VersionId]) -> Result<bool> {
+        Ok(self.count_pinned_workflows(namespace, versions).await? > 0)
+    }
 
     /// Returns `None` if Temporal has no run of this ID. An open run is `Running`, even if paused.
     async fn gate_run(&self, at: Scope<'_>, workflow_id: &str) -> Result<Option<GateRun>>;

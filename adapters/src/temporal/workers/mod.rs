@@ -1,12 +1,14 @@
 //! Worker Deployments, on any Service that workers can poll.
 
+mod heartbeats;
 mod history;
 mod translate;
 
 use async_trait::async_trait;
 use domain::workers::gate_record::{GateFailure, GateRecord, KEY_PREFIX};
+use domain::workers::heartbeat::Heartbeat;
 use domain::workers::live::{
-    GateRun, LiveDeployment, Poller, Route, TaskQueue, VersionDetails, VersionId,
+    Backlog, GateRun, LiveDeployment, Poller, Route, TaskQueue, VersionDetails, VersionId,
 };
 use ports::temporal::{Fault, GateStart, Result, Scope, TemporalError, WorkerDeployments};
 use proto::common::v1::{Payload, Payloads, WorkflowType};
@@ -51,18 +53,17 @@ impl WorkerDeployments for SelfHosted {
     }
 
     async fn describe_version(&self, at: Scope<'_>, build_id: &str) -> Result<VersionDetails> {
-        let request = DescribeWorkerDeploymentVersionRequest {
-            namespace: at.namespace.into(),
-            deployment_version: version(at, build_id),
-            ..Default::default()
-        };
-        let reply = call!(
-            self.channel,
-            Workflow::describe_worker_deployment_version,
-            at.namespace,
-            request
-        );
-        Ok(translate::details(reply.await?))
+        let reply = self.read_version(at, build_id, false).await?;
+        Ok(translate::details(reply))
+    }
+
+    async fn backlogs(&self, at: Scope<'_>, build_id: &str) -> Result<Vec<Backlog>> {
+        let reply = self.read_version(at, build_id, true).await?;
+        Ok(translate::backlogs(&reply))
+    }
+
+    async fn heartbeats(&self, namespace: &str) -> Result<Option<Vec<Heartbeat>>> {
+        self.list_heartbeats(namespace).await
     }
 
     async fn pollers(&self, at: Scope<'_>, queue: &TaskQueue) -> Result<Vec<Poller>> {
@@ -82,9 +83,9 @@ impl WorkerDeployments for SelfHosted {
         Ok(reply.pollers.into_iter().map(translate::poller).collect())
     }
 
-    async fn has_pinned_workflows(&self, namespace: &str, versions: &[VersionId]) -> Result<bool> {
+    async fn count_pinned_workflows(&self, namespace: &str, versions: &[VersionId]) -> Result<i64> {
         if versions.is_empty() {
-            return Ok(false);
+            return Ok(0);
         }
         let name = |id: &VersionId| quote(&format!("{}:{}", id.deployment, id.build_id));
         let query = format!(
@@ -102,7 +103,7 @@ impl WorkerDeployments for SelfHosted {
             namespace,
             request
         );
-        Ok(reply.await?.count > 0)
+        Ok(reply.await?.count)
     }
 
     async fn gate_run(&self, at: Scope<'_>, workflow_id: &str) -> Result<Option<GateRun>> {
@@ -258,6 +259,27 @@ impl WorkerDeployments for SelfHosted {
 }
 
 impl SelfHosted {
+    async fn read_version(
+        &self,
+        at: Scope<'_>,
+        build_id: &str,
+        report_task_queue_stats: bool,
+    ) -> Result<DescribeWorkerDeploymentVersionResponse> {
+        let request = DescribeWorkerDeploymentVersionRequest {
+            namespace: at.namespace.into(),
+            deployment_version: version(at, build_id),
+            report_task_queue_stats,
+            ..Default::default()
+        };
+        call!(
+            self.channel,
+            Workflow::describe_worker_deployment_version,
+            at.namespace,
+            request
+        )
+        .await
+    }
+
     async fn set_current(&self, at: Scope<'_>, build_id: &str, token: &[u8]) -> Result<()> {
         let request = SetWorkerDeploymentCurrentVersionRequest {
             namespace: at.namespace.into(),

@@ -2,7 +2,8 @@
 
 use domain::workers::gate_record::KEY_PREFIX;
 use domain::workers::live::{
-    GateRun, LiveDeployment, LiveVersion, Poller, QueueKind, Ramp, TaskQueue, VersionDetails,
+    Backlog, GateRun, LiveDeployment, LiveVersion, Poller, QueueKind, Ramp, TaskQueue,
+    VersionDetails,
 };
 use domain::workers::status::{RunStatus, VersionStatus};
 use jiff::Timestamp;
@@ -74,7 +75,7 @@ fn version(summary: WorkerDeploymentVersionSummary) -> Option<LiveVersion> {
     })
 }
 
-fn time(wire: Option<prost_types::Timestamp>) -> Option<Timestamp> {
+pub(super) fn time(wire: Option<prost_types::Timestamp>) -> Option<Timestamp> {
     wire.and_then(|wire| Timestamp::new(wire.seconds, wire.nanos).ok())
 }
 
@@ -107,6 +108,16 @@ pub(super) fn details(reply: DescribeWorkerDeploymentVersionResponse) -> Version
         queues,
         gate_records: gate_records.collect(),
     }
+}
+
+pub(super) fn backlogs(reply: &DescribeWorkerDeploymentVersionResponse) -> Vec<Backlog> {
+    let queues = reply.version_task_queues.iter();
+    let stats = queues.filter_map(|queue| queue.stats.as_ref());
+    let backlogs = stats.map(|stats| Backlog {
+        tasks: stats.approximate_backlog_count,
+        is_dispatched: stats.tasks_dispatch_rate > 0.0,
+    });
+    backlogs.collect()
 }
 
 pub(super) fn poller(info: PollerInfo) -> Poller {

@@ -63,6 +63,7 @@ impl Executor<'_> {
                     Problem::transient(reason, format!("Cannot {}: {why}", action.purpose()))
                 };
                 effect.overtaken |= matches!(failure, Failure::Overtaken);
+                let rejected = matches!(failure, Failure::Refused(_) | Failure::Denied(_));
                 let growing = repeats.growing_hold(action, context.options.worker_poll_period);
                 let (problem, hold) = match failure {
                     Failure::TooEarly | Failure::Overtaken => break,
@@ -78,6 +79,10 @@ impl Executor<'_> {
                     Failure::Invalid(why) => {
                         (failed(Reason::InvalidSpec, why), context.resyncs.period())
                     }
+                };
+                let problem = Problem {
+                    rejected,
+                    ..problem
                 };
                 repeats.hold(action, generation, hold, &problem);
                 effect.problem.get_or_insert(problem);

@@ -182,7 +182,7 @@ impl<K: StoredWorker> Controller for WorkerController<K> {
     }
 
     fn events(before: &Resource<K>, after: &Resource<K>) -> Vec<Event> {
-        let mut events = Vec::from_iter(plan::stoppage(&before.status, &after.status));
+        let mut events = plan::warnings(&before.status, &after.status);
         events.extend(proof::new_look_alikes(&before.status, &after.status));
         events
     }

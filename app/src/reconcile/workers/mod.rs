@@ -4,6 +4,7 @@ mod absence;
 mod act;
 mod backups;
 mod controller;
+mod counts;
 mod deployments;
 mod failure;
 mod hindrance;
@@ -19,4 +20,5 @@ mod target;
 mod worker;
 
 pub(crate) use self::controller::WorkerController;
+pub(super) use self::counts::Counts;
 pub(super) use self::parked::Parked;

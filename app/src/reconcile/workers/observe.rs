@@ -1,6 +1,7 @@
 //! Reads what the planner needs, and no more.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use domain::problem::Problem;
@@ -8,12 +9,16 @@ use domain::reason::Reason;
 use domain::resource::{Key, Meta};
 use domain::workers::autoscaler::Autoscaler;
 use domain::workers::deployment::Workload;
+use domain::workers::heartbeat::Heartbeats;
 use domain::workers::live::{LiveDeployment, VersionId};
 use domain::workers::naming::selector;
-use domain::workers::plan::{self, Build, Facts, Observed, Phase, Plan, Question, RolloutMemory};
-use domain::workers::pod_failure::pod_failure;
+use domain::workers::plan::{
+    self, Build, Facts, Observed, Phase, Plan, Question, Review, ReviewMemory, RolloutMemory,
+};
+use domain::workers::pod_failure::{pod_failure, recent_crash};
 use domain::workers::template::{self, copies};
-use ports::temporal::{self, Fault, Scope, WorkerDeployments};
+use ports::temporal::{self, Fault, Scope, TemporalError, WorkerDeployments};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::worker::{StoredWorker, Worker};
 use crate::reconcile::Context;
@@ -21,6 +26,12 @@ use crate::reconcile::sessions::Session;
 
 /// However seldom Temporal is polled, an answer about parked versions is shared no longer than this.
 const PARKED_ANSWER_LIFE: Duration = Duration::from_secs(15);
+
+/// What a pass can do without gets this long, so that it never uses up the pass's time.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// A namespace's heartbeats are listed at most this many times in a check period.
+const LISTS_PER_CHECK: u32 = 4;
 
 /// Answers the planner's questions about one worker.
 pub(super) struct Observer<'a> {
@@ -97,6 +108,47 @@ impl<'a> Observer<'a> {
             .await
     }
 
+    /// One list serves all the workers of a connection and a Temporal namespace.
+    async fn heartbeats(&self) -> temporal::Result<Heartbeats> {
+        let list = async {
+            let listed = self.temporal.heartbeats(self.at.namespace).await?;
+            let at = self.context.clock.now();
+            let listed = listed.map(|all| Heartbeats::Listed { at, all });
+            Ok(Arc::new(listed.unwrap_or(Heartbeats::Unavailable)))
+        };
+        let max_age = self.context.options.worker_check_period / LISTS_PER_CHECK;
+        let reader = self.session.heartbeats.of(self.at.namespace);
+        let all = timeout(PATIENCE, reader.no_older_than(max_age, list)).await;
+        let all =
+            all.map_err(|_| TemporalError::new(Fault::Unavailable, "No answer in time."))??;
+        Ok(all.of_deployment(self.at.name))
+    }
+
+    /// Reviews until no new question comes up, or time is up.
+    pub(super) async fn review(
+        &self,
+        seen: &Observed<'_>,
+        facts: &mut Facts,
+        phase: &Phase,
+        memory: &ReviewMemory,
+    ) -> Review {
+        let (mut asked, deadline) = (BTreeSet::new(), Instant::now() + PATIENCE);
+        loop {
+            let review = plan::review(seen, facts, phase, memory);
+            let mut new = review.work.questions.clone();
+            new.retain(|question| asked.insert(question.clone()));
+            if new.is_empty() {
+                return review;
+            }
+            for question in new {
+                let answered = timeout_at(deadline, self.answer(&question, facts)).await;
+                if let Ok(Err(error)) = answered {
+                    tracing::debug!(%error, "cannot read {}", question.subject());
+                }
+            }
+        }
+    }
+
     /// Plans until no new question comes up. Also returns the problem of the first question that
     /// got no answer.
     pub(super) async fn plan(
@@ -117,10 +169,10 @@ impl<'a> Observer<'a> {
                     continue;
                 };
                 // Temporal cannot describe a new version at once. The answer would only have ended
-                // a short wait early.
+                // a short wait early, as heartbeats would.
                 if !matches!(
                     (&plan.phase, &question),
-                    (Phase::Registering(_), Question::Version(_))
+                    (Phase::Registering(_), Question::Version(_)) | (_, Question::Heartbeats)
                 ) {
                     let message = format!("Cannot read {}: {error}", question.subject());
                     problem
@@ -156,7 +208,34 @@ impl<'a> Observer<'a> {
                         .await?;
                 facts.pinned.insert(build_id.clone(), pinned);
             }
-            // This only makes a message more precise, so its failure is not the resource's.
+            Question::Heartbeats => facts.heartbeats = Some(self.heartbeats().await?),
+            Question::Backlogs(build_id) => {
+                let backlogs = temporal.backlogs(at, build_id).await?;
+                facts.backlogs.insert(build_id.clone(), backlogs);
+            }
+            Question::GateError { gate, is_secret } => {
+                let failure = temporal
+                    .gate_failure(at, &gate.workflow_id(at.name))
+                    .await?;
+                let error = if *is_secret {
+                    failure.redacted()
+                } else {
+                    failure.unredacted()
+                };
+                facts.gate_errors.insert(gate.clone(), error);
+            }
+            Question::Count(tally) => {
+                let counts = self.session.pinned_counts.of(at.namespace);
+                let (service, max_age) = (
+                    &self.session.service,
+                    self.context.options.worker_check_period,
+                );
+                let count = counts.last(service, at.namespace, at.name, tally, max_age);
+                facts
+                    .counts
+                    .extend(count.map(|count| (tally.clone(), count)));
+            }
+            // This only makes a verdict more precise, so its failure is not the resource's.
             Question::PodFailure(build_id) => match self
                 .context
                 .cluster
@@ -164,7 +243,9 @@ impl<'a> Observer<'a> {
                 .await
             {
                 Ok(pods) => {
-                    let found = pod_failure(&pods).map(|failure| (build_id.clone(), failure));
+                    let now = self.context.clock.now();
+                    let failure = pod_failure(&pods).or_else(|| recent_crash(&pods, now));
+                    let found = failure.map(|failure| (build_id.clone(), failure));
                     facts.pod_failures.extend(found);
                 }
                 Err(error) => tracing::warn!(%error, "cannot see why the pods are not ready"),

@@ -7,9 +7,10 @@ use domain::workers::adoption::{self, Teardown};
 use domain::workers::deployment::Blueprint;
 use domain::workers::desired::DesiredWorker;
 use domain::workers::inheritance::{self, MANAGER};
-use domain::workers::plan::{self, Goal, Observed, Phase, RolloutMemory};
+use domain::workers::plan::{self, Goal, Observed, Phase, ReviewMemory, RolloutMemory};
 use domain::workers::spec::Gate;
 use domain::workers::{FINALIZER, controlled_by, remedy};
+use jiff::SignedDuration;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use ports::kubernetes::KubernetesError;
 use ports::temporal::Scope;
@@ -27,7 +28,7 @@ use super::{hindrance, ownership};
 use crate::reconcile::connections::OpenConnection;
 use crate::reconcile::runtime::{Cleanup, Halt, Report, StatusWriter};
 
-/// What a worker's passes remember in order to save requests. Losing it changes no decision.
+/// What a worker's passes remember. Losing it changes no action.
 #[derive(Default)]
 pub(super) struct Memory {
     pub uid: String,
@@ -36,6 +37,7 @@ pub(super) struct Memory {
     /// Whether the next pass is for a step that is due, and is no mere poll.
     pub has_deadline: bool,
     pub rollout: RolloutMemory,
+    pub review: ReviewMemory,
     pub backups: Backups,
     pub survey: SurveyMemory,
     pub mismatches: Mismatches,
@@ -170,17 +172,21 @@ async fn advance<K: StoredWorker>(
     let gate = resource.usable_spec()?.rollout.gate.as_ref();
     let seen = Observed {
         now: context.clock.now(),
+        check_period: (context.options.worker_check_period.try_into())
+            .unwrap_or(SignedDuration::MAX),
+        temporal_namespace: at.namespace,
         name: at.name,
         identity: at.identity,
         inherited_manager,
         created: resource.meta.created,
+        generation: resource.meta.generation,
         has_secret_gate: gate.is_some_and(Gate::reads_a_secret),
         goal,
         previous: &resource.status,
         live: live.as_ref(),
         builds: &builds,
     };
-    let (plan, facts, unanswered) = observer.plan(&seen, &memory.rollout).await;
+    let (plan, mut facts, unanswered) = observer.plan(&seen, &memory.rollout).await;
     memory.rollout = plan.memory;
     if !plan.work.sequences.is_empty() {
         // The cache may not show a rollback or a deletion yet.
@@ -213,14 +219,18 @@ async fn advance<K: StoredWorker>(
         }),
         (None, _) => memory.backups.stranded(worker, &seen, &plan.phase).await?,
     };
-    writer.status = plan::status(&resource.meta, &seen, &facts, &plan.phase, problem.as_ref());
+    let review = observer
+        .review(&seen, &mut facts, &plan.phase, &memory.review)
+        .await;
+    memory.review = review.memory.clone();
+    writer.events.extend(review.warning.clone());
+    writer.status = plan::status(&resource.meta, &seen, &facts, &review, problem.as_ref());
     writer.status.ignored_deployments = worker.labelled().look_alikes;
     writer
         .events
         .extend(assignments.explain(&resource.status, &mut writer.status));
 
-    let until_due = plan
-        .work
+    let until_due = (plan.work + review.work.clone())
         .wake_at
         .and_then(|due| seen.now.duration_until(due).try_into().ok());
     let read_back = (effect.changed || effect.overtaken).then(|| memory.repeats.read_back());
@@ -230,7 +240,7 @@ async fn advance<K: StoredWorker>(
     Ok(Progress {
         is_removed: plan.phase == Phase::Removed && problem.is_none() && !effect.overtaken,
         report: Report {
-            ready: plan::readiness(&seen, &facts, &plan.phase, problem.as_ref()),
+            ready: plan::readiness(&seen, &facts, &review, problem.as_ref()),
             retry: Retry::After(wait),
         },
     })

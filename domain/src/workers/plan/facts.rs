@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::workers::gate_record::GateRecord;
-use crate::workers::live::{GateRun, Poller, QueueKind, TaskQueue, VersionDetails};
+use crate::workers::heartbeat::Heartbeats;
+use crate::workers::live::{Backlog, GateRun, Poller, QueueKind, TaskQueue, VersionDetails};
 use crate::workers::naming::gate_workflow_id;
 use crate::workers::pod_failure::PodFailure;
 
@@ -21,6 +22,14 @@ impl GateId {
     }
 }
 
+/// The builds whose pinned workflows are to be counted together.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tally {
+    pub builds: Vec<String>,
+    /// Temporal sends these builds no work, so a count from when it did must not be used.
+    pub are_idle: bool,
+}
+
 /// A question may go unanswered, which only ever holds an action back. A string is a build ID.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Question {
@@ -34,6 +43,16 @@ pub enum Question {
     Pinned(String),
     /// Which of these builds, which have no pods, have an open workflow pinned to them?
     Parked(Vec<String>),
+    /// What do the workers of this Worker Deployment say of themselves?
+    Heartbeats,
+    Backlogs(String),
+    /// Why did the gate's run fail?
+    GateError {
+        gate: GateId,
+        is_secret: bool,
+    },
+    /// The answer may be a minute old, and comes only in a later pass.
+    Count(Tally),
 }
 
 impl Question {
@@ -46,6 +65,10 @@ impl Question {
             Self::PodFailure(build_id) => format!("the pods of build {build_id}"),
             Self::Pinned(build_id) => format!("which workflows are pinned to build {build_id}"),
             Self::Parked(_) => "which workflows are pinned to the builds that have no pods".into(),
+            Self::Heartbeats => "the workers' heartbeats".into(),
+            Self::Backlogs(build_id) => format!("the backlogs of build {build_id}"),
+            Self::GateError { .. } => "the gate workflow's error".into(),
+            Self::Count(_) => "how many workflows are pinned to old builds".into(),
         }
     }
 }
@@ -60,6 +83,11 @@ pub struct Facts {
     pub pinned: BTreeMap<String, bool>,
     /// This answer may be some seconds old, so it only ever adds a pod.
     pub parked_and_pinned: Option<BTreeSet<String>>,
+    pub heartbeats: Option<Heartbeats>,
+    pub backlogs: BTreeMap<String, Vec<Backlog>>,
+    /// An error holds no value from a Secret.
+    pub gate_errors: BTreeMap<GateId, String>,
+    pub counts: BTreeMap<Tally, i64>,
 }
 
 impl Facts {
@@ -86,6 +114,26 @@ impl Facts {
     pub(super) fn gate_run(&self, gate: &GateId) -> Result<Option<&GateRun>, Question> {
         let run = self.gate_runs.get(gate).map(Option::as_ref);
         run.ok_or(Question::GateRun(gate.clone()))
+    }
+
+    pub(super) fn heartbeats(&self) -> Result<&Heartbeats, Question> {
+        self.heartbeats.as_ref().ok_or(Question::Heartbeats)
+    }
+
+    /// Asks about one task queue at a time, and stops at the first that `poller` polls.
+    pub(super) fn polls_any(
+        &self,
+        queues: &[TaskQueue],
+        poller: &Poller,
+    ) -> Result<bool, Question> {
+        let mut known = queues.iter().filter_map(|queue| self.pollers.get(queue));
+        if known.any(|pollers| pollers.contains(poller)) {
+            return Ok(true);
+        }
+        match queues.iter().find(|q| !self.pollers.contains_key(*q)) {
+            Some(queue) => Err(Question::Pollers(queue.clone())),
+            None => Ok(false),
+        }
     }
 
     /// The build's task queues that `poller` polls, and those that it does not.

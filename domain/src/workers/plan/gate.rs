@@ -33,11 +33,43 @@ pub(super) fn runs(observed: &Observed, facts: &Facts) -> Vec<TestWorkflow> {
                 run_id: run_id.clone(),
                 status,
                 task_queue: gate.task_queue,
+                error: None,
             });
         }
     }
+    for run in runs.iter_mut().filter(|run| run.has_failed()) {
+        run.error = error(observed, facts, target, run).ok();
+    }
     runs.sort_by(|a, b| a.task_queue.cmp(&b.task_queue));
     runs
+}
+
+/// Returns why a run failed. The status keeps the answer, so the run's history is read once.
+pub(super) fn error(
+    observed: &Observed,
+    facts: &Facts,
+    target: &str,
+    run: &TestWorkflow,
+) -> Result<String, Question> {
+    if let Some(error) = &run.error {
+        return Ok(error.clone());
+    }
+    // Whatever the spec says now, the version's metadata tells if the run's input was a secret.
+    facts.queues(target)?;
+    let gate = GateId {
+        build_id: target.into(),
+        task_queue: run.task_queue.clone(),
+    };
+    if let Some(GateRecord::Ended { error, .. }) = facts.gate_record(&gate) {
+        return Ok(error.clone());
+    }
+    let (error, is_secret) = (
+        facts.gate_errors.get(&gate),
+        is_secret(observed, facts, &gate),
+    );
+    error
+        .cloned()
+        .ok_or(Question::GateError { gate, is_secret })
 }
 
 /// Whether the rollout needs a verdict on this build.

@@ -1,7 +1,8 @@
 //! How the status words a phase. Nothing reads these sentences back.
 
-use super::{Action, Facts, Observed, Phase};
+use super::{Action, Build, Facts, Observed, Phase, gate, registration};
 use crate::condition::to_second;
+use crate::names::shell_word;
 use crate::workers::SKIP_DRAIN;
 use crate::workers::live::{Poller, Route, TaskQueue};
 use crate::workers::pod_failure::PodFailure;
@@ -16,8 +17,8 @@ impl Phase {
             Self::AwaitingPods(Some(PodFailure::ImagePull { .. })) => WaitingFor::ImagePull,
             Self::ScaledToZero(Some(_)) => WaitingFor::Autoscaler,
             Self::Deploying | Self::ScaledToZero(None) => WaitingFor::Pods,
-            Self::PodsRefused(_) | Self::AwaitingPods(_) => WaitingFor::Pods,
-            Self::Unregistered | Self::Registering(_) | Self::AwaitingPollers => {
+            Self::PodsRefused(_) | Self::AwaitingPods(_) | Self::DeadlineMissed => WaitingFor::Pods,
+            Self::Unregistered | Self::Registering(_) | Self::AwaitingPollers | Self::Unpolled => {
                 WaitingFor::Pollers
             }
             Self::Gating | Self::GateWithoutQueue => WaitingFor::Gate,
@@ -33,26 +34,29 @@ impl Phase {
     }
 
     pub(super) fn message(&self, observed: &Observed, facts: &Facts) -> String {
-        let (name, live) = (observed.name, observed.temporal());
+        let live = observed.temporal();
         let build = observed.goal.target(observed.previous).unwrap_or_default();
-        let is_at_limit = live.versions.len() >= VERSION_LIMIT && live.version(build).is_none();
-        let cli = |verb| format!("temporal worker deployment {verb} --deployment-name {name}");
-        let unset = cli("manager-identity unset");
+        let cli = |verb| command(observed, verb);
+        let unset = format!("{} --yes", cli("manager-identity unset"));
+        let pods = || {
+            observed
+                .build(build)
+                .map(|it| pods(facts, it))
+                .unwrap_or_default()
+        };
         let skip =
             format!("To stop the workers now, annotate this resource with {SKIP_DRAIN}=true.");
         match self {
             Self::RoutingHeld(holder) if live.manager.is_empty() => format!(
                 "{holder} changed the routing by hand, so the operator leaves it alone until the \
-                 template changes. To hand it back sooner: {} --manager-identity {}",
+                 template changes. To hand it back sooner: {} --manager-identity {} --yes",
                 cli("manager-identity set"),
-                observed.identity
+                shell_word(observed.identity)
             ),
             Self::RoutingHeld(holder) => format!(
                 "{holder} manages the routing, so the operator leaves it alone. To hand it back: {unset}"
             ),
-            Self::Deploying | Self::AwaitingPods(None) => {
-                format!("Waiting for the pods of build {build} to be ready.")
-            }
+            Self::Deploying => format!("Waiting for the pods of build {build} to be ready."),
             Self::ScaledToZero(Some(autoscaler)) => format!(
                 "{autoscaler} holds build {build} at zero replicas, so it never polls and cannot take \
                  traffic. Give the autoscaler a minimum of 1."
@@ -60,20 +64,20 @@ impl Phase {
             Self::ScaledToZero(None) => {
                 format!("Build {build} has zero replicas, so it never polls. Raise replicas.")
             }
-            Self::PodsRefused(why) => {
-                format!("Kubernetes creates no pods for build {build}: {why}")
-            }
-            Self::AwaitingPods(Some(failure)) => {
-                format!("The pods of build {build} are not ready: {failure}.")
-            }
-            Self::Unregistered if is_at_limit => format!(
-                "Temporal has not registered build {build}, and already lists {VERSION_LIMIT} versions, its \
-                 default limit. Finish or move the workflows that are pinned to old builds."
+            Self::PodsRefused(_) | Self::AwaitingPods(_) => pods(),
+            Self::DeadlineMissed => format!(
+                "Build {build} has made no progress within progressDeadlineSeconds. {} Remove the \
+                 cause, or roll out another build.",
+                pods()
             ),
-            Self::Unregistered | Self::AwaitingPollers => format!(
-                "Temporal sees no worker of build {build} polling. The worker must turn versioning on, with \
-                 the values of TEMPORAL_DEPLOYMENT_NAME and TEMPORAL_WORKER_BUILD_ID."
+            Self::Unregistered => unregistered(observed, facts, build),
+            Self::AwaitingPollers => format!(
+                "Build {build} has registered, but Temporal lists no poller of it now, so it gets no \
+                 more traffic. Check that its pods can reach Temporal. If the server's \
+                 matching.PollerHistoryTTL is shorter than a long poll, it hides idle workers: raise it \
+                 to 2m or more."
             ),
+            Self::Unpolled => unpolled(build),
             Self::Registering(_) => format!(
                 "Build {build} has begun to poll. Waiting for all of its task queues to register."
             ),
@@ -88,18 +92,24 @@ impl Phase {
                      another build, or go back to the last one.",
                     run.workflow_id, run.status
                 );
+                let error = gate::error(observed, facts, build, run).unwrap_or_default();
+                if !error.is_empty() {
+                    message += &format!(" Its error: {error:?}.");
+                }
                 if observed.has_secret_gate {
                     message += &format!(
                         " Once a run with input from a Secret is deleted, its error is in the version's \
-                         metadata: {} --build-id {build}",
-                        cli("describe-version")
+                         metadata: {} --build-id {}",
+                        cli("describe-version"),
+                        shell_word(build)
                     );
                 }
                 message
             }
             Self::AwaitingPromotion => format!(
-                "Build {build} is ready. To promote it: {} --build-id {build}",
-                cli("set-current-version")
+                "Build {build} is ready. To promote it: {} --build-id {} --yes",
+                cli("set-current-version"),
+                shell_word(build)
             ),
             Self::Pausing { percentage, until } => {
                 let mut message = format!(
@@ -119,8 +129,8 @@ impl Phase {
             }
             Self::Complete => format!("Build {build} is current."),
             Self::WithdrawalHeld => format!(
-                "Temporal still sends new work to these workers, and {} manages the routing. Route it \
-                 elsewhere, or run: {unset}. {skip}",
+                "Temporal still sends new work to these workers, and {} manages the routing. {skip} \
+                 Otherwise route the work elsewhere, or run: {unset}",
                 live.manager
             ),
             Self::Draining(builds) => format!(
@@ -134,6 +144,75 @@ impl Phase {
             Self::Removed => "Nothing is left.".into(),
         }
     }
+}
+
+/// A message ends with its command, so that no punctuation is copied along with it.
+fn command(observed: &Observed, verb: &str) -> String {
+    format!(
+        "temporal worker deployment {verb} --namespace {} --deployment-name {}",
+        shell_word(observed.temporal_namespace),
+        shell_word(observed.name)
+    )
+}
+
+/// Says why a build's pods are not ready.
+pub(super) fn pods(facts: &Facts, build: &Build) -> String {
+    let id = build.id();
+    match (&build.workload.failure, facts.pod_failures.get(id)) {
+        (Some(why), _) => format!("Kubernetes creates no pods for build {id}: {why}"),
+        (None, Some(failure)) => format!("The pods of build {id} are not ready: {failure}."),
+        (None, None) => format!("Waiting for the pods of build {id} to be ready."),
+    }
+}
+
+pub(super) fn unpolled(build_id: &str) -> String {
+    format!(
+        "No worker of build {build_id} polls, so its work waits. See the log of its pods, and check \
+         that they can reach Temporal."
+    )
+}
+
+/// Temporal does not tell its limits, so only a worker that polls in vain shows that one is reached.
+fn unregistered(observed: &Observed, facts: &Facts, build: &str) -> String {
+    let live = observed.temporal();
+    let is_refused = registration::is_refused(observed, facts, build) == Ok(true);
+    let count = live.versions.len();
+    let make_room = "Finish or move the workflows that are pinned to old builds, or raise the \
+        server's matching.maxVersionsInDeployment.";
+    if is_refused && count == 0 {
+        return format!(
+            "The workers of build {build} run, but Temporal has not registered it. See their log. The \
+             Temporal namespace may be at the server's limit matching.maxDeployments."
+        );
+    }
+    if is_refused {
+        return format!(
+            "The workers of build {build} run, but Temporal has not registered it. It may be at its \
+             limit of versions, of which it lists {count}. {make_room}"
+        );
+    }
+    if count >= VERSION_LIMIT && live.version(build).is_none() {
+        return format!(
+            "Temporal has not registered build {build}, and lists {count} versions, where its default \
+             limit is {VERSION_LIMIT}. See the log of the pods. If it names that limit: {make_room}"
+        );
+    }
+    if !registration::is_overdue(observed, build) {
+        return format!("Waiting for the workers of build {build} to begin to poll.");
+    }
+    format!(
+        "Temporal sees no worker of build {build} polling. See the log of its pods. The worker must \
+         reach Temporal, and turn versioning on with the values of TEMPORAL_DEPLOYMENT_NAME and \
+         TEMPORAL_WORKER_BUILD_ID."
+    )
+}
+
+pub(super) fn stranded(builds: &[String]) -> String {
+    format!(
+        "Open workflows are pinned to {}, for which there is no Deployment, so they wait unless it \
+         runs elsewhere. Apply that build's template again, or move or end those workflows.",
+        builds.join(", ")
+    )
 }
 
 /// Adds what we know to Temporal's reason for refusing an action.

@@ -2,18 +2,24 @@
 //!
 //! One function computes the [`Phase`]. Sizing, sunset and routing then each return their part of
 //! the [`Work`]. Where a decision needs more than was observed, the work holds a [`Question`]; the
-//! caller adds the answer to the [`Facts`] and plans again.
+//! caller adds the answer to the [`Facts`] and plans again. Once the actions are done, a [`Review`]
+//! asks in the same way for what only the status needs.
 
 mod action;
 mod facts;
 mod gate;
+mod health;
 mod manager;
 mod message;
 mod observed;
 mod phase;
+mod pinned;
+mod pods;
+mod pollers;
 mod registration;
 mod replicas;
 mod report;
+mod review;
 mod rollback;
 mod routing;
 mod secret_gate;
@@ -26,13 +32,14 @@ mod work;
 use jiff::{SignedDuration, Timestamp};
 
 pub use self::action::Action;
-pub use self::facts::{Facts, GateId, Question};
+pub use self::facts::{Facts, GateId, Question, Tally};
 pub use self::manager::{identity, is_same_identity};
 pub use self::message::explain_refusal;
 pub(crate) use self::observed::Spared;
 pub use self::observed::{Build, Goal, Observed};
 pub use self::phase::Phase;
-pub use self::report::{readiness, status, stoppage};
+pub use self::report::{readiness, status, warnings};
+pub use self::review::{Review, ReviewMemory, review};
 pub use self::work::Work;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,6 +67,7 @@ pub fn plan(observed: &Observed, facts: &Facts, memory: &RolloutMemory) -> Plan 
     };
     let work = secret_gate::part(observed, facts)
         + replicas::part(observed)
+        + pods::part(observed)
         + sunset
         + routing::part(observed, facts, &phase);
     let memory = RolloutMemory { passed_gate };

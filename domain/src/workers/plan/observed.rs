@@ -3,17 +3,22 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
+use crate::condition::Verdict;
+use crate::reason::Reason;
 use crate::workers::autoscaler::Autoscaler;
 use crate::workers::deployment::Workload;
 use crate::workers::desired::DesiredWorker;
-use crate::workers::live::LiveDeployment;
+use crate::workers::live::{LiveDeployment, Poller};
 use crate::workers::status::{VersionReport, VersionStatus, WorkerDeploymentStatus};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Observed<'a> {
     pub now: Timestamp,
+    /// How often a settled worker's pollers are looked at.
+    pub check_period: SignedDuration,
+    pub temporal_namespace: &'a str,
     /// The Worker Deployment's name in Temporal.
     pub name: &'a str,
     /// The identity under which we manage the routing.
@@ -21,6 +26,7 @@ pub struct Observed<'a> {
     /// The worker controller's identity, if we may replace it.
     pub inherited_manager: Option<&'a str>,
     pub created: Timestamp,
+    pub generation: i64,
     /// The spec takes the gate's input from a Secret. Unlike the goal, a deletion knows this too.
     pub has_secret_gate: bool,
     pub goal: Goal<'a>,
@@ -98,6 +104,30 @@ impl Observed<'_> {
     pub(super) fn serves(&self, build_id: &str) -> bool {
         matches!(self.goal, Goal::Run(..))
             && (self.rolls_out(build_id) || self.status_of(build_id).takes_new_work())
+    }
+
+    pub(super) fn poller(&self, build_id: &str) -> Poller {
+        Poller::Versioned {
+            deployment: self.name.into(),
+            build_id: build_id.into(),
+        }
+    }
+
+    fn has_same_current(&self) -> bool {
+        let previous = self.previous.current_version.as_ref();
+        previous.map(|report| &report.build_id) == self.temporal().current.as_ref()
+    }
+
+    /// Whether the last pass found this spec Ready, with the build that is current now.
+    pub(super) fn was_ready(&self) -> bool {
+        self.has_same_current()
+            && self.previous.conditions.verdict(self.generation) == Verdict::Ready
+    }
+
+    /// Returns the reason that the last pass gave for the health of the build that is current now.
+    pub(super) fn previous_health(&self) -> Option<Reason> {
+        let health = self.previous.health()?;
+        self.has_same_current().then_some(health.reason)
     }
 
     /// Returns what the last pass reported of its target, if the target was this build.

@@ -8,12 +8,12 @@ use jiff::Timestamp;
 use super::manager::{self, Manager};
 use super::rollback::is_rollback;
 use super::sunset::{self, SunsetState};
-use super::{Facts, Goal, Observed, after, gate, registration, replicas, secret_gate};
+use super::{Facts, Goal, Observed, after, gate, pods, registration, replicas, secret_gate};
 use crate::workers::desired::{DesiredWorker, RampStep};
 use crate::workers::live::{Poller, Route};
 use crate::workers::pod_failure::PodFailure;
 use crate::workers::spec::Strategy;
-use crate::workers::status::{RunStatus, TestWorkflow, VersionStatus};
+use crate::workers::status::{TestWorkflow, VersionStatus};
 
 /// The phases of a rollout in their order, and from `Withdrawing` on those of a deletion.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +27,8 @@ pub enum Phase {
     /// Kubernetes creates no pods, for this reason.
     PodsRefused(String),
     AwaitingPods(Option<PodFailure>),
+    /// The target's Deployment has missed its `progressDeadlineSeconds`.
+    DeadlineMissed,
     /// No worker of the target has ever polled.
     Unregistered,
     /// More task queues may join the version until this time.
@@ -42,6 +44,8 @@ pub enum Phase {
     /// Temporal routes to a registered version even when its workers have all gone, so we wait.
     AwaitingPollers,
     Routing(Route),
+    /// The target is current and has its pods, but they do not poll. Only a review finds this.
+    Unpolled,
     Complete,
     Withdrawing(Route),
     /// The worker controller's claim is cleared, since only the manager can delete versions.
@@ -72,10 +76,7 @@ pub(super) fn of(observed: &Observed, facts: &Facts, passed_gate: bool) -> Phase
             return Phase::Routing(Route::ClearRamp);
         }
     }
-    let build = observed.build(target);
-    let is_off = build.is_some_and(|build| build.workload.replicas == 0);
-    match of_pods(observed, facts, desired, target) {
-        _ if is_current && is_off => Phase::Complete,
+    match of_target_pods(observed, facts) {
         Some(phase) => phase,
         None if is_current => Phase::Complete,
         None => next_route(observed, facts, desired, target, passed_gate)
@@ -84,12 +85,10 @@ pub(super) fn of(observed: &Observed, facts: &Facts, passed_gate: bool) -> Phase
 }
 
 /// Returns `None` once the target's pods are ready.
-fn of_pods(
-    observed: &Observed,
-    facts: &Facts,
-    desired: &DesiredWorker,
-    target: &str,
-) -> Option<Phase> {
+pub(super) fn of_target_pods(observed: &Observed, facts: &Facts) -> Option<Phase> {
+    let Goal::Run(desired, target) = observed.goal else {
+        return None;
+    };
     let Some(build) = observed.build(target) else {
         return Some(Phase::Deploying);
     };
@@ -97,15 +96,15 @@ fn of_pods(
     let edit = replicas::serving_edit(observed, desired, build);
     if edit.template || edit.replicas > Some(workload.replicas) {
         Some(Phase::Deploying)
+    } else if observed.status_of(target) == VersionStatus::Current {
+        (!pods::are_ready(observed, facts, desired, build)).then(|| pods::wait(facts, build))
     } else if workload.replicas == 0 {
         let autoscaler = build.autoscaler.clone();
         Some(Phase::ScaledToZero(autoscaler.map(|found| found.name)))
-    } else if workload.healthy_since.is_some() {
+    } else if workload.healthy_since.is_some() && !workload.progress.missed_deadline {
         None
-    } else if let Some(why) = &workload.failure {
-        Some(Phase::PodsRefused(why.clone()))
     } else {
-        Some(Phase::AwaitingPods(facts.pod_failures.get(target).cloned()))
+        Some(pods::wait(facts, build))
     }
 }
 
@@ -118,9 +117,14 @@ fn next_route(
     passed_gate: bool,
 ) -> Result<Route, Phase> {
     let live = observed.temporal();
+    // Between two crashes a pod can be ready, and then the crash is why it does not poll.
+    let unless_crashing = |phase| match facts.pod_failures.get(target) {
+        Some(crash @ PodFailure::Crashing { .. }) => Phase::AwaitingPods(Some(crash.clone())),
+        _ => phase,
+    };
     let version = live.version(target);
     if version.is_none_or(|version| version.status == VersionStatus::Created) {
-        return Err(Phase::Unregistered);
+        return Err(unless_crashing(Phase::Unregistered));
     }
     if let Some(until) = registration::awaited_until(observed, facts, target) {
         return Err(Phase::Registering(until));
@@ -138,13 +142,8 @@ fn next_route(
         let queues = facts.split_queues(target, &poller);
         queues.is_ok_and(|(polled, _)| !polled.is_empty())
     };
-    let deployment = observed.name.into();
-    let build_id = target.into();
-    if !polls_any(Poller::Versioned {
-        deployment,
-        build_id,
-    }) {
-        return Err(Phase::AwaitingPollers);
+    if !polls_any(observed.poller(target)) && !has_heartbeat(observed, facts, target) {
+        return Err(unless_crashing(Phase::AwaitingPollers));
     }
     // A ramp leaves the rest of the work to the current version, or to unversioned workers.
     let can_share = live.current.is_some() || polls_any(Poller::Unversioned);
@@ -154,11 +153,25 @@ fn next_route(
     })
 }
 
+/// A heartbeat shows an idle worker that Temporal no longer lists as a poller. One from before the
+/// pods turned ready may be that of a pod that has gone.
+fn has_heartbeat(observed: &Observed, facts: &Facts, target: &str) -> bool {
+    let build = observed.build(target);
+    let ready_at = build.and_then(|build| build.workload.healthy_since);
+    // A first ramp depends on which task queues have unversioned pollers.
+    let knows_pollers = facts.split_queues(target, &Poller::Unversioned).is_ok();
+    match (&facts.heartbeats, ready_at) {
+        (Some(heartbeats), Some(since)) => knows_pollers && heartbeats.show_work(target, since),
+        _ => false,
+    }
+}
+
 /// Returns the phase of a target that has not passed its gate.
 fn of_gate(observed: &Observed, facts: &Facts, target: &str) -> Phase {
-    let has_failed =
-        |run: &TestWorkflow| !matches!(run.status, RunStatus::Running | RunStatus::Completed);
-    match gate::runs(observed, facts).into_iter().find(has_failed) {
+    match gate::runs(observed, facts)
+        .into_iter()
+        .find(TestWorkflow::has_failed)
+    {
         Some(run) => Phase::GateFailed(run),
         None if facts.gates(target) == Ok(Vec::new()) => Phase::GateWithoutQueue,
         None => Phase::Gating,

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Facts, Goal, Observed, Work, after};
+use super::{Facts, Goal, Observed, Question, Work, after};
 
 /// Task queues join a new version one by one, and get this long to do so.
 const REGISTRATION: SignedDuration = SignedDuration::from_secs(3);
@@ -43,6 +43,31 @@ pub(super) fn part(observed: &Observed, facts: &Facts, target: &str, until: Time
     };
     let questions = [target, predecessor].map(|build_id| facts.queues(build_id).err());
     Work::wake(until) + Work::ask(questions.into_iter().flatten()) + look_again(observed, target)
+}
+
+/// Whether the target's pods have been ready for longer than a worker usually takes to register.
+pub(super) fn is_overdue(observed: &Observed, target: &str) -> bool {
+    let build = observed.build(target);
+    let ready_at = build.and_then(|build| build.workload.healthy_since);
+    ready_at.is_some_and(|at| observed.now >= after(at, EAGER_FOR))
+}
+
+/// Whether the workers of an unregistered target poll as they should, so that it is Temporal that
+/// does not take the version, as at its limit of versions.
+pub(super) fn is_refused(
+    observed: &Observed,
+    facts: &Facts,
+    target: &str,
+) -> Result<bool, Question> {
+    if !is_overdue(observed, target) {
+        return Ok(false);
+    }
+    if let Some(current) = &observed.temporal().current
+        && facts.polls_any(facts.queues(current)?, &observed.poller(target))?
+    {
+        return Ok(true);
+    }
+    Ok(facts.heartbeats()?.has_any_of(target))
 }
 
 /// Asks for another look at a build whose pods have just turned ready, less and less often.

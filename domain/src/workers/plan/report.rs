@@ -6,15 +6,17 @@ use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
 use super::sunset::{self, SunsetState};
-use super::{Facts, Goal, Observed, Phase, gate, replicas, secret_gate};
+use super::{
+    Facts, Goal, Observed, Phase, Review, gate, message, phase, pinned, pods, replicas, secret_gate,
+};
 use crate::condition::{ConditionUpdate, READY, to_second};
 use crate::event::Event;
 use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::resource::{Meta, Status};
 use crate::workers::status::{
-    CONNECTION_HEALTHY, DeploymentRef, ROLLOUT_COMPLETE, TaskQueueName, VersionReport,
-    VersionStatus, WaitingFor, WorkerDeploymentStatus, encode_token,
+    CONNECTION_HEALTHY, CURRENT_VERSION_HEALTHY, DeploymentRef, ROLLOUT_COMPLETE, TaskQueueName,
+    VersionReport, VersionStatus, WaitingFor, WorkerDeploymentStatus, encode_token,
 };
 
 /// The status after a pass. A `problem` is one that kept a question or an action from succeeding.
@@ -22,9 +24,10 @@ pub fn status(
     meta: &Meta,
     observed: &Observed,
     facts: &Facts,
-    phase: &Phase,
+    review: &Review,
     problem: Option<&Problem>,
 ) -> WorkerDeploymentStatus {
+    let phase = &review.phase;
     let (live, target) = (observed.temporal(), observed.goal.target(observed.previous));
     let report = |build_id: &str| version(&meta.key.namespace, observed, facts, phase, build_id);
     // A current version that has lost its Deployment stays listed, or we would forget it is ours.
@@ -43,6 +46,7 @@ pub fn status(
         deprecated_versions: deprecated
             .map(|report| as_deprecated(report, observed, facts))
             .collect(),
+        stranded_versions: pinned::stranded(observed, facts),
         waiting_for: phase.waiting_for(),
         routing_held_by: match phase {
             Phase::RoutingHeld(holder) => Some(holder.clone()),
@@ -56,9 +60,13 @@ pub fn status(
     };
     let (generation, now) = (meta.generation, observed.now);
     let healthy = ConditionUpdate::success(Reason::ConnectionHealthy, "Temporal answers.");
-    let ready = readiness(observed, facts, phase, problem);
+    let ready = readiness(observed, facts, review, problem);
     let conditions = &mut status.conditions;
     conditions.set(CONNECTION_HEALTHY, &healthy, generation, now);
+    match &review.health {
+        Some(health) => conditions.set(CURRENT_VERSION_HEALTHY, health, generation, now),
+        None => conditions.remove(CURRENT_VERSION_HEALTHY),
+    }
     status.set_ready(&ready, generation, now);
     if ready.holds {
         let conditions = &mut status.conditions;
@@ -71,31 +79,66 @@ pub fn status(
 pub fn readiness(
     observed: &Observed,
     facts: &Facts,
-    phase: &Phase,
+    review: &Review,
     problem: Option<&Problem>,
 ) -> ConditionUpdate {
-    use WaitingFor::{Gate, Handback, NewBuild, Promotion, Routing};
+    use WaitingFor::{Gate, Handback, NewBuild, Pollers, Promotion, Routing};
     if let Some(problem) = problem {
         return problem.readiness();
     }
+    let phase = &review.phase;
     let message = phase.message(observed, facts);
     let Goal::Run(_, target) = observed.goal else {
         return ConditionUpdate::failure(Reason::Deleting, message);
     };
+    let build = observed.build(target);
     let reason = match (observed.status_of(target), phase.waiting_for()) {
+        _ if *phase == Phase::DeadlineMissed => Reason::ProgressDeadlineExceeded,
+        (_, Some(NewBuild)) => Reason::GateWorkflowFailed,
         (VersionStatus::Current, None) => {
+            let stranded = pinned::stranded(observed, facts);
+            let message = match stranded.as_slice() {
+                [] => message,
+                builds => format!("{message} {}", message::stranded(builds)),
+            };
             return ConditionUpdate::success(Reason::RolloutComplete, message);
         }
-        (VersionStatus::Current, Some(_)) => {
-            let message = format!("Build {target} is current. {message}");
-            return ConditionUpdate::success(Reason::RolloutComplete, message);
+        // Another build's ramp has yet to be cleared, which says nothing against the target.
+        (VersionStatus::Current, Some(Handback | Routing)) => {
+            return beside_stray_ramp(observed, facts, review, message);
         }
+        (VersionStatus::Current, Some(Pollers)) => Reason::WaitingForPollers,
+        (VersionStatus::Current, Some(_)) if build.is_some_and(|b| pods::is_failing(facts, b)) => {
+            Reason::PodsFailing
+        }
+        (VersionStatus::Current, Some(_)) => Reason::WaitingForPods,
         (VersionStatus::Ramping, _) => Reason::Ramping,
         (VersionStatus::Inactive, _) => Reason::WaitingForPromotion,
-        (_, Some(Gate | Handback | NewBuild | Promotion | Routing)) => Reason::WaitingForPromotion,
+        (_, Some(Gate | Handback | Promotion | Routing)) => Reason::WaitingForPromotion,
         _ => Reason::WaitingForPollers,
     };
     ConditionUpdate::failure(reason, message)
+}
+
+/// Returns what `Ready` says of a current target, where the phase is about the routing alone.
+fn beside_stray_ramp(
+    observed: &Observed,
+    facts: &Facts,
+    review: &Review,
+    message: String,
+) -> ConditionUpdate {
+    let phase = match (phase::of_target_pods(observed, facts), &review.health) {
+        (Some(phase), _) => phase,
+        (None, Some(health)) if !health.holds => Phase::Unpolled,
+        (None, _) => Phase::Complete,
+    };
+    let review = Review {
+        phase,
+        ..review.clone()
+    };
+    let mut ready = readiness(observed, facts, &review, None);
+    ready.message = format!("{} {message}", ready.message);
+    ready
 }
 
 fn version(
@@ -169,17 +212,48 @@ fn as_deprecated(mut report: VersionReport, observed: &Observed, facts: &Facts) 
     let state = sunset::state(observed, facts, &report.build_id);
     let is_needed = has_pods || state.is_some_and(SunsetState::has_work);
     report.eligible_for_deletion = Some(report.status == VersionStatus::Drained && !is_needed);
+    report.draining_since = draining_since(observed, &report).map(|at| Time(to_second(at)));
+    report.pinned_workflows = pinned::shown_count(observed, facts, &report.build_id);
     report
 }
 
-/// Returns the Warning for a rollout that has just come to a stop.
-pub fn stoppage(before: &WorkerDeploymentStatus, after: &WorkerDeploymentStatus) -> Option<Event> {
-    let reason = match after.waiting_for? {
-        _ if after.waiting_for == before.waiting_for => return None,
-        WaitingFor::NewBuild => Reason::GateWorkflowFailed,
-        WaitingFor::Handback => Reason::RoutingHeld,
-        _ => return None,
-    };
-    let message = after.conditions.get(READY)?.message.clone();
-    Some(Event::warning(reason, message))
+fn draining_since(observed: &Observed, report: &VersionReport) -> Option<Timestamp> {
+    if !matches!(
+        report.status,
+        VersionStatus::Draining | VersionStatus::Drained
+    ) {
+        return None;
+    }
+    let version = observed.temporal().version(&report.build_id)?;
+    let previous = observed.previous.version(&report.build_id);
+    let recorded = previous.and_then(|report| Some(report.draining_since.as_ref()?.0));
+    let first_seen = version.drained_since.unwrap_or(observed.now);
+    version.deactivated_at.or(recorded).or(Some(first_seen))
+}
+
+/// Returns the Warnings for what has just gone wrong, and is not the failure that `Ready` reports.
+pub fn warnings(before: &WorkerDeploymentStatus, after: &WorkerDeploymentStatus) -> Vec<Event> {
+    let mut warnings = Vec::new();
+    let is_held =
+        |status: &WorkerDeploymentStatus| status.waiting_for == Some(WaitingFor::Handback);
+    if is_held(after)
+        && !is_held(before)
+        && let Some(ready) = after.conditions.get(READY)
+    {
+        warnings.push(Event::warning(Reason::RoutingHeld, &ready.message));
+    }
+    if let (Some(was), Some(health)) = (before.health(), after.health())
+        && was.holds
+        && !health.holds
+        && !after.conditions.has_ready_reason(Reason::PodsFailing)
+    {
+        warnings.push(Event::warning(Reason::CurrentVersionDown, health.message));
+    }
+    let mut stranded = after.stranded_versions.clone();
+    stranded.retain(|build_id| !before.stranded_versions.contains(build_id));
+    if !stranded.is_empty() {
+        let message = message::stranded(&stranded);
+        warnings.push(Event::warning(Reason::WorkStranded, message));
+    }
+    warnings
 }

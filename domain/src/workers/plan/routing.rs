@@ -9,7 +9,9 @@ pub(super) fn part(observed: &Observed, facts: &Facts, phase: &Phase) -> Work {
     let (live, manager) = (observed.temporal(), Manager::of(observed));
     let target = observed.goal.target(observed.previous).unwrap_or_default();
     let poller_questions = facts.split_queues(target, &Poller::Unversioned).err();
+    let knows_pollers = poller_questions.is_none();
     let ask_pollers = Work::ask(poller_questions.unwrap_or_default());
+    let ask_pods = Work::ask([Question::PodFailure(target.into())]);
     // The status lists the target's task queues, which are read once for that.
     let ask_queues = match observed.previous_target(target) {
         Some(previous) if !previous.task_queues.is_empty() => Work::default(),
@@ -18,15 +20,21 @@ pub(super) fn part(observed: &Observed, facts: &Facts, phase: &Phase) -> Work {
     // Versions that are not ours keep the Worker Deployment alive.
     let is_empty = observed.live.is_some_and(|live| live.versions.is_empty());
     let work = match phase {
-        Phase::AwaitingPods(None) => Work::ask([Question::PodFailure(target.into())]),
-        Phase::Unregistered => registration::look_again(observed, target),
+        Phase::AwaitingPods(None) | Phase::DeadlineMissed => ask_pods,
+        Phase::Unregistered => ask_pods + registration::look_again(observed, target),
         Phase::Registering(until) => registration::part(observed, facts, target, *until),
         Phase::Gating => gate::part(observed, facts, target),
         Phase::GateFailed(_) | Phase::AwaitingPromotion => ask_queues,
         // The status names the task queues that unversioned workers do not share.
         Phase::Pausing { until, .. } if live.current.is_none() => Work::wake(*until) + ask_pollers,
         Phase::Pausing { until, .. } => Work::wake(*until) + ask_queues,
-        Phase::AwaitingPollers => ask_pollers + registration::look_again(observed, target),
+        Phase::AwaitingPollers if !knows_pollers => {
+            ask_pollers + registration::look_again(observed, target)
+        }
+        Phase::AwaitingPollers => {
+            let ask_heartbeats = Work::ask(facts.heartbeats().err());
+            ask_pods + ask_heartbeats + registration::look_again(observed, target)
+        }
         Phase::Routing(route) | Phase::Withdrawing(route) => {
             let claim = (live.manager != observed.identity).then_some(Action::ClaimManager);
             let actions = claim.into_iter().chain([Action::Route(route.clone())]);

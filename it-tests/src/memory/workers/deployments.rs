@@ -193,6 +193,7 @@ impl Deployments {
             object.status = Some(DeploymentStatus {
                 observed_generation: object.metadata.generation,
                 replicas: object.spec.replicas,
+                updated_replicas: object.spec.replicas,
                 available_replicas: object.spec.replicas,
                 conditions: Some(vec![DeploymentCondition {
                     type_,

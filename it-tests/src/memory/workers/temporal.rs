@@ -2,8 +2,10 @@
 
 use async_trait::async_trait;
 use domain::workers::gate_record::{GateFailure, GateRecord};
+use domain::workers::heartbeat::Heartbeat;
 use domain::workers::live::{
-    GateRun, LiveDeployment, Poller, QueueKind, Route, TaskQueue, VersionDetails, VersionId,
+    Backlog, GateRun, LiveDeployment, Poller, QueueKind, Route, TaskQueue, VersionDetails,
+    VersionId,
 };
 use domain::workers::status::{RunStatus, VersionStatus};
 use jiff::SignedDuration;
@@ -13,6 +15,14 @@ use ports::temporal::{Fault, GateStart, Result, Scope, WorkerDeployments};
 use super::{TASK_QUEUE, Versioning};
 use crate::memory::Effect;
 use crate::memory::temporal::{MemoryTemporal, fail};
+
+fn whole(namespace: &str) -> Scope<'_> {
+    Scope {
+        namespace,
+        name: "",
+        identity: "",
+    }
+}
 
 impl MemoryTemporal {
     async fn on<T>(
@@ -91,18 +101,33 @@ impl WorkerDeployments for MemoryTemporal {
         self.on(Effect::Read, at, || "pollers".into(), read).await
     }
 
-    async fn has_pinned_workflows(&self, namespace: &str, versions: &[VersionId]) -> Result<bool> {
-        let at = Scope {
-            namespace,
-            name: "",
-            identity: "",
+    async fn backlogs(&self, at: Scope<'_>, build_id: &str) -> Result<Vec<Backlog>> {
+        let read = |workers: &mut Versioning| Ok(vec![workers.backlog(build_id)]);
+        self.on(Effect::Read, at, || format!("backlogs of {build_id}"), read)
+            .await
+    }
+
+    async fn heartbeats(&self, namespace: &str) -> Result<Option<Vec<Heartbeat>>> {
+        let read = |workers: &mut Versioning| {
+            Ok((!workers.lacks_heartbeats).then(|| workers.heartbeats.clone()))
         };
+        self.on(Effect::Read, whole(namespace), || "heartbeats".into(), read)
+            .await
+    }
+
+    async fn count_pinned_workflows(&self, namespace: &str, versions: &[VersionId]) -> Result<i64> {
+        let at = whole(namespace);
         let builds = Vec::from_iter(versions.iter().map(|version| version.build_id.as_str()));
         self.on(
             Effect::Read,
             at,
             || format!("count on {builds:?}"),
-            |workers| Ok(builds.iter().any(|build_id| workers.is_pinned(build_id))),
+            |workers| {
+                Ok(builds
+                    .iter()
+                    .map(|build_id| workers.count_pinned(build_id))
+                    .sum())
+            },
         )
         .await
     }

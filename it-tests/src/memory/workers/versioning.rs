@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use domain::workers::gate_record::GateRecord;
-use domain::workers::live::{LiveDeployment, LiveVersion, Ramp, Route};
+use domain::workers::heartbeat::Heartbeat;
+use domain::workers::live::{Backlog, LiveDeployment, LiveVersion, Ramp, Route};
 use domain::workers::status::{RunStatus, VersionStatus};
 use jiff::{SignedDuration, Timestamp};
 use ports::temporal::{Fault, Result};
@@ -37,6 +38,9 @@ pub struct Versioning {
     pub workflows: BTreeMap<String, Workflow>,
     /// The builds whose workers run now. The workflows of one named `broken…` fail.
     pub polling: BTreeSet<String>,
+    /// The workers' last heartbeats, which Temporal keeps unless `lacks_heartbeats`.
+    pub heartbeats: Vec<Heartbeat>,
+    pub lacks_heartbeats: bool,
     /// Whether unversioned workers poll `TASK_QUEUE`.
     pub has_unversioned_workers: bool,
     /// The builds whose workers also poll an activity queue of their own.
@@ -110,9 +114,25 @@ impl Versioning {
     }
 
     pub fn is_pinned(&self, build_id: &str) -> bool {
-        self.workflows
-            .values()
-            .any(|run| run.build_id == build_id && run.status == RunStatus::Running)
+        self.count_pinned(build_id) > 0
+    }
+
+    pub fn count_pinned(&self, build_id: &str) -> i64 {
+        self.open_on(build_id).map(|_| 1).sum()
+    }
+
+    fn open_on(&self, build_id: &str) -> impl Iterator<Item = &Workflow> {
+        let all = self.workflows.values();
+        all.filter(move |run| run.build_id == build_id && run.status == RunStatus::Running)
+    }
+
+    /// A workflow that is due to end has a task, which waits while its build does not poll.
+    pub fn backlog(&self, build_id: &str) -> Backlog {
+        let due = self.open_on(build_id).filter(|run| run.ends <= self.now);
+        Backlog {
+            tasks: due.map(|_| 1).sum(),
+            is_dispatched: self.polling.contains(build_id),
+        }
     }
 
     pub fn lately_polled(&self) -> impl Iterator<Item = &String> {

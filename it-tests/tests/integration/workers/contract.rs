@@ -144,6 +144,20 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
         (pinned().await == (Ok(false), Ok(true))).then_some(())
     })
     .await;
+    let v2 = VersionId {
+        deployment: US.name.into(),
+        build_id: "v2".into(),
+    };
+    assert_eq!(
+        port.count_pinned_workflows(US.namespace, &[v2]).await,
+        Ok(1)
+    );
+    eventually("v1 has no backlog", async || {
+        let backlogs = port.backlogs(US, "v1").await.ok()?;
+        matches!(backlogs[..], [backlog] if backlog.tasks == 0).then_some(())
+    })
+    .await;
+    assert!(port.heartbeats(US.namespace).await.unwrap().is_some());
     assert_eq!(has_pinned(&["v1", "it's\\", "v2"]).await, Ok(true));
     assert_eq!(has_pinned(&["v1", "v9') OR ('1' = '1"]).await, Ok(false));
 

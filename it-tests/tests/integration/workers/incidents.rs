@@ -1,4 +1,4 @@
-use it_tests::harness::{Pki, Security};
+use it_tests::harness::{Pki, Security, condition};
 use tonic::Code;
 
 use super::*;
@@ -111,7 +111,8 @@ async fn bad_builds_take_no_traffic_and_a_rollback_reuses_the_old_version() {
         "not yet",
     );
     assert_eq!(stage.release("v1").await, v1);
-    stage.fails_with("PlanExecutionFailed").await;
+    let failed = stage.scope.wait_reason("twd", NAME, "PlanExecutionFailed");
+    assert!(condition(&failed.await, "Stalled").is_null());
     let revived = stage.deployment(&v1).await.unwrap();
     assert_eq!(revived["metadata"]["uid"], first["metadata"]["uid"]);
     assert_eq!(

@@ -49,6 +49,8 @@ async fn the_api_server_refuses_bad_manifests_with_no_operator_running() {
         ("a", gated(json!(false)), "input or inputFrom"),
         ("a", json!({"template": {}}), "spec.template.spec: Required"),
         ("a", progressive(5, "29s"), "at least 30s"),
+        ("a", progressive(5, "0d29s"), "at least 30s"),
+        ("a", progressive(5, "1w"), "a duration such as"),
         (
             "a",
             json!({"rollout": no_source}),
@@ -72,7 +74,11 @@ async fn the_api_server_refuses_bad_manifests_with_no_operator_running() {
 
     let mut unread = ramp([50, 5]);
     unread["rollout"]["strategy"] = "AllAtOnce".into();
-    for fields in [ramp([5, 50]), unread, gated(Value::Null)] {
+    let pauses = ["1d", "1d1s", "0d1m", "+.5m"].map(|pause| progressive(5, pause));
+    for fields in [ramp([5, 50]), unread, gated(Value::Null)]
+        .into_iter()
+        .chain(pauses)
+    {
         scope
             .apply(&worker("WorkerDeployment", "good", fields))
             .await;

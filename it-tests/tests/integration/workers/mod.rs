@@ -7,6 +7,7 @@ mod contract;
 mod credentials;
 mod deletion;
 mod foreground;
+mod health;
 mod incidents;
 mod inherited;
 mod look_alikes;

@@ -8,7 +8,10 @@ async fn a_pinned_workflow_outlasts_a_ramp_and_a_restart_and_then_its_build_goes
     let metrics = format!("127.0.0.1:{}", free_port());
     let mut stage = Stage::new(
         "WorkerDeployment",
-        &[&format!("--metrics-bind-address={metrics}")],
+        &[
+            &format!("--metrics-bind-address={metrics}"),
+            "--worker-check-period=1h",
+        ],
     )
     .await;
     let gateway = Gateway::start(stage.temporal.address(), Security::Plain).await;

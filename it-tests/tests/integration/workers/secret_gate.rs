@@ -104,6 +104,7 @@ async fn a_failure_outlives_it_without_the_secret() {
     stage.declare_idle("v1", gated("CarelessGate")).await;
     let advice = stage.waits_for("NewBuild").await;
     assert!(advice.contains("describe-version"), "{advice}");
+    assert!(advice.contains("token *** has expired"), "{advice}");
     stage.gate_goes("v1").await;
     let no_run_is_listed = async || {
         let listed = stage.temporal.cli(&["workflow", "list"]).await;

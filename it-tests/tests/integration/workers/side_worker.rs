@@ -7,10 +7,18 @@ use super::*;
 impl Stage {
     /// With no build ID it is unversioned.
     pub(super) fn side_worker(&self, build: Option<&str>, queues: &[&str]) -> Process {
+        self.side_program("side_worker.py", build, queues)
+    }
+
+    pub(super) fn side_program(&self, file: &str, build: Option<&str>, args: &[&str]) -> Process {
         let mut command = tool("python");
         command
-            .arg(repository().join("it-tests/tests/integration/workers/side_worker.py"))
-            .args(queues)
+            .arg(
+                repository()
+                    .join("it-tests/tests/integration/workers")
+                    .join(file),
+            )
+            .args(args)
             .env("TEMPORAL_ADDRESS", self.temporal.address())
             .env("TEMPORAL_DEPLOYMENT_NAME", self.temporal_name())
             .env("TEMPORAL_WORKER_BUILD_ID", build.unwrap_or_default());

@@ -57,7 +57,7 @@ async fn a_first_build_follows_them_when_unversioned_workers_poll_any_of_its_que
         "not beside unversioned workers",
     );
     stage.declare_idle("v1", slowly()).await;
-    let held = stage.fails_with("PlanExecutionFailed").await;
+    let held = stage.stalls_with("PlanExecutionFailed").await;
     assert!(held.contains("task queue refunds"), "{held}");
     gateway.wait_calls(ramp, 2).await;
 

@@ -220,6 +220,10 @@ impl World {
             format!("the deletion never ends: {:?}", worker.status)
         })?;
 
+        ensure(worker.status.stranded_versions.is_empty(), || {
+            format!("no workflow is open, unlike in {:?}", worker.status)
+        })?;
+
         // Its end is a status write, which may lie further off than a resync.
         let in_handover = |workload: &Workload| {
             let report = worker.status.version(&workload.build_id);

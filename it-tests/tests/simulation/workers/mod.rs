@@ -3,6 +3,7 @@
 
 mod audit;
 mod children;
+mod health;
 mod incidents;
 mod pools;
 mod routing_audit;

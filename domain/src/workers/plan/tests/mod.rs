@@ -1,6 +1,9 @@
 //! Each test builds a scene, and compares the plan for it.
 
+mod advice;
+mod health;
 mod identity;
+mod pinned;
 mod properties;
 mod replicas;
 mod report;
@@ -24,6 +27,7 @@ use crate::workers::fixtures::spec;
 use crate::workers::live::{
     GateRun, LiveDeployment, LiveVersion, Poller, QueueKind, Ramp, Route, TaskQueue,
 };
+use crate::workers::pod_progress::PodProgress;
 use crate::workers::spec::{Gate, WorkerDeploymentSpec};
 use crate::workers::status::VersionStatus::*;
 use crate::workers::status::{VersionStatus, WaitingFor, WorkerDeploymentStatus};
@@ -56,6 +60,8 @@ struct Scene {
     builds: Vec<Build>,
     facts: Facts,
     memory: RolloutMemory,
+    review: ReviewMemory,
+    generation: i64,
 }
 
 impl Scene {
@@ -77,6 +83,8 @@ impl Scene {
             },
             builds: Vec::new(),
             memory: RolloutMemory::default(),
+            review: ReviewMemory::default(),
+            generation: 0,
             facts: Facts {
                 pollers: [(queue("orders"), vec![poller])].into(),
                 parked_and_pinned: Some(BTreeSet::new()),
@@ -104,6 +112,12 @@ impl Scene {
             replicas: 2,
             pods: 2,
             healthy_since,
+            progress: PodProgress {
+                is_observed: true,
+                available: 2,
+                is_available: true,
+                ..PodProgress::default()
+            },
             applied,
             ..Workload::default()
         };
@@ -199,6 +213,9 @@ impl Scene {
         with(&Observed {
             inherited_manager: self.inherited_manager,
             now: self.now,
+            check_period: SignedDuration::from_mins(1),
+            temporal_namespace: "it's ours",
+            generation: self.generation,
             name: NAME,
             identity: &self.identity,
             created: ago(100),
@@ -221,6 +238,10 @@ impl Scene {
         self.observe(|observed| plan(observed, &self.facts, &self.memory))
     }
 
+    fn reviewed(&self) -> Review {
+        self.observe(|observed| review(observed, &self.facts, &self.plan().phase, &self.review))
+    }
+
     fn actions(&self) -> Vec<Action> {
         self.plan().work.sequences.concat()
     }
@@ -237,10 +258,14 @@ impl Scene {
 
     /// Writes the status and keeps the memory, as the end of a pass does.
     fn record(&mut self) {
-        let Plan { phase, memory, .. } = self.plan();
+        let (memory, review) = (self.plan().memory, self.reviewed());
+        let meta = Meta {
+            generation: self.generation,
+            ..Meta::default()
+        };
         self.previous =
-            self.observe(|observed| status(&Meta::default(), observed, &self.facts, &phase, None));
-        self.memory = memory;
+            self.observe(|observed| status(&meta, observed, &self.facts, &review, None));
+        (self.memory, self.review) = (memory, review.memory);
     }
 }
 

@@ -40,7 +40,7 @@ fn a_failed_pass_is_neither_ready_nor_progressing() {
             &Meta::default(),
             observed,
             &scene.facts,
-            &scene.plan().phase,
+            &scene.reviewed(),
             Some(&problem),
         )
     });
@@ -96,20 +96,19 @@ fn a_version_that_takes_work_again_is_no_longer_drained() {
 }
 
 #[test]
-fn a_rollout_that_stops_is_warned_of_once() {
-    use WaitingFor::{Gate, Handback, NewBuild, Pods};
+fn routing_that_is_held_is_warned_of_once() {
+    use WaitingFor::{Gate, Handback, Pods};
     let waiting = |waiting_for| WorkerDeploymentStatus {
         waiting_for: Some(waiting_for),
         ..Scene::new(json!({}), &[]).previous
     };
     let cases = [
-        (Gate, NewBuild, Some(Reason::GateWorkflowFailed)),
         (Pods, Handback, Some(Reason::RoutingHeld)),
-        (NewBuild, NewBuild, None),
+        (Handback, Handback, None),
         (Pods, Gate, None),
     ];
     for (before, after, expected) in cases {
-        let event = stoppage(&waiting(before), &waiting(after));
+        let event = warnings(&waiting(before), &waiting(after)).pop();
         assert_eq!(event.map(|event| event.reason), expected, "{after:?}");
     }
 }

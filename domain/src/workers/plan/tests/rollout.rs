@@ -308,6 +308,7 @@ fn a_gate_is_believed_from_the_status_only_once_it_has_passed() {
             run_id: String::new(),
             status: *status,
             task_queue: format!("{status:?}"),
+            error: None,
         };
         scene.memory.passed_gate = remembered.then(|| "new".into());
         scene
@@ -415,7 +416,7 @@ fn a_current_build_waits_for_its_pods_unless_it_is_scaled_to_zero() {
     for (replicas, expected) in [(2, Some(WaitingFor::Pods)), (0, None)] {
         let mut scene = Scene::new(json!({}), &[("new", Current)]);
         let workload = scene.workload("new");
-        (workload.replicas, workload.healthy_since) = (replicas, None);
+        (workload.replicas, workload.progress) = (replicas, PodProgress::default());
         assert_eq!(scene.idle(), expected, "{replicas}");
     }
 }

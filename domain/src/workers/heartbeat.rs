@@ -1,0 +1,72 @@
+//! What workers tell Temporal of themselves. It shows a worker that no list of pollers does.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::live::VersionId;
+
+/// Every SDK sends a heartbeat this often, unless the worker's code says otherwise.
+const DEFAULT_INTERVAL: SignedDuration = SignedDuration::from_mins(1);
+
+/// This allows for a slow delivery, and for a worker's clock that is behind ours.
+const SLACK: SignedDuration = SignedDuration::from_secs(10);
+
+/// The last heartbeat of one versioned worker.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Heartbeat {
+    pub version: VersionId,
+    /// Whether the worker was running, and either polled or had no free slot to poll for.
+    pub was_working: bool,
+    pub sent_at: Option<Timestamp>,
+    /// The time since the heartbeat before it.
+    pub interval: Option<SignedDuration>,
+}
+
+impl Heartbeat {
+    /// Temporal lists a killed worker as running for minutes, so a heartbeat that is overdue
+    /// proves nothing.
+    fn shows_work(&self, listed_at: Timestamp) -> bool {
+        let interval = self.interval.filter(SignedDuration::is_positive);
+        let interval = interval.unwrap_or(DEFAULT_INTERVAL);
+        let patience = interval.saturating_add(interval / 2).saturating_add(SLACK);
+        let is_recent = |sent_at| listed_at.duration_since(sent_at) < patience;
+        self.was_working && self.sent_at.is_none_or(is_recent)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Heartbeats {
+    /// The Service keeps none, or does not show them to us.
+    Unavailable,
+    Listed {
+        at: Timestamp,
+        all: Vec<Heartbeat>,
+    },
+}
+
+impl Heartbeats {
+    /// Returns the heartbeats of one Worker Deployment.
+    pub fn of_deployment(&self, name: &str) -> Self {
+        let Self::Listed { at, all } = self else {
+            return Self::Unavailable;
+        };
+        let own = all.iter().filter(|beat| beat.version.deployment == name);
+        Self::Listed {
+            at: *at,
+            all: own.cloned().collect(),
+        }
+    }
+
+    pub(super) fn has_any_of(&self, build_id: &str) -> bool {
+        let is_its = |beat: &Heartbeat| beat.version.build_id == build_id;
+        matches!(self, Self::Listed { all, .. } if all.iter().any(is_its))
+    }
+
+    /// Whether a worker of the build is at work, by a heartbeat from no earlier than `since`.
+    pub(super) fn show_work(&self, build_id: &str, since: Timestamp) -> bool {
+        let Self::Listed { at, all } = self else {
+            return false;
+        };
+        let mut own = all.iter().filter(|beat| beat.version.build_id == build_id);
+        own.any(|beat| beat.shows_work(*at) && beat.sent_at.is_none_or(|sent| sent >= since))
+    }
+}
