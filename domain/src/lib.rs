@@ -1,5 +1,6 @@
 //! The resources and every rule about them, as pure functions: no I/O, no async and no clock.
 
+pub mod census;
 pub mod certificate;
 pub mod condition;
 pub mod connection;

@@ -14,6 +14,7 @@ use std::time::Duration;
 use adapters::budget::Budgets;
 use adapters::kubernetes::Cluster;
 use adapters::kubernetes::leader::Election;
+use adapters::metrics::Metrics;
 use anyhow::{Context, anyhow};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -36,7 +37,7 @@ pub(crate) async fn run(options: Options) -> anyhow::Result<ExitCode> {
         .context("no cluster to run against; set KUBECONFIG, or run in a pod")?;
     let mut wiring = Wiring {
         cluster,
-        metrics: Default::default(),
+        metrics: Metrics::naming(options.metrics_named_resources).into(),
         watches: Default::default(),
         budgets: Budgets::new(options.visibility_calls_per_second).into(),
         serves_workers: options.workers,

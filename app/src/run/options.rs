@@ -59,6 +59,10 @@ pub(crate) struct Options {
     #[arg(long, default_value = "0", value_name = "ADDRESS")]
     pub metrics_bind_address: BindAddress,
 
+    /// How many resources may have series that name them, up to seven each; 0 turns those off
+    #[arg(long, default_value_t = 1000, value_name = "COUNT")]
+    pub metrics_named_resources: usize,
+
     /// Serve /metrics over HTTPS, and only to callers whom Kubernetes allows to get it
     #[arg(long)]
     pub metrics_secure: bool,

@@ -9,6 +9,7 @@ use adapters::kubernetes::{
 };
 use adapters::metrics::Metrics;
 use adapters::{GrpcConnector, SystemClock};
+use domain::for_each_kind;
 use domain::resource::Kind;
 use ports::kubernetes::Store;
 
@@ -31,6 +32,8 @@ impl Wiring {
         if self.serves_workers {
             deployments.watch(&mut self.watches);
         }
+        let stores = Stores::open(self);
+        for_each_kind!(K => self.metrics.count_resources(stores.of::<K>().clone()));
         Ports {
             clock: Arc::new(SystemClock),
             events: Arc::new(KubeEvents {
@@ -38,7 +41,7 @@ impl Wiring {
                 metrics: self.metrics.clone(),
             }),
             telemetry: self.metrics.clone(),
-            stores: Stores::open(self),
+            stores,
             secrets: KubeSecrets::watch(&self.cluster, &mut self.watches),
             deployments,
             cluster: Arc::new(self.cluster.clone()),
@@ -57,8 +60,6 @@ impl StoreSource for Wiring {
         if K::GROUP == domain::WORKER_GROUP && !self.serves_workers {
             return KubeStore::new(&self.cluster);
         }
-        let store = KubeStore::<K>::watch(&self.cluster, &mut self.watches);
-        self.metrics.count_resources::<K>(store.clone());
-        store
+        KubeStore::<K>::watch(&self.cluster, &mut self.watches)
     }
 }

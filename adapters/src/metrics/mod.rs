@@ -1,23 +1,28 @@
-//! Prometheus metrics. Every label takes its values from a fixed set, never from a resource's name.
+//! Prometheus metrics. Only those in `named` have a label that holds a resource's name.
+
+mod named;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use domain::census::{Census, Counted};
 use domain::reason::Reason;
-use domain::resource::{Kind, Status};
+use domain::resource::Status;
 use parking_lot::Mutex;
 use ports::Telemetry;
 use ports::kubernetes::Store;
-use prometheus_client::encoding::EncodeLabelSet;
+use prometheus_client::encoding::{EncodeLabelSet, text};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
+const PREFIX: &str = "temporal_operator";
+
 type Labels<const N: usize> = [(&'static str, &'static str); N];
-type Census = Box<dyn Fn(&mut BTreeMap<Population, i64>) + Send + Sync>;
+type Source = Box<dyn Fn(&mut BTreeMap<Population, i64>, Option<&mut Census>) + Send + Sync>;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EncodeLabelSet)]
 struct Population {
@@ -44,13 +49,15 @@ pub struct Metrics {
     resources: Family<Population, Gauge>,
     leader: Gauge,
     contested_workers: Gauge,
-    censuses: Mutex<Vec<Census>>,
+    sources: Mutex<Vec<Source>>,
+    /// How many resources may have series of their own.
+    named_resources: usize,
 }
 
 impl Default for Metrics {
     fn default() -> Self {
         let mut metrics = Self {
-            registry: Registry::with_prefix("temporal_operator"),
+            registry: Registry::with_prefix(PREFIX),
             reconciles: Family::default(),
             errors: Family::default(),
             durations: Family::new_with_constructor(|| {
@@ -62,7 +69,8 @@ impl Default for Metrics {
             resources: Family::default(),
             leader: Gauge::default(),
             contested_workers: Gauge::default(),
-            censuses: Mutex::default(),
+            sources: Mutex::default(),
+            named_resources: 0,
         };
         let registry = &mut metrics.registry;
         registry.register(
@@ -103,9 +111,17 @@ impl Default for Metrics {
 }
 
 impl Metrics {
+    /// Gives up to this many resources series of their own.
+    pub fn naming(named_resources: usize) -> Self {
+        Self {
+            named_resources,
+            ..Self::default()
+        }
+    }
+
     /// Counts this store's resources at each scrape.
-    pub fn count_resources<K: Kind>(&self, store: Arc<dyn Store<K>>) {
-        self.censuses.lock().push(Box::new(move |counts| {
+    pub fn count_resources<K: Counted>(&self, store: Arc<dyn Store<K>>) {
+        self.sources.lock().push(Box::new(move |counts, mut census| {
             for resource in store.all() {
                 let population = Population {
                     kind: K::KIND,
@@ -119,6 +135,9 @@ impl Metrics {
                     deleting: resource.meta.deleting,
                 };
                 *counts.entry(population).or_default() += 1;
+                if let Some(census) = &mut census {
+                    census.add(&resource);
+                }
             }
         }));
     }
@@ -145,16 +164,23 @@ impl Metrics {
     /// Renders all metrics in the OpenMetrics text format.
     pub fn encode(&self) -> String {
         // Held to the end, so that two scrapes do not refill the gauges together.
-        let censuses = self.censuses.lock();
+        let sources = self.sources.lock();
         let mut counts = BTreeMap::new();
-        censuses.iter().for_each(|census| census(&mut counts));
+        let mut census = (self.named_resources > 0).then(Census::default);
+        for source in sources.iter() {
+            source(&mut counts, census.as_mut());
+        }
         self.resources.clear();
         for (population, count) in counts {
             self.resources.get_or_create(&population).set(count);
         }
-        let mut text = String::new();
-        let _infallible = prometheus_client::encoding::text::encode(&mut text, &self.registry);
-        text
+        let mut page = String::new();
+        if let Some(census) = census {
+            let named = named::registry(&census.roll(self.named_resources), jiff::Timestamp::now());
+            let _infallible = text::encode_registry(&mut page, &named);
+        }
+        let _infallible = text::encode(&mut page, &self.registry);
+        page
     }
 }
 
