@@ -7,27 +7,27 @@ data:
   resource.customizations: |
     "temporal.simonemms.com/*": &temporal
       health.lua: |
-        local waiting = {
-          ConnectionNotFound = true, ConnectionNotReady = true, NamespaceNotFound = true,
-          NamespaceNotReady = true, OperationPending = true, WaitingForPollers = true,
-          Ramping = true, Deleting = true, WaitingForPods = true,
-          WorkerDeploymentNotFound = true, Restoring = true, WaitingForDependants = true,
-        }
-        local suspended = { Paused = true, WaitingForPromotion = true, DeletingPendingMigration = true }
-        for _, ready in ipairs((obj.status or {}).conditions or {}) do
-          if ready.type == "Ready" and ready.observedGeneration == obj.metadata.generation then
-            local status = "Degraded"
-            if ready.reason == "WaitingForPromotion" and obj.status.waitingFor == "NewBuild" then
-              status = "Degraded" -- The gate failed.
-            elseif suspended[ready.reason] then
-              status = "Suspended"
-            elseif ready.status == "True" then
-              status = "Healthy"
-            elseif waiting[ready.reason] then
-              status = "Progressing"
-            end
-            return { status = status, message = ready.reason .. ": " .. ready.message }
+        local status = obj.status or {}
+        local conditions = {}
+        for _, condition in ipairs(status.conditions or {}) do
+          if condition.observedGeneration == obj.metadata.generation then
+            conditions[condition.type] = condition
           end
         end
-        return { status = "Progressing", message = "The operator has not reported on this change yet." }
+        local ready, stalled = conditions.Ready, conditions.Stalled
+        if ready == nil then
+          return { status = "Progressing", message = "The operator has not reported on this change yet." }
+        end
+
+        local rollsOut = ready.reason == "WaitingForPromotion" or ready.reason == "Ramping"
+        local needsPerson = status.waitingFor == "Promotion" or status.waitingFor == "Handback"
+        local health = "Progressing"
+        if stalled ~= nil and stalled.status == "True" then
+          health = "Degraded"
+        elseif ready.reason == "Paused" or ready.reason == "DeletingPendingMigration" or (rollsOut and needsPerson) then
+          health = "Suspended"
+        elseif ready.status == "True" then
+          health = "Healthy"
+        end
+        return { status = health, message = ready.reason .. ": " .. ready.message }
     "temporal.io/*": *temporal
