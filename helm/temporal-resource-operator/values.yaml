@@ -85,6 +85,9 @@ metrics:
   secure: false
   # A Secret with tls.crt and tls.key. Default: a self-signed certificate.
   certSecret: ""
+  # How many resources may have series that name them, up to seven each. With 0 there are none,
+  # and an alert names only a kind.
+  namedResources: 1000
   # These two need the Prometheus Operator's CRDs.
   serviceMonitor:
     enabled: false
@@ -97,6 +100,11 @@ metrics:
     labels: {}
     notReadyFor: 15m
     deletingFor: 30m
+    unreachableFor: 5m
+    buildDownFor: 5m
+    routingHeldFor: 1h
+    # Where your people can read docs/runbook.md. Each alert links to a section of it.
+    runbookUrl: docs/runbook.md
   # A ConfigMap for Grafana's dashboard sidecar.
   dashboard:
     enabled: false

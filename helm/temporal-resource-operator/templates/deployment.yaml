@@ -69,6 +69,7 @@ spec:
             {{- end }}
             {{- if $metrics.enabled }}
             - --metrics-bind-address=:{{ $metrics.port }}
+            - --metrics-named-resources={{ include "operator.namedResources" . }}
             {{- if $metrics.secure }}
             - --metrics-secure
             {{- end }}
