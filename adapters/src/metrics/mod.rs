@@ -121,25 +121,27 @@ impl Metrics {
 
     /// Counts this store's resources at each scrape.
     pub fn count_resources<K: Counted>(&self, store: Arc<dyn Store<K>>) {
-        self.sources.lock().push(Box::new(move |counts, mut census| {
-            for resource in store.all() {
-                let population = Population {
-                    kind: K::KIND,
-                    ready: resource.verdict() == domain::condition::Verdict::Ready,
-                    reason: resource
-                        .status
-                        .conditions()
-                        .ready_reason()
-                        .unwrap_or("")
-                        .into(),
-                    deleting: resource.meta.deleting,
-                };
-                *counts.entry(population).or_default() += 1;
-                if let Some(census) = &mut census {
-                    census.add(&resource);
+        self.sources
+            .lock()
+            .push(Box::new(move |counts, mut census| {
+                for resource in store.all() {
+                    let population = Population {
+                        kind: K::KIND,
+                        ready: resource.verdict() == domain::condition::Verdict::Ready,
+                        reason: resource
+                            .status
+                            .conditions()
+                            .ready_reason()
+                            .unwrap_or("")
+                            .into(),
+                        deleting: resource.meta.deleting,
+                    };
+                    *counts.entry(population).or_default() += 1;
+                    if let Some(census) = &mut census {
+                        census.add(&resource);
+                    }
                 }
-            }
-        }));
+            }));
     }
 
     pub fn started_leading(&self) {

@@ -40,7 +40,11 @@ pub(super) fn registry(roll: &Roll, now: Timestamp) -> Registry {
         (Priority::Dependant, "dependant"),
     ] {
         let count = roll.unnamed.get(&priority).copied().unwrap_or_default();
-        set(&series.unnamed, &vec![("state", state.into())], count as f64);
+        set(
+            &series.unnamed,
+            &vec![("state", state.into())],
+            count as f64,
+        );
     }
     registry
 }
@@ -54,23 +58,44 @@ impl Series {
         };
         Self {
             not_ready: gauges("resource_not_ready", "1 for a resource that is not Ready"),
-            deleting: gauges("resource_deleting", "1 for a resource that is being deleted"),
-            unreachable: gauges("connection_unreachable", "1 for a connection that gets no answer"),
+            deleting: gauges(
+                "resource_deleting",
+                "1 for a resource that is being deleted",
+            ),
+            unreachable: gauges(
+                "connection_unreachable",
+                "1 for a connection that gets no answer",
+            ),
             phase: gauges("worker_phase", "1 for the phase of a worker's rollout"),
-            ramp: gauges("worker_ramp_ratio", "Share of new workflows that a ramp takes"),
-            current_build: gauges("worker_current_build_healthy", "0 while the current build is down"),
-            old_builds: gauges("worker_old_builds", "Builds that are neither target nor current"),
+            ramp: gauges(
+                "worker_ramp_ratio",
+                "Share of new workflows that a ramp takes",
+            ),
+            current_build: gauges(
+                "worker_current_build_healthy",
+                "0 while the current build is down",
+            ),
+            old_builds: gauges(
+                "worker_old_builds",
+                "Builds that are neither target nor current",
+            ),
             oldest_build: gauges(
                 "worker_oldest_build_age_seconds",
                 "Time since the oldest build stopped taking new work",
             ),
-            unnamed: gauges("unnamed_resources", "Resources that the limit leaves without series"),
+            unnamed: gauges(
+                "unnamed_resources",
+                "Resources that the limit leaves without series",
+            ),
         }
     }
 
     fn add(&self, entry: &Entry) {
         if let Some(reason) = &entry.not_ready {
-            let more = [("reason", reason.clone()), ("stalled", entry.stalled.to_string())];
+            let more = [
+                ("reason", reason.clone()),
+                ("stalled", entry.stalled.to_string()),
+            ];
             set(&self.not_ready, &labels(entry, &more), 1.0);
         }
         if entry.deleting {
@@ -105,7 +130,12 @@ fn labels(entry: &Entry, more: &[(&'static str, String)]) -> Labels {
         ("resource_namespace", entry.key.namespace.to_string()),
         ("name", entry.key.name.to_string()),
     ];
-    labels.extend(entry.outage.as_deref().map(|name| ("outage", name.to_owned())));
+    labels.extend(
+        entry
+            .outage
+            .as_deref()
+            .map(|name| ("outage", name.to_owned())),
+    );
     labels.extend_from_slice(more);
     labels
 }
@@ -147,9 +177,12 @@ mod tests {
         };
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &registry(&roll, now)).unwrap();
-        let identity = r#"group="g",kind="K",resource_namespace="shop",name="orders",outage="temporal""#;
+        let identity =
+            r#"group="g",kind="K",resource_namespace="shop",name="orders",outage="temporal""#;
         let text = text.replace(identity, "ID");
-        let lines = text.lines().filter_map(|line| line.strip_prefix("temporal_operator_"));
+        let lines = text
+            .lines()
+            .filter_map(|line| line.strip_prefix("temporal_operator_"));
         let mut lines = Vec::from_iter(lines);
         lines.sort_unstable();
         assert_eq!(

@@ -152,6 +152,8 @@ async fn bad_values_are_refused_by_name() {
         ("workers.pollPeriod=999999d", "pollPeriod"),
         ("leaderElection.leaseDuration=2999ms", "from 3s to 1h"),
         ("leaderElection.leaseDuration=1h1s", "from 3s to 1h"),
+        ("metrics.namedResources=-1", "namedResources"),
+        ("metrics.alerts.runbookUrl=runbook#top", "runbookUrl"),
         ("metrics.port=8081", "must differ"),
         ("rbac.clusterScoped=false", "needs watchNamespaces"),
         ("serviceAccount.create=false", "needs serviceAccount.name"),

@@ -2,10 +2,13 @@
 
 mod chart;
 mod endpoints;
+mod gitops;
 mod install;
 mod leadership;
 mod monitoring;
+mod prometheus;
 mod signals;
+mod verdicts;
 
 use it_tests::harness::{Operator, eventually};
 

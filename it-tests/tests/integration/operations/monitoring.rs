@@ -1,150 +1,114 @@
-//! The alert rules and the dashboard in a real Prometheus, and Argo CD's check in Lua.
-
-use std::collections::BTreeSet;
+//! The alert rules and the dashboard, in a real Prometheus that scrapes fixed samples.
 
 use adapters::http::serve;
 use axum::Router;
-use it_tests::harness::{
-    Chart, Process, documents, eventually_ok, example, free_port, http_get, run, tool,
-};
-use serde_json::{Value, json};
+use it_tests::harness::{eventually_ok, free_port, repository};
+use serde_json::Value;
 
-/// The metrics of an operator in trouble.
-const SAMPLES: &str = r#"temporal_operator_leader 0
-temporal_operator_contested_workers 1
-temporal_operator_resources{kind="Connection",ready="false",reason="ConnectionFailed",deleting="false"} 1
-temporal_operator_resources{kind="Namespace",ready="false",reason="DeleteFailed",deleting="true"} 1
-temporal_operator_resources{kind="Schedule",ready="true",reason="Reconciled",deleting="false"} 1
-temporal_operator_resources{kind="WorkerDeployment",ready="false",reason="Ramping",deleting="false"} 1
-"#;
+use super::prometheus::{Prometheus, dashboard_queries, rules};
 
-#[tokio::test]
-async fn prometheus_raises_the_alerts_and_answers_the_dashboard() {
+async fn watching_trouble(settings: &[&str]) -> Prometheus {
     let target = format!("127.0.0.1:{}", free_port());
-    let operator = Router::new().fallback(SAMPLES);
+    let operator = Router::new().fallback(include_str!("trouble.prom"));
     serve(target.parse().unwrap(), operator, None)
         .await
         .unwrap();
+    Prometheus::start(&target, settings).await
+}
 
-    let settings = ["metrics.alerts.enabled=true,metrics.alerts.notReadyFor=1s"];
-    let objects = Chart::render(&settings).await.unwrap();
-    let rules = objects
-        .iter()
-        .find(|object| object["kind"] == "PrometheusRule");
-    // The labels that a ServiceMonitor adds.
-    let labels = json!({"namespace": "system", "service": format!("{}-metrics", Chart::RELEASE)});
-    let config = json!({
-        "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
-        "rule_files": ["rules.yml"],
-        "scrape_configs": [{"job_name": "operator", "static_configs": [{"targets": [target], "labels": labels}]}],
-    });
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(
-        folder.path().join("rules.yml"),
-        rules.unwrap()["spec"].to_string(),
-    )
-    .unwrap();
-    std::fs::write(folder.path().join("prometheus.yml"), config.to_string()).unwrap();
-    let address = format!("127.0.0.1:{}", free_port());
-    let mut command = tool("prometheus");
-    command
-        .args(["--web.listen-address", &address])
-        .current_dir(&folder);
-    let _prometheus = Process::spawn("Prometheus", &mut command);
-
-    // Only the first two have lasted as long as their rules ask.
-    let expected = [
-        json!({"alertname": "TemporalWorkerContested", "alertstate": "firing"}),
-        json!({"alertname": "TemporalResourceNotReady", "alertstate": "firing", "kind": "Connection"}),
-        json!({"alertname": "TemporalResourceStuckDeleting", "alertstate": "pending", "kind": "Namespace"}),
-        json!({"alertname": "TemporalOperatorHasNoLeader", "alertstate": "pending"}),
-    ];
+/// Waits for exactly these alerts. Each is its state and the labels that it can be routed by.
+async fn raises(prometheus: &Prometheus, expected: &[&str]) -> Vec<Value> {
+    let line = |alert: &Value| {
+        let labels = ["alertname", "namespace", "kind", "name"].map(|it| &alert["labels"][it]);
+        let words = [&alert["state"]].into_iter().chain(labels);
+        Vec::from_iter(words.filter_map(Value::as_str)).join(" ")
+    };
+    let mut expected = expected.to_vec();
+    expected.sort_unstable();
     eventually_ok("exactly these alerts are raised", async || {
-        let raised = query(&address, "sum by (alertname, alertstate, kind) (ALERTS)").await?;
-        let exact =
-            raised.len() == expected.len() && expected.iter().all(|alert| raised.contains(alert));
-        exact.then_some(()).ok_or(format!("{raised:?}"))
+        let alerts = prometheus.alerts().await?;
+        let mut raised = Vec::from_iter(alerts.iter().map(line));
+        raised.sort_unstable();
+        if raised == expected {
+            Ok(alerts)
+        } else {
+            Err(raised.join("\n"))
+        }
     })
-    .await;
-    for expression in dashboard_queries().await {
-        query(&address, &expression).await.expect(&expression);
-    }
-}
-
-/// The labels of each series in the answer.
-async fn query(address: &str, expression: &str) -> Result<Vec<Value>, String> {
-    let encoded: String = expression
-        .bytes()
-        .map(|byte| format!("%{byte:02X}"))
-        .collect();
-    let url = format!("http://{address}/api/v1/query?query={encoded}");
-    let (_, body) = http_get(&url).await.ok_or("Prometheus does not answer")?;
-    let answer: Value = serde_json::from_str(&body).unwrap_or_default();
-    let series = answer["data"]["result"].as_array().ok_or(body)?;
-    Ok(series.iter().map(|one| one["metric"].clone()).collect())
-}
-
-/// The dashboard's queries, with its variables filled in.
-pub async fn dashboard_queries() -> Vec<String> {
-    let objects = Chart::render(&["metrics.dashboard.enabled=true"])
-        .await
-        .unwrap();
-    let text = objects
-        .iter()
-        .find_map(|object| object["data"]["temporal-resource-operator.json"].as_str());
-    let dashboard: Value = serde_json::from_str(text.unwrap()).unwrap();
-    let panels = dashboard["panels"].as_array().unwrap().iter();
-    panels
-        .map(|panel| panel["targets"][0]["expr"].as_str().unwrap())
-        .map(|query| {
-            query
-                .replace("$namespace", ".*")
-                .replace("$__rate_interval", "5m")
-        })
-        .collect()
+    .await
 }
 
 #[tokio::test]
-async fn argo_cd_tells_waiting_from_failing() {
-    let config = documents(&example("argocd", "")).remove(0);
-    let checks = documents(config["data"]["resource.customizations"].as_str().unwrap()).remove(0);
-    let ready = |status: &str, reason: &str, generation: u8| {
-        format!(
-            "{{conditions = {{{{type = 'Ready', status = '{status}', reason = '{reason}', message = '', observedGeneration = {generation}}}}}}}"
-        )
-    };
-    let unpromoted = |waiting_for: &str| {
-        let field = format!("{{waitingFor = '{waiting_for}', ");
-        ready("False", "WaitingForPromotion", 2).replacen('{', &field, 1)
-    };
-    let cases = [
-        ("nil".to_owned(), "Progressing"),
-        ("{observedGeneration = -1}".to_owned(), "Progressing"),
-        (ready("True", "Created", 1), "Progressing"),
-        (ready("True", "Created", 2), "Healthy"),
-        (ready("True", "Paused", 2), "Suspended"),
-        (ready("False", "NamespaceNotReady", 2), "Progressing"),
-        (ready("False", "WaitingForPods", 2), "Progressing"),
-        (ready("False", "WorkerDeploymentNotFound", 2), "Progressing"),
-        (ready("False", "Restoring", 2), "Progressing"),
-        (ready("False", "TypeConflict", 2), "Degraded"),
-        (unpromoted("Promotion"), "Suspended"),
-        (unpromoted("NewBuild"), "Degraded"),
+async fn each_cause_raises_one_alert_that_names_its_resource() {
+    let prometheus = watching_trouble(&[
+        "metrics.alerts.notReadyFor=1s,metrics.alerts.unreachableFor=1s",
+        "metrics.alerts.runbookUrl=https://wiki.example/temporal",
+    ])
+    .await;
+    let expected = [
+        "firing TemporalUnreachable shop Connection temporal",
+        "pending TemporalCurrentBuildDown shop WorkerDeployment down",
+        "pending TemporalCurrentBuildDown shop WorkerDeployment down-under-a-ramp",
+        "firing TemporalRolloutFailed shop WorkerDeployment failed",
+        "pending TemporalRoutingHeld shop WorkerDeployment held",
+        "pending TemporalResourceStuckDeleting shop Namespace stuck",
+        "firing TemporalResourceNotReady shop Connection temporal",
+        "firing TemporalResourceNotReady bank Connection temporal",
+        "firing TemporalResourceNotReady shop Schedule unseen",
+        "firing TemporalResourceNotReady shop WorkerDeployment ramp-refused",
+        "firing TemporalResourceNotReady shop WorkerDeployment without-pollers",
+        "firing TemporalResourcesUnnamed system",
+        "firing TemporalWorkerContested system",
+        "pending TemporalOperatorHasNoLeader",
     ];
-    let crds = adapters::kubernetes::crds::all(true).into_iter();
-    for group in crds.map(|crd| crd.spec.group).collect::<BTreeSet<_>>() {
-        let check = checks[format!("{group}/*")]["health.lua"].as_str().unwrap();
-        for (status, health) in &cases {
-            let program = format!(
-                "obj = {{metadata = {{generation = 2}}, status = {status}}}
-                 local function check() {check} end
-                 io.write(check().status)"
-            );
-            assert_eq!(
-                run(tool("lua").args(["-e", &program])).await,
-                *health,
-                "{status}"
-            );
+    let alerts = raises(&prometheus, &expected).await;
+    let is_failure = |alert: &&Value| alert["labels"]["name"] == "failed";
+    let notes = &alerts.iter().find(is_failure).unwrap()["annotations"];
+    assert_eq!(
+        notes["summary"],
+        "WorkerDeployment shop/failed cannot roll out its build."
+    );
+    assert_eq!(
+        notes["description"],
+        "Its reason is GateWorkflowFailed. For its message, run: \
+         kubectl describe WorkerDeployment.temporal.io failed --namespace shop"
+    );
+    assert_eq!(
+        notes["runbook_url"],
+        "https://wiki.example/temporal#a-rollout-has-failed"
+    );
+
+    for expression in dashboard_queries().await {
+        prometheus.query(&expression).await.expect(&expression);
+    }
+}
+
+#[tokio::test]
+async fn with_no_named_resources_an_alert_names_a_kind() {
+    let settings = ["metrics.namedResources=0,metrics.alerts.notReadyFor=1s"];
+    let expected = [
+        "firing TemporalResourceNotReady system Connection",
+        "pending TemporalResourceStuckDeleting system Namespace",
+        "firing TemporalWorkerContested system",
+        "pending TemporalOperatorHasNoLeader",
+    ];
+    raises(&watching_trouble(&settings).await, &expected).await;
+}
+
+#[tokio::test]
+async fn each_alert_links_to_its_own_section_of_the_runbook() {
+    for setting in ["metrics.namedResources=0", "metrics.namedResources=1"] {
+        let spec = rules(&[setting]).await;
+        for rule in spec["groups"][0]["rules"].as_array().unwrap() {
+            let link = rule["annotations"]["runbook_url"].as_str().unwrap();
+            let (file, anchor) = link.split_once('#').unwrap();
+            let runbook = std::fs::read_to_string(repository().join(file)).unwrap();
+            let sections = runbook.split("\n## ");
+            let mut sections = sections.filter_map(|section| section.split_once('\n'));
+            let (_, text) = sections
+                .find(|(heading, _)| heading.to_lowercase().replace(' ', "-") == anchor)
+                .expect(link);
+            assert!(text.contains(rule["alert"].as_str().unwrap()), "{link}");
         }
     }
 }

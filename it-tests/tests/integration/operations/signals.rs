@@ -7,7 +7,7 @@ use it_tests::manifests::{connection, namespace, stream};
 use serde_json::Value;
 
 use super::connection_without_secret;
-use super::monitoring::dashboard_queries;
+use super::prometheus::dashboard_queries;
 
 const SHORTEN: [&str; 5] = [
     "operator",
@@ -29,6 +29,7 @@ async fn each_step_is_reported_once_and_rest_is_silent() {
     let args = [
         "--resync-period=1s",
         "--log-format=json",
+        "--metrics-named-resources=0",
         "--metrics-bind-address",
         &address,
     ];
@@ -138,11 +139,14 @@ async fn assert_metrics(metrics: &Samples) {
     }
     assert!(metrics.sum("temporal_operator_reconcile_errors_total", &broken) >= 1.0);
     assert!(
-        !metrics.0.contains("orders"),
+        !metrics.0.contains("orders") && !metrics.0.contains("broken"),
         "a resource's name is in a label"
     );
 
-    for query in dashboard_queries().await {
+    // The table of verdicts runs workers, and checks the queries about them.
+    let mut queries = dashboard_queries().await;
+    queries.retain(|query| !query.contains("temporal_operator_worker_"));
+    for query in queries {
         let mut words = query.split(['(', '{']);
         let name = words
             .find(|word| word.starts_with("temporal_operator_"))
