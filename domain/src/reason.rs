@@ -86,7 +86,10 @@ impl Reason {
                 | Self::PayloadUnreadable
                 | Self::SchedulesNotAllowed
                 | Self::RestoredPaused
+                | Self::NamespaceDeprecated
+                | Self::ServerTooOld
                 | Self::GateWorkflowFailed
+                | Self::ProgressDeadlineExceeded
         )
     }
 }

@@ -81,7 +81,9 @@ impl Resource<Namespace> {
     /// Returns whether the resources in the namespace may go on.
     pub fn verdict_for_dependants(&self) -> Verdict {
         match self.verdict() {
-            Verdict::NotReady if self.serves_despite_update() || self.fails_only_in_archival() => Verdict::Ready,
+            Verdict::NotReady if self.serves_despite_update() || self.fails_only_in_archival() => {
+                Verdict::Ready
+            }
             verdict => verdict,
         }
     }

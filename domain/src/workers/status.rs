@@ -280,12 +280,8 @@ impl Status for WorkerDeploymentStatus {
                 .set(CONNECTION_HEALTHY, ready, generation, now);
         }
         self.observed_generation = Some(generation);
-        let has_failed = matches!(
-            ready.reason,
-            Reason::GateWorkflowFailed | Reason::ProgressDeadlineExceeded
-        );
         self.conditions
-            .set_readiness(ready, has_failed || ready.rejected, generation, now);
+            .set_readiness(ready, ready.rejected, generation, now);
         let progress = self.progress(ready);
         self.conditions.set(PROGRESSING, &progress, generation, now);
     }

@@ -45,7 +45,10 @@ async fn a_child_that_cannot_be_decoded_costs_only_itself() {
     assert_eq!(children.kept_for(&kind, &child_owner).await, Ok(Vec::new()));
     let read = async |name| children.get(&kind, &Key::new(scope.name(), name)).await;
     assert!(read("fine").await.is_ok_and(|found| found.is_some()));
-    assert!(read("unreadable").await.is_err(), "it is not taken for absent");
+    assert!(
+        read("unreadable").await.is_err(),
+        "it is not taken for absent"
+    );
 }
 
 #[tokio::test]
