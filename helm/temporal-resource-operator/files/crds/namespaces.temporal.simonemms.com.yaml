@@ -128,8 +128,8 @@ spec:
                     type: object
                   regions:
                     description: |-
-                      One or two regions, such as `aws-us-east-1`. The first starts active. Needed to create the
-                      namespace, and never changed afterwards.
+                      One or two regions, such as `aws-us-east-1`. The first starts active, and one that is named
+                      twice holds both replicas. Needed to create the namespace, and never changed afterwards.
                     items:
                       minLength: 1
                       type: string
@@ -137,7 +137,6 @@ spec:
                     minItems: 1
                     nullable: true
                     type: array
-                    x-kubernetes-list-type: set
                 type: object
               connectionRef:
                 description: >-
@@ -213,6 +212,12 @@ spec:
               observedGeneration: -1
             description: What the operator last saw and did.
             properties:
+              activeCluster:
+                description: >-
+                  The cluster where the namespace is active, while it is passive on the
+                  Connection's.
+                nullable: true
+                type: string
               conditions:
                 description: The state of the resource, by aspect.
                 items:
@@ -264,13 +269,21 @@ spec:
                   namespace.
                 nullable: true
                 type: string
+              failedUpdate:
+                description: >-
+                  On Temporal Cloud, why the last operation failed, while the state is
+                  `UPDATE_FAILED`.
+                nullable: true
+                type: string
               global:
                 description: >-
                   True if the namespace is global. Such a namespace is never restored as a local
                   one.
                 type: boolean
               grpcAddress:
-                description: On Temporal Cloud, the address that clients and workers dial.
+                description: |-
+                  On Temporal Cloud, the address that clients and workers dial: the one for API keys if the
+                  namespace takes those, and otherwise the one for client certificates.
                 nullable: true
                 type: string
               inheritedMarkers:

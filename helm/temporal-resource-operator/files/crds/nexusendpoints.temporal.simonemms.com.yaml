@@ -19,7 +19,7 @@ spec:
     - jsonPath: .spec.name
       name: Endpoint
       type: string
-    - jsonPath: .spec.namespaceRef.name
+    - jsonPath: .status.temporalNamespace
       name: Temporal NS
       type: string
     - jsonPath: .spec.taskQueue

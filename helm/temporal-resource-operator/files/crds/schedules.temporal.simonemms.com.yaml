@@ -19,7 +19,7 @@ spec:
     - jsonPath: .spec.scheduleId
       name: Schedule ID
       type: string
-    - jsonPath: .spec.namespaceRef.name
+    - jsonPath: .status.temporalNamespace
       name: Temporal NS
       type: string
     - jsonPath: .spec.action.workflow.type

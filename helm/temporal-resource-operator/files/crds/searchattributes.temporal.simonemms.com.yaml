@@ -22,7 +22,7 @@ spec:
     - jsonPath: .spec.type
       name: Type
       type: string
-    - jsonPath: .spec.namespaceRef.name
+    - jsonPath: .status.temporalNamespace
       name: Temporal NS
       type: string
     - jsonPath: .status.ownership

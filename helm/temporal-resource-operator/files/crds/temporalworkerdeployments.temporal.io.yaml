@@ -3899,12 +3899,15 @@ spec:
                     items:
                       properties:
                         pauseDuration:
-                          description: "How long to stay at this step: at least `30s`."
+                          description: "How long to stay at this step: at least `30s`. A day is `1d`."
                           maxLength: 64
                           type: string
                           x-kubernetes-validations:
+                          - message: pauseDuration must be a duration such as 30s, 1.5h or 1d12h
+                            rule: >-
+                              self.matches('^[+]?(0|([0-9]+d)?(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))*)$')
                           - message: pauseDuration must be at least 30s
-                            rule: duration(self) >= duration('30s')
+                            rule: "!self.matches('^[+]?(0|([0-9]+d)?(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))*)$') || self.matches('^[+]?0*[1-9][0-9]*d') || duration(self.substring(self.indexOf('d') + 1) + '0s') >= duration('30s')"
                         rampPercentage:
                           description: The share of new workflows that the build takes.
                           format: int32
@@ -7774,6 +7777,11 @@ spec:
                     format: date-time
                     nullable: true
                     type: string
+                  drainingSince:
+                    description: When it stopped taking new work. Only for a deprecated version.
+                    format: date-time
+                    nullable: true
+                    type: string
                   eligibleForDeletion:
                     description: >-
                       It has drained, has no pods, and no workflow is known to be pinned to it. Only
@@ -7794,6 +7802,11 @@ spec:
                     description: Why a version that is due to go is still here.
                     nullable: true
                     type: string
+                  pinnedWorkflows:
+                    description: About how many open workflows are pinned to it. Only for a deprecated version.
+                    format: int64
+                    nullable: true
+                    type: integer
                   rampLastModifiedAt:
                     description: When its ramp last changed.
                     format: date-time
@@ -7834,6 +7847,10 @@ spec:
                     description: The gate's runs. Only for a target that is not current.
                     items:
                       properties:
+                        error:
+                          description: Why the run did not complete. Values from a Secret are hidden.
+                          nullable: true
+                          type: string
                         runID:
                           type: string
                         status:
@@ -7909,6 +7926,11 @@ spec:
                       format: date-time
                       nullable: true
                       type: string
+                    drainingSince:
+                      description: When it stopped taking new work. Only for a deprecated version.
+                      format: date-time
+                      nullable: true
+                      type: string
                     eligibleForDeletion:
                       description: >-
                         It has drained, has no pods, and no workflow is known to be pinned to it. Only
@@ -7929,6 +7951,11 @@ spec:
                       description: Why a version that is due to go is still here.
                       nullable: true
                       type: string
+                    pinnedWorkflows:
+                      description: About how many open workflows are pinned to it. Only for a deprecated version.
+                      format: int64
+                      nullable: true
+                      type: integer
                     rampLastModifiedAt:
                       description: When its ramp last changed.
                       format: date-time
@@ -7969,6 +7996,10 @@ spec:
                       description: The gate's runs. Only for a target that is not current.
                       items:
                         properties:
+                          error:
+                            description: Why the run did not complete. Values from a Secret are hidden.
+                            nullable: true
+                            type: string
                           runID:
                             type: string
                           status:
@@ -8020,6 +8051,11 @@ spec:
                 description: Who has taken over the routing, while the operator holds back a change for them.
                 nullable: true
                 type: string
+              strandedVersions:
+                description: The builds that have pinned workflows and no Deployment.
+                items:
+                  type: string
+                type: array
               targetVersion:
                 description: The build of the present template.
                 nullable: true
@@ -8067,6 +8103,11 @@ spec:
                     format: date-time
                     nullable: true
                     type: string
+                  drainingSince:
+                    description: When it stopped taking new work. Only for a deprecated version.
+                    format: date-time
+                    nullable: true
+                    type: string
                   eligibleForDeletion:
                     description: >-
                       It has drained, has no pods, and no workflow is known to be pinned to it. Only
@@ -8087,6 +8128,11 @@ spec:
                     description: Why a version that is due to go is still here.
                     nullable: true
                     type: string
+                  pinnedWorkflows:
+                    description: About how many open workflows are pinned to it. Only for a deprecated version.
+                    format: int64
+                    nullable: true
+                    type: integer
                   rampLastModifiedAt:
                     description: When its ramp last changed.
                     format: date-time
@@ -8127,6 +8173,10 @@ spec:
                     description: The gate's runs. Only for a target that is not current.
                     items:
                       properties:
+                        error:
+                          description: Why the run did not complete. Values from a Secret are hidden.
+                          nullable: true
+                          type: string
                         runID:
                           type: string
                         status:

@@ -164,6 +164,10 @@ spec:
                     buildID:
                       description: The build.
                       type: string
+                    failure:
+                      description: What the copy's own conditions say is wrong with it, though it was applied.
+                      nullable: true
+                      type: string
                     lastAppliedGeneration:
                       default: 0
                       description: The generation of the template that the copy matches, or 0 after a failure.
