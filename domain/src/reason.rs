@@ -53,6 +53,7 @@ reasons! {
         // Reasons of workers, pools and templates.
         ActivePollers, PollerStatusUnknown, ScaledToZero, PodsStarting, PodsFailing,
         CurrentVersionDown, ProgressDeadlineExceeded,
+        RolloutAborted, AnalysisFailed, RampWithdrawn, VerbAccepted, VerbRefused,
         StatusContested, Resumed,
         CopyFailed,
         PodsReady, NameTaken, RolloutComplete,
@@ -90,6 +91,8 @@ impl Reason {
                 | Self::ServerTooOld
                 | Self::GateWorkflowFailed
                 | Self::ProgressDeadlineExceeded
+                | Self::RolloutAborted
+                | Self::AnalysisFailed
         )
     }
 }

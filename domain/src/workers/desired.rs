@@ -5,10 +5,11 @@ use k8s_openapi::api::apps::v1::DeploymentStrategy;
 use k8s_openapi::api::core::v1::PodTemplateSpec;
 use serde::Serialize;
 
+use super::analysis::DesiredAnalysis;
 use super::naming;
 use super::spec::{
-    DELETE_DELAY, Gate, ONE_COUNT, ONE_INPUT, ONE_SOURCE, ONE_TEMPLATE, RISING_STEPS, Rollout,
-    SCALEDOWN_DELAY, STEPS_REQUIRED, Strategy, WorkerDeploymentSpec,
+    DELETE_DELAY, GATE_TIMEOUT, Gate, ONE_COUNT, ONE_INPUT, ONE_PAUSE, ONE_SOURCE, ONE_TEMPLATE,
+    RISING_STEPS, Rollout, SCALEDOWN_DELAY, STEPS_REQUIRED, Strategy, WorkerDeploymentSpec,
 };
 use crate::duration;
 use crate::json::JsonText;
@@ -28,8 +29,9 @@ pub struct DesiredWorker<'a> {
     pub settings: DeploymentSettings,
     pub temporal_namespace: &'a str,
     pub strategy: Strategy,
-    pub steps: Vec<RampStep>,
+    pub steps: Vec<RampStep<'a>>,
     pub gate: Option<DesiredGate<'a>>,
+    pub analysis: Option<DesiredAnalysis>,
     pub sunset: SunsetDelays,
 }
 
@@ -43,9 +45,11 @@ pub struct DeploymentSettings {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct RampStep {
+pub struct RampStep<'a> {
     pub percentage: u8,
-    pub pause: SignedDuration,
+    /// With no pause, the step lasts until a person ends it.
+    pub pause: Option<SignedDuration>,
+    pub gate: Option<DesiredGate<'a>>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -58,6 +62,14 @@ pub struct SunsetDelays {
 pub struct DesiredGate<'a> {
     pub workflow_type: &'a str,
     pub input: Option<GateInput<'a>>,
+    pub attempts: u32,
+    pub timeout: SignedDuration,
+}
+
+impl DesiredGate<'_> {
+    pub(super) fn reads_a_secret(&self) -> bool {
+        matches!(self.input, Some(GateInput::Secret(_)))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -75,6 +87,15 @@ impl<'a> DesiredWorker<'a> {
                 format!("The spec is not valid: {cause}."),
             )
         })
+    }
+
+    /// Returns the gate of the step with this percentage, or else `rollout.gate`.
+    pub fn gate_of(&self, step: Option<u8>) -> Option<DesiredGate<'a>> {
+        let Some(percentage) = step else {
+            return self.gate;
+        };
+        let mut steps = self.steps.iter();
+        steps.find(|step| step.percentage == percentage)?.gate
     }
 
     fn check(name: &str, spec: &'a WorkerDeploymentSpec) -> Result<Self, String> {
@@ -120,6 +141,7 @@ impl<'a> DesiredWorker<'a> {
             strategy: spec.rollout.strategy,
             steps: steps(&spec.rollout)?,
             gate: spec.rollout.gate.as_ref().map(gate).transpose()?,
+            analysis: DesiredAnalysis::of(&spec.rollout)?,
             sunset: SunsetDelays {
                 scale_down: delay(
                     "scaledownDelay",
@@ -134,12 +156,12 @@ impl<'a> DesiredWorker<'a> {
     }
 }
 
-fn delay(field: &str, text: &str) -> Result<SignedDuration, String> {
+pub(super) fn delay(field: &str, text: &str) -> Result<SignedDuration, String> {
     let parsed = duration::parse(text).map_err(|cause| format!("{field}: {cause}"))?;
     Ok(SignedDuration::try_from(parsed).unwrap_or(SignedDuration::MAX))
 }
 
-fn steps(rollout: &Rollout) -> Result<Vec<RampStep>, String> {
+fn steps(rollout: &Rollout) -> Result<Vec<RampStep<'_>>, String> {
     if rollout.strategy != Strategy::Progressive {
         return Ok(Vec::new());
     }
@@ -157,9 +179,15 @@ fn steps(rollout: &Rollout) -> Result<Vec<RampStep>, String> {
             .ok()
             .filter(|p| (1..=99).contains(p));
         let percentage = percentage.ok_or("rampPercentage must be from 1 to 99")?;
+        let pause = match (&step.pause_duration, step.pause) {
+            (Some(text), None) => Some(delay("pauseDuration", text)?),
+            (None, Some(_)) => None,
+            _ => return Err(ONE_PAUSE.into()),
+        };
         Ok(RampStep {
             percentage,
-            pause: delay("pauseDuration", &step.pause_duration)?,
+            pause,
+            gate: step.gate.as_ref().map(gate).transpose()?,
         })
     });
     steps.collect()
@@ -178,9 +206,16 @@ fn gate(gate: &Gate) -> Result<DesiredGate<'_>, String> {
             )
         }
     };
+    let timeout = gate.timeout.as_deref().unwrap_or(GATE_TIMEOUT);
+    let timeout = delay("the gate's timeout", timeout)?;
+    if timeout < SignedDuration::from_secs(1) {
+        return Err("the gate's timeout must be at least 1s".into());
+    }
     Ok(DesiredGate {
         workflow_type: &gate.workflow_type,
         input,
+        attempts: gate.attempts.map_or(1, i32::unsigned_abs),
+        timeout,
     })
 }
 

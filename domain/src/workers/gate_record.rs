@@ -10,7 +10,7 @@ use super::status::RunStatus;
 use crate::json::Shape;
 use crate::names::cut;
 
-/// A record's key in the metadata is this, followed by the name of the task queue.
+/// A record's key in the metadata is this, followed by the key of the run.
 pub const KEY_PREFIX: &str = "temporal.io/gate/";
 
 const LONGEST_ERROR: usize = 1000;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use super::gate_record::GateRecord;
+use super::rollout_record::RolloutRecord;
 use super::status::{RunStatus, VersionStatus};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -55,8 +56,9 @@ pub struct VersionId {
 pub struct VersionDetails {
     /// The task queues are sorted.
     pub queues: Vec<TaskQueue>,
-    /// Each record is filed under the name of its task queue.
+    /// Each record is filed under the key of its run.
     pub gate_records: BTreeMap<String, GateRecord>,
+    pub rollout_record: RolloutRecord,
 }
 
 impl LiveDeployment {

@@ -1,6 +1,7 @@
 //! Workers: the kinds of `temporal.io`, and the rules by which builds are rolled out and retired.
 
 pub mod adoption;
+pub mod analysis;
 pub mod assignment;
 pub mod autoscaler;
 pub mod backup;
@@ -14,6 +15,7 @@ pub mod desired;
 pub mod destination;
 #[cfg(test)]
 mod fixtures;
+pub mod gate_id;
 pub mod gate_record;
 pub mod heartbeat;
 pub mod inheritance;
@@ -28,12 +30,14 @@ mod pod_schema;
 pub mod pool;
 pub mod proof;
 pub mod remedy;
+pub mod rollout_record;
 pub mod spec;
 pub mod status;
 pub mod stored;
 pub mod takeover;
 pub mod template;
 pub mod trial;
+pub mod verb;
 
 use std::collections::BTreeSet;
 

@@ -3,10 +3,12 @@
 use k8s_openapi::api::apps::v1::DeploymentStrategy;
 use k8s_openapi::api::core::v1::PodTemplateSpec;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
-use schemars::transform::{RecursiveTransform, transform_subschemas};
+use schemars::transform::{RecursiveTransform, Transform, transform_subschemas};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
+use super::analysis::spec::Analysis;
 use super::pod::imported_secrets;
 use crate::json::JsonText;
 use crate::resource::{KeyRef, NameRef};
@@ -23,10 +25,13 @@ pub(super) const RISING_STEPS: &str =
 pub(super) const ONE_INPUT: &str = "give the gate input or inputFrom, not both";
 pub(super) const ONE_SOURCE: &str =
     "inputFrom needs exactly one of configMapKeyRef and secretKeyRef";
+pub(super) const ONE_PAUSE: &str = "give each step exactly one of pauseDuration and pause";
+pub(super) const GATE_TIMEOUT: &str = "1h";
 pub(super) const SCALEDOWN_DELAY: &str = "1h";
 pub(super) const DELETE_DELAY: &str = "24h";
 
-const DURATION: &str = r"^(0|([0-9]+d)?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))*)$";
+pub(super) const DURATION: &str =
+    r"^(0|([0-9]+d)?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))*)$";
 
 /// A pause may be written in every way that CEL reads, and with days in front.
 const PAUSE: &str = "^[+]?(0|([0-9]+d)?(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))*)$";
@@ -40,6 +45,17 @@ pub(crate) fn undescribed(schema: &mut Schema) {
         schema.remove("description");
     });
     transform_subschemas(&mut strip, schema);
+}
+
+/// A step has no stored self to compare with, so its gate gets the plain form of the gate's rule.
+fn without_history(schema: &mut Schema) {
+    let one_input = rule("!(has(dyn(self).input) && has(self.inputFrom))", ONE_INPUT);
+    let mut replace = RecursiveTransform(|schema: &mut Schema| {
+        if schema.pointer("/properties/workflowType").is_some() {
+            schema.insert("x-kubernetes-validations".into(), json!([one_input]));
+        }
+    });
+    replace.transform(schema);
 }
 
 fn any_json(_: &mut SchemaGenerator) -> Schema {
@@ -146,7 +162,7 @@ pub struct WorkerOptions {
          (self.steps.map(s, s.rampPercentage).isSorted() && \
          self.steps.all(a, self.steps.exists_one(b, b.rampPercentage == a.rampPercentage)))",
         "oldSelf.value().strategy == self.strategy && has(oldSelf.value().steps) && \
-         oldSelf.value().steps == self.steps",
+         oldSelf.value().steps.map(s, s.rampPercentage) == self.steps.map(s, s.rampPercentage)",
         RISING_STEPS,
     ),
 ]))]
@@ -161,6 +177,10 @@ pub struct Rollout {
     /// A workflow that must complete on each of a build's task queues before it takes traffic.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gate: Option<Gate>,
+    /// How the build is judged by its results. Without it, a `Progressive` ramp is still aborted if
+    /// it fails, and otherwise goes on by its timer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub analysis: Option<Analysis>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -173,16 +193,32 @@ pub enum Strategy {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [
+    rule("has(self.pauseDuration) != has(self.pause)", ONE_PAUSE),
+]))]
 pub struct RolloutStep {
     /// The share of new workflows that the build takes.
     #[schemars(range(min = 1, max = 99))]
     pub ramp_percentage: i32,
     /// How long to stay at this step: at least `30s`. A day is `1d`.
+    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 64), extend("x-kubernetes-validations" = [
         rule(&format!("self.matches('{PAUSE}')"), "pauseDuration must be a duration such as 30s, 1.5h or 1d12h"),
         rule(&format!("!self.matches('{PAUSE}') || {LONG_PAUSE}"), "pauseDuration must be at least 30s"),
     ]))]
-    pub pause_duration: String,
+    pub pause_duration: Option<String>,
+    /// In place of `pauseDuration`: the step lasts until a person promotes the build.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pause: Option<OpenPause>,
+    /// A workflow that starts with this step, and must complete before the step ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(transform = without_history)]
+    pub gate: Option<Gate>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub enum OpenPause {
+    UntilPromoted,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -207,6 +243,14 @@ pub struct Gate {
     /// once it has ended, or its build is replaced.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input_from: Option<InputSource>,
+    /// How many runs on one task queue may fail before the gate does. The default is 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1, max = 10))]
+    pub attempts: Option<i32>,
+    /// How long one run may take: at least `1s`, and `1h` by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 64), regex(pattern = DURATION))]
+    pub timeout: Option<String>,
 }
 
 impl Gate {
@@ -250,7 +294,9 @@ impl WorkerDeploymentSpec {
         let nested = self.deployment.iter().flat_map(|nested| &nested.template);
         let templates = self.template.iter().chain(nested);
         let imported = templates.flat_map(|template| imported_secrets(template));
-        let sources = self.rollout.gate.iter().flat_map(|gate| &gate.input_from);
+        let step_gates = self.rollout.steps.iter().flat_map(|step| &step.gate);
+        let gates = self.rollout.gate.iter().chain(step_gates);
+        let sources = gates.flat_map(|gate| &gate.input_from);
         let inputs = sources.flat_map(|source| &source.secret_key_ref);
         (imported.map(|(name, _)| name)).chain(inputs.map(|input| input.name.as_str()))
     }

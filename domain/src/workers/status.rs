@@ -6,6 +6,9 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::analysis::AnalysisReport;
+use super::rollout_record::{Abort, RolloutRecord};
+use super::verb::VerbReport;
 use crate::condition::{ConditionUpdate, Conditions, Truth};
 use crate::reason::Reason;
 use crate::resource::Status;
@@ -47,6 +50,9 @@ pub struct WorkerDeploymentStatus {
     /// Who has taken over the routing, while the operator holds back a change for them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub routing_held_by: Option<String>,
+    /// What became of each annotation that steers the rollout.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub verbs: Vec<VerbReport>,
     /// Temporal's token for the routing, in base64.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version_conflict_token: Option<String>,
@@ -98,6 +104,12 @@ pub struct VersionReport {
     /// Temporal may hold a gate run of this build whose input came from a Secret. The operator deletes it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub gate_run_to_delete: bool,
+    /// How its results compare with those of the build before. Only for the target.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub analysis: Option<AnalysisReport>,
+    /// What people and the analysis have decided about it. The version's metadata has the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rollout: Option<RolloutRecord>,
     /// Its share of new workflows, while it ramps.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ramp_percentage: Option<f32>,
@@ -107,10 +119,10 @@ pub struct VersionReport {
     /// When its ramp last changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ramp_last_modified_at: Option<Time>,
-    /// When it stopped taking new work. Only for a deprecated version.
+    /// When it stopped taking new work. Only for a deprecated or aborted version.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub draining_since: Option<Time>,
-    /// About how many open workflows are pinned to it. Only for a deprecated version.
+    /// About how many open workflows are pinned to it. Only for a deprecated or aborted version.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pinned_workflows: Option<i64>,
     /// When its sunset delays began.
@@ -122,6 +134,12 @@ pub struct VersionReport {
     /// Why a version that is due to go is still here.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+}
+
+impl VersionReport {
+    pub fn abort(&self) -> Option<&Abort> {
+        self.rollout.as_ref()?.abort.as_ref()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -203,6 +221,8 @@ pub enum WaitingFor {
     NewBuild,
     Promotion,
     Pause,
+    Analysis,
+    Resume,
     Routing,
     Handback,
     PinnedWorkflows,
@@ -212,8 +232,11 @@ pub enum WaitingFor {
 impl WorkerDeploymentStatus {
     /// Whether a rollout waits for something that only a call to Temporal can show or do.
     pub fn is_mid_rollout(&self) -> bool {
-        use WaitingFor::{Gate, Pause, Pollers, Routing};
-        matches!(self.waiting_for, Some(Pollers | Gate | Pause | Routing))
+        use WaitingFor::{Analysis, Gate, Pause, Pollers, Routing};
+        matches!(
+            self.waiting_for,
+            Some(Pollers | Gate | Pause | Analysis | Routing)
+        )
     }
 
     pub fn versions(&self) -> impl Iterator<Item = &VersionReport> {

@@ -1,11 +1,14 @@
 //! What versioned workers need from Temporal.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use domain::workers::gate_record::{GateFailure, GateRecord};
 use domain::workers::heartbeat::Heartbeat;
 use domain::workers::live::{
     Backlog, GateRun, LiveDeployment, Poller, Route, TaskQueue, VersionDetails, VersionId,
 };
+use domain::workers::rollout_record::RolloutRecord;
 
 use super::error::Result;
 
@@ -26,6 +29,8 @@ pub struct GateStart<'a> {
     pub build_id: &'a str,
     /// The workflow's input, encoded as JSON.
     pub input: Option<&'a [u8]>,
+    /// A run of an unknown workflow type would otherwise stay open for ever.
+    pub timeout: Duration,
 }
 
 /// Temporal's Worker Deployments. Temporal creates a version when a worker first polls, so no method
@@ -60,20 +65,28 @@ pub trait WorkerDeployments: Send + Sync {
     /// Returns `None` if Temporal has no run of this ID. An open run is `Running`, even if paused.
     async fn gate_run(&self, at: Scope<'_>, workflow_id: &str) -> Result<Option<GateRun>>;
 
-    /// Starts a run that is pinned to the build and lasts an hour at most. It fails as
+    /// Starts a run that is pinned to the build. It fails as
     /// `AlreadyExists` while Temporal holds a run of this ID.
     async fn start_gate(&self, at: Scope<'_>, gate: GateStart<'_>) -> Result<()>;
 
     /// Returns why a closed run failed. The message is empty if its history gives no cause.
     async fn gate_failure(&self, at: Scope<'_>, workflow_id: &str) -> Result<GateFailure>;
 
-    /// Replaces the record of this task queue in the version's metadata, whoever the manager is.
+    /// Replaces the record with this run's key in the version's metadata, whoever the manager is.
     async fn record_gate(
         &self,
         at: Scope<'_>,
         build_id: &str,
-        task_queue: &str,
+        key: &str,
         record: &GateRecord,
+    ) -> Result<()>;
+
+    /// Replaces the rollout record in the version's metadata, whoever the manager is.
+    async fn record_rollout(
+        &self,
+        at: Scope<'_>,
+        build_id: &str,
+        record: &RolloutRecord,
     ) -> Result<()>;
 
     /// Deletes every run of this ID, and terminates an open one. `gate_run` can show the run for

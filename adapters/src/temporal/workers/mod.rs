@@ -10,6 +10,7 @@ use domain::workers::heartbeat::Heartbeat;
 use domain::workers::live::{
     Backlog, GateRun, LiveDeployment, Poller, Route, TaskQueue, VersionDetails, VersionId,
 };
+use domain::workers::rollout_record::{self, RolloutRecord};
 use ports::temporal::{Fault, GateStart, Result, Scope, TemporalError, WorkerDeployments};
 use proto::common::v1::{Payload, Payloads, WorkflowType};
 use proto::deployment::v1::WorkerDeploymentVersion;
@@ -22,12 +23,6 @@ use proto::workflowservice::v1::*;
 use super::visibility::{OPEN, quote};
 use super::{SelfHosted, Workflow, recognise};
 use crate::grpc::{call, optional, payload};
-
-/// A run of an unknown workflow type would otherwise stay open for ever.
-const GATE_TIMEOUT: prost_types::Duration = prost_types::Duration {
-    seconds: 3600,
-    nanos: 0,
-};
 
 #[async_trait]
 impl WorkerDeployments for SelfHosted {
@@ -125,7 +120,7 @@ impl WorkerDeployments for SelfHosted {
             input: gate.input.map(|json| Payloads {
                 payloads: vec![payload::from_json(json)],
             }),
-            workflow_execution_timeout: Some(GATE_TIMEOUT),
+            workflow_execution_timeout: gate.timeout.try_into().ok(),
             workflow_id_reuse_policy: WorkflowIdReusePolicy::RejectDuplicate.into(),
             versioning_override: Some(VersioningOverride {
                 r#override: Some(Override::Pinned(pinned)),
@@ -161,15 +156,23 @@ impl WorkerDeployments for SelfHosted {
         &self,
         at: Scope<'_>,
         build_id: &str,
-        task_queue: &str,
+        key: &str,
         record: &GateRecord,
     ) -> Result<()> {
         let json = serde_json::json!(record).to_string();
-        let entry = (
-            format!("{KEY_PREFIX}{task_queue}"),
-            payload::from_json(json),
-        );
+        let entry = (format!("{KEY_PREFIX}{key}"), payload::from_json(json));
         self.upsert_metadata(at, build_id, [entry]).await
+    }
+
+    async fn record_rollout(
+        &self,
+        at: Scope<'_>,
+        build_id: &str,
+        record: &RolloutRecord,
+    ) -> Result<()> {
+        let json = payload::from_json(serde_json::json!(record).to_string());
+        self.upsert_metadata(at, build_id, [(rollout_record::KEY.into(), json)])
+            .await
     }
 
     async fn delete_gate(&self, at: Scope<'_>, workflow_id: &str) -> Result<()> {

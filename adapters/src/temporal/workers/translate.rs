@@ -5,6 +5,7 @@ use domain::workers::live::{
     Backlog, GateRun, LiveDeployment, LiveVersion, Poller, QueueKind, Ramp, TaskQueue,
     VersionDetails,
 };
+use domain::workers::rollout_record;
 use domain::workers::status::{RunStatus, VersionStatus};
 use jiff::Timestamp;
 use ports::temporal::{Fault, Result, TemporalError};
@@ -104,8 +105,11 @@ pub(super) fn details(reply: DescribeWorkerDeploymentVersionResponse) -> Version
         let record = serde_json::from_str(payload::to_json(value)?).ok()?;
         Some((queue.to_owned(), record))
     });
+    let rollout_record = entries.get(rollout_record::KEY).and_then(payload::to_json);
+    let rollout_record = rollout_record.and_then(|json| serde_json::from_str(json).ok());
     VersionDetails {
         queues,
+        rollout_record: rollout_record.unwrap_or_default(),
         gate_records: gate_records.collect(),
     }
 }

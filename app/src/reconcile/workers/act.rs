@@ -112,6 +112,9 @@ impl Executor<'_> {
                 // The run goes up to a minute later, so there is nothing to read back yet.
                 return Err(Failure::TooEarly);
             }
+            Action::Record(build_id, record) => {
+                temporal.record_rollout(at, build_id, record).await?
+            }
             Action::ClaimManager => *token = temporal.set_manager(at, at.identity, token).await?,
             Action::ClearManager => *token = temporal.set_manager(at, "", token).await?,
             Action::Route(route) => temporal.route(at, route, token).await?,
@@ -154,7 +157,7 @@ impl Executor<'_> {
             }
         };
         temporal
-            .record_gate(at, &gate.build_id, &gate.task_queue, &record)
+            .record_gate(at, &gate.build_id, &gate.key(), &record)
             .await
     }
 
@@ -163,7 +166,7 @@ impl Executor<'_> {
         let gate = self
             .deployments
             .blueprint
-            .and_then(|blueprint| blueprint.desired.gate)
+            .and_then(|blueprint| blueprint.desired.gate_of(id.step))
             .ok_or(Failure::Overtaken)?;
         let input = match gate.input {
             Some(input) => Some(self.read(input).await?),
@@ -171,7 +174,7 @@ impl Executor<'_> {
         };
         if record {
             self.temporal
-                .record_gate(self.at, build_id, task_queue, &GateRecord::Started)
+                .record_gate(self.at, build_id, &id.key(), &GateRecord::Started)
                 .await?;
         }
         let start = GateStart {
@@ -180,6 +183,7 @@ impl Executor<'_> {
             task_queue,
             build_id,
             input: input.as_deref(),
+            timeout: gate.timeout.unsigned_abs(),
         };
         Ok(self.temporal.start_gate(self.at, start).await?)
     }

@@ -10,7 +10,7 @@ use domain::resource::{Key, Meta};
 use domain::workers::autoscaler::Autoscaler;
 use domain::workers::deployment::Workload;
 use domain::workers::heartbeat::Heartbeats;
-use domain::workers::live::{LiveDeployment, VersionId};
+use domain::workers::live::{LiveDeployment, VersionDetails, VersionId};
 use domain::workers::naming::selector;
 use domain::workers::plan::{
     self, Build, Facts, Observed, Phase, Plan, Question, Review, ReviewMemory, RolloutMemory,
@@ -85,6 +85,22 @@ impl<'a> Observer<'a> {
         Ok((observer, live))
     }
 
+    /// Returns `None` in the moment between Temporal's listing a version and being able to describe it.
+    pub(super) async fn version(&self, build_id: &str) -> Result<Option<VersionDetails>, Problem> {
+        match self.temporal.describe_version(self.at, build_id).await {
+            Ok(version) => Ok(Some(version)),
+            Err(error) if error.fault == Fault::NotFound => Ok(None),
+            Err(error) => {
+                let message =
+                    format!("Cannot read build {build_id}, so nothing is changed: {error}");
+                Err(Problem::transient(
+                    Reason::TemporalStateFetchFailed,
+                    message,
+                ))
+            }
+        }
+    }
+
     fn version_id(&self, build_id: &str) -> VersionId {
         VersionId {
             deployment: self.at.name.into(),
@@ -154,9 +170,10 @@ impl<'a> Observer<'a> {
     pub(super) async fn plan(
         &self,
         seen: &Observed<'_>,
+        mut facts: Facts,
         memory: &RolloutMemory,
     ) -> (Plan, Facts, Option<Problem>) {
-        let (mut facts, mut asked, mut problem) = (Facts::default(), BTreeSet::new(), None);
+        let (mut asked, mut problem) = (BTreeSet::new(), None);
         loop {
             let plan = plan::plan(seen, &facts, memory);
             let mut new = plan.work.questions.clone();

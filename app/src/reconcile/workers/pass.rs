@@ -7,7 +7,9 @@ use domain::workers::adoption::{self, Teardown};
 use domain::workers::deployment::Blueprint;
 use domain::workers::desired::DesiredWorker;
 use domain::workers::inheritance::{self, MANAGER};
-use domain::workers::plan::{self, Goal, Observed, Phase, ReviewMemory, RolloutMemory};
+use domain::workers::plan::{
+    self, Course, Facts, Goal, Observed, Phase, ReviewMemory, RolloutMemory,
+};
 use domain::workers::spec::Gate;
 use domain::workers::{FINALIZER, controlled_by, remedy};
 use jiff::SignedDuration;
@@ -19,7 +21,9 @@ use super::absence::ConnectionAbsence;
 use super::act::Executor;
 use super::backups::Backups;
 use super::deployments::DeploymentWriter;
+use super::judge::Judge;
 use super::observe::{self, Observer};
+use super::records::Records;
 use super::repeats::Repeats;
 use super::survey::{Survey, SurveyMemory};
 use super::target::{self, Mismatches};
@@ -28,7 +32,7 @@ use super::{hindrance, ownership};
 use crate::reconcile::connections::OpenConnection;
 use crate::reconcile::runtime::{Cleanup, Halt, Report, StatusWriter};
 
-/// What a worker's passes remember. Losing it changes no action.
+/// What a worker's passes remember. Losing it only repeats reads, and begins an analysis again.
 #[derive(Default)]
 pub(super) struct Memory {
     pub uid: String,
@@ -38,6 +42,8 @@ pub(super) struct Memory {
     pub has_deadline: bool,
     pub rollout: RolloutMemory,
     pub review: ReviewMemory,
+    pub records: Records,
+    pub judge: Judge,
     pub backups: Backups,
     pub survey: SurveyMemory,
     pub mismatches: Mismatches,
@@ -169,6 +175,17 @@ async fn advance<K: StoredWorker>(
     let mut builds = observe::builds(worker);
     assignments.apply(&mut builds, blueprint);
 
+    let mut facts = Facts::default();
+    let stored = match goal {
+        Goal::Run(_, target) => {
+            memory
+                .records
+                .stored(&observer, live.as_ref(), target, &mut facts)
+                .await?
+        }
+        Goal::Remove { .. } => Default::default(),
+    };
+    let recalled = Course::recall(goal, &resource.status, stored);
     let gate = resource.usable_spec()?.rollout.gate.as_ref();
     let seen = Observed {
         now: context.clock.now(),
@@ -185,8 +202,23 @@ async fn advance<K: StoredWorker>(
         previous: &resource.status,
         live: live.as_ref(),
         builds: &builds,
+        course: &recalled,
     };
-    let (plan, mut facts, unanswered) = observer.plan(&seen, &memory.rollout).await;
+    let analysis = blueprint.and_then(|blueprint| blueprint.desired.analysis);
+    let subject = analysis.zip(plan::comparison(&seen));
+    let judgement = memory
+        .judge
+        .judgement(context, connection, at, worker.key(), subject);
+    let course = &plan::steer(&seen, &resource.meta.annotations, judgement);
+    let seen = Observed { course, ..seen };
+
+    let (plan, mut facts, unanswered) = observer.plan(&seen, facts, &memory.rollout).await;
+    if let Goal::Run(_, target) = goal
+        && memory.records.is_outdated(target, &course.stored, &facts)
+    {
+        return Err(KubernetesError::Conflict.into());
+    }
+    memory.records.forget_if_written(&plan.work);
     memory.rollout = plan.memory;
     if !plan.work.sequences.is_empty() {
         // The cache may not show a rollback or a deletion yet.

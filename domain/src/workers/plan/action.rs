@@ -5,6 +5,7 @@ use crate::event::Event;
 use crate::reason::Reason;
 use crate::workers::deployment::{Edit, Stage};
 use crate::workers::live::{GateRun, Route};
+use crate::workers::rollout_record::RolloutRecord;
 
 /// One change that a plan asks for. Each `String` in a variant is a build ID.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +22,8 @@ pub enum Action {
     /// Writes what became of the run to the version's metadata.
     RecordGate(GateId, GateRun),
     DeleteGate(GateId),
+    /// Writes the build's rollout record to the version's metadata.
+    Record(String, Box<RolloutRecord>),
     ClaimManager,
     Route(Route),
     ClearManager,
@@ -79,7 +82,7 @@ impl Action {
                 (Reason::Ramping, message)
             }
             Self::Route(Route::ClearRamp) => {
-                let message = "Ended a ramp that is no longer wanted.";
+                let message = "Ended the ramp.";
                 (Reason::RampCleared, message.into())
             }
             Self::Route(Route::Withdraw) => {
@@ -90,7 +93,7 @@ impl Action {
                 Reason::VersionDeleted,
                 format!("Deleted build {id} in Temporal."),
             ),
-            Self::ClaimManager | Self::ClearManager => return None,
+            Self::Record(..) | Self::ClaimManager | Self::ClearManager => return None,
             Self::DeleteGate(_) | Self::DeleteWorkerDeployment => return None,
         };
         Some(Event::normal(reason, message))
@@ -111,6 +114,7 @@ impl Action {
             Self::DeleteGate(GateId { build_id: id, .. }) => {
                 format!("delete the gate workflow of build {id}, whose input came from a Secret")
             }
+            Self::Record(id, _) => format!("record the state of build {id} in its metadata"),
             Self::ClaimManager | Self::Route(_) => "change the routing".into(),
             Self::ClearManager => "clear the manager identity".into(),
             Self::DeleteVersion { build_id, .. } => format!("delete build {build_id} in Temporal"),

@@ -2,25 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::workers::gate_id::GateId;
 use crate::workers::gate_record::GateRecord;
 use crate::workers::heartbeat::Heartbeats;
 use crate::workers::live::{Backlog, GateRun, Poller, QueueKind, TaskQueue, VersionDetails};
-use crate::workers::naming::gate_workflow_id;
 use crate::workers::pod_failure::PodFailure;
-
-/// A build's gate on one of its workflow task queues.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct GateId {
-    pub build_id: String,
-    pub task_queue: String,
-}
-
-impl GateId {
-    /// `deployment` is the Worker Deployment's name in Temporal.
-    pub fn workflow_id(&self, deployment: &str) -> String {
-        gate_workflow_id(deployment, &self.build_id, &self.task_queue)
-    }
-}
 
 /// The builds whose pinned workflows are to be counted together.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -96,19 +82,17 @@ impl Facts {
         Ok(&version.ok_or(Question::Version(build_id.into()))?.queues)
     }
 
+    /// Returns the first run of `rollout.gate` on each of the build's workflow task queues.
     pub(super) fn gates(&self, build_id: &str) -> Result<Vec<GateId>, Question> {
         let queues = self.queues(build_id)?.iter();
         let gates = queues.filter(|queue| queue.kind == QueueKind::Workflow);
-        let gates = gates.map(|queue| GateId {
-            build_id: build_id.into(),
-            task_queue: queue.name.clone(),
-        });
+        let gates = gates.map(|queue| GateId::first(build_id, &queue.name));
         Ok(gates.collect())
     }
 
     pub(super) fn gate_record(&self, gate: &GateId) -> Option<&GateRecord> {
         let version = self.versions.get(&gate.build_id)?;
-        version.gate_records.get(&gate.task_queue)
+        version.gate_records.get(&gate.key())
     }
 
     pub(super) fn gate_run(&self, gate: &GateId) -> Result<Option<&GateRun>, Question> {

@@ -1,46 +1,132 @@
-//! The workflow that a build must pass before it takes traffic.
+//! The workflows that a build must pass: `rollout.gate` before it takes traffic, and a step's gate
+//! before that step ends. A `step` below is a step's percentage, or `None` for `rollout.gate`.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::SignedDuration;
 
-use super::{Action, Facts, GateId, Goal, Observed, Question, RolloutMemory, Work, after};
+use super::{Action, Facts, GateId, Goal, Observed, Phase, Question, Work, after, ramp};
+use crate::workers::desired::DesiredGate;
 use crate::workers::gate_record::GateRecord;
-use crate::workers::naming::gate_workflow_id;
 use crate::workers::status::{RunStatus, TestWorkflow, VersionStatus};
 
 /// How soon a pass follows one that only wrote its intent to the status.
 const AFTER_INTENT: SignedDuration = SignedDuration::from_millis(500);
 
-/// The latest run on each task queue, while the target has a gate to pass. A finished run is
-/// believed from the status, so that it costs no call and outlives Temporal's retention.
-pub(super) fn runs(observed: &Observed, facts: &Facts) -> Vec<TestWorkflow> {
-    let target = match observed.goal {
-        Goal::Run(_, target) if is_awaited(observed, target) => target,
-        _ => return Vec::new(),
+/// The gates that have completed on every task queue that was known, by build and step.
+pub(super) type Passed = BTreeSet<(String, Option<u8>)>;
+
+/// How far one gate has got on one task queue.
+struct Progress {
+    latest: Option<TestWorkflow>,
+    /// The run that is open or due. There is none once the gate has its verdict.
+    awaited: Option<GateId>,
+}
+
+/// Returns the gate, if the rollout needs its verdict on the target now.
+fn awaited<'a>(observed: &Observed<'a>, step: Option<u8>) -> Option<(&'a str, DesiredGate<'a>)> {
+    let Goal::Run(desired, target) = observed.goal else {
+        return None;
     };
-    let previous = observed.previous_target(target);
-    let mut runs = previous.map_or(Vec::new(), |report| report.test_workflows.clone());
-    for gate in facts.gates(target).unwrap_or_default() {
-        let (run_id, status) = match (facts.gate_record(&gate), facts.gate_run(&gate)) {
-            (Some(GateRecord::Ended { run_id, status, .. }), _) => (run_id, *status),
-            (None | Some(GateRecord::Started), Ok(Some(run))) => (&run.run_id, run.status),
-            // Deleting an abandoned run terminates it, which is no verdict.
-            _ => continue,
+    let is_due = step.is_none() || step == ramp::open_step(observed).map(|open| open.percentage);
+    let is_rising = observed.status_of(target) != VersionStatus::Current && !observed.is_aborted();
+    (is_due && is_rising).then_some((target, desired.gate_of(step)?))
+}
+
+fn awaited_steps(observed: &Observed) -> Vec<Option<u8>> {
+    let open = ramp::open_step(observed).map(|open| open.percentage);
+    let mut steps = Vec::from_iter(BTreeSet::from([None, open]));
+    steps.retain(|step| awaited(observed, *step).is_some());
+    steps
+}
+
+/// Whether the rollout needs the verdict of this run.
+pub(super) fn is_awaited(observed: &Observed, gate: &GateId) -> bool {
+    awaited(observed, gate.step).is_some_and(|(target, _)| target == gate.build_id)
+        && gate.retries == observed.course.record.retries
+}
+
+fn id_of(observed: &Observed, target: &str, run: &TestWorkflow) -> GateId {
+    GateId::from_workflow_id(observed.name, target, &run.task_queue, &run.workflow_id)
+}
+
+/// A finished run is believed from the status, so that it costs no call and outlives Temporal's
+/// retention.
+fn progress(observed: &Observed, facts: &Facts, step: Option<u8>) -> Vec<Progress> {
+    let Some((target, desired)) = awaited(observed, step) else {
+        return Vec::new();
+    };
+    let mut known = BTreeMap::new();
+    for first in facts.gates(target).unwrap_or_default() {
+        let gate = GateId {
+            step,
+            retries: observed.course.record.retries,
+            ..first
         };
-        runs.retain(|run| run.task_queue != gate.task_queue || run.status != RunStatus::Running);
-        if runs.iter().all(|run| run.task_queue != gate.task_queue) {
-            runs.push(TestWorkflow {
-                workflow_id: gate_workflow_id(observed.name, target, &gate.task_queue),
-                run_id: run_id.clone(),
-                status,
-                task_queue: gate.task_queue,
-                error: None,
-            });
+        known.insert(gate.task_queue.clone(), (gate, None));
+    }
+    let previous = observed.previous_target(target);
+    for run in previous.iter().flat_map(|report| &report.test_workflows) {
+        let gate = id_of(observed, target, run);
+        if gate.step == step && is_awaited(observed, &gate) {
+            known.insert(run.task_queue.clone(), (gate, Some(run.clone())));
         }
     }
+    let follow = |(gate, run)| follow(observed, facts, gate, run, desired.attempts);
+    known.into_values().map(follow).collect()
+}
+
+/// Goes on from a run to the attempts after it, as far as the facts show them.
+fn follow(
+    observed: &Observed,
+    facts: &Facts,
+    mut gate: GateId,
+    mut latest: Option<TestWorkflow>,
+    attempts: u32,
+) -> Progress {
+    loop {
+        if let Some(ended) = latest.as_ref().filter(|r| r.status != RunStatus::Running) {
+            gate.failures = gate.failures.saturating_add(1);
+            if !ended.has_failed() || gate.failures >= attempts {
+                let awaited = None;
+                return Progress { latest, awaited };
+            }
+        }
+        let found = look_up(observed, facts, &gate);
+        let has_ended = (found.as_ref()).is_some_and(|run| run.status != RunStatus::Running);
+        latest = found.or(latest);
+        if !has_ended {
+            let awaited = Some(gate);
+            return Progress { latest, awaited };
+        }
+    }
+}
+
+fn look_up(observed: &Observed, facts: &Facts, gate: &GateId) -> Option<TestWorkflow> {
+    let (run_id, status) = match (facts.gate_record(gate), facts.gate_run(gate)) {
+        (Some(GateRecord::Ended { run_id, status, .. }), _) => (run_id, *status),
+        (None | Some(GateRecord::Started), Ok(Some(run))) => (&run.run_id, run.status),
+        // Deleting an abandoned run terminates it, which is no verdict.
+        _ => return None,
+    };
+    Some(TestWorkflow {
+        workflow_id: gate.workflow_id(observed.name),
+        run_id: run_id.clone(),
+        status,
+        task_queue: gate.task_queue.clone(),
+        error: None,
+    })
+}
+
+/// The latest run on each task queue, of each gate that the target has to pass now.
+pub(super) fn runs(observed: &Observed, facts: &Facts) -> Vec<TestWorkflow> {
+    let target = observed.goal.target(observed.previous).unwrap_or_default();
+    let steps = awaited_steps(observed).into_iter();
+    let all = steps.flat_map(|step| progress(observed, facts, step));
+    let mut runs = Vec::from_iter(all.filter_map(|progress| progress.latest));
     for run in runs.iter_mut().filter(|run| run.has_failed()) {
         run.error = error(observed, facts, target, run).ok();
     }
-    runs.sort_by(|a, b| a.task_queue.cmp(&b.task_queue));
     runs
 }
 
@@ -56,10 +142,7 @@ pub(super) fn error(
     }
     // Whatever the spec says now, the version's metadata tells if the run's input was a secret.
     facts.queues(target)?;
-    let gate = GateId {
-        build_id: target.into(),
-        task_queue: run.task_queue.clone(),
-    };
+    let gate = id_of(observed, target, run);
     if let Some(GateRecord::Ended { error, .. }) = facts.gate_record(&gate) {
         return Ok(error.clone());
     }
@@ -72,43 +155,50 @@ pub(super) fn error(
         .ok_or(Question::GateError { gate, is_secret })
 }
 
-/// Whether the rollout needs a verdict on this build.
-pub(super) fn is_awaited(observed: &Observed, build_id: &str) -> bool {
-    matches!(observed.goal, Goal::Run(desired, _) if desired.gate.is_some())
-        && observed.rolls_out(build_id)
-        && observed.status_of(build_id) != VersionStatus::Current
+/// Each routing change asks for the task queues, so a queue that joined late is still tested.
+pub(super) fn passed(observed: &Observed, facts: &Facts, before: &Passed) -> Passed {
+    let target = observed.goal.target(observed.previous).unwrap_or_default();
+    let is_completed = |progress: &Progress| {
+        (progress.latest.as_ref()).is_some_and(|run| run.status == RunStatus::Completed)
+    };
+    let has_passed = |gate: &(String, Option<u8>)| {
+        let all = progress(observed, facts, gate.1);
+        let knows_queues = facts.queues(target).is_ok() || before.contains(gate);
+        knows_queues && !all.is_empty() && all.iter().all(is_completed)
+    };
+    let steps = awaited_steps(observed).into_iter();
+    let gates = steps.map(|step| (target.to_owned(), step));
+    gates.filter(has_passed).collect()
 }
 
-/// Returns the target's gates that have not completed.
-fn pending(observed: &Observed, facts: &Facts, target: &str) -> Result<Vec<GateId>, Question> {
-    let mut gates = facts.gates(target)?;
-    for run in runs(observed, facts) {
-        gates
-            .retain(|gate| gate.task_queue != run.task_queue || run.status != RunStatus::Completed);
-    }
-    Ok(gates)
-}
-
-/// Returns the target if it has passed its gate. Each routing change asks for the task queues, so a
-/// queue that joined late is still tested.
-pub(super) fn passed_build(
+/// Fails with the phase of a target that has yet to pass this gate.
+pub(super) fn check(
     observed: &Observed,
     facts: &Facts,
-    memory: &RolloutMemory,
-) -> Option<String> {
-    let (target, runs) = (
-        observed.goal.target(observed.previous)?,
-        runs(observed, facts),
-    );
-    let covers_all_queues = match pending(observed, facts, target) {
-        Ok(pending) => pending.is_empty(),
-        Err(_) => memory.passed_gate.as_deref() == Some(target),
+    passed: &Passed,
+    step: Option<u8>,
+) -> Result<(), Phase> {
+    let Some((target, _)) = awaited(observed, step) else {
+        return Ok(());
     };
-    let all_completed = runs.iter().all(|run| run.status == RunStatus::Completed);
-    (covers_all_queues && all_completed && !runs.is_empty()).then(|| target.into())
+    if passed.contains(&(target.into(), step)) {
+        return Ok(());
+    }
+    let all = progress(observed, facts, step).into_iter();
+    let mut last_runs = all.filter_map(|one| one.latest.filter(|_| one.awaited.is_none()));
+    Err(match last_runs.find(TestWorkflow::has_failed) {
+        Some(run) => Phase::GateFailed(run),
+        None if facts.gates(target) == Ok(Vec::new()) => Phase::GateWithoutQueue,
+        None => Phase::Gating(step),
+    })
 }
 
-pub(super) fn part(observed: &Observed, facts: &Facts, target: &str) -> Work {
+fn pending(observed: &Observed, facts: &Facts, step: Option<u8>) -> impl Iterator<Item = GateId> {
+    let all = progress(observed, facts, step).into_iter();
+    all.filter_map(|progress| progress.awaited)
+}
+
+pub(super) fn part(observed: &Observed, facts: &Facts, target: &str, step: Option<u8>) -> Work {
     let previous = observed.previous_target(target);
     let is_announced = previous.is_some_and(|report| report.gate_run_to_delete);
     let start = |gate: GateId| match (facts.gate_run(&gate), is_secret(observed, facts, &gate)) {
@@ -119,17 +209,22 @@ pub(super) fn part(observed: &Observed, facts: &Facts, target: &str) -> Work {
         (Ok(None), true) if !is_announced => Work::wake(after(observed.now, AFTER_INTENT)),
         (Ok(None), record) => Work::act(Action::StartGate { gate, record }),
     };
-    match pending(observed, facts, target) {
-        Ok(gates) => gates.into_iter().map(start).collect(),
+    match facts.queues(target) {
+        Ok(_) => pending(observed, facts, step).map(start).collect(),
         Err(question) => Work::ask([question]),
     }
 }
 
 pub(super) fn is_secret(observed: &Observed, facts: &Facts, gate: &GateId) -> bool {
-    observed.has_secret_gate || facts.gate_record(gate).is_some()
+    let reads_a_secret = match gate.step {
+        None => observed.has_secret_gate,
+        step => awaited(observed, step).is_some_and(|(_, gate)| gate.reads_a_secret()),
+    };
+    reads_a_secret || facts.gate_record(gate).is_some()
 }
 
-pub(super) fn awaits_secret_run(observed: &Observed, facts: &Facts, target: &str) -> bool {
-    let gates = pending(observed, facts, target).unwrap_or_default();
-    gates.iter().any(|gate| is_secret(observed, facts, gate))
+pub(super) fn awaits_secret_run(observed: &Observed, facts: &Facts, step: Option<u8>) -> bool {
+    let target = observed.goal.target(observed.previous).unwrap_or_default();
+    facts.queues(target).is_ok()
+        && pending(observed, facts, step).any(|gate| is_secret(observed, facts, &gate))
 }

@@ -2,6 +2,7 @@
 
 use super::Observed;
 use crate::digest;
+use crate::workers::spec::Strategy;
 use crate::workers::status::encode_token;
 
 const PROGRAM: &str = "temporal-resource-operator";
@@ -78,6 +79,18 @@ pub(super) fn holder(observed: &Observed, target: &str) -> Option<String> {
     } else {
         previous.routing_held_by.clone()
     }
+}
+
+/// Under `Manual` a change by hand is the rule, so only another manager keeps us from routing.
+pub(super) fn holder_under(
+    observed: &Observed,
+    strategy: Strategy,
+    target: &str,
+) -> Option<String> {
+    if strategy != Strategy::Manual {
+        return holder(observed, target);
+    }
+    (Manager::of(observed) == Manager::Other).then(|| observed.temporal().manager.clone())
 }
 
 /// Whether the manager is this operator in a cluster that ours has replaced, from before its

@@ -1,12 +1,13 @@
 //! How the status words a phase. Nothing reads these sentences back.
 
-use super::{Action, Build, Facts, Observed, Phase, gate, registration};
+use super::{Action, Build, Facts, Observed, Phase, gate, ramp, registration};
 use crate::condition::to_second;
 use crate::names::shell_word;
 use crate::workers::SKIP_DRAIN;
 use crate::workers::live::{Poller, Route, TaskQueue};
 use crate::workers::pod_failure::PodFailure;
 use crate::workers::status::WaitingFor;
+use crate::workers::verb::HOLD;
 
 /// Temporal's default limit on the versions of one Worker Deployment.
 const VERSION_LIMIT: usize = 100;
@@ -21,9 +22,14 @@ impl Phase {
             Self::Unregistered | Self::Registering(_) | Self::AwaitingPollers | Self::Unpolled => {
                 WaitingFor::Pollers
             }
-            Self::Gating | Self::GateWithoutQueue => WaitingFor::Gate,
-            Self::GateFailed(_) => WaitingFor::NewBuild,
-            Self::AwaitingPromotion => WaitingFor::Promotion,
+            Self::Gating(_) | Self::GateWithoutQueue => WaitingFor::Gate,
+            Self::GateFailed(_) | Self::Aborted => WaitingFor::NewBuild,
+            Self::AwaitingPromotion | Self::UntilPromoted(_) | Self::AnalysisFailed => {
+                WaitingFor::Promotion
+            }
+            Self::Analyzing(_) | Self::Probation(_) => WaitingFor::Analysis,
+            Self::Held => WaitingFor::Resume,
+            Self::RollingBack(_) => WaitingFor::Pollers,
             Self::Pausing { .. } => WaitingFor::Pause,
             Self::Routing(_) | Self::Withdrawing(_) | Self::Disclaiming => WaitingFor::Routing,
             Self::RoutingHeld(_) | Self::WithdrawalHeld => WaitingFor::Handback,
@@ -81,16 +87,25 @@ impl Phase {
             Self::Registering(_) => format!(
                 "Build {build} has begun to poll. Waiting for all of its task queues to register."
             ),
-            Self::Gating => format!("Waiting for the gate workflow to complete on build {build}."),
+            Self::Gating(_) => {
+                format!("Waiting for the gate workflow to complete on build {build}.")
+            }
             Self::GateWithoutQueue => format!(
                 "Build {build} polls no workflow task queue, so the gate cannot run. Register the gate \
                  workflow in the worker, or remove rollout.gate."
             ),
             Self::GateFailed(run) => {
+                let more = if ramp::share(observed).is_some() {
+                    "more "
+                } else {
+                    ""
+                };
                 let mut message = format!(
-                    "The gate workflow {} ended as {:?}, so build {build} takes no traffic. Roll out \
-                     another build, or go back to the last one.",
-                    run.workflow_id, run.status
+                    "The gate workflow {} ended as {:?}, so build {build} takes no {more}traffic. Roll \
+                     out another build, go back to the last one, or run the gate again with `{}`.",
+                    run.workflow_id,
+                    run.status,
+                    verb(observed, "retry")
                 );
                 let error = gate::error(observed, facts, build, run).unwrap_or_default();
                 if !error.is_empty() {
@@ -124,6 +139,44 @@ impl Phase {
                 }
                 message
             }
+            Self::UntilPromoted(percentage) => format!(
+                "Build {build} takes {percentage}% of new workflows until it is promoted: {}",
+                verb(observed, "promote")
+            ),
+            Self::Analyzing(percentage) => {
+                let report = observed.course.judgement.report.as_ref();
+                format!(
+                    "Build {build} takes {percentage}% of new workflows until its analysis passes. {} \
+                     To go on without it: {}",
+                    report.map_or("There has been no look yet.", |report| &report.message),
+                    verb(observed, "promote")
+                )
+            }
+            Self::AnalysisFailed => format!(
+                "The ramp of build {build} is paused. {} Promote it, retry it or stop it: {}",
+                observed.course.record.pause.as_deref().unwrap_or_default(),
+                verb(observed, "abort")
+            ),
+            Self::Held => format!(
+                "The annotation {HOLD} holds build {build} where it is. To go on: {}",
+                verb(observed, "resume")
+            ),
+            Self::RollingBack(previous) => {
+                format!("It stays current until build {previous} has pods that poll.")
+            }
+            Self::Aborted if live.current.as_deref() == Some(build) => String::from(
+                "It stays current, as the build before it has no Deployment. Apply the template of a \
+                 build that works.",
+            ),
+            Self::Aborted => format!(
+                "It takes no new work. Roll out another build, go back to the last one, or try it \
+                 again: {}",
+                verb(observed, "retry")
+            ),
+            Self::Probation(until) => format!(
+                "Build {build} is current, and is judged until {}.",
+                to_second(*until)
+            ),
             Self::Routing(_) | Self::Withdrawing(_) | Self::Disclaiming => {
                 "Changing the routing in Temporal.".into()
             }
@@ -153,6 +206,12 @@ fn command(observed: &Observed, verb: &str) -> String {
         shell_word(observed.temporal_namespace),
         shell_word(observed.name)
     )
+}
+
+/// Kubernetes' names need no quotes.
+fn verb(observed: &Observed, verb: &str) -> String {
+    let (namespace, name) = observed.name.split_once('/').unwrap_or_default();
+    format!("temporal-resource-operator rollout {verb} {name} -n {namespace}")
 }
 
 /// Says why a build's pods are not ready.

@@ -1,14 +1,16 @@
 //! Plans one pass over a worker: what was observed goes in, and actions come out.
 //!
-//! One function computes the [`Phase`]. Sizing, sunset and routing then each return their part of
+//! The [`Course`] is settled first. One function then computes the [`Phase`]. Sizing, sunset and routing each return their part of
 //! the [`Work`]. Where a decision needs more than was observed, the work holds a [`Question`]; the
 //! caller adds the answer to the [`Facts`] and plans again. Once the actions are done, a [`Review`]
 //! asks in the same way for what only the status needs.
 
 mod action;
+mod course;
 mod facts;
 mod gate;
 mod health;
+mod judging;
 mod manager;
 mod message;
 mod observed;
@@ -16,6 +18,8 @@ mod phase;
 mod pinned;
 mod pods;
 mod pollers;
+mod ramp;
+mod record;
 mod registration;
 mod replicas;
 mod report;
@@ -27,12 +31,15 @@ mod silence;
 mod sunset;
 #[cfg(test)]
 mod tests;
+mod verbs;
 mod work;
 
 use jiff::{SignedDuration, Timestamp};
 
 pub use self::action::Action;
-pub use self::facts::{Facts, GateId, Question, Tally};
+pub use self::course::{Course, steer};
+pub use self::facts::{Facts, Question, Tally};
+pub use self::judging::comparison;
 pub use self::manager::{identity, is_same_identity};
 pub use self::message::explain_refusal;
 pub(crate) use self::observed::Spared;
@@ -41,6 +48,7 @@ pub use self::phase::Phase;
 pub use self::report::{readiness, status, warnings};
 pub use self::review::{Review, ReviewMemory, review};
 pub use self::work::Work;
+pub use super::gate_id::GateId;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
@@ -53,24 +61,24 @@ pub struct Plan {
 /// What one pass tells the next. A restart loses it, so it only ever saves a question.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RolloutMemory {
-    /// The build whose gate has completed on every task queue that it was known to poll.
-    passed_gate: Option<String>,
+    passed_gates: gate::Passed,
 }
 
 pub fn plan(observed: &Observed, facts: &Facts, memory: &RolloutMemory) -> Plan {
-    let passed_gate = gate::passed_build(observed, facts, memory);
-    let phase = phase::of(observed, facts, passed_gate.is_some());
+    let passed_gates = gate::passed(observed, facts, &memory.passed_gates);
+    let phase = phase::of(observed, facts, &passed_gates);
     let sunset = match phase {
         // A deletion removes no build until it has given the routing up.
         Phase::Withdrawing(_) | Phase::Disclaiming => Work::default(),
         _ => sunset::part(observed, facts),
     };
     let work = secret_gate::part(observed, facts)
+        + record::part(observed, facts)
         + replicas::part(observed)
         + pods::part(observed)
         + sunset
         + routing::part(observed, facts, &phase);
-    let memory = RolloutMemory { passed_gate };
+    let memory = RolloutMemory { passed_gates };
     Plan {
         phase,
         work,

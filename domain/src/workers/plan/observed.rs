@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::{Course, judging};
 use crate::condition::Verdict;
 use crate::reason::Reason;
 use crate::workers::autoscaler::Autoscaler;
@@ -35,6 +36,7 @@ pub struct Observed<'a> {
     /// This is `None` only where Temporal confirmed that there is no such Worker Deployment.
     pub live: Option<&'a LiveDeployment>,
     pub builds: &'a [Build],
+    pub course: &'a Course,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -100,10 +102,16 @@ impl Observed<'_> {
         matches!(self.goal, Goal::Run(_, target) if target == build_id)
     }
 
-    /// Whether the build is kept at full size: it takes new work, or is about to.
+    /// Whether the build is kept at full size: it takes new work, or may be about to.
     pub(super) fn serves(&self, build_id: &str) -> bool {
+        let is_rising = self.rolls_out(build_id) && !self.is_aborted();
+        let takes_new_work = self.status_of(build_id).takes_new_work();
         matches!(self.goal, Goal::Run(..))
-            && (self.rolls_out(build_id) || self.status_of(build_id).takes_new_work())
+            && (is_rising || takes_new_work || judging::stands_by(self, build_id))
+    }
+
+    pub(super) fn is_aborted(&self) -> bool {
+        self.course.record.abort.is_some()
     }
 
     pub(super) fn poller(&self, build_id: &str) -> Poller {

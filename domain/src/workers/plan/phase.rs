@@ -8,10 +8,13 @@ use jiff::Timestamp;
 use super::manager::{self, Manager};
 use super::rollback::is_rollback;
 use super::sunset::{self, SunsetState};
-use super::{Facts, Goal, Observed, after, gate, pods, registration, replicas, secret_gate};
-use crate::workers::desired::{DesiredWorker, RampStep};
+use super::{
+    Facts, Goal, Observed, course, gate, judging, pods, ramp, registration, replicas, secret_gate,
+};
+use crate::workers::desired::DesiredWorker;
 use crate::workers::live::{Poller, Route};
 use crate::workers::pod_failure::PodFailure;
+use crate::workers::rollout_record::RolloutRecord;
 use crate::workers::spec::Strategy;
 use crate::workers::status::{TestWorkflow, VersionStatus};
 
@@ -33,7 +36,8 @@ pub enum Phase {
     Unregistered,
     /// More task queues may join the version until this time.
     Registering(Timestamp),
-    Gating,
+    /// The gate of the step with this percentage runs, or else `rollout.gate`.
+    Gating(Option<u8>),
     GateWithoutQueue,
     GateFailed(TestWorkflow),
     AwaitingPromotion,
@@ -41,11 +45,24 @@ pub enum Phase {
         percentage: u8,
         until: Timestamp,
     },
+    /// The step with this percentage has no pause, and lasts until a person ends it.
+    UntilPromoted(u8),
+    /// The pause of the step with this percentage has run, and its verdict is awaited.
+    Analyzing(u8),
+    /// Under `onFailure: Pause`, a person must decide.
+    AnalysisFailed,
+    /// The `hold` annotation names the target.
+    Held,
+    /// The aborted target is current, until the named build has pods that poll.
+    RollingBack(String),
+    Aborted,
     /// Temporal routes to a registered version even when its workers have all gone, so we wait.
     AwaitingPollers,
     Routing(Route),
     /// The target is current and has its pods, but they do not poll. Only a review finds this.
     Unpolled,
+    /// The target is current, and is judged until this time.
+    Probation(Timestamp),
     Complete,
     Withdrawing(Route),
     /// The worker controller's claim is cleared, since only the manager can delete versions.
@@ -59,7 +76,7 @@ pub enum Phase {
     Removed,
 }
 
-pub(super) fn of(observed: &Observed, facts: &Facts, passed_gate: bool) -> Phase {
+pub(super) fn of(observed: &Observed, facts: &Facts, passed: &gate::Passed) -> Phase {
     let (desired, target) = match observed.goal {
         Goal::Run(desired, target) => (desired, target),
         Goal::Remove { skip_drain } => return of_deletion(observed, facts, skip_drain),
@@ -67,21 +84,48 @@ pub(super) fn of(observed: &Observed, facts: &Facts, passed_gate: bool) -> Phase
     let live = observed.temporal();
     let is_current = live.status_of(target) == VersionStatus::Current;
     let has_stray_ramp = live.ramp.is_some() && live.ramp_to(target).is_none();
-    if desired.strategy != Strategy::Manual && (has_stray_ramp || !is_current) {
-        if let Some(holder) = manager::holder(observed, target) {
-            return Phase::RoutingHeld(holder);
-        }
-        // The build that was ramping has been replaced, perhaps because it is bad.
-        if has_stray_ramp {
-            return Phase::Routing(Route::ClearRamp);
-        }
+    let is_manual = desired.strategy == Strategy::Manual;
+    let clears_stray_ramp = has_stray_ramp && !is_manual;
+    let wants_routing = if observed.is_aborted() {
+        live.status_of(target).takes_new_work()
+    } else {
+        !is_current && (!is_manual || observed.course.record.promoted.is_some())
+    };
+    if (wants_routing || clears_stray_ramp)
+        && let Some(holder) = manager::holder_under(observed, desired.strategy, target)
+    {
+        return Phase::RoutingHeld(holder);
+    }
+    // A stray ramp is that of a build that has been replaced, perhaps because it is bad.
+    if clears_stray_ramp || course::must_withdraw(observed, desired, target) {
+        return Phase::Routing(Route::ClearRamp);
+    }
+    if observed.is_aborted() {
+        return of_abort(observed, facts, target);
     }
     match of_target_pods(observed, facts) {
         Some(phase) => phase,
-        None if is_current => Phase::Complete,
-        None => next_route(observed, facts, desired, target, passed_gate)
+        None if is_current => {
+            judging::probation_until(observed).map_or(Phase::Complete, Phase::Probation)
+        }
+        None => next_route(observed, facts, desired, target, passed)
             .map_or_else(identity, Phase::Routing),
     }
+}
+
+fn of_abort(observed: &Observed, facts: &Facts, target: &str) -> Phase {
+    if observed.status_of(target) == VersionStatus::Ramping {
+        return Phase::Routing(Route::ClearRamp);
+    }
+    let Some(previous) = judging::predecessor(observed) else {
+        return Phase::Aborted;
+    };
+    let id = previous.id();
+    let has_pods = previous.workload.replicas > 0 && previous.workload.healthy_since.is_some();
+    if has_pods && is_polling(observed, facts, id) {
+        return Phase::Routing(Route::Promote(id.into()));
+    }
+    Phase::RollingBack(id.into())
 }
 
 /// Returns `None` once the target's pods are ready.
@@ -114,7 +158,7 @@ fn next_route(
     facts: &Facts,
     desired: &DesiredWorker,
     target: &str,
-    passed_gate: bool,
+    passed: &gate::Passed,
 ) -> Result<Route, Phase> {
     let live = observed.temporal();
     // Between two crashes a pod can be ready, and then the crash is why it does not poll.
@@ -130,27 +174,39 @@ fn next_route(
         return Err(Phase::Registering(until));
     }
     let is_rollback = is_rollback(live, target, observed.now);
-    if desired.gate.is_some() && !is_rollback && !passed_gate {
-        return Err(of_gate(observed, facts, target));
+    if !is_rollback {
+        gate::check(observed, facts, passed, None)?;
     }
     let percentage = match desired.strategy {
+        _ if observed.course.record.promoted == Some(RolloutRecord::ALL_STEPS) => None,
         Strategy::Manual => return Err(Phase::AwaitingPromotion),
-        Strategy::Progressive if !is_rollback => next_percentage(observed, &desired.steps, target)?,
-        Strategy::Progressive | Strategy::AllAtOnce => None,
+        Strategy::Progressive if !is_rollback => {
+            ramp::next_percentage(observed, facts, desired, passed)?
+        }
+        Strategy::Progressive | Strategy::AllAtOnce => {
+            ramp::check_not_held(observed)?;
+            None
+        }
     };
-    let polls_any = |poller| {
-        let queues = facts.split_queues(target, &poller);
-        queues.is_ok_and(|(polled, _)| !polled.is_empty())
-    };
-    if !polls_any(observed.poller(target)) && !has_heartbeat(observed, facts, target) {
+    if !is_polling(observed, facts, target) {
         return Err(unless_crashing(Phase::AwaitingPollers));
     }
     // A ramp leaves the rest of the work to the current version, or to unversioned workers.
-    let can_share = live.current.is_some() || polls_any(Poller::Unversioned);
+    let can_share = live.current.is_some() || polls_any(facts, target, &Poller::Unversioned);
     Ok(match percentage {
         Some(percentage) if can_share => Route::Ramp(target.into(), percentage),
         _ => Route::Promote(target.into()),
     })
+}
+
+fn polls_any(facts: &Facts, build_id: &str, poller: &Poller) -> bool {
+    let queues = facts.split_queues(build_id, poller);
+    queues.is_ok_and(|(polled, _)| !polled.is_empty())
+}
+
+fn is_polling(observed: &Observed, facts: &Facts, build_id: &str) -> bool {
+    polls_any(facts, build_id, &observed.poller(build_id))
+        || has_heartbeat(observed, facts, build_id)
 }
 
 /// A heartbeat shows an idle worker that Temporal no longer lists as a poller. One from before the
@@ -164,42 +220,6 @@ fn has_heartbeat(observed: &Observed, facts: &Facts, target: &str) -> bool {
         (Some(heartbeats), Some(since)) => knows_pollers && heartbeats.show_work(target, since),
         _ => false,
     }
-}
-
-/// Returns the phase of a target that has not passed its gate.
-fn of_gate(observed: &Observed, facts: &Facts, target: &str) -> Phase {
-    match gate::runs(observed, facts)
-        .into_iter()
-        .find(TestWorkflow::has_failed)
-    {
-        Some(run) => Phase::GateFailed(run),
-        None if facts.gates(target) == Ok(Vec::new()) => Phase::GateWithoutQueue,
-        None => Phase::Gating,
-    }
-}
-
-/// Returns the percentage to ramp to now, or `None` when the last pause is over.
-fn next_percentage(
-    observed: &Observed,
-    steps: &[RampStep],
-    target: &str,
-) -> Result<Option<u8>, Phase> {
-    let mut percentages = steps.iter().map(|step| step.percentage);
-    let Some(ramp) = observed.temporal().ramp_to(target) else {
-        return Ok(percentages.next());
-    };
-    let is_reached = |step: &&RampStep| f32::from(step.percentage) <= ramp.percentage;
-    let Some(&RampStep { percentage, pause }) = steps.iter().rfind(is_reached) else {
-        return Ok(percentages.next());
-    };
-    if f32::from(percentage) < ramp.percentage {
-        return Ok(Some(percentage));
-    }
-    let until = after(ramp.changed_at.or(ramp.since).unwrap_or_default(), pause);
-    if observed.now < until {
-        return Err(Phase::Pausing { percentage, until });
-    }
-    Ok(percentages.find(|next| *next > percentage))
 }
 
 /// A deletion withdraws the routing, removes each build once it has drained, and then the record.

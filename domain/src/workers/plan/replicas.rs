@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Action, Build, Goal, Observed, Work, after};
+use super::{Action, Build, Goal, Observed, Work, after, judging};
 use crate::condition::to_second;
 use crate::digest::fingerprint;
 use crate::workers::deployment::{Edit, Stage};
@@ -79,7 +79,8 @@ pub(super) fn serving_edit(observed: &Observed, desired: &DesiredWorker, build: 
 fn serving_size(observed: &Observed, desired: &DesiredWorker, build: &Build) -> Option<i32> {
     let (id, replicas) = (build.id(), build.workload.replicas);
     let status = observed.status_of(id);
-    let is_rising = observed.rolls_out(id) && status != VersionStatus::Current;
+    let is_rising = (observed.rolls_out(id) || judging::stands_by(observed, id))
+        && status != VersionStatus::Current;
     let entry_size = entry_size(observed, desired, id);
     let follows_autoscaled = predecessors(observed, id).any(|other| other.autoscaler.is_some());
     let previous = observed.previous.version(id);

@@ -7,17 +7,21 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
 use super::sunset::{self, SunsetState};
 use super::{
-    Facts, Goal, Observed, Phase, Review, gate, message, phase, pinned, pods, replicas, secret_gate,
+    Facts, Goal, Observed, Phase, Review, gate, message, phase, pinned, pods, ramp, record,
+    replicas, secret_gate,
 };
 use crate::condition::{ConditionUpdate, READY, to_second};
 use crate::event::Event;
 use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::resource::{Meta, Status};
+use crate::workers::analysis::{AnalysisReport, Verdict};
+use crate::workers::live::Route;
 use crate::workers::status::{
     CONNECTION_HEALTHY, CURRENT_VERSION_HEALTHY, DeploymentRef, ROLLOUT_COMPLETE, TaskQueueName,
     VersionReport, VersionStatus, WaitingFor, WorkerDeploymentStatus, encode_token,
 };
+use crate::workers::verb::Outcome;
 
 /// The status after a pass. A `problem` is one that kept a question or an action from succeeding.
 pub fn status(
@@ -52,6 +56,7 @@ pub fn status(
             Phase::RoutingHeld(holder) => Some(holder.clone()),
             _ => None,
         },
+        verbs: observed.course.verbs.clone(),
         version_conflict_token: observed.live.map(|live| encode_token(&live.conflict_token)),
         last_modifier_identity: text(&live.last_modifier),
         manager_identity: text(&live.manager),
@@ -82,7 +87,9 @@ pub fn readiness(
     review: &Review,
     problem: Option<&Problem>,
 ) -> ConditionUpdate {
-    use WaitingFor::{Gate, Handback, NewBuild, Pollers, Promotion, Routing};
+    use WaitingFor::{
+        Analysis, Gate, Handback, ImagePull, NewBuild, Pods, Pollers, Promotion, Resume, Routing,
+    };
     if let Some(problem) = problem {
         return problem.readiness();
     }
@@ -91,11 +98,27 @@ pub fn readiness(
     let Goal::Run(_, target) = observed.goal else {
         return ConditionUpdate::failure(Reason::Deleting, message);
     };
+    if let Some(abort) = &observed.course.record.abort {
+        let message = format!("Build {target} is aborted. {} {message}", abort.message);
+        return ConditionUpdate::failure(Reason::RolloutAborted, message);
+    }
     let build = observed.build(target);
+    let is_withdrawing =
+        *phase == Phase::Routing(Route::ClearRamp) && ramp::live(observed).is_some();
+    let is_withdrawn = ramp::withdrawn(observed).is_some()
+        && matches!(phase.waiting_for(), Some(Pods | ImagePull | Pollers));
     let reason = match (observed.status_of(target), phase.waiting_for()) {
+        _ if *phase == Phase::AnalysisFailed => Reason::AnalysisFailed,
         _ if *phase == Phase::DeadlineMissed => Reason::ProgressDeadlineExceeded,
+        _ if is_withdrawing || is_withdrawn => {
+            let message = format!(
+                "Build {target} lost all of its pods, so its ramp is withdrawn until they are back. \
+                 {message}"
+            );
+            return ConditionUpdate::failure(Reason::RampWithdrawn, message);
+        }
         (_, Some(NewBuild)) => Reason::GateWorkflowFailed,
-        (VersionStatus::Current, None) => {
+        (VersionStatus::Current, None | Some(Analysis)) => {
             let stranded = pinned::stranded(observed, facts);
             let message = match stranded.as_slice() {
                 [] => message,
@@ -114,7 +137,7 @@ pub fn readiness(
         (VersionStatus::Current, Some(_)) => Reason::WaitingForPods,
         (VersionStatus::Ramping, _) => Reason::Ramping,
         (VersionStatus::Inactive, _) => Reason::WaitingForPromotion,
-        (_, Some(Gate | Handback | Promotion | Routing)) => Reason::WaitingForPromotion,
+        (_, Some(Gate | Handback | Promotion | Resume | Routing)) => Reason::WaitingForPromotion,
         _ => Reason::WaitingForPollers,
     };
     ConditionUpdate::failure(reason, message)
@@ -153,7 +176,8 @@ fn version(
         observed.build(build_id),
         observed.temporal().ramp_to(build_id),
     );
-    let is_gating = *phase == Phase::Gating && observed.rolls_out(build_id);
+    let awaits_secret_run = observed.rolls_out(build_id)
+        && matches!(phase, Phase::Gating(step) if gate::awaits_secret_run(observed, facts, *step));
     let is_ours = build.is_some() || observed.is_leftover(build_id);
     let removed_at = build.and_then(|build| replicas::autoscaler_removed_at(observed, build));
     let message = match sunset::state(observed, facts, build_id) {
@@ -182,7 +206,8 @@ fn version(
         autoscaler: build.and_then(|build| Some(build.autoscaler.as_ref()?.name.clone())),
         autoscaler_removed_at: time(removed_at),
         gate_run_to_delete: (is_ours && secret_gate::remains(observed, facts, build_id))
-            || (is_gating && gate::awaits_secret_run(observed, facts, build_id)),
+            || awaits_secret_run,
+        rollout: record::copy(observed, facts, build_id),
         ramp_percentage: ramp.map(|ramp| ramp.percentage),
         ramping_since: time(ramp.and_then(|ramp| ramp.since)),
         ramp_last_modified_at: time(ramp.and_then(|ramp| ramp.changed_at)),
@@ -193,8 +218,13 @@ fn version(
 }
 
 fn as_target(mut report: VersionReport, observed: &Observed, facts: &Facts) -> VersionReport {
+    report.analysis = analysis(observed, &report.build_id);
     if report.status == VersionStatus::Current {
         return report;
+    }
+    if observed.is_aborted() {
+        report.draining_since = draining_since(observed, &report).map(|at| Time(to_second(at)));
+        report.pinned_workflows = pinned::shown_count(observed, facts, &report.build_id);
     }
     report.test_workflows = gate::runs(observed, facts);
     if let Ok(queues) = facts.queues(&report.build_id) {
@@ -204,6 +234,20 @@ fn as_target(mut report: VersionReport, observed: &Observed, facts: &Facts) -> V
         report.task_queues = previous.task_queues.clone();
     }
     report
+}
+
+/// The last report stays once judging has ended, unless a person has set it aside.
+fn analysis(observed: &Observed, target: &str) -> Option<AnalysisReport> {
+    let course = observed.course;
+    let previous = observed.previous_target(target).filter(|previous| {
+        let judged_since = previous
+            .rollout
+            .as_ref()
+            .and_then(|it| it.judged_since.as_ref());
+        judged_since == course.record.judged_since.as_ref()
+    });
+    let last = previous.and_then(|previous| previous.analysis.clone());
+    course.judgement.report.clone().or(last)
 }
 
 fn as_deprecated(mut report: VersionReport, observed: &Observed, facts: &Facts) -> VersionReport {
@@ -249,6 +293,17 @@ pub fn warnings(before: &WorkerDeploymentStatus, after: &WorkerDeploymentStatus)
     {
         warnings.push(Event::warning(Reason::CurrentVersionDown, health.message));
     }
+    warnings.extend(failed_analysis(before, after));
+    for verb in after.verbs.iter().filter(|it| !before.verbs.contains(it)) {
+        let subject = format!("{}={:?}", verb.verb.annotation(), verb.value);
+        warnings.push(match verb.outcome {
+            Outcome::Done => Event::normal(Reason::VerbAccepted, format!("Accepted {subject}.")),
+            Outcome::Refused | Outcome::Ignored => {
+                let message = format!("{subject} did nothing. {}", verb.message);
+                Event::warning(Reason::VerbRefused, message)
+            }
+        });
+    }
     let mut stranded = after.stranded_versions.clone();
     stranded.retain(|build_id| !before.stranded_versions.contains(build_id));
     if !stranded.is_empty() {
@@ -256,4 +311,24 @@ pub fn warnings(before: &WorkerDeploymentStatus, after: &WorkerDeploymentStatus)
         warnings.push(Event::warning(Reason::WorkStranded, message));
     }
     warnings
+}
+
+/// A failure that stops the rollout is reported through `Ready`.
+fn failed_analysis(
+    before: &WorkerDeploymentStatus,
+    after: &WorkerDeploymentStatus,
+) -> Option<Event> {
+    let failure = |status: &WorkerDeploymentStatus| {
+        let target = status.target_version.as_ref()?;
+        let report = target.analysis.as_ref()?;
+        (report.verdict == Verdict::Failed)
+            .then(|| (target.build_id.clone(), report.message.clone()))
+    };
+    let (build_id, why) = failure(after)?;
+    let is_known = failure(before).is_some_and(|(earlier, _)| earlier == build_id);
+    let has_stopped = [Reason::RolloutAborted, Reason::AnalysisFailed]
+        .map(|reason| after.conditions.has_ready_reason(reason));
+    let message = format!("Build {build_id} failed its analysis, and the rollout goes on. {why}");
+    (!is_known && !has_stopped.contains(&true))
+        .then(|| Event::warning(Reason::AnalysisFailed, message))
 }

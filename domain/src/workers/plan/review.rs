@@ -60,7 +60,7 @@ pub fn review(observed: &Observed, facts: &Facts, phase: &Phase, memory: &Review
         },
     };
     match phase {
-        Phase::Complete if reason == Some(Reason::WaitingForPollers) => {
+        Phase::Complete | Phase::Probation(_) if reason == Some(Reason::WaitingForPollers) => {
             review.phase = Phase::Unpolled;
         }
         Phase::Routing(Route::Promote(build_id)) => {

@@ -1,7 +1,7 @@
 //! The part of a plan that moves the routing on from its phase.
 
 use super::manager::Manager;
-use super::{Action, Facts, Goal, Observed, Phase, Question, Work, gate, registration};
+use super::{Action, Facts, Goal, Observed, Phase, Question, Work, gate, record, registration};
 use crate::workers::live::Poller;
 use crate::workers::spec::Strategy;
 
@@ -23,8 +23,10 @@ pub(super) fn part(observed: &Observed, facts: &Facts, phase: &Phase) -> Work {
         Phase::AwaitingPods(None) | Phase::DeadlineMissed => ask_pods,
         Phase::Unregistered => ask_pods + registration::look_again(observed, target),
         Phase::Registering(until) => registration::part(observed, facts, target, *until),
-        Phase::Gating => gate::part(observed, facts, target),
-        Phase::GateFailed(_) | Phase::AwaitingPromotion => ask_queues,
+        Phase::Gating(step) => gate::part(observed, facts, target, *step),
+        Phase::GateFailed(_) | Phase::AwaitingPromotion | Phase::UntilPromoted(_) => ask_queues,
+        Phase::Probation(until) => Work::wake(*until),
+        Phase::RollingBack(previous) => await_pollers(observed, facts, previous),
         // The status names the task queues that unversioned workers do not share.
         Phase::Pausing { until, .. } if live.current.is_none() => Work::wake(*until) + ask_pollers,
         Phase::Pausing { until, .. } => Work::wake(*until) + ask_queues,
@@ -34,11 +36,6 @@ pub(super) fn part(observed: &Observed, facts: &Facts, phase: &Phase) -> Work {
         Phase::AwaitingPollers => {
             let ask_heartbeats = Work::ask(facts.heartbeats().err());
             ask_pods + ask_heartbeats + registration::look_again(observed, target)
-        }
-        Phase::Routing(route) | Phase::Withdrawing(route) => {
-            let claim = (live.manager != observed.identity).then_some(Action::ClaimManager);
-            let actions = claim.into_iter().chain([Action::Route(route.clone())]);
-            Work::in_order(actions.collect())
         }
         Phase::Disclaiming => Work::act(Action::ClearManager),
         Phase::Removed if is_empty && manager != Manager::Other => {
@@ -50,8 +47,23 @@ pub(super) fn part(observed: &Observed, facts: &Facts, phase: &Phase) -> Work {
     // Under `Manual` people route, which a claim of ours would refuse.
     let is_manual =
         matches!(observed.goal, Goal::Run(desired, _) if desired.strategy == Strategy::Manual);
+    let mut actions = Vec::from_iter(record::of_target(observed));
     if is_manual && matches!(manager, Manager::Us | Manager::Inherited) {
-        return work + Work::act(Action::ClearManager);
+        actions.push(Action::ClearManager);
     }
-    work
+    if let Phase::Routing(route) | Phase::Withdrawing(route) = phase {
+        let must_claim = !is_manual && live.manager != observed.identity;
+        actions.extend(must_claim.then_some(Action::ClaimManager));
+        actions.push(Action::Route(route.clone()));
+    }
+    work + Work::in_order(actions) + Work::wake(observed.course.judgement.next_at)
+}
+
+/// Asks whether a build that has its pods back also polls.
+fn await_pollers(observed: &Observed, facts: &Facts, build_id: &str) -> Work {
+    let questions = match facts.split_queues(build_id, &Poller::Unversioned) {
+        Err(questions) => questions,
+        Ok(_) => Vec::from_iter(facts.heartbeats().err()),
+    };
+    Work::ask(questions) + registration::look_again(observed, build_id)
 }

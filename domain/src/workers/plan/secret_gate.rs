@@ -2,6 +2,8 @@
 //!
 //! The status names the builds that may have such a run, so that a settled resource costs no call.
 
+use std::collections::BTreeSet;
+
 use super::{Action, Facts, GateId, Observed, Question, Work, gate};
 use crate::workers::gate_record::GateRecord;
 use crate::workers::live::GateRun;
@@ -12,7 +14,7 @@ pub(super) fn part(observed: &Observed, facts: &Facts) -> Work {
         Some(GateRecord::Ended { .. } | GateRecord::Abandoned) => {
             Work::act(Action::DeleteGate(gate))
         }
-        _ if run.status == RunStatus::Running && gate::is_awaited(observed, &gate.build_id) => {
+        _ if run.status == RunStatus::Running && gate::is_awaited(observed, &gate) => {
             Work::default()
         }
         _ => Work::act(Action::RecordGate(gate, run.clone())),
@@ -37,13 +39,16 @@ fn runs<'a>(
 ) -> Vec<Result<(GateId, &'a GateRun), Question>> {
     let found = |gate| Some(facts.gate_run(&gate).transpose()?.map(|run| (gate, run)));
     let is_secret = |gate: &GateId| gate::is_secret(observed, facts, gate);
+    let version = facts.versions.get(build_id).into_iter();
+    let keys = version.flat_map(|version| version.gate_records.keys());
+    let recorded = keys.map(|key| GateId::from_key(build_id, key));
     match facts.gates(build_id) {
         _ if !may_have_run(observed, build_id) => Vec::new(),
-        Ok(gates) => gates
-            .into_iter()
-            .filter(is_secret)
-            .filter_map(found)
-            .collect(),
+        Ok(first_runs) => {
+            let gates = BTreeSet::from_iter(first_runs.into_iter().chain(recorded));
+            let secret = gates.into_iter().filter(is_secret);
+            secret.filter_map(found).collect()
+        }
         Err(question) => vec![Err(question)],
     }
 }

@@ -50,6 +50,8 @@ pub(super) fn state(observed: &Observed, facts: &Facts, build_id: &str) -> Optio
     };
     let delays = match observed.goal {
         _ if observed.serves(build_id) => return None,
+        // This is an aborted target, which no workflow needs once it has drained.
+        Goal::Run(_, target) if target == build_id => SunsetDelays::default(),
         Goal::Run(desired, _) => desired.sunset,
         Goal::Remove { skip_drain: false } => SunsetDelays::default(),
         Goal::Remove { skip_drain: true } => return Some(DeletingDeployment),
@@ -82,7 +84,9 @@ fn of_idle(observed: &Observed, facts: &Facts, build: &Build, delays: SunsetDela
         .find(|at| observed.now < *at);
     // A build that never took traffic may register until its pods have gone, and leave a version.
     let is_stopping = drained_since.is_none() && retired_at.is_some() && workload.pods > 0;
-    if until.is_some() || (is_stopping && !has_users_autoscaler) {
+    // An aborted target keeps its Deployment and its version, which hold its place and its record.
+    let is_kept = retired_at.is_some() && observed.rolls_out(build.id());
+    if until.is_some() || is_kept || (is_stopping && !has_users_autoscaler) {
         let mut parked = facts.parked_and_pinned.iter().flatten();
         let is_pinned = workload.replicas == 0 && parked.any(|id| id == build.id());
         return if is_pinned { Pinned } else { Waiting(until) };

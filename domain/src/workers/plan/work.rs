@@ -22,7 +22,7 @@ impl Work {
 
     pub(super) fn in_order(actions: Vec<Action>) -> Self {
         Self {
-            sequences: vec![actions],
+            sequences: Vec::from_iter((!actions.is_empty()).then_some(actions)),
             ..Self::default()
         }
     }

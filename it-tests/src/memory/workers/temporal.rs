@@ -7,6 +7,7 @@ use domain::workers::live::{
     Backlog, GateRun, LiveDeployment, Poller, QueueKind, Route, TaskQueue, VersionDetails,
     VersionId,
 };
+use domain::workers::rollout_record::RolloutRecord;
 use domain::workers::status::{RunStatus, VersionStatus};
 use jiff::SignedDuration;
 use ports::Clock;
@@ -75,6 +76,11 @@ impl WorkerDeployments for MemoryTemporal {
             Ok(VersionDetails {
                 queues,
                 gate_records: gate_records.unwrap_or_default(),
+                rollout_record: workers
+                    .rollout_records
+                    .get(build_id)
+                    .cloned()
+                    .unwrap_or_default(),
             })
         };
         self.on(
@@ -187,7 +193,7 @@ impl WorkerDeployments for MemoryTemporal {
         &self,
         at: Scope<'_>,
         build_id: &str,
-        task_queue: &str,
+        key: &str,
         record: &GateRecord,
     ) -> Result<()> {
         let write = |workers: &mut Versioning| {
@@ -195,7 +201,7 @@ impl WorkerDeployments for MemoryTemporal {
                 return fail(Fault::NotFound, "no such version");
             }
             let records = workers.gate_records.entry(build_id.into()).or_default();
-            records.insert(task_queue.into(), record.clone());
+            records.insert(key.into(), record.clone());
             Ok(())
         };
         self.on(
@@ -205,6 +211,25 @@ impl WorkerDeployments for MemoryTemporal {
             write,
         )
         .await
+    }
+
+    async fn record_rollout(
+        &self,
+        at: Scope<'_>,
+        build_id: &str,
+        record: &RolloutRecord,
+    ) -> Result<()> {
+        let write = |workers: &mut Versioning| {
+            if workers.status_of(build_id) == VersionStatus::NotRegistered {
+                return fail(Fault::NotFound, "no such version");
+            }
+            workers
+                .rollout_records
+                .insert(build_id.into(), record.clone());
+            Ok(())
+        };
+        let what = || format!("record the rollout of {build_id}");
+        self.on(Effect::Write, at, what, write).await
     }
 
     async fn delete_gate(&self, at: Scope<'_>, workflow_id: &str) -> Result<()> {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use domain::workers::gate_record::GateRecord;
 use domain::workers::heartbeat::Heartbeat;
 use domain::workers::live::{Backlog, LiveDeployment, LiveVersion, Ramp, Route};
+use domain::workers::rollout_record::RolloutRecord;
 use domain::workers::status::{RunStatus, VersionStatus};
 use jiff::{SignedDuration, Timestamp};
 use ports::temporal::{Fault, Result};
@@ -47,6 +48,7 @@ pub struct Versioning {
     pub with_own_queue: BTreeSet<String>,
     /// The metadata of each version, by build ID and task queue.
     pub gate_records: BTreeMap<String, BTreeMap<String, GateRecord>>,
+    pub rollout_records: BTreeMap<String, RolloutRecord>,
     last_polls: BTreeMap<String, Timestamp>,
     tokens: u64,
     now: Timestamp,
@@ -279,6 +281,7 @@ impl Versioning {
         if !polled {
             live.versions.retain(|version| version.build_id != build_id);
             self.gate_records.remove(build_id);
+            self.rollout_records.remove(build_id);
         }
         Ok(!polled)
     }

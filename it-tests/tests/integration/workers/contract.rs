@@ -57,6 +57,7 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
     let delete = async || answered(async || port.delete(US).await).await;
     let promote = |build_id: &str| Route::Promote(build_id.into());
     let gate = |workflow_id, workflow_type, build_id| GateStart {
+        timeout: std::time::Duration::from_secs(3600),
         workflow_id,
         workflow_type,
         task_queue: TASK_QUEUE,

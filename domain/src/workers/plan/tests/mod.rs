@@ -1,5 +1,6 @@
 //! Each test builds a scene, and compares the plan for it.
 
+mod abort;
 mod advice;
 mod health;
 mod identity;
@@ -11,15 +12,18 @@ mod rollback;
 mod rollout;
 mod secret_gate;
 mod silence;
+mod steps;
 mod sunset;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
 use super::*;
 use crate::digest::fingerprint;
+use crate::reason::Reason;
 use crate::resource::Meta;
+use crate::workers::analysis::{AnalysisReport, Judgement, Verdict};
 use crate::workers::autoscaler::Autoscaler;
 use crate::workers::deployment::{Applied, Edit, Stage, Workload};
 use crate::workers::desired::DesiredWorker;
@@ -31,6 +35,7 @@ use crate::workers::pod_progress::PodProgress;
 use crate::workers::spec::{Gate, WorkerDeploymentSpec};
 use crate::workers::status::VersionStatus::*;
 use crate::workers::status::{VersionStatus, WaitingFor, WorkerDeploymentStatus};
+use crate::workers::verb::Verb;
 
 const US: &str = "us";
 const NAME: &str = "shop/app";
@@ -62,6 +67,8 @@ struct Scene {
     memory: RolloutMemory,
     review: ReviewMemory,
     generation: i64,
+    annotations: BTreeMap<String, String>,
+    judgement: Judgement,
 }
 
 impl Scene {
@@ -85,6 +92,8 @@ impl Scene {
             memory: RolloutMemory::default(),
             review: ReviewMemory::default(),
             generation: 0,
+            annotations: BTreeMap::new(),
+            judgement: Judgement::default(),
             facts: Facts {
                 pollers: [(queue("orders"), vec![poller])].into(),
                 parked_and_pinned: Some(BTreeSet::new()),
@@ -210,7 +219,13 @@ impl Scene {
     fn observe<T>(&self, with: impl FnOnce(&Observed) -> T) -> T {
         let desired = DesiredWorker::of("app", &self.spec).unwrap();
         let run = Goal::Run(&desired, "new");
-        with(&Observed {
+        let goal = self
+            .removal
+            .map_or(run, |skip_drain| Goal::Remove { skip_drain });
+        let stored = self.facts.versions.get("new").cloned().unwrap_or_default();
+        let recalled = Course::recall(goal, &self.previous, stored.rollout_record);
+        let observed = Observed {
+            course: &recalled,
             inherited_manager: self.inherited_manager,
             now: self.now,
             check_period: SignedDuration::from_mins(1),
@@ -225,13 +240,13 @@ impl Scene {
                 .gate
                 .as_ref()
                 .is_some_and(Gate::reads_a_secret),
-            goal: self
-                .removal
-                .map_or(run, |skip_drain| Goal::Remove { skip_drain }),
+            goal,
             previous: &self.previous,
             live: Some(&self.live),
             builds: &self.builds,
-        })
+        };
+        let course = &steer(&observed, &self.annotations, self.judgement.clone());
+        with(&Observed { course, ..observed })
     }
 
     fn plan(&self) -> Plan {
@@ -256,6 +271,70 @@ impl Scene {
         self.plan().phase.waiting_for()
     }
 
+    /// Runs a whole pass, whose writes to Temporal take effect. Returns its change of routing.
+    fn pass(&mut self) -> Option<Route> {
+        let (actions, mut routed) = (self.actions(), None);
+        self.record();
+        for action in actions {
+            match action {
+                Action::Record(build_id, record) => {
+                    self.facts
+                        .versions
+                        .entry(build_id)
+                        .or_default()
+                        .rollout_record = *record;
+                }
+                Action::Route(route) => {
+                    self.route(&route);
+                    routed = Some(route);
+                }
+                _ => {}
+            }
+        }
+        routed
+    }
+
+    fn route(&mut self, route: &Route) {
+        let now = Some(self.now);
+        match route {
+            Route::Ramp(build_id, percentage) => {
+                self.ramp(
+                    build_id,
+                    (*percentage).into(),
+                    ago(0).duration_since(self.now).as_secs(),
+                );
+            }
+            Route::Promote(build_id) => {
+                (self.live.current, self.live.ramp) = (Some(build_id.clone()), None);
+                self.live(build_id).last_current_at = now;
+            }
+            Route::ClearRamp | Route::Withdraw => self.live.ramp = None,
+        }
+    }
+
+    fn say(&mut self, verb: Verb, value: &str) {
+        self.annotations
+            .insert(verb.annotation().into(), value.into());
+    }
+
+    fn judge(&mut self, verdict: Option<Verdict>) {
+        let report = verdict.map(|verdict| AnalysisReport {
+            verdict,
+            message: "The checks say so.".into(),
+            ..AnalysisReport::default()
+        });
+        self.judgement = Judgement {
+            report,
+            verdict,
+            next_at: None,
+        };
+    }
+
+    fn ready_reason(&self) -> Reason {
+        let review = self.reviewed();
+        self.observe(|observed| readiness(observed, &self.facts, &review, None).reason)
+    }
+
     /// Writes the status and keeps the memory, as the end of a pass does.
     fn record(&mut self) {
         let (memory, review) = (self.plan().memory, self.reviewed());
@@ -269,11 +348,33 @@ impl Scene {
     }
 }
 
-fn gate_of(build_id: &str, task_queue: &str) -> GateId {
-    GateId {
-        build_id: build_id.into(),
-        task_queue: task_queue.into(),
+/// `new` has just begun to ramp at 10%, the first of two steps of a minute, beside `old`.
+fn ramping(more: Value) -> Scene {
+    let step = |percentage| json!({"rampPercentage": percentage, "pauseDuration": "1m"});
+    let mut rollout = json!({"strategy": "Progressive", "steps": [step(10), step(50)]});
+    for (field, value) in more.as_object().unwrap() {
+        rollout[field] = value.clone();
     }
+    let fields = json!({"replicas": 2, "rollout": rollout});
+    let mut scene = Scene::new(fields, &[("new", Ramping), ("old", Current)]);
+    scene.live("old").last_current_at = Some(ago(9000));
+    scene.polls("old", vec![queue("orders")]);
+    let old = scene.observe(|observed| observed.poller("old"));
+    scene
+        .facts
+        .pollers
+        .entry(queue("orders"))
+        .or_default()
+        .push(old);
+    scene
+}
+
+fn ramp_to(percentage: u8) -> Option<Route> {
+    Some(Route::Ramp("new".into(), percentage))
+}
+
+fn gate_of(build_id: &str, task_queue: &str) -> GateId {
+    GateId::first(build_id, task_queue)
 }
 
 fn claim_and_promote() -> Vec<Action> {

@@ -84,7 +84,11 @@ fn only_a_build_that_was_lately_left_for_newer_ones_skips_gate_and_steps() {
             Vec::from_iter(is_fast.then(promote)),
             "{case}"
         );
-        assert_eq!(scene.plan().phase == Phase::Gating, !is_fast, "{case}");
+        assert_eq!(
+            scene.plan().phase == Phase::Gating(None),
+            !is_fast,
+            "{case}"
+        );
     }
 }
 

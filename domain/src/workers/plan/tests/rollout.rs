@@ -310,7 +310,10 @@ fn a_gate_is_believed_from_the_status_only_once_it_has_passed() {
             task_queue: format!("{status:?}"),
             error: None,
         };
-        scene.memory.passed_gate = remembered.then(|| "new".into());
+        scene
+            .memory
+            .passed_gates
+            .extend(remembered.then(|| ("new".into(), None)));
         scene
             .previous
             .target_version
@@ -320,7 +323,7 @@ fn a_gate_is_believed_from_the_status_only_once_it_has_passed() {
         let expected = if believed {
             Phase::AwaitingPromotion
         } else {
-            Phase::Gating
+            Phase::Gating(None)
         };
         assert_eq!(scene.plan().phase, expected, "{rule}");
     }

@@ -141,7 +141,7 @@ fn a_run_with_no_record_stays_at_rest_and_goes_when_its_build_is_replaced() {
 fn a_build_that_comes_back_runs_its_abandoned_gate_again() {
     let mut scene = gated(&[("new", Inactive)]);
     scene.holds_gate("new", Some(GateRecord::Abandoned), Some(Terminated));
-    assert_eq!(scene.plan().phase, Phase::Gating);
+    assert_eq!(scene.plan().phase, Phase::Gating(None));
     scene.record();
     scene.holds_gate("new", Some(GateRecord::Abandoned), None);
     assert_eq!(scene.actions(), [start()]);
