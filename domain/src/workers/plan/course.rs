@@ -35,8 +35,18 @@ impl Course {
             return Self::default();
         };
         let copy = status.version(target).and_then(|it| it.rollout.as_ref());
-        let newer = copy.filter(|copy| copy.revision > stored.revision);
-        let mut record = newer.unwrap_or(&stored).clone();
+        let mut record = match copy {
+            Some(copy) if copy.revision > stored.revision => copy.clone(),
+            // A write that landed late has replaced the abort, which had the same revision.
+            Some(copy)
+                if copy.revision == stored.revision
+                    && copy.abort.is_some()
+                    && stored.abort.is_none() =>
+            {
+                copy.clone().revised()
+            }
+            _ => stored.clone(),
+        };
         if record.is_underway() && record.template.as_ref() != Some(&desired.template_hash) {
             record = record.ended().revised();
         }
@@ -89,6 +99,14 @@ pub fn steer(
 /// Notes what the routing has done with earlier decisions.
 fn settle(observed: &Observed, desired: &DesiredWorker, target: &str, record: &mut RolloutRecord) {
     let status = observed.status_of(target);
+    // Under a custom build ID, the results so far are those of another template.
+    if (record.template.as_ref()).is_some_and(|hash| *hash != desired.template_hash) {
+        start_over(observed, record);
+    }
+    // The step that a person ended was one of a ramp that has gone.
+    if ramp::share(observed).is_none() {
+        record.promoted.take_if(|it| *it < RolloutRecord::ALL_STEPS);
+    }
     if let Some(abort) = &mut record.abort {
         abort.is_complete |= !status.takes_new_work();
         // Under `Manual` people route, so only a person can have given the build traffic again.
@@ -122,6 +140,14 @@ fn fail(
         }
         _ => {}
     }
+}
+
+/// Whether this pass is the first to stop an aborted ramp. It then waits for nothing else.
+pub(super) fn is_urgent(observed: &Observed) -> bool {
+    let target = observed.goal.target(observed.previous).unwrap_or_default();
+    let previous = observed.previous_target(target);
+    let is_known = previous.is_some_and(|it| it.abort().is_some());
+    observed.is_aborted() && !is_known && ramp::live(observed).is_some()
 }
 
 pub(super) fn must_withdraw(observed: &Observed, desired: &DesiredWorker, target: &str) -> bool {

@@ -46,7 +46,7 @@ pub(super) fn is_awaited(observed: &Observed, gate: &GateId) -> bool {
         && gate.retries == observed.course.record.retries
 }
 
-fn id_of(observed: &Observed, target: &str, run: &TestWorkflow) -> GateId {
+pub(super) fn id_of(observed: &Observed, target: &str, run: &TestWorkflow) -> GateId {
     GateId::from_workflow_id(observed.name, target, &run.task_queue, &run.workflow_id)
 }
 

@@ -59,6 +59,11 @@ pub(super) fn predecessor<'a>(observed: &'a Observed) -> Option<&'a Build> {
     let others = observed.temporal().versions.iter();
     let others = others.filter(|it| it.build_id != target && it.last_current_at.is_some());
     let last = others.max_by_key(|version| version.last_current_at)?;
+    // If the one before has been deleted, an older build may be left, perhaps one that was aborted.
+    let promoted_at = observed.temporal().version(target)?.last_current_at;
+    if last.deactivated_at.is_some() && last.deactivated_at < promoted_at {
+        return None;
+    }
     let build = observed.build(&last.build_id);
     build.filter(|build| build.spared.is_none())
 }

@@ -92,7 +92,7 @@ impl Phase {
             }
             Self::GateWithoutQueue => format!(
                 "Build {build} polls no workflow task queue, so the gate cannot run. Register the gate \
-                 workflow in the worker, or remove rollout.gate."
+                 workflow in the worker, or remove the gate from the rollout."
             ),
             Self::GateFailed(run) => {
                 let more = if ramp::share(observed).is_some() {
@@ -111,7 +111,7 @@ impl Phase {
                 if !error.is_empty() {
                     message += &format!(" Its error: {error:?}.");
                 }
-                if observed.has_secret_gate {
+                if gate::is_secret(observed, facts, &gate::id_of(observed, build, run)) {
                     message += &format!(
                         " Once a run with input from a Secret is deleted, its error is in the version's \
                          metadata: {} --build-id {}",

@@ -72,12 +72,16 @@ pub fn plan(observed: &Observed, facts: &Facts, memory: &RolloutMemory) -> Plan 
         Phase::Withdrawing(_) | Phase::Disclaiming => Work::default(),
         _ => sunset::part(observed, facts),
     };
-    let work = secret_gate::part(observed, facts)
-        + record::part(observed, facts)
-        + replicas::part(observed)
-        + pods::part(observed)
-        + sunset
-        + routing::part(observed, facts, &phase);
+    let upkeep = if course::is_urgent(observed) {
+        Work::default()
+    } else {
+        secret_gate::part(observed, facts)
+            + record::part(observed, facts)
+            + replicas::part(observed)
+            + pods::part(observed)
+            + sunset
+    };
+    let work = upkeep + routing::part(observed, facts, &phase);
     let memory = RolloutMemory { passed_gates };
     Plan {
         phase,

@@ -9,7 +9,8 @@ use super::manager::{self, Manager};
 use super::rollback::is_rollback;
 use super::sunset::{self, SunsetState};
 use super::{
-    Facts, Goal, Observed, course, gate, judging, pods, ramp, registration, replicas, secret_gate,
+    Build, Facts, Goal, Observed, course, gate, judging, pods, ramp, registration, replicas,
+    secret_gate,
 };
 use crate::workers::desired::DesiredWorker;
 use crate::workers::live::{Poller, Route};
@@ -145,11 +146,21 @@ pub(super) fn of_target_pods(observed: &Observed, facts: &Facts) -> Option<Phase
     } else if workload.replicas == 0 {
         let autoscaler = build.autoscaler.clone();
         Some(Phase::ScaledToZero(autoscaler.map(|found| found.name)))
-    } else if workload.healthy_since.is_some() && !workload.progress.missed_deadline {
+    } else if workload.healthy_since.is_some()
+        && !workload.progress.missed_deadline
+        && !has_rejected_pods(observed, build)
+    {
         None
     } else {
         Some(pods::wait(facts, build))
     }
+}
+
+/// Under a custom build ID, the pods of an aborted template stay ready while the next replaces them.
+fn has_rejected_pods(observed: &Observed, build: &Build) -> bool {
+    observed.course.record.judged_since.is_some()
+        && !observed.status_of(build.id()).takes_new_work()
+        && build.workload.progress.outdated > 0
 }
 
 /// Returns the next change for a target whose pods are ready, or the phase that holds it back.

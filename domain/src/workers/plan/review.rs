@@ -4,7 +4,9 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::pollers::{CLOSE_WATCH, Look};
-use super::{Facts, Observed, Phase, Work, after, gate, health, pinned, registration};
+use super::{
+    Facts, Observed, Phase, Work, after, course, gate, health, pinned, pods, registration, sunset,
+};
 use crate::condition::ConditionUpdate;
 use crate::event::Event;
 use crate::reason::Reason;
@@ -59,6 +61,11 @@ pub fn review(observed: &Observed, facts: &Facts, phase: &Phase, memory: &Review
             ..ReviewMemory::default()
         },
     };
+    // The plan has not asked about the other builds, which the status still describes.
+    if course::is_urgent(observed) {
+        let skipped = sunset::part(observed, facts) + pods::part(observed);
+        review.work.questions.extend(skipped.questions);
+    }
     match phase {
         Phase::Complete | Phase::Probation(_) if reason == Some(Reason::WaitingForPollers) => {
             review.phase = Phase::Unpolled;

@@ -6,7 +6,7 @@ use super::{Goal, Observed, course, judging, ramp};
 use crate::workers::desired::DesiredWorker;
 use crate::workers::rollout_record::RolloutRecord;
 use crate::workers::spec::Strategy;
-use crate::workers::status::{VersionStatus, WaitingFor};
+use crate::workers::status::{TestWorkflow, VersionStatus, WaitingFor};
 use crate::workers::verb::{Outcome, Verb, VerbReport, build_of};
 
 /// The record remembers this many values, so that one which Git puts back does not act again.
@@ -19,7 +19,14 @@ pub(super) fn handle(
     record: &mut RolloutRecord,
 ) -> Vec<VerbReport> {
     let handle_one = |verb: Verb| handle_one(observed, verb, verb.value(annotations)?, record);
-    Verb::ALL.into_iter().filter_map(handle_one).collect()
+    let reports = Vec::from_iter(Verb::ALL.into_iter().filter_map(handle_one));
+    // A value that the resource still has is never forgotten.
+    while record.verbs.len() > REMEMBERED
+        && let Some(oldest) = record.verbs.iter().position(|it| !reports.contains(it))
+    {
+        record.verbs.remove(oldest);
+    }
+    reports
 }
 
 fn handle_one(
@@ -61,8 +68,6 @@ fn handle_one(
         Err(why) => report(Outcome::Refused, format!("Build {target} {why}.")),
     };
     record.verbs.push(report.clone());
-    let surplus = record.verbs.len().saturating_sub(REMEMBERED);
-    record.verbs.drain(..surplus);
     Some(report)
 }
 
@@ -78,7 +83,11 @@ fn has_failed_gate(observed: &Observed, target: &str) -> bool {
 }
 
 fn retry(observed: &Observed, target: &str, record: &mut RolloutRecord) -> Done {
-    let reruns_gates = record.abort.is_some() || has_failed_gate(observed, target);
+    // The rollout may wait for something else just now, such as a pod.
+    let previous = observed.previous_target(target);
+    let has_failed_run =
+        previous.is_some_and(|it| it.test_workflows.iter().any(TestWorkflow::has_failed));
+    let reruns_gates = record.abort.is_some() || has_failed_run;
     if !reruns_gates && record.pause.is_none() {
         return Err("is not aborted, and has failed no gate or analysis");
     }

@@ -1,6 +1,7 @@
 //! One versioned worker. Its team releases, rolls back and deletes it, while workflows are pinned
 //! to its builds, autoscalers come and go, and someone on call takes the routing.
 
+mod aborts;
 mod audit;
 mod children;
 mod health;

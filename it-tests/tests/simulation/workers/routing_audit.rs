@@ -53,6 +53,13 @@ impl World {
             if was == is || !is.takes_new_work() {
                 continue;
             }
+            let record = |build_id: &String| workers.rollout_records.get(build_id);
+            let left = before.current.as_ref().and_then(record);
+            let undoes_a_release =
+                is == VersionStatus::Current && left.is_some_and(|it| it.abort.is_some());
+            if undoes_a_release || record(build_id).is_some_and(|it| it.promoted.is_some()) {
+                continue;
+            }
             let is_rollback = self.notes.lock().history.left_for_newer.contains(build_id);
             let has_others = before.current.is_some() || workers.has_unversioned_workers;
             let skips_steps = has_others && is == VersionStatus::Current && !was.takes_new_work();

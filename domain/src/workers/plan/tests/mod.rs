@@ -8,6 +8,7 @@ mod pinned;
 mod properties;
 mod replicas;
 mod report;
+mod resilience;
 mod rollback;
 mod rollout;
 mod secret_gate;
