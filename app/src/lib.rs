@@ -4,5 +4,6 @@ pub mod cli;
 mod export;
 mod plan;
 pub mod reconcile;
+mod rollout;
 mod run;
 mod takeover;

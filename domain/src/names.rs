@@ -104,6 +104,18 @@ pub fn cut(text: &str, characters: usize) -> &str {
         .map_or(text, |(end, _)| &text[..end])
 }
 
+/// Escapes control characters, so that a value cannot forge a line of output or steer the terminal.
+pub fn on_one_line(text: &str) -> String {
+    let shown = |c: char| {
+        if c.is_control() {
+            c.escape_default().to_string()
+        } else {
+            c.to_string()
+        }
+    };
+    text.chars().map(shown).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;

@@ -20,6 +20,7 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
+use super::transport::KubeconfigChoice;
 use super::{FIELD_MANAGER, transport};
 
 /// Requests get our own deadline, as kube has no read timeout and retries some failures itself.
@@ -46,7 +47,12 @@ pub struct Cluster {
 impl Cluster {
     /// Uses `KUBECONFIG`, or else the pod's service account.
     pub async fn connect(namespaces: &[String]) -> Result<Self, kube::Error> {
-        Ok(Self::new(transport::connect().await?, namespaces))
+        let client = transport::connect(&KubeconfigChoice::default()).await?;
+        Ok(Self::new(client, namespaces))
+    }
+
+    pub async fn connect_to(choice: &KubeconfigChoice) -> Result<Self, kube::Error> {
+        Ok(Self::new(transport::connect(choice).await?, &[]))
     }
 
     pub fn new(client: Client, namespaces: &[String]) -> Self {

@@ -34,6 +34,7 @@ pub use self::events::KubeEvents;
 pub use self::field_managers::hand_back;
 pub use self::secrets::KubeSecrets;
 pub use self::store::KubeStore;
+pub use self::transport::KubeconfigChoice;
 
 /// The one name under which the operator writes. It is stored in `managedFields`.
 pub(crate) const FIELD_MANAGER: &str = "temporal-resource-operator";

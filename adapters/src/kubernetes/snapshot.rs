@@ -7,6 +7,7 @@ use k8s_openapi::api::core::v1::Secret;
 use kube::Api;
 use ports::kubernetes::KubernetesError;
 
+use super::object::Object;
 use super::{Cluster, decode, lenient, resource_of};
 
 impl Cluster {
@@ -21,6 +22,13 @@ impl Cluster {
             }
         }
         Ok(all)
+    }
+
+    /// Fails as `NotFound` if the resource or its CRD does not exist.
+    pub async fn read_one<K: Kind>(&self, key: &Key) -> Result<Resource<K>, KubernetesError> {
+        let api: Api<Object> = self.api_of(&resource_of::<K>(), Some(&key.namespace));
+        let found = self.send(lenient::get(api, &key.name)).await?;
+        found.map(decode::resource).ok_or(KubernetesError::NotFound)
     }
 
     /// Reads a Secret's data together with its resource version.

@@ -13,7 +13,7 @@ use hyper_util::client::legacy;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use kube::client::retry::RetryPolicy;
 use kube::client::{Body, ConfigExt};
-use kube::config::Kubeconfig;
+use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::{Client, Config, Error};
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -27,10 +27,37 @@ const LONGEST_IDLE: Duration = Duration::from_secs(4);
 
 const REREAD_TOKEN_AFTER: Duration = Duration::from_secs(30);
 
-pub(super) async fn connect() -> Result<Client, Error> {
-    let mut config = Config::infer().await.map_err(Error::InferConfig)?;
+/// What `kubectl`'s flags `--kubeconfig` and `--context` say.
+#[derive(Default)]
+pub struct KubeconfigChoice {
+    pub path: Option<PathBuf>,
+    pub context: Option<String>,
+}
+
+impl KubeconfigChoice {
+    /// A choice that cannot be met is an error, and never leads to the pod's own cluster instead.
+    async fn load(&self) -> Result<(Config, Option<Kubeconfig>), Error> {
+        if self.path.is_none() && self.context.is_none() {
+            let config = Config::infer().await.map_err(Error::InferConfig)?;
+            return Ok((config, Kubeconfig::read().ok()));
+        }
+        let mut file = match &self.path {
+            Some(path) => Kubeconfig::read_from(path)?,
+            None => Kubeconfig::read()?,
+        };
+        if self.context.is_some() {
+            file.current_context.clone_from(&self.context);
+        }
+        let options = KubeConfigOptions::default();
+        let config = Config::from_custom_kubeconfig(file.clone(), &options).await?;
+        Ok((config, Some(file)))
+    }
+}
+
+pub(super) async fn connect(choice: &KubeconfigChoice) -> Result<Client, Error> {
+    let (mut config, file) = choice.load().await?;
     let token_file = TokenFile::take_from(&mut config).map_err(Error::Service)?;
-    let proxy = proxy_for(&config).map_err(Error::Service)?;
+    let proxy = proxy_for(&config, file).map_err(Error::Service)?;
     let dialer = dialer(proxy).map_err(|error| Error::Service(error.into()))?;
     let connections = legacy::Client::builder(TokioExecutor::new())
         .pool_timer(TokioTimer::new())
@@ -53,8 +80,8 @@ pub(super) async fn connect() -> Result<Client, Error> {
 }
 
 /// A pod's service account uses no proxy, as some clusters put `HTTPS_PROXY` into every pod.
-fn proxy_for(config: &Config) -> Result<Option<Proxy>, BoxError> {
-    let Some(cluster) = Kubeconfig::read().ok().and_then(current_cluster) else {
+fn proxy_for(config: &Config, file: Option<Kubeconfig>) -> Result<Option<Proxy>, BoxError> {
+    let Some(cluster) = file.and_then(current_cluster) else {
         return Ok(None);
     };
     Ok(match cluster.proxy_url.filter(|url| !url.is_empty()) {

@@ -1,8 +1,10 @@
 //! The command line.
 
+mod completions;
 mod crds;
 mod export;
 mod plan;
+mod rollout;
 mod service;
 mod takeover;
 
@@ -10,12 +12,15 @@ use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use domain::names::is_dns_label;
 
 use crate::run;
 
+const PROGRAM: &str = "temporal-resource-operator";
+
 /// Keeps what lives in a Temporal Service as Kubernetes manifests declare it.
 #[derive(Parser)]
-#[command(name = "temporal-resource-operator", version)]
+#[command(name = PROGRAM, version)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -31,9 +36,14 @@ enum Command {
     Plan(plan::Options),
     /// Print manifests for what a Temporal Service holds
     Export(export::Options),
+    /// Follow or steer the rollout of a worker
+    Rollout(rollout::Options),
     /// Move workers from Temporal's worker controller, or back to it
     #[command(subcommand)]
     Takeover(takeover::Command),
+    /// Print a script that completes these commands in a shell
+    #[command(alias = "completion")]
+    Completions(completions::Options),
 }
 
 pub fn main() -> ExitCode {
@@ -50,12 +60,21 @@ pub fn main() -> ExitCode {
         Command::Crds(options) => crds::print(&options),
         Command::Plan(options) => block_on(plan::run(options)),
         Command::Export(options) => block_on(export::run(options)),
+        Command::Rollout(options) => block_on(rollout::run(options)),
         Command::Takeover(command) => block_on(takeover::run(command)),
+        Command::Completions(options) => completions::print(&options),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::FAILURE
     })
+}
+
+fn namespace(text: &str) -> Result<String, &'static str> {
+    if !is_dns_label(text) {
+        return Err("it must be the name of one Kubernetes namespace");
+    }
+    Ok(text.into())
 }
 
 /// A reader that has seen enough, such as `head`, is no error.

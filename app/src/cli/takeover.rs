@@ -6,7 +6,6 @@ use adapters::GrpcConnector;
 use adapters::kubernetes::Cluster;
 use anyhow::{Context, Result, ensure};
 use domain::connection::{ConnectionSpec, Settings};
-use domain::names::is_dns_label;
 use ports::kubernetes::{ClusterReader, KubernetesError};
 
 use crate::takeover::{Check, Fleet, Undo, check_unwatched};
@@ -23,7 +22,7 @@ pub(super) enum Command {
 #[derive(clap::Args)]
 pub(super) struct Selection {
     /// The Kubernetes namespace of the workers [default: the current context's]
-    #[arg(short, long, value_name = "NAMESPACE", value_parser = namespace)]
+    #[arg(short, long, value_name = "NAMESPACE", value_parser = super::namespace)]
     namespace: Option<String>,
     /// Take the workers of every namespace
     #[arg(short = 'A', long, conflicts_with = "namespace")]
@@ -41,13 +40,6 @@ pub(super) struct UndoOptions {
     /// Do not ask before making the changes
     #[arg(short, long)]
     yes: bool,
-}
-
-fn namespace(text: &str) -> Result<String, &'static str> {
-    if !is_dns_label(text) {
-        return Err("it must be the name of one Kubernetes namespace");
-    }
-    Ok(text.into())
 }
 
 fn address(text: &str) -> Result<String, String> {

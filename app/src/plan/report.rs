@@ -1,6 +1,7 @@
 //! Prints a plan, for people and for programs.
 
 use domain::lifecycle::Change;
+use domain::names::on_one_line;
 use domain::problem::Problem;
 use domain::resource::Key;
 use serde::Serialize;
@@ -176,18 +177,6 @@ impl Report {
         }
         lines.join("\n") + "\n"
     }
-}
-
-/// A value must not be able to forge a line of the plan, or steer the terminal.
-fn on_one_line(text: &str) -> String {
-    let shown = |c: char| {
-        if c.is_control() {
-            c.escape_default().to_string()
-        } else {
-            c.to_string()
-        }
-    };
-    text.chars().map(shown).collect()
 }
 
 #[cfg(test)]

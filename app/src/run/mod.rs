@@ -19,7 +19,7 @@ use anyhow::{Context, anyhow};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-pub(crate) use self::options::Options;
+pub(crate) use self::options::{Options, period};
 use self::wiring::Wiring;
 use crate::reconcile::operator::Operator;
 

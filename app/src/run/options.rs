@@ -138,7 +138,7 @@ fn lease_duration(text: &str) -> Result<Duration, String> {
     Ok(duration)
 }
 
-pub(super) fn period(text: &str) -> Result<Duration, String> {
+pub(crate) fn period(text: &str) -> Result<Duration, String> {
     let period = domain::duration::parse(text)?;
     if period.is_zero() {
         return Err("it must be longer than zero, such as 30s or 5m".into());

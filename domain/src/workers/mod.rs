@@ -9,6 +9,7 @@ pub mod binding;
 pub mod child;
 pub mod child_failure;
 pub mod conflict;
+pub mod console;
 pub mod contest;
 pub mod deployment;
 pub mod desired;

@@ -86,6 +86,12 @@ pub struct VersionReport {
     /// Its Deployment, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deployment: Option<DeploymentRef>,
+    /// How many pods its Deployment is meant to have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replicas: Option<i32>,
+    /// How many of its pods are available.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub available_replicas: Option<i32>,
     /// The connection that its pods use. A draining version keeps its own when `connectionRef` changes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub connection: Option<String>,

@@ -202,6 +202,8 @@ fn version(
             name: build.workload.name.clone(),
             uid: build.workload.uid.clone(),
         }),
+        replicas: build.map(|build| build.workload.replicas),
+        available_replicas: build.map(|build| build.workload.progress.available),
         connection: build.and_then(|build| build.workload.binding.connection.clone()),
         autoscaler: build.and_then(|build| Some(build.autoscaler.as_ref()?.name.clone())),
         autoscaler_removed_at: time(removed_at),

@@ -25,6 +25,7 @@ mod steps;
 mod takeover;
 mod templates;
 mod uninstall;
+mod verbs;
 mod webhook;
 
 use it_tests::harness::{Gateway, Kubelet, Operator, Scope, Temporal, eventually, eventually_ok};

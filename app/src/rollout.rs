@@ -1,0 +1,191 @@
+//! Follows and steers one worker. It only gets and patches that resource, so it needs no other right.
+
+use std::time::Duration;
+
+use adapters::kubernetes::{Cluster, KubeStore};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use domain::duration;
+use domain::resource::{Key, Kind, PAUSE_ANNOTATION, Resource};
+use domain::workers::console::{Change, Progress, Request, Snapshot, Watch};
+use domain::workers::{TemporalWorkerDeployment, WorkerDeployment, WorkerKind};
+use jiff::Timestamp;
+use ports::kubernetes::{KubernetesError, Store};
+use tokio::time::{Instant, sleep};
+
+/// A person is waiting for the operator's answer, which normally takes one pass.
+const WHILE_ASKING: Duration = Duration::from_millis(200);
+
+const WHILE_WATCHING: Duration = Duration::from_secs(1);
+
+/// `status` gives the operator this long to see a spec that was just applied.
+const CATCHING_UP: Duration = Duration::from_secs(5);
+
+pub(crate) struct RemoteWorker {
+    cluster: Cluster,
+    /// The worker as it was last read.
+    seen: Snapshot,
+}
+
+impl RemoteWorker {
+    /// A user may have rights to only one of the two kinds.
+    pub(crate) async fn find(cluster: Cluster, key: &Key) -> Result<Self> {
+        let newer = read::<WorkerDeployment>(&cluster, key).await;
+        if let Err(error @ KubernetesError::Failed(_)) = newer {
+            return Err(error.into());
+        }
+        let older = read::<TemporalWorkerDeployment>(&cluster, key).await;
+        let seen = match (newer, older) {
+            (Ok(newer), Ok(older)) => newer.or_twin(older),
+            (Ok(only), Err(_)) | (Err(_), Ok(only)) => only,
+            (Err(KubernetesError::NotFound), Err(KubernetesError::NotFound)) => {
+                bail!("there is no worker {key}; -n selects another namespace")
+            }
+            (Err(KubernetesError::NotFound), Err(error)) => {
+                bail!("there is no WorkerDeployment {key}, and for the older kind, {error}")
+            }
+            (Err(error), Err(_)) => return Err(error.into()),
+        };
+        Ok(Self { cluster, seen })
+    }
+
+    pub(crate) async fn summary(&mut self) -> Result<String> {
+        let deadline = Instant::now() + CATCHING_UP;
+        while !self.seen.is_observed() && Instant::now() < deadline {
+            self.read_after(WHILE_ASKING).await?;
+        }
+        Ok(self.seen.summary())
+    }
+
+    pub(crate) fn state(&self) -> String {
+        self.seen.state()
+    }
+
+    /// Returns once the rollout is complete. `show` gets the summary whenever that changes.
+    pub(crate) async fn watch(&mut self, show: impl Fn(&str) -> std::io::Result<()>) -> Result<()> {
+        let (mut watch, mut shown) = (Watch::default(), String::new());
+        loop {
+            let summary = self.seen.summary();
+            if summary != shown {
+                show(&format!("{summary}\n"))?;
+                shown = summary;
+            }
+            match watch.progress(&self.seen) {
+                Progress::Complete => return Ok(()),
+                Progress::Failed(why) => bail!("the rollout has failed. {why}"),
+                Progress::Underway => self.read_through_outage().await?,
+            }
+        }
+    }
+
+    /// Writes the request, and returns what the operator made of it.
+    pub(crate) async fn ask(&mut self, request: Request, patience: Duration) -> Result<String> {
+        let change = self.write(request, patience).await?;
+        let deadline = Instant::now() + patience;
+        let annotation = change.annotation();
+        loop {
+            ensure!(
+                !self.seen.meta.paused(),
+                "the worker is paused. The change to {annotation} is written, and acts once the \
+                 annotation {PAUSE_ANNOTATION} is removed"
+            );
+            if let Some(answer) = change.answer(&self.seen) {
+                return answer.map_err(|why| anyhow!("refused. {why}"));
+            }
+            ensure!(
+                Instant::now() < deadline,
+                "the operator did not answer within {}. The change to {annotation} is written, and \
+                 acts once the operator runs and reaches Temporal. {}",
+                duration::format(patience),
+                self.state()
+            );
+            let read = self.read_after(WHILE_ASKING).await;
+            read.with_context(|| {
+                format!("the change to {annotation} is written, but its answer is unknown")
+            })?;
+        }
+    }
+
+    /// The write fails if the worker has changed since it was read, so it never names a build that
+    /// has been replaced.
+    async fn write(&mut self, request: Request, patience: Duration) -> Result<Change> {
+        let deadline = Instant::now() + patience;
+        let token = Timestamp::now().as_nanosecond().to_string();
+        loop {
+            if let Some(change) = request.change(&self.seen, &token) {
+                let change = change.map_err(|why| anyhow!("refused. {why}"))?;
+                let written = if self.is_newer_kind() {
+                    annotate::<WorkerDeployment>(&self.cluster, &self.seen, &change).await
+                } else {
+                    annotate::<TemporalWorkerDeployment>(&self.cluster, &self.seen, &change).await
+                };
+                match written {
+                    Err(KubernetesError::Conflict) if Instant::now() < deadline => {}
+                    written => {
+                        self.seen = written.context("cannot annotate the worker")?;
+                        return Ok(change);
+                    }
+                }
+            } else {
+                ensure!(
+                    !self.seen.meta.paused(),
+                    "the worker is paused, and has no build for its present spec, so nothing was \
+                     changed. Remove the annotation {PAUSE_ANNOTATION} first"
+                );
+                ensure!(
+                    Instant::now() < deadline,
+                    "the operator named no build for the present spec within {}, so nothing was \
+                     changed. {}",
+                    duration::format(patience),
+                    self.state()
+                );
+            }
+            self.read_after(WHILE_ASKING).await?;
+        }
+    }
+
+    fn is_newer_kind(&self) -> bool {
+        self.seen.kind == WorkerDeployment::KIND
+    }
+
+    async fn read_after(&mut self, pause: Duration) -> Result<(), KubernetesError> {
+        sleep(pause).await;
+        let key = &self.seen.meta.key;
+        self.seen = if self.is_newer_kind() {
+            read::<WorkerDeployment>(&self.cluster, key).await?
+        } else {
+            read::<TemporalWorkerDeployment>(&self.cluster, key).await?
+        };
+        Ok(())
+    }
+
+    /// A restart of the API server says nothing about the rollout, so it must not fail a pipeline.
+    async fn read_through_outage(&mut self) -> Result<()> {
+        let mut has_warned = false;
+        loop {
+            match self.read_after(WHILE_WATCHING).await {
+                Err(KubernetesError::Failed(why)) => {
+                    if !std::mem::replace(&mut has_warned, true) {
+                        eprintln!("warning: cannot read the worker, and will try again: {why:?}");
+                    }
+                }
+                Err(KubernetesError::NotFound) => bail!("the worker was deleted"),
+                other => return Ok(other?),
+            }
+        }
+    }
+}
+
+async fn read<K: WorkerKind>(cluster: &Cluster, key: &Key) -> Result<Snapshot, KubernetesError> {
+    cluster.read_one::<K>(key).await.map(Snapshot::of)
+}
+
+async fn annotate<K: WorkerKind>(
+    cluster: &Cluster,
+    seen: &Snapshot,
+    change: &Change,
+) -> Result<Snapshot, KubernetesError> {
+    let (store, resource) = (KubeStore::<K>::new(cluster), seen.to_resource::<K>());
+    let written = store.set_annotation(&resource, change.annotation(), change.value.as_deref());
+    let written = written.await?;
+    Ok(Snapshot::of(Resource::clone(&written)))
+}

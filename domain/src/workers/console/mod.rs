@@ -1,0 +1,103 @@
+//! What the `rollout` commands make of a worker. They have only the resource to go by.
+
+mod progress;
+mod request;
+mod summary;
+#[cfg(test)]
+mod tests;
+
+pub use self::progress::{Progress, Watch};
+pub use self::request::{Change, Request};
+use super::WorkerKind;
+use super::desired::DesiredWorker;
+use super::inheritance::Links;
+use super::spec::WorkerDeploymentSpec;
+use super::status::{CONNECTION_HEALTHY, VersionReport, WorkerDeploymentStatus};
+use crate::condition::{Condition, READY, Truth};
+use crate::reason::Reason;
+use crate::resource::{Meta, Resource};
+
+/// A worker of either kind, as it was read at one moment.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    pub kind: &'static str,
+    pub meta: Meta,
+    spec: Result<WorkerDeploymentSpec, String>,
+    status: WorkerDeploymentStatus,
+}
+
+impl Snapshot {
+    pub fn of<K: WorkerKind>(resource: Resource<K>) -> Self {
+        Self {
+            kind: K::KIND,
+            meta: resource.meta,
+            spec: resource.spec,
+            status: resource.status,
+        }
+    }
+
+    pub fn to_resource<K: WorkerKind>(&self) -> Resource<K> {
+        Resource {
+            meta: self.meta.clone(),
+            spec: self.spec.clone(),
+            status: self.status.clone(),
+        }
+    }
+
+    /// Of two kinds with one name, returns the one that runs the workers.
+    pub fn or_twin(self, twin: Self) -> Self {
+        let rank = |worker: &Self| {
+            let is_taken = (worker.status.conditions).has_ready_reason(Reason::DeploymentTaken);
+            let has_target = worker.status.target_version.is_some();
+            (!worker.meta.deleting, !is_taken, has_target)
+        };
+        if rank(&twin) > rank(&self) {
+            twin
+        } else {
+            self
+        }
+    }
+
+    /// Whether the operator has said anything about the present generation.
+    pub fn is_observed(&self) -> bool {
+        self.condition(READY).is_some()
+    }
+
+    /// Returns the condition, unless it describes an earlier generation.
+    fn condition(&self, kind: &str) -> Option<&Condition> {
+        let condition = self.status.conditions.get(kind)?;
+        (condition.observed_generation == self.meta.generation).then_some(condition)
+    }
+
+    fn holds(&self, kind: &str) -> bool {
+        self.condition(kind)
+            .is_some_and(|condition| condition.status == Truth::True)
+    }
+
+    /// Whether the versions in the status are from a pass over the present generation. A pass that
+    /// stops early also sets `observedGeneration`, and leaves the versions of the release before.
+    fn is_planned(&self) -> bool {
+        self.holds(CONNECTION_HEALTHY)
+    }
+
+    /// Returns the build of the present template, and never that of the release before.
+    fn target(&self) -> Option<&VersionReport> {
+        let target = self.status.target_version.as_ref()?;
+        let is_present = self.is_planned() || self.declared_build()? == target.build_id;
+        is_present.then_some(target)
+    }
+
+    /// An inherited build may run the template under another ID, so this can only confirm the status.
+    fn declared_build(&self) -> Option<String> {
+        let desired = DesiredWorker::of(&self.meta.key.name, self.spec.as_ref().ok()?).ok()?;
+        Some(Links::of(&self.meta, &desired, &[]).target(&desired))
+    }
+
+    /// Returns what `Ready` says of the present generation.
+    pub fn state(&self) -> String {
+        match self.condition(READY) {
+            Some(ready) => format!("{}: {}", ready.reason, ready.message),
+            None => "The operator has not yet seen the present spec.".into(),
+        }
+    }
+}

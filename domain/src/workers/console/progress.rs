@@ -1,0 +1,76 @@
+//! When `rollout status --watch` ends.
+
+use super::Snapshot;
+use crate::condition::{READY, STALLED};
+use crate::reason::Reason;
+use crate::workers::status::WaitingFor;
+use crate::workers::verb::{Outcome, Verb, build_of};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Progress {
+    Underway,
+    Complete,
+    Failed(String),
+}
+
+/// Follows one release: the first that it sees as the target.
+#[derive(Default)]
+pub struct Watch {
+    build_id: Option<String>,
+}
+
+impl Watch {
+    pub fn progress(&mut self, worker: &Snapshot) -> Progress {
+        if worker.meta.deleting {
+            return Progress::Failed("The worker is being deleted.".into());
+        }
+        if worker.holds(STALLED)
+            && worker
+                .status
+                .conditions
+                .has_ready_reason(Reason::InvalidSpec)
+        {
+            return Progress::Failed(worker.state());
+        }
+        let Some(target) = worker.target() else {
+            return Progress::Underway;
+        };
+        // Otherwise a revert would pass as the success of the release that it undid.
+        let followed = self.build_id.get_or_insert_with(|| target.build_id.clone());
+        if *followed != target.build_id {
+            let successor = &target.build_id;
+            return Progress::Failed(format!("Build {successor} has replaced build {followed}."));
+        }
+        if has_unanswered_verb(worker, &target.build_id) {
+            return Progress::Underway;
+        }
+        if worker.holds(STALLED) {
+            return Progress::Failed(worker.state());
+        }
+        // `Ready` may report a passing problem in place of the abort.
+        if let Some(abort) = target.abort().filter(|_| worker.is_planned()) {
+            return Progress::Failed(format!("Build {followed} is aborted. {}", abort.message));
+        }
+        let waiting_for = worker.status.waiting_for;
+        let goes_on = matches!(
+            waiting_for,
+            Some(WaitingFor::Analysis | WaitingFor::Routing)
+        );
+        if worker.holds(READY) && !goes_on {
+            return Progress::Complete;
+        }
+        Progress::Underway
+    }
+}
+
+/// Such a verb can still turn a failure into a rollout, or a success into an abort.
+fn has_unanswered_verb(worker: &Snapshot, target: &str) -> bool {
+    Verb::ALL.into_iter().any(|verb| {
+        let Some(value) = verb.value(&worker.meta.annotations) else {
+            return false;
+        };
+        let mut reports = worker.status.verbs.iter();
+        let is_answered = reports.any(|it| it.is_of(verb, value) && it.outcome != Outcome::Ignored);
+        build_of(value) == target && !is_answered
+    })
+}

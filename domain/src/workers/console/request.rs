@@ -1,0 +1,116 @@
+//! The annotation that a command writes, and how the status answers it.
+
+use super::Snapshot;
+use crate::reason::Reason;
+use crate::workers::spec::Strategy;
+use crate::workers::status::{VersionStatus, WaitingFor};
+use crate::workers::verb::{HOLD, Outcome, Verb, build_of};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Request {
+    Once(Verb),
+    Pause,
+    Resume,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    request: Request,
+    /// The annotation's new value. With none, it is removed.
+    pub value: Option<String>,
+}
+
+impl Request {
+    /// Returns what to write, or why nothing can be. It returns `None` while the status does not
+    /// name the build of the present template. `token` must never have been used.
+    pub fn change(self, worker: &Snapshot, token: &str) -> Option<Result<Change, String>> {
+        if worker.meta.deleting {
+            return Some(Err("The worker is being deleted.".into()));
+        }
+        let value = match self {
+            Self::Once(_) => Some(format!("{}:{token}", worker.target()?.build_id)),
+            Self::Pause => {
+                let target = worker.target()?;
+                if target.status == VersionStatus::Current {
+                    return Some(Err(nothing_to_hold(&target.build_id)));
+                }
+                Some(target.build_id.clone())
+            }
+            Self::Resume => None,
+        };
+        Some(Ok(Change {
+            request: self,
+            value,
+        }))
+    }
+}
+
+impl Change {
+    pub fn annotation(&self) -> &'static str {
+        match self.request {
+            Request::Once(verb) => verb.annotation(),
+            Request::Pause | Request::Resume => HOLD,
+        }
+    }
+
+    /// Returns what became of the change, or `None` while the operator has yet to act on it.
+    pub fn answer(&self, worker: &Snapshot) -> Option<Result<String, String>> {
+        let value = self.value.as_deref().unwrap_or_default();
+        let build_id = build_of(value);
+        match self.request {
+            Request::Once(verb) => {
+                let report = worker
+                    .status
+                    .verbs
+                    .iter()
+                    .find(|it| it.is_of(verb, value))?;
+                Some(match report.outcome {
+                    Outcome::Done => Ok(done(verb, build_id)),
+                    Outcome::Refused | Outcome::Ignored => Err(report.message.clone()),
+                })
+            }
+            Request::Pause => answer_to_pause(worker, build_id),
+            Request::Resume => {
+                let is_held = worker.status.waiting_for == Some(WaitingFor::Resume);
+                (!is_held).then(|| Ok("The rollout is not paused any more.".into()))
+            }
+        }
+    }
+}
+
+fn done(verb: Verb, build_id: &str) -> String {
+    match verb {
+        Verb::Retry => format!("Build {build_id} is tried again."),
+        Verb::Abort => format!("The abort of build {build_id} is accepted."),
+        Verb::Promote => format!("Build {build_id} is promoted."),
+        Verb::PromoteFull => format!("Build {build_id} is promoted past all of its steps."),
+    }
+}
+
+fn nothing_to_hold(build_id: &str) -> String {
+    format!("Build {build_id} is already current, so there is no ramp to pause.")
+}
+
+/// The status shows a hold only once that is all that the rollout waits for.
+fn answer_to_pause(worker: &Snapshot, build_id: &str) -> Option<Result<String, String>> {
+    use WaitingFor::{Analysis, Pause, Promotion, Resume, Routing};
+    let target = worker.target()?;
+    if target.build_id != build_id {
+        let successor = &target.build_id;
+        return Some(Err(format!(
+            "Build {successor} has replaced build {build_id}."
+        )));
+    }
+    if target.status == VersionStatus::Current {
+        return Some(Err(nothing_to_hold(build_id)));
+    }
+    let is_manual = worker.spec.as_ref().ok()?.rollout.strategy == Strategy::Manual;
+    let has_failed = (worker.status.conditions).has_ready_reason(Reason::AnalysisFailed);
+    match worker.status.waiting_for {
+        Some(Resume) => Some(Ok(format!("The rollout of build {build_id} is paused."))),
+        Some(Pause | Analysis | Routing | Promotion) if !is_manual && !has_failed => None,
+        _ => Some(Ok(format!(
+            "Build {build_id} takes no further step until it is resumed."
+        ))),
+    }
+}
