@@ -27,7 +27,7 @@ help: ## List these targets
 build: ## Build the debug binary
 	cargo build --locked --package temporal-resource-operator
 
-demo: ## Apply the examples to a local API server and Temporal, and show the result
+demo: ## Apply the examples to a local API server and Temporal, and roll a bad release back
 playground: ## The demo, kept up for your own manifests until Ctrl-C
 demo playground:
 	@$(SCRIPTS)/tools.sh demo >/dev/null

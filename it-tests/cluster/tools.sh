@@ -2,8 +2,8 @@
 # Installs the pinned programs into a cache, once, and prints the folder whose
 # bin/ holds them. Several calls may run at the same time.
 #
-#   tools.sh demo   the Kubernetes control plane, kubectl, helm and temporal
-#   tools.sh test   those, the linters, nginx, and Python with Temporal's SDK
+#   tools.sh demo   the Kubernetes control plane, kubectl, helm, temporal, and Python with Temporal's SDK
+#   tools.sh test   those, the linters and nginx
 #   tools.sh node   those, and the container runtime for cluster.sh (needs apt)
 #
 # TOOLS_CACHE  default: temporal-resource-operator in $XDG_CACHE_HOME or ~/.cache
@@ -11,10 +11,12 @@ set -euo pipefail
 # shellcheck source=it-tests/cluster/common.sh
 source "$(dirname "$(realpath "$0")")/common.sh"
 
-demo_packages=(kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16
+cluster_packages=(kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16
   kubernetes-helm=4.2.0 temporalio-cli=1.7.0 jq=1.8 openssl=3)
-test_packages=("${demo_packages[@]}" coredns=1.8.4 shellcheck=0.11.0 actionlint=1.7.12
-  prometheus=2.34.0 nginx=1.31.1 lua=5.5 python=3.12 pip)
+python=(python=3.12 pip)
+demo_packages=("${cluster_packages[@]}" "${python[@]}")
+test_packages=("${cluster_packages[@]}" coredns=1.8.4 shellcheck=0.11.0 actionlint=1.7.12
+  prometheus=2.34.0 nginx=1.31.1 lua=5.5 "${python[@]}")
 python_packages=(temporalio==1.38.0)
 # Unpacked, never installed: they conflict with Docker's own packages.
 debian_packages=(containerd runc containernetworking-plugins)
@@ -53,6 +55,8 @@ from_conda() {
   "$client" create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
 }
 
+from_pypi() { "$prefix/bin/python" -m pip install --only-binary=:all: "$@"; }
+
 from_debian() (
   downloads=$(mktemp -d) && trap 'rm -rf "$downloads"' EXIT && cd "$downloads" &&
     { apt-get download "$@" || { apt-get update && apt-get download "$@"; }; } &&
@@ -66,14 +70,15 @@ case ${1:-} in
   demo)
     # The test tools include the demo's.
     if [[ ! -e $prefix/.installed-test ]]; then
-      prefix=$(folder demo "${demo_packages[@]}")
+      prefix=$(folder demo "${demo_packages[@]}" "${python_packages[@]}")
       once demo from_conda "${demo_packages[@]}"
     fi
+    once python from_pypi "${python_packages[@]}"
     ;;
   test | node)
     once test from_conda "${test_packages[@]}"
-    once python "$prefix/bin/python" -m pip install --only-binary=:all: "${python_packages[@]}"
-    once pre-commit "$prefix/bin/python" -m pip install --only-binary=:all: "pre-commit==4.*"
+    once python from_pypi "${python_packages[@]}"
+    once pre-commit from_pypi "pre-commit==4.*"
     [[ $1 == test ]] || once node from_debian "${debian_packages[@]}"
     ;;
   *) die "usage: tools.sh demo | test | node" ;;

@@ -1,6 +1,7 @@
 //! Measures the operator on real servers, against a bare client in the same run.
 //! docs/performance.md gives the method. Name parts on the command line to run only those.
 
+mod analysis;
 mod connections;
 mod converge;
 mod cpu;
@@ -43,6 +44,12 @@ async fn main() {
     }
     if wanted("release") {
         release::measure().await;
+    }
+    if wanted("faults") {
+        analysis::faults().await;
+    }
+    if wanted("good") {
+        analysis::good().await;
     }
     if wanted("schedules") {
         schedules::measure().await;

@@ -18,6 +18,7 @@ mod scope;
 mod temporal;
 mod token_server;
 mod tools;
+mod trial;
 mod wait;
 
 pub use audit::AuditedRequest;
@@ -35,6 +36,7 @@ pub use scope::{Scope, commands_in, condition, documents, is_ready};
 pub use temporal::{FAST_VERSIONING, Temporal};
 pub use token_server::{TokenLedger, TokenServer};
 pub use tools::{example, operator_binary, repository, script, tool, tool_path};
+pub use trial::{Fault, Timers, Trial, Trials, half_ramp};
 pub use wait::{eventually, eventually_ok};
 
 /// A name that no other test uses, valid in Kubernetes and in Temporal.

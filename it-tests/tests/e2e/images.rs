@@ -18,13 +18,18 @@ pub const TEMPORAL: &str = "localhost/e2e-temporal:1";
 /// Python with Temporal's SDK. With no arguments it runs the example worker.
 pub const PYTHON: &str = "localhost/e2e-python:1";
 
+/// Where that image has the script that plays good and bad builds.
+pub const TRIAL: &str = "/trial.py";
+
 async fn load_python() {
     let library = tool_path("../lib/python3.12").canonicalize().unwrap();
     let worker = repository().join("docs/examples/workers/app/worker.py");
+    let trial = repository().join("it-tests/cluster/trial.py");
     // Python looks for its library where it was installed.
     let copies = [
         (&*library, library.to_str().unwrap()),
         (&*worker, "/worker.py"),
+        (&*trial, TRIAL),
     ];
     load(PYTHON, &copies, &tool_path("python"), &["/worker.py"]).await;
 }

@@ -2,6 +2,7 @@
 //!
 //! A feature adds a file with its step, and a line to `the_chart_runs_the_operator`.
 
+mod bad_release;
 mod failover;
 mod images;
 mod pool;
@@ -38,6 +39,9 @@ async fn the_chart_runs_the_operator() {
         .step("uninstall and install again", release::reinstall)
         .await;
     world.step("roll out a worker", workers::roll_out).await;
+    world
+        .step("roll a bad build back", bad_release::roll_back)
+        .await;
     world
         .step("delete the resources", quick_start::delete)
         .await;

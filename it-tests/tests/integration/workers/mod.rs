@@ -1,6 +1,7 @@
 //! Versioned workers, with real workers on Temporal's Python SDK.
 
 mod autoscaling;
+mod bad_releases;
 mod children_contract;
 mod connections;
 mod contract;
@@ -17,6 +18,7 @@ mod moving;
 mod namespace_deletion;
 mod pinned;
 mod pod_schema;
+mod ramps;
 mod rebuild;
 mod rollout;
 mod secret_gate;
