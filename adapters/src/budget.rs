@@ -45,6 +45,7 @@ impl Limit {
             "register_namespace" | "update_namespace" | "delete_namespace" => None,
             "add_search_attributes" | "remove_search_attributes" => None,
             "list_schedules" | "list_worker_deployments" | "list_workers" => Some(Self::Visibility),
+            "list_workflow_executions" => Some(Self::Visibility),
             count if count.starts_with("count_") => Some(Self::Visibility),
             describe if describe.starts_with("describe_worker_deployment") => {
                 Some(Self::Descriptions)

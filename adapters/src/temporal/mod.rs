@@ -18,8 +18,8 @@ use async_trait::async_trait;
 use domain::connection::{Server, ServiceFacts, ServiceId};
 use parking_lot::Mutex;
 use ports::temporal::{
-    Contents, Fault, Namespaces, NexusEndpoints, Result, Schedules, SearchAttributes, Service,
-    TemporalError, WorkerDeployments,
+    Contents, Fault, Namespaces, NexusEndpoints, Result, Results, Schedules, SearchAttributes,
+    Service, TemporalError, WorkerDeployments,
 };
 use proto::workflowservice::v1::workflow_service_client::WorkflowServiceClient as Workflow;
 use proto::workflowservice::v1::{
@@ -211,6 +211,10 @@ impl Service for SelfHosted {
     }
 
     fn workers(&self) -> Option<&dyn WorkerDeployments> {
+        Some(self)
+    }
+
+    fn results(&self) -> Option<&dyn Results> {
         Some(self)
     }
 }

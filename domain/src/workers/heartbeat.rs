@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::analysis::Ratio;
 use super::live::VersionId;
 
 /// Every SDK sends a heartbeat this often, unless the worker's code says otherwise.
@@ -19,12 +20,22 @@ pub struct Heartbeat {
     pub sent_at: Option<Timestamp>,
     /// The time since the heartbeat before it.
     pub interval: Option<SignedDuration>,
+    pub activities: Option<ActivityTotals>,
+}
+
+/// The attempts of activities that one worker has made since it started.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ActivityTotals {
+    /// It tells the worker from all others, also from the next process in the same pod.
+    pub worker: String,
+    pub started_at: Option<Timestamp>,
+    pub attempts: Ratio,
 }
 
 impl Heartbeat {
     /// Temporal lists a killed worker as running for minutes, so a heartbeat that is overdue
     /// proves nothing.
-    fn shows_work(&self, listed_at: Timestamp) -> bool {
+    pub(super) fn shows_work(&self, listed_at: Timestamp) -> bool {
         let interval = self.interval.filter(SignedDuration::is_positive);
         let interval = interval.unwrap_or(DEFAULT_INTERVAL);
         let patience = interval.saturating_add(interval / 2).saturating_add(SLACK);

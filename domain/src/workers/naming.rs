@@ -75,7 +75,13 @@ pub fn selector(name: &str, build_id: &str) -> BTreeMap<String, String> {
 }
 
 pub(crate) fn gate_workflow_id(temporal_name: &str, build_id: &str, task_queue: &str) -> String {
-    format!("test-{temporal_name}:{build_id}-{task_queue}")
+    let prefix = gate_workflow_prefix(temporal_name);
+    format!("{prefix}{build_id}-{task_queue}")
+}
+
+/// Returns what the ID of each of a Worker Deployment's gate runs begins with.
+pub fn gate_workflow_prefix(temporal_name: &str) -> String {
+    format!("test-{temporal_name}:")
 }
 
 /// Returns `<image tag>-<template hash>`, which is a valid label value and Temporal build ID.

@@ -6,6 +6,7 @@
 mod contents;
 mod error;
 mod progress;
+mod results;
 mod schedules;
 mod workers;
 
@@ -21,6 +22,7 @@ use domain::search_attribute::{AttributeType, Attributes};
 pub use self::contents::Contents;
 pub use self::error::{Fault, Result, TemporalError};
 pub use self::progress::Progress;
+pub use self::results::{Results, Suspects};
 pub use self::schedules::Schedules;
 pub use self::workers::{GateStart, Scope, WorkerDeployments};
 
@@ -62,6 +64,11 @@ pub trait Service: Send + Sync {
 
     /// Returns `None` for a Service that workers cannot poll.
     fn workers(&self) -> Option<&dyn WorkerDeployments> {
+        None
+    }
+
+    /// Returns `None` where `workers` does.
+    fn results(&self) -> Option<&dyn Results> {
         None
     }
 }

@@ -1,11 +1,13 @@
 //! Reads the heartbeats of a namespace's workers.
 
-use domain::workers::heartbeat::Heartbeat;
+use domain::workers::analysis::Ratio;
+use domain::workers::heartbeat::{ActivityTotals, Heartbeat};
 use domain::workers::live::VersionId;
 use jiff::SignedDuration;
 use ports::temporal::Result;
 use proto::deployment::v1::WorkerDeploymentVersion;
 use proto::enums::v1::WorkerStatus;
+use proto::namespace::v1::namespace_info::Capabilities;
 use proto::worker::v1::{WorkerHeartbeat, WorkerListInfo, WorkerSlotsInfo};
 use proto::workflowservice::v1::{
     DescribeNamespaceRequest, ListWorkersRequest, ListWorkersResponse,
@@ -32,14 +34,17 @@ impl SelfHosted {
         };
         match all_pages(page).await {
             // A Service that keeps no heartbeats may still serve the call.
-            Ok(all) if all.is_empty() => Ok(self.keeps_heartbeats(namespace).await?.then_some(all)),
+            Ok(all) if all.is_empty() => {
+                let can = self.capabilities(namespace).await?;
+                Ok(can.worker_heartbeats.then_some(all))
+            }
             Ok(all) => Ok(Some(all)),
             Err(error) if error.is_refusal() => Ok(None),
             Err(error) => Err(error),
         }
     }
 
-    async fn keeps_heartbeats(&self, namespace: &str) -> Result<bool> {
+    pub(super) async fn capabilities(&self, namespace: &str) -> Result<Capabilities> {
         let request = DescribeNamespaceRequest {
             namespace: namespace.into(),
             ..Default::default()
@@ -52,7 +57,7 @@ impl SelfHosted {
         )
         .await?;
         let capabilities = reply.namespace_info.and_then(|info| info.capabilities);
-        Ok(capabilities.is_some_and(|can| can.worker_heartbeats))
+        Ok(capabilities.unwrap_or_default())
     }
 }
 
@@ -73,6 +78,7 @@ fn brief(worker: WorkerListInfo) -> Option<Heartbeat> {
         version: version(worker.deployment_version?)?,
         sent_at: None,
         interval: None,
+        activities: None,
     })
 }
 
@@ -98,11 +104,25 @@ fn detailed(beat: WorkerHeartbeat) -> Option<Heartbeat> {
     let is_busy = slots.into_iter().flatten().any(is_full);
     Some(Heartbeat {
         was_working: beat.status() == WorkerStatus::Running && (polls || is_busy),
+        activities: Some(activity_totals(&beat)),
         sent_at: time(beat.heartbeat_time),
         interval: (beat.elapsed_since_last_heartbeat)
             .map(|it| SignedDuration::from_secs(it.seconds)),
         version: version(beat.deployment_version?)?,
     })
+}
+
+fn activity_totals(beat: &WorkerHeartbeat) -> ActivityTotals {
+    let count = |count: i32| u64::try_from(count).unwrap_or_default();
+    let attempts = beat.activity_task_slots_info.as_ref().map(|slots| Ratio {
+        failed: count(slots.total_failed_tasks),
+        total: count(slots.total_processed_tasks.max(slots.total_failed_tasks)),
+    });
+    ActivityTotals {
+        worker: beat.worker_instance_key.clone(),
+        started_at: time(beat.start_time),
+        attempts: attempts.unwrap_or_default(),
+    }
 }
 
 /// An unversioned worker may report a build ID, but no deployment.

@@ -146,7 +146,7 @@ impl SelfHosted {
     }
 }
 
-fn why(event: &Attributes) -> Option<String> {
+pub(super) fn why(event: &Attributes) -> Option<String> {
     match event {
         Attributes::WorkflowExecutionFailedEventAttributes(failed) => {
             failed.failure.as_ref().map(with_causes)
@@ -160,7 +160,7 @@ fn why(event: &Attributes) -> Option<String> {
 }
 
 /// Each cause is decoded on its own, since prost refuses a message that is nested 100 deep.
-fn with_causes(failure: &Failure) -> String {
+pub(super) fn with_causes(failure: &Failure) -> String {
     let cause = |failure: &Failure| match failure.cause.as_slice() {
         [] => None,
         encoded => wire::decode::<Failure>(encoded).ok(),

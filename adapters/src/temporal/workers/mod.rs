@@ -1,7 +1,9 @@
 //! Worker Deployments, on any Service that workers can poll.
 
+mod diagnosis;
 mod heartbeats;
 mod history;
+mod results;
 mod translate;
 
 use async_trait::async_trait;

@@ -11,6 +11,7 @@ mod hindrance;
 pub mod imports;
 mod judge;
 pub(crate) mod likeness;
+mod look;
 mod observe;
 mod ownership;
 mod parked;

@@ -17,6 +17,7 @@ use domain::workers::plan::{
 };
 use domain::workers::pod_failure::{pod_failure, recent_crash};
 use domain::workers::template::{self, copies};
+use ports::Clock;
 use ports::temporal::{self, Fault, Scope, TemporalError, WorkerDeployments};
 use tokio::time::{Instant, timeout, timeout_at};
 
@@ -124,20 +125,12 @@ impl<'a> Observer<'a> {
             .await
     }
 
-    /// One list serves all the workers of a connection and a Temporal namespace.
     async fn heartbeats(&self) -> temporal::Result<Heartbeats> {
-        let list = async {
-            let listed = self.temporal.heartbeats(self.at.namespace).await?;
-            let at = self.context.clock.now();
-            let listed = listed.map(|all| Heartbeats::Listed { at, all });
-            Ok(Arc::new(listed.unwrap_or(Heartbeats::Unavailable)))
-        };
         let max_age = self.context.options.worker_check_period / LISTS_PER_CHECK;
-        let reader = self.session.heartbeats.of(self.at.namespace);
-        let all = timeout(PATIENCE, reader.no_older_than(max_age, list)).await;
-        let all =
-            all.map_err(|_| TemporalError::new(Fault::Unavailable, "No answer in time."))??;
-        Ok(all.of_deployment(self.at.name))
+        let clock = &*self.context.clock;
+        let own = shared_heartbeats(self.session, self.temporal, clock, self.at, max_age);
+        let own = timeout(PATIENCE, own).await;
+        own.map_err(|_| TemporalError::new(Fault::Unavailable, "No answer in time."))?
     }
 
     /// Reviews until no new question comes up, or time is up.
@@ -270,6 +263,26 @@ impl<'a> Observer<'a> {
         }
         Ok(())
     }
+}
+
+/// Returns the heartbeats of one Worker Deployment. One list serves all the workers of a connection
+/// and a Temporal namespace.
+pub(super) async fn shared_heartbeats(
+    session: &Session,
+    temporal: &dyn WorkerDeployments,
+    clock: &dyn Clock,
+    scope: Scope<'_>,
+    max_age: Duration,
+) -> temporal::Result<Heartbeats> {
+    let list = async {
+        let listed = temporal.heartbeats(scope.namespace).await?;
+        let at = clock.now();
+        let listed = listed.map(|all| Heartbeats::Listed { at, all });
+        Ok(Arc::new(listed.unwrap_or(Heartbeats::Unavailable)))
+    };
+    let reader = session.heartbeats.of(scope.namespace);
+    let all = reader.no_older_than(max_age, list).await?;
+    Ok(all.of_deployment(scope.name))
 }
 
 /// Returns the worker's own builds, each with its autoscaler.

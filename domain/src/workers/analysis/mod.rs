@@ -1,11 +1,24 @@
 //! Judges a build by its results, beside those of the build that it is to replace.
 
+mod activities;
+mod analyst;
+mod evidence;
+mod outcomes;
 mod report;
+mod restarts;
+mod signal;
+mod significance;
 pub mod spec;
+mod stuck;
+#[cfg(test)]
+mod tests;
 
 use jiff::Timestamp;
 
-pub use self::report::{AnalysisReport, Verdict};
+pub use self::analyst::Analyst;
+pub use self::evidence::{Cohort, Look, Pair, Ratio, RunId, Stuck, Window, Workflows};
+pub use self::report::{AnalysisReport, Check, Example, Verdict};
+pub use self::signal::Signal;
 pub use self::spec::DesiredAnalysis;
 
 /// What is to be judged. Evidence is kept for as long as `build_id` and `since` stay the same.

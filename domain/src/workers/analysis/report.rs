@@ -47,3 +47,8 @@ pub struct Example {
     pub workflow_id: String,
     pub error: String,
 }
+
+impl Example {
+    /// A report names this many workflows at most.
+    pub const MOST: usize = 3;
+}

@@ -15,8 +15,8 @@ use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint};
 use domain::search_attribute::{AttributeType, Attributes};
 use parking_lot::Mutex;
 use ports::temporal::{
-    Connector, Contents, Namespaces, NexusEndpoints, Progress, Result, SearchAttributes, Service,
-    WorkerDeployments,
+    Connector, Contents, Namespaces, NexusEndpoints, Progress, Result, Results, SearchAttributes,
+    Service, WorkerDeployments,
 };
 
 pub use self::contents::{VISIBILITY_LAG, Work, Workload};
@@ -105,6 +105,10 @@ impl Service for MemoryTemporal {
     }
 
     fn workers(&self) -> Option<&dyn WorkerDeployments> {
+        Some(self)
+    }
+
+    fn results(&self) -> Option<&dyn Results> {
         Some(self)
     }
 }

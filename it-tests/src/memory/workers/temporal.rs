@@ -26,7 +26,7 @@ fn whole(namespace: &str) -> Scope<'_> {
 }
 
 impl MemoryTemporal {
-    async fn on<T>(
+    pub(super) async fn on<T>(
         &self,
         effect: Effect,
         at: Scope<'_>,

@@ -19,12 +19,21 @@ const DRAINAGE_CHECK: SignedDuration = SignedDuration::from_secs(2);
 const DELETION_LAG: SignedDuration = SignedDuration::from_secs(4);
 const POLLER_MEMORY: SignedDuration = SignedDuration::from_secs(3);
 
+/// What keeps failing in a workflow, and so keeps it open.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Trouble {
+    Task,
+    Activity,
+}
+
 /// It is pinned, and ends only while a worker of its build polls and it is not paused.
 #[derive(Clone, Debug)]
 pub struct Workflow {
     pub build_id: String,
     pub status: RunStatus,
+    pub started: Timestamp,
     pub ends: Timestamp,
+    pub trouble: Option<Trouble>,
     pub input: Vec<u8>,
     /// Temporal's drainage check does not count a paused workflow.
     pub paused_until: Timestamp,
@@ -39,6 +48,8 @@ pub struct Versioning {
     pub workflows: BTreeMap<String, Workflow>,
     /// The builds whose workers run now. The workflows of one named `broken…` fail.
     pub polling: BTreeSet<String>,
+    /// The workflows of these builds fail too, whatever their names.
+    pub failing: BTreeSet<String>,
     /// The workers' last heartbeats, which Temporal keeps unless `lacks_heartbeats`.
     pub heartbeats: Vec<Heartbeat>,
     pub lacks_heartbeats: bool,
@@ -65,10 +76,12 @@ impl Versioning {
             .retain(|_, run| run.vanishes.is_none_or(|at| now < at));
         for workflow in self.workflows.values_mut() {
             if workflow.status == RunStatus::Running
+                && workflow.trouble.is_none()
                 && workflow.ends.max(workflow.paused_until) <= now
                 && self.polling.contains(&workflow.build_id)
             {
-                let broken = workflow.build_id.starts_with("broken");
+                let broken = workflow.build_id.starts_with("broken")
+                    || self.failing.contains(&workflow.build_id);
                 workflow.status = if broken {
                     RunStatus::Failed
                 } else {
@@ -165,7 +178,9 @@ impl Versioning {
             Workflow {
                 build_id: build_id.into(),
                 status: RunStatus::Running,
+                started: self.now,
                 ends,
+                trouble: None,
                 input: Vec::new(),
                 paused_until: Timestamp::MIN,
                 vanishes: None,

@@ -20,6 +20,7 @@ mod pinned;
 mod pod_schema;
 mod ramps;
 mod rebuild;
+mod results_contract;
 mod rollout;
 mod secret_gate;
 mod side_worker;
