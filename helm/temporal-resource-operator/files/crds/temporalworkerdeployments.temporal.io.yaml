@@ -3828,12 +3828,105 @@ spec:
               rollout:
                 description: How new work moves to a new build.
                 properties:
+                  analysis:
+                    description: |-
+                      How the build is judged by its results. Without it, a `Progressive` ramp is still aborted if
+                      it fails, and otherwise goes on by its timer.
+                    nullable: true
+                    properties:
+                      afterPromotion:
+                        description: |-
+                          How long judging goes on once the build is current, while the one before keeps its pods. The
+                          default is `10m` under `AllAtOnce`, and otherwise `0s`.
+                        maxLength: 64
+                        minLength: 1
+                        nullable: true
+                        pattern: ^(0|([0-9]+d)?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))*)$
+                        type: string
+                      failureLimit:
+                        description: How many looks in a row must fail. The default is 2.
+                        format: int32
+                        maximum: 2147483647.0
+                        minimum: 1.0
+                        nullable: true
+                        type: integer
+                      interval:
+                        description: "The time between two looks: at least `1s`, and `30s` by default."
+                        maxLength: 64
+                        minLength: 1
+                        nullable: true
+                        pattern: ^(0|([0-9]+d)?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))*)$
+                        type: string
+                      maxActivityFailurePercent:
+                        description: The same for attempts of activities. The default is 20.
+                        format: int32
+                        maximum: 100.0
+                        minimum: 0.0
+                        nullable: true
+                        type: integer
+                      maxFailedPercent:
+                        description: >-
+                          By how many points the share of failed workflows may exceed the current
+                          build's. The default is 5.
+                        format: int32
+                        maximum: 100.0
+                        minimum: 0.0
+                        nullable: true
+                        type: integer
+                      maxPodRestarts:
+                        description: How often the build's pods may restart. The default is 3.
+                        format: int32
+                        maximum: 2147483647.0
+                        minimum: 0.0
+                        nullable: true
+                        type: integer
+                      maxStuckWorkflows:
+                        description: >-
+                          How many more workflows may be stuck than the current build's share predicts.
+                          The default is 2.
+                        format: int32
+                        maximum: 2147483647.0
+                        minimum: 0.0
+                        nullable: true
+                        type: integer
+                      minWorkflows:
+                        description: How many workflows must have closed before a ratio counts. The default is 20.
+                        format: int32
+                        maximum: 2147483647.0
+                        minimum: 0.0
+                        nullable: true
+                        type: integer
+                      onFailure:
+                        description: What a failed analysis does. The default is `Abort`.
+                        enum:
+                        - Abort
+                        - Pause
+                        - Report
+                        - null
+                        nullable: true
+                        type: string
+                      onInconclusive:
+                        description: Whether a step with too little traffic waits for more. The default is `Hold`.
+                        enum:
+                        - Hold
+                        - Proceed
+                        - null
+                        nullable: true
+                        type: string
+                    type: object
                   gate:
                     description: >-
                       A workflow that must complete on each of a build's task queues before it takes
                       traffic.
                     nullable: true
                     properties:
+                      attempts:
+                        description: How many runs on one task queue may fail before the gate does. The default is 1.
+                        format: int32
+                        maximum: 10.0
+                        minimum: 1.0
+                        nullable: true
+                        type: integer
                       input:
                         description: "Its one argument: any JSON. Excludes `inputFrom`."
                         x-kubernetes-preserve-unknown-fields: true
@@ -3883,6 +3976,13 @@ spec:
                         x-kubernetes-validations:
                         - message: inputFrom needs exactly one of configMapKeyRef and secretKeyRef
                           rule: has(self.configMapKeyRef) != has(self.secretKeyRef)
+                      timeout:
+                        description: "How long one run may take: at least `1s`, and `1h` by default."
+                        maxLength: 64
+                        minLength: 1
+                        nullable: true
+                        pattern: ^(0|([0-9]+d)?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))*)$
+                        type: string
                       workflowType:
                         description: The workflow to run.
                         minLength: 1
@@ -3898,9 +3998,94 @@ spec:
                     description: The ramp, in rising order. Only `Progressive` reads it.
                     items:
                       properties:
+                        gate:
+                          description: A workflow that starts with this step, and must complete before the step ends.
+                          nullable: true
+                          properties:
+                            attempts:
+                              description: How many runs on one task queue may fail before the gate does. The default is 1.
+                              format: int32
+                              maximum: 10.0
+                              minimum: 1.0
+                              nullable: true
+                              type: integer
+                            input:
+                              description: "Its one argument: any JSON. Excludes `inputFrom`."
+                              x-kubernetes-preserve-unknown-fields: true
+                            inputFrom:
+                              description: |-
+                                A key that holds its one argument, as JSON. A run whose input came from a Secret is deleted
+                                once it has ended, or its build is replaced.
+                              nullable: true
+                              properties:
+                                configMapKeyRef:
+                                  description: A key of a ConfigMap.
+                                  nullable: true
+                                  properties:
+                                    key:
+                                      description: The key.
+                                      type: string
+                                    name:
+                                      default: ""
+                                      description: The object's name.
+                                      type: string
+                                    optional:
+                                      description: "Accepted and ignored: a missing object or key is always an error."
+                                      nullable: true
+                                      type: boolean
+                                  required:
+                                  - key
+                                  type: object
+                                secretKeyRef:
+                                  description: A key of a Secret. Temporal stores the value in the workflow's history.
+                                  nullable: true
+                                  properties:
+                                    key:
+                                      description: The key.
+                                      type: string
+                                    name:
+                                      default: ""
+                                      description: The object's name.
+                                      type: string
+                                    optional:
+                                      description: "Accepted and ignored: a missing object or key is always an error."
+                                      nullable: true
+                                      type: boolean
+                                  required:
+                                  - key
+                                  type: object
+                              type: object
+                              x-kubernetes-validations:
+                              - message: inputFrom needs exactly one of configMapKeyRef and secretKeyRef
+                                rule: has(self.configMapKeyRef) != has(self.secretKeyRef)
+                            timeout:
+                              description: "How long one run may take: at least `1s`, and `1h` by default."
+                              maxLength: 64
+                              minLength: 1
+                              nullable: true
+                              pattern: ^(0|([0-9]+d)?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))*)$
+                              type: string
+                            workflowType:
+                              description: The workflow to run.
+                              minLength: 1
+                              type: string
+                          required:
+                          - workflowType
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give the gate input or inputFrom, not both
+                            rule: "!(has(dyn(self).input) && has(self.inputFrom))"
+                        pause:
+                          description: "In place of `pauseDuration`: the step lasts until a person promotes the build."
+                          enum:
+                          - UntilPromoted
+                          - null
+                          nullable: true
+                          type: string
                         pauseDuration:
                           description: "How long to stay at this step: at least `30s`. A day is `1d`."
                           maxLength: 64
+                          nullable: true
                           type: string
                           x-kubernetes-validations:
                           - message: pauseDuration must be a duration such as 30s, 1.5h or 1d12h
@@ -3915,9 +4100,11 @@ spec:
                           minimum: 1.0
                           type: integer
                       required:
-                      - pauseDuration
                       - rampPercentage
                       type: object
+                      x-kubernetes-validations:
+                      - message: give each step exactly one of pauseDuration and pause
+                        rule: has(self.pauseDuration) != has(self.pause)
                     maxItems: 20
                     type: array
                   strategy:
@@ -3941,8 +4128,8 @@ spec:
                     self.strategy != 'Progressive' || !has(self.steps) || (self.steps.map(s,
                     s.rampPercentage).isSorted() && self.steps.all(a, self.steps.exists_one(b,
                     b.rampPercentage == a.rampPercentage))) || (oldSelf.hasValue() && oldSelf.value().strategy ==
-                    self.strategy && has(oldSelf.value().steps) && oldSelf.value().steps ==
-                    self.steps)
+                    self.strategy && has(oldSelf.value().steps) && oldSelf.value().steps.map(s,
+                    s.rampPercentage) == self.steps.map(s, s.rampPercentage))
               sunset:
                 default: {}
                 description: When a version that Temporal calls drained goes.
@@ -7734,6 +7921,64 @@ spec:
                 description: The build that takes new work.
                 nullable: true
                 properties:
+                  analysis:
+                    description: How its results compare with those of the build before. Only for the target.
+                    nullable: true
+                    properties:
+                      checks:
+                        description: Each check that was made.
+                        items:
+                          properties:
+                            limit:
+                              default: 0
+                              format: int64
+                              type: integer
+                            name:
+                              default: ""
+                              type: string
+                            value:
+                              default: 0
+                              description: What the build shows, above what the build before it predicts.
+                              format: int64
+                              type: integer
+                            verdict:
+                              default: Inconclusive
+                              enum:
+                              - Passed
+                              - Failed
+                              - Inconclusive
+                              type: string
+                          type: object
+                        type: array
+                      examples:
+                        description: A few of the build's failing workflows.
+                        items:
+                          properties:
+                            error:
+                              default: ""
+                              type: string
+                            workflowID:
+                              default: ""
+                              type: string
+                          type: object
+                        type: array
+                      message:
+                        description: Why the verdict is what it is.
+                        type: string
+                      missingSignals:
+                        description: The signals that the server or the SDK lacks, and that are left out.
+                        items:
+                          type: string
+                        type: array
+                      verdict:
+                        default: Inconclusive
+                        description: What the last look found.
+                        enum:
+                        - Passed
+                        - Failed
+                        - Inconclusive
+                        type: string
+                    type: object
                   autoscaler:
                     description: The autoscaler that holds its replica count. Without one, `spec.replicas` does.
                     nullable: true
@@ -7743,6 +7988,11 @@ spec:
                     format: date-time
                     nullable: true
                     type: string
+                  availableReplicas:
+                    description: How many of its pods are available.
+                    format: int32
+                    nullable: true
+                    type: integer
                   buildID:
                     description: The build.
                     type: string
@@ -7778,7 +8028,7 @@ spec:
                     nullable: true
                     type: string
                   drainingSince:
-                    description: When it stopped taking new work. Only for a deprecated version.
+                    description: When it stopped taking new work. Only for a deprecated or aborted version.
                     format: date-time
                     nullable: true
                     type: string
@@ -7803,7 +8053,9 @@ spec:
                     nullable: true
                     type: string
                   pinnedWorkflows:
-                    description: About how many open workflows are pinned to it. Only for a deprecated version.
+                    description: >-
+                      About how many open workflows are pinned to it. Only for a deprecated or
+                      aborted version.
                     format: int64
                     nullable: true
                     type: integer
@@ -7822,6 +8074,132 @@ spec:
                     format: date-time
                     nullable: true
                     type: string
+                  replicas:
+                    description: How many pods its Deployment is meant to have.
+                    format: int32
+                    nullable: true
+                    type: integer
+                  rollout:
+                    description: >-
+                      What people and the analysis have decided about it. The version's metadata has
+                      the same.
+                    nullable: true
+                    properties:
+                      abort:
+                        description: Why the build gets no traffic until a retry or a new template.
+                        nullable: true
+                        properties:
+                          at:
+                            description: >-
+                              Time is a wrapper around time.Time which supports correct marshaling to YAML
+                              and JSON.  Wrappers are provided for many of the factory methods that the time
+                              package offers.
+                            format: date-time
+                            type: string
+                          isComplete:
+                            default: false
+                            description: Whether its traffic has been taken away.
+                            type: boolean
+                          message:
+                            description: Who or what aborted the build.
+                            type: string
+                        required:
+                        - at
+                        - message
+                        type: object
+                      judgedSince:
+                        description: When a person last set a failure aside. What came before is not judged again.
+                        format: date-time
+                        nullable: true
+                        type: string
+                      pause:
+                        description: Why a failed analysis holds the ramp until a person decides.
+                        nullable: true
+                        type: string
+                      promoted:
+                        description: A person has ended the steps up to this percentage. 100 stands for all of them.
+                        format: int32
+                        nullable: true
+                        type: integer
+                      retries:
+                        default: 0
+                        description: How often the build was retried. Each retry has gate runs of its own.
+                        format: int32
+                        type: integer
+                      revision:
+                        default: 0
+                        description: It rises with each change, so the newer of two copies can be told.
+                        format: int32
+                        type: integer
+                      template:
+                        description: >-
+                          The hash of the template that was rolled out. Under a custom build ID, that can
+                          change.
+                        nullable: true
+                        type: string
+                      verbs:
+                        description: The latest verbs that were handled.
+                        items:
+                          description: What became of one value of a verb.
+                          properties:
+                            message:
+                              description: Why it did nothing.
+                              type: string
+                            outcome:
+                              description: |-
+                                A value that is `Done` or `Refused` never acts again. One that is `Ignored` names another
+                                build than the target.
+                              enum:
+                              - Done
+                              - Refused
+                              - Ignored
+                              type: string
+                            value:
+                              description: The annotation's value.
+                              type: string
+                            verb:
+                              description: The verbs that act once.
+                              enum:
+                              - retry
+                              - abort
+                              - promote
+                              - promote-full
+                              type: string
+                          required:
+                          - outcome
+                          - value
+                          - verb
+                          type: object
+                        type: array
+                      withdrawal:
+                        description: The last time that the ramp was withdrawn for want of pods.
+                        nullable: true
+                        properties:
+                          percentage:
+                            description: The share that the ramp had, and resumes at.
+                            format: int32
+                            type: integer
+                          rampingSince:
+                            description: When the ramp was first set.
+                            format: date-time
+                            type: string
+                          servedSeconds:
+                            description: How much of the step's pause had run.
+                            format: int64
+                            type: integer
+                          stepSince:
+                            description: >-
+                              When the withdrawn ramp was last changed, which tells it from the one that
+                              resumes.
+                            format: date-time
+                            type: string
+                        required:
+                        - percentage
+                        - rampingSince
+                        - servedSeconds
+                        - stepSince
+                        type: object
+                    type: object
                   status:
                     description: Its state in Temporal.
                     enum:
@@ -7883,6 +8261,64 @@ spec:
                   Temporal.
                 items:
                   properties:
+                    analysis:
+                      description: How its results compare with those of the build before. Only for the target.
+                      nullable: true
+                      properties:
+                        checks:
+                          description: Each check that was made.
+                          items:
+                            properties:
+                              limit:
+                                default: 0
+                                format: int64
+                                type: integer
+                              name:
+                                default: ""
+                                type: string
+                              value:
+                                default: 0
+                                description: What the build shows, above what the build before it predicts.
+                                format: int64
+                                type: integer
+                              verdict:
+                                default: Inconclusive
+                                enum:
+                                - Passed
+                                - Failed
+                                - Inconclusive
+                                type: string
+                            type: object
+                          type: array
+                        examples:
+                          description: A few of the build's failing workflows.
+                          items:
+                            properties:
+                              error:
+                                default: ""
+                                type: string
+                              workflowID:
+                                default: ""
+                                type: string
+                            type: object
+                          type: array
+                        message:
+                          description: Why the verdict is what it is.
+                          type: string
+                        missingSignals:
+                          description: The signals that the server or the SDK lacks, and that are left out.
+                          items:
+                            type: string
+                          type: array
+                        verdict:
+                          default: Inconclusive
+                          description: What the last look found.
+                          enum:
+                          - Passed
+                          - Failed
+                          - Inconclusive
+                          type: string
+                      type: object
                     autoscaler:
                       description: The autoscaler that holds its replica count. Without one, `spec.replicas` does.
                       nullable: true
@@ -7892,6 +8328,11 @@ spec:
                       format: date-time
                       nullable: true
                       type: string
+                    availableReplicas:
+                      description: How many of its pods are available.
+                      format: int32
+                      nullable: true
+                      type: integer
                     buildID:
                       description: The build.
                       type: string
@@ -7927,7 +8368,7 @@ spec:
                       nullable: true
                       type: string
                     drainingSince:
-                      description: When it stopped taking new work. Only for a deprecated version.
+                      description: When it stopped taking new work. Only for a deprecated or aborted version.
                       format: date-time
                       nullable: true
                       type: string
@@ -7952,7 +8393,9 @@ spec:
                       nullable: true
                       type: string
                     pinnedWorkflows:
-                      description: About how many open workflows are pinned to it. Only for a deprecated version.
+                      description: >-
+                        About how many open workflows are pinned to it. Only for a deprecated or
+                        aborted version.
                       format: int64
                       nullable: true
                       type: integer
@@ -7971,6 +8414,132 @@ spec:
                       format: date-time
                       nullable: true
                       type: string
+                    replicas:
+                      description: How many pods its Deployment is meant to have.
+                      format: int32
+                      nullable: true
+                      type: integer
+                    rollout:
+                      description: >-
+                        What people and the analysis have decided about it. The version's metadata has
+                        the same.
+                      nullable: true
+                      properties:
+                        abort:
+                          description: Why the build gets no traffic until a retry or a new template.
+                          nullable: true
+                          properties:
+                            at:
+                              description: >-
+                                Time is a wrapper around time.Time which supports correct marshaling to YAML
+                                and JSON.  Wrappers are provided for many of the factory methods that the time
+                                package offers.
+                              format: date-time
+                              type: string
+                            isComplete:
+                              default: false
+                              description: Whether its traffic has been taken away.
+                              type: boolean
+                            message:
+                              description: Who or what aborted the build.
+                              type: string
+                          required:
+                          - at
+                          - message
+                          type: object
+                        judgedSince:
+                          description: When a person last set a failure aside. What came before is not judged again.
+                          format: date-time
+                          nullable: true
+                          type: string
+                        pause:
+                          description: Why a failed analysis holds the ramp until a person decides.
+                          nullable: true
+                          type: string
+                        promoted:
+                          description: A person has ended the steps up to this percentage. 100 stands for all of them.
+                          format: int32
+                          nullable: true
+                          type: integer
+                        retries:
+                          default: 0
+                          description: How often the build was retried. Each retry has gate runs of its own.
+                          format: int32
+                          type: integer
+                        revision:
+                          default: 0
+                          description: It rises with each change, so the newer of two copies can be told.
+                          format: int32
+                          type: integer
+                        template:
+                          description: >-
+                            The hash of the template that was rolled out. Under a custom build ID, that can
+                            change.
+                          nullable: true
+                          type: string
+                        verbs:
+                          description: The latest verbs that were handled.
+                          items:
+                            description: What became of one value of a verb.
+                            properties:
+                              message:
+                                description: Why it did nothing.
+                                type: string
+                              outcome:
+                                description: |-
+                                  A value that is `Done` or `Refused` never acts again. One that is `Ignored` names another
+                                  build than the target.
+                                enum:
+                                - Done
+                                - Refused
+                                - Ignored
+                                type: string
+                              value:
+                                description: The annotation's value.
+                                type: string
+                              verb:
+                                description: The verbs that act once.
+                                enum:
+                                - retry
+                                - abort
+                                - promote
+                                - promote-full
+                                type: string
+                            required:
+                            - outcome
+                            - value
+                            - verb
+                            type: object
+                          type: array
+                        withdrawal:
+                          description: The last time that the ramp was withdrawn for want of pods.
+                          nullable: true
+                          properties:
+                            percentage:
+                              description: The share that the ramp had, and resumes at.
+                              format: int32
+                              type: integer
+                            rampingSince:
+                              description: When the ramp was first set.
+                              format: date-time
+                              type: string
+                            servedSeconds:
+                              description: How much of the step's pause had run.
+                              format: int64
+                              type: integer
+                            stepSince:
+                              description: >-
+                                When the withdrawn ramp was last changed, which tells it from the one that
+                                resumes.
+                              format: date-time
+                              type: string
+                          required:
+                          - percentage
+                          - rampingSince
+                          - servedSeconds
+                          - stepSince
+                          type: object
+                      type: object
                     status:
                       description: Its state in Temporal.
                       enum:
@@ -8060,6 +8629,64 @@ spec:
                 description: The build of the present template.
                 nullable: true
                 properties:
+                  analysis:
+                    description: How its results compare with those of the build before. Only for the target.
+                    nullable: true
+                    properties:
+                      checks:
+                        description: Each check that was made.
+                        items:
+                          properties:
+                            limit:
+                              default: 0
+                              format: int64
+                              type: integer
+                            name:
+                              default: ""
+                              type: string
+                            value:
+                              default: 0
+                              description: What the build shows, above what the build before it predicts.
+                              format: int64
+                              type: integer
+                            verdict:
+                              default: Inconclusive
+                              enum:
+                              - Passed
+                              - Failed
+                              - Inconclusive
+                              type: string
+                          type: object
+                        type: array
+                      examples:
+                        description: A few of the build's failing workflows.
+                        items:
+                          properties:
+                            error:
+                              default: ""
+                              type: string
+                            workflowID:
+                              default: ""
+                              type: string
+                          type: object
+                        type: array
+                      message:
+                        description: Why the verdict is what it is.
+                        type: string
+                      missingSignals:
+                        description: The signals that the server or the SDK lacks, and that are left out.
+                        items:
+                          type: string
+                        type: array
+                      verdict:
+                        default: Inconclusive
+                        description: What the last look found.
+                        enum:
+                        - Passed
+                        - Failed
+                        - Inconclusive
+                        type: string
+                    type: object
                   autoscaler:
                     description: The autoscaler that holds its replica count. Without one, `spec.replicas` does.
                     nullable: true
@@ -8069,6 +8696,11 @@ spec:
                     format: date-time
                     nullable: true
                     type: string
+                  availableReplicas:
+                    description: How many of its pods are available.
+                    format: int32
+                    nullable: true
+                    type: integer
                   buildID:
                     description: The build.
                     type: string
@@ -8104,7 +8736,7 @@ spec:
                     nullable: true
                     type: string
                   drainingSince:
-                    description: When it stopped taking new work. Only for a deprecated version.
+                    description: When it stopped taking new work. Only for a deprecated or aborted version.
                     format: date-time
                     nullable: true
                     type: string
@@ -8129,7 +8761,9 @@ spec:
                     nullable: true
                     type: string
                   pinnedWorkflows:
-                    description: About how many open workflows are pinned to it. Only for a deprecated version.
+                    description: >-
+                      About how many open workflows are pinned to it. Only for a deprecated or
+                      aborted version.
                     format: int64
                     nullable: true
                     type: integer
@@ -8148,6 +8782,132 @@ spec:
                     format: date-time
                     nullable: true
                     type: string
+                  replicas:
+                    description: How many pods its Deployment is meant to have.
+                    format: int32
+                    nullable: true
+                    type: integer
+                  rollout:
+                    description: >-
+                      What people and the analysis have decided about it. The version's metadata has
+                      the same.
+                    nullable: true
+                    properties:
+                      abort:
+                        description: Why the build gets no traffic until a retry or a new template.
+                        nullable: true
+                        properties:
+                          at:
+                            description: >-
+                              Time is a wrapper around time.Time which supports correct marshaling to YAML
+                              and JSON.  Wrappers are provided for many of the factory methods that the time
+                              package offers.
+                            format: date-time
+                            type: string
+                          isComplete:
+                            default: false
+                            description: Whether its traffic has been taken away.
+                            type: boolean
+                          message:
+                            description: Who or what aborted the build.
+                            type: string
+                        required:
+                        - at
+                        - message
+                        type: object
+                      judgedSince:
+                        description: When a person last set a failure aside. What came before is not judged again.
+                        format: date-time
+                        nullable: true
+                        type: string
+                      pause:
+                        description: Why a failed analysis holds the ramp until a person decides.
+                        nullable: true
+                        type: string
+                      promoted:
+                        description: A person has ended the steps up to this percentage. 100 stands for all of them.
+                        format: int32
+                        nullable: true
+                        type: integer
+                      retries:
+                        default: 0
+                        description: How often the build was retried. Each retry has gate runs of its own.
+                        format: int32
+                        type: integer
+                      revision:
+                        default: 0
+                        description: It rises with each change, so the newer of two copies can be told.
+                        format: int32
+                        type: integer
+                      template:
+                        description: >-
+                          The hash of the template that was rolled out. Under a custom build ID, that can
+                          change.
+                        nullable: true
+                        type: string
+                      verbs:
+                        description: The latest verbs that were handled.
+                        items:
+                          description: What became of one value of a verb.
+                          properties:
+                            message:
+                              description: Why it did nothing.
+                              type: string
+                            outcome:
+                              description: |-
+                                A value that is `Done` or `Refused` never acts again. One that is `Ignored` names another
+                                build than the target.
+                              enum:
+                              - Done
+                              - Refused
+                              - Ignored
+                              type: string
+                            value:
+                              description: The annotation's value.
+                              type: string
+                            verb:
+                              description: The verbs that act once.
+                              enum:
+                              - retry
+                              - abort
+                              - promote
+                              - promote-full
+                              type: string
+                          required:
+                          - outcome
+                          - value
+                          - verb
+                          type: object
+                        type: array
+                      withdrawal:
+                        description: The last time that the ramp was withdrawn for want of pods.
+                        nullable: true
+                        properties:
+                          percentage:
+                            description: The share that the ramp had, and resumes at.
+                            format: int32
+                            type: integer
+                          rampingSince:
+                            description: When the ramp was first set.
+                            format: date-time
+                            type: string
+                          servedSeconds:
+                            description: How much of the step's pause had run.
+                            format: int64
+                            type: integer
+                          stepSince:
+                            description: >-
+                              When the withdrawn ramp was last changed, which tells it from the one that
+                              resumes.
+                            format: date-time
+                            type: string
+                        required:
+                        - percentage
+                        - rampingSince
+                        - servedSeconds
+                        - stepSince
+                        type: object
+                    type: object
                   status:
                     description: Its state in Temporal.
                     enum:
@@ -8203,6 +8963,40 @@ spec:
                 - buildID
                 - status
                 type: object
+              verbs:
+                description: What became of each annotation that steers the rollout.
+                items:
+                  description: What became of one value of a verb.
+                  properties:
+                    message:
+                      description: Why it did nothing.
+                      type: string
+                    outcome:
+                      description: |-
+                        A value that is `Done` or `Refused` never acts again. One that is `Ignored` names another
+                        build than the target.
+                      enum:
+                      - Done
+                      - Refused
+                      - Ignored
+                      type: string
+                    value:
+                      description: The annotation's value.
+                      type: string
+                    verb:
+                      description: The verbs that act once.
+                      enum:
+                      - retry
+                      - abort
+                      - promote
+                      - promote-full
+                      type: string
+                  required:
+                  - outcome
+                  - value
+                  - verb
+                  type: object
+                type: array
               versionConflictToken:
                 description: Temporal's token for the routing, in base64.
                 nullable: true
@@ -8225,6 +9019,8 @@ spec:
                 - NewBuild
                 - Promotion
                 - Pause
+                - Analysis
+                - Resume
                 - Routing
                 - Handback
                 - PinnedWorkflows
