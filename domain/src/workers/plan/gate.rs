@@ -216,11 +216,14 @@ pub(super) fn part(observed: &Observed, facts: &Facts, target: &str, step: Optio
 }
 
 pub(super) fn is_secret(observed: &Observed, facts: &Facts, gate: &GateId) -> bool {
-    let reads_a_secret = match gate.step {
+    reads_a_secret(observed, gate.step) || facts.gate_record(gate).is_some()
+}
+
+pub(super) fn reads_a_secret(observed: &Observed, step: Option<u8>) -> bool {
+    match step {
         None => observed.has_secret_gate,
         step => awaited(observed, step).is_some_and(|(_, gate)| gate.reads_a_secret()),
-    };
-    reads_a_secret || facts.gate_record(gate).is_some()
+    }
 }
 
 pub(super) fn awaits_secret_run(observed: &Observed, facts: &Facts, step: Option<u8>) -> bool {

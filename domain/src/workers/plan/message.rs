@@ -111,7 +111,7 @@ impl Phase {
                 if !error.is_empty() {
                     message += &format!(" Its error: {error:?}.");
                 }
-                if gate::is_secret(observed, facts, &gate::id_of(observed, build, run)) {
+                if gate::reads_a_secret(observed, gate::id_of(observed, build, run).step) {
                     message += &format!(
                         " Once a run with input from a Secret is deleted, its error is in the version's \
                          metadata: {} --build-id {}",
