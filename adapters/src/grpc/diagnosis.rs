@@ -32,6 +32,16 @@ const LOST_RACES: [&str; 3] = [
     "mapping unavailable",
 ];
 
+/// A mesh or a gRPC proxy wraps these in `UNAVAILABLE` when its own connection to Temporal breaks.
+/// The first two are Envoy's words, and the others those of Go's gRPC client.
+const BROKEN_UPSTREAM: [&str; 5] = [
+    "upstream connect error",
+    "reset reason",
+    "error reading from server",
+    "transport is closing",
+    "connection is draining",
+];
+
 const NOT_THE_OPS_API: &str = " Check the rights of the credentials. Temporal Cloud manages namespaces, \
     search attributes and Nexus endpoints only through its Ops API: for those, give the Connection \
     cloud: {} and the address saas-api.tmprl.cloud:443.";
@@ -59,6 +69,11 @@ pub(super) fn is_transport_error(status: &Status) -> bool {
         Some(reply) => reply.is_server_error(),
         None => status.source().is_some() && !has_timed_out(status),
     }
+}
+
+pub(super) fn broke_behind_a_proxy(status: &Status) -> bool {
+    let says = |text: &&str| status.message().contains(*text);
+    status.code() == Code::Unavailable && BROKEN_UPSTREAM.iter().any(says)
 }
 
 pub(super) fn was_closed_unexplained(status: &Status) -> bool {

@@ -226,7 +226,11 @@ impl Channel {
         );
         match self.tokens.as_ref().zip(token) {
             Some((tokens, token)) if is_denied => tokens.doubt(token),
-            _ => is_read(method) && diagnosis::is_transport_error(status),
+            _ => {
+                is_read(method)
+                    && (diagnosis::is_transport_error(status)
+                        || diagnosis::broke_behind_a_proxy(status))
+            }
         }
     }
 

@@ -16,6 +16,7 @@ use tower::{BoxError, ServiceExt};
 use crate::net::Dialer;
 
 const DETAILS: &str = "grpc-status-details-bin";
+const MESSAGE: &str = "grpc-message";
 
 const PROBE_DEADLINE: Duration = Duration::from_secs(2);
 
@@ -34,10 +35,12 @@ pub(super) fn screen(mut reply: Response<Body>) -> Result<Response<Body>, Status
         return Err(status);
     }
     drop_damaged_details(reply.headers_mut());
+    mend_message(reply.headers_mut());
     Ok(reply.map(|body| {
         Body::new(body.map_frame(|mut frame| {
             if let Some(trailers) = frame.trailers_mut() {
                 drop_damaged_details(trailers);
+                mend_message(trailers);
             }
             frame
         }))
@@ -67,6 +70,39 @@ fn drop_damaged_details(headers: &mut HeaderMap) {
     {
         headers.insert(DETAILS, details);
     }
+}
+
+/// tonic loses both the code and the message if that is not UTF-8, as when it is cut in a letter.
+fn mend_message(headers: &mut HeaderMap) {
+    let Some(message) = headers.get(MESSAGE) else {
+        return;
+    };
+    let bytes = percent_decoded(message.as_bytes());
+    if std::str::from_utf8(&bytes).is_ok() {
+        return;
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    let encoded = String::from_iter(text.bytes().map(|byte| format!("%{byte:02X}")));
+    if let Ok(message) = encoded.parse() {
+        headers.insert(MESSAGE, message);
+    }
+}
+
+fn percent_decoded(mut rest: &[u8]) -> Vec<u8> {
+    let digit = |byte: &u8| u8::try_from(char::from(*byte).to_digit(16)?).ok();
+    let mut bytes = Vec::new();
+    while let [first, after @ ..] = rest {
+        if let [b'%', high, low, after @ ..] = rest
+            && let (Some(high), Some(low)) = (digit(high), digit(low))
+        {
+            bytes.push(high * 16 + low);
+            rest = after;
+        } else {
+            bytes.push(*first);
+            rest = after;
+        }
+    }
+    bytes
 }
 
 /// Whether a server answers HTTP/2's greeting in HTTP/1. A failed call cannot tell, since its error
@@ -103,5 +139,16 @@ mod tests {
             assert_eq!((status.code(), status.message()), (Code::NotFound, "gone"));
             assert_eq!(status.details(), kept.as_bytes());
         }
+    }
+
+    #[test]
+    fn a_message_that_is_cut_in_a_letter_keeps_its_code_and_its_words() {
+        let reply = Response::builder()
+            .header("grpc-status", "3")
+            .header(MESSAGE, "100% of %C3%A9%C3");
+        let reply = screen(reply.body(Body::empty()).unwrap()).unwrap();
+        let status = Status::from_header_map(reply.headers()).unwrap();
+        assert_eq!(status.code(), Code::InvalidArgument);
+        assert_eq!(status.message(), "100% of é\u{fffd}");
     }
 }

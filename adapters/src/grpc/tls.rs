@@ -8,9 +8,10 @@ use rustls::RootCertStore;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName};
 use rustls::sign::CertifiedKey;
-use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
+use tonic::transport::{ClientTlsConfig, Endpoint, Identity};
 
 use super::diagnosis::misconfigured;
+use crate::net::{Trust, certificates};
 
 const HANDSHAKE_DEADLINE: Duration = Duration::from_secs(5);
 
@@ -34,7 +35,9 @@ pub(super) fn secure(endpoint: Endpoint, tls: &Tls) -> Result<Endpoint> {
         if usable == 0 {
             return Err(misconfigured(format!("The CA {NOT_A_CERTIFICATE}")));
         }
-        config = config.ca_certificate(Certificate::from_pem(pem));
+        if CertificateDer::pem_slice_iter(pem.as_bytes()).any(|read| read.is_err()) {
+            return Err(misconfigured(DAMAGED));
+        }
     }
     if let Some(identity) = &tls.identity {
         check(identity)?;
@@ -55,22 +58,17 @@ pub(super) fn secure(endpoint: Endpoint, tls: &Tls) -> Result<Endpoint> {
         Some(origin) => endpoint.origin(origin),
         None => endpoint,
     };
-    // An image may have no system roots, which is no fault if the server's CA is given.
-    (endpoint
-        .clone()
-        .tls_config(config.clone().with_native_roots()))
-    .or_else(|_| endpoint.tls_config(config))
-    .map_err(|_| misconfigured("A certificate or the CA holds damaged PEM. Store it again."))
+    let secured = match Trust::in_system_and(tls.authorities.as_deref()) {
+        Some(trust) => endpoint.tls_config_with_verifier(config, trust),
+        None => endpoint.tls_config(config),
+    };
+    secured.map_err(|_| misconfigured(DAMAGED))
 }
+
+const DAMAGED: &str = "A certificate or the CA holds damaged PEM. Store it again.";
 
 const NOT_A_CERTIFICATE: &str = "is not a PEM certificate. It must start with \
     -----BEGIN CERTIFICATE-----, and be encoded in base64 only once, by the Secret.";
-
-fn certificates(pem: &str) -> Vec<CertificateDer<'static>> {
-    CertificateDer::pem_slice_iter(pem.as_bytes())
-        .map_while(std::result::Result::ok)
-        .collect()
-}
 
 fn check(identity: &ClientIdentity) -> Result<()> {
     let chain = certificates(&identity.certificate);

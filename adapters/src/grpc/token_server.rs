@@ -6,20 +6,21 @@ use std::io;
 use std::sync::atomic::{AtomicBool, AtomicU16, Ordering};
 use std::time::Duration;
 
-use domain::connection::{ClientCredentials, Origin, Remedies, Sensitive};
+use domain::connection::{ClientCredentials, Origin, Remedies, Sensitive, time_left_of_token};
 use futures::future::BoxFuture;
-use http::Uri;
+use http::{Uri, header};
 use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::Bytes;
 use hyper_util::client::legacy::Client;
 use hyper_util::rt::TokioExecutor;
+use jiff::Timestamp;
 use oauth2::basic::{BasicClient, BasicErrorResponseType};
 use oauth2::{
     AsyncHttpClient, AuthType, ClientId, ClientSecret, HttpRequest, HttpResponse,
     RequestTokenError, Scope, TokenResponse, TokenUrl,
 };
 use ports::temporal::{Fault, Result, TemporalError};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::diagnosis::{self, misconfigured};
 use super::route::dialer_for;
@@ -148,21 +149,36 @@ impl Exchange {
         let client =
             Client::builder(TokioExecutor::new()).build(connector.map_err(io::Error::other)?);
         let reply = client.request(request.map(Full::<Bytes>::from)).await;
-        let (head, body) = reply.map_err(io::Error::other)?.into_parts();
+        let (mut head, body) = reply.map_err(io::Error::other)?.into_parts();
         self.status.store(head.status.as_u16(), Ordering::Relaxed);
         let body = Limited::new(body, LARGEST_REPLY).collect().await;
         let body = body.map_err(io::Error::other)?.to_bytes();
-        let body = with_numeric_lifetime(&body).unwrap_or_else(|| body.to_vec());
-        Ok(HttpResponse::from_parts(head, body))
+        let Some(body) = in_standard_form(&body, Timestamp::now()) else {
+            return Ok(HttpResponse::from_parts(head, body.to_vec()));
+        };
+        head.headers.remove(header::CONTENT_TYPE);
+        Ok(HttpResponse::from_parts(
+            head,
+            body.to_string().into_bytes(),
+        ))
     }
 }
 
-/// Some servers quote `expires_in`, against the standard.
-fn with_numeric_lifetime(body: &[u8]) -> Option<Vec<u8>> {
-    let mut reply: Value = serde_json::from_slice(body).ok()?;
-    let lifetime = reply.get_mut("expires_in")?;
-    *lifetime = lifetime.as_str()?.parse::<u64>().ok()?.into();
-    serde_json::to_vec(&reply).ok()
+/// Returns what we use of an answer that holds a token. Servers depart from the standard in many
+/// ways that the `oauth2` crate refuses, and need not state a lifetime that the token itself does.
+fn in_standard_form(body: &[u8], now: Timestamp) -> Option<Value> {
+    let reply: Value = serde_json::from_slice(body).ok()?;
+    let token = reply.get("access_token")?.as_str()?;
+    let stated = match reply.get("expires_in") {
+        Some(Value::String(seconds)) => seconds.parse::<f64>().ok(),
+        other => other.and_then(Value::as_f64),
+    };
+    let lifetime = stated
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .filter(|lifetime| !lifetime.is_zero())
+        .or_else(|| time_left_of_token(token, now));
+    let seconds = lifetime.map(|lifetime| lifetime.as_secs().max(1));
+    Some(json!({"access_token": token, "token_type": "bearer", "expires_in": seconds}))
 }
 
 fn refused(what: &str) -> TemporalError {
@@ -177,4 +193,39 @@ fn unavailable(what: &str) -> TemporalError {
     let message =
         format!("The token server {what}. Check oauth2.tokenURL and the server's health.");
     TemporalError::new(Fault::Unavailable, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use oauth2::basic::BasicTokenResponse;
+
+    use super::*;
+
+    /// Its claims are `{"exp":100}`.
+    const JWT: &str = "e30.eyJleHAiOjEwMH0.c2ln";
+
+    #[test]
+    fn a_lifetime_is_read_however_the_server_gives_it() {
+        let now = Timestamp::from_second(40).unwrap();
+        for (reply, seconds) in [
+            (json!({"access_token": JWT, "expires_in": 30}), Some(30)),
+            (json!({"access_token": "a", "expires_in": "30"}), Some(30)),
+            (json!({"access_token": "a", "expires_in": 30.5}), Some(30)),
+            (json!({"access_token": JWT, "expires_in": 0}), Some(60)),
+            (json!({"access_token": JWT}), Some(60)),
+            (json!({"access_token": "a", "scope": ["b"]}), None),
+        ] {
+            let standard = in_standard_form(reply.to_string().as_bytes(), now).unwrap();
+            let read: BasicTokenResponse = serde_json::from_value(standard).unwrap();
+            assert_eq!(
+                read.expires_in(),
+                seconds.map(Duration::from_secs),
+                "{reply}"
+            );
+        }
+        assert_eq!(
+            in_standard_form(br#"{"error": "invalid_client"}"#, now),
+            None
+        );
+    }
 }

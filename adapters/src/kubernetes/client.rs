@@ -22,6 +22,7 @@ use tokio::time::timeout;
 
 use super::transport::KubeconfigChoice;
 use super::{FIELD_MANAGER, transport};
+use crate::net::with_root_cause;
 
 /// Requests get our own deadline, as kube has no read timeout and retries some failures itself.
 pub(super) const DEADLINE: Duration = Duration::from_secs(15);
@@ -170,7 +171,7 @@ impl Cluster {
                 400 | 413 | 422 => KubernetesError::Invalid(status.message),
                 _ => KubernetesError::Failed(status.message),
             },
-            error => KubernetesError::Failed(error.to_string()),
+            error => KubernetesError::Failed(with_root_cause(&error)),
         })
     }
 }

@@ -14,6 +14,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::lenient::{Collection, Identity};
+use crate::net::with_root_cause;
 
 /// A page is held whole, so its size sets the peak of memory.
 const PAGE_SIZE: u32 = 100;
@@ -114,7 +115,10 @@ impl Follower {
                 // The watch fell behind.
                 Break::Failed(kube::Error::Api(status)) if status.code == 410 => {}
                 Break::Early => tracing::info!(path, "the watch ended early; listing again"),
-                error => tracing::warn!(path, %error, "cannot watch; trying again"),
+                error => {
+                    let error = with_root_cause(&error);
+                    tracing::warn!(path, %error, "cannot watch; trying again");
+                }
             }
             sleep(waits.next().unwrap_or_default()).await;
         }

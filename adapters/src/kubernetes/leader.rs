@@ -12,6 +12,8 @@ use kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
+use crate::net::with_root_cause;
+
 /// A standby tries, and the leader renews, this often, unless the Lease is too short for that.
 const RETRY_PERIOD: Duration = Duration::from_secs(2);
 
@@ -134,7 +136,7 @@ impl Election {
             // Another replica was quicker.
             Ok(Err(kube::Error::Api(status))) if status.code == 409 => return None,
             Ok(Err(kube::Error::Api(status))) => status.message,
-            Ok(Err(error)) => error.to_string(),
+            Ok(Err(error)) => with_root_cause(&error),
             Err(_) => "the API server did not answer in time".to_owned(),
         };
         tracing::warn!(

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use http::header::AUTHORIZATION;
 use http::{HeaderValue, Request};
+use hyper_rustls::{FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use kube::client::retry::RetryPolicy;
@@ -16,10 +17,11 @@ use kube::client::{Body, ConfigExt};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::{Client, Config, Error};
 use parking_lot::Mutex;
+use rustls::pki_types::{CertificateDer, ServerName};
 use tokio::time::Instant;
 use tower::{BoxError, ServiceBuilder};
 
-use crate::net::{Proxy, dialer};
+use crate::net::{Dialer, Proxy, Trust, dialer};
 
 /// Connections go silent together. With this limit the idle ones are gone by the time that a busy
 /// one is given up, so the next try dials anew, in time to renew the Lease.
@@ -62,7 +64,7 @@ pub(super) async fn connect(choice: &KubeconfigChoice) -> Result<Client, Error> 
     let connections = legacy::Client::builder(TokioExecutor::new())
         .pool_timer(TokioTimer::new())
         .pool_idle_timeout(LONGEST_IDLE)
-        .build::<_, Body>(config.rustls_https_connector_with_connector(dialer)?);
+        .build::<_, Body>(secure(dialer, &config)?);
     let service = ServiceBuilder::new()
         .layer(config.base_uri_layer())
         .retry(RetryPolicy::server_retry())
@@ -77,6 +79,31 @@ pub(super) async fn connect(choice: &KubeconfigChoice) -> Result<Client, Error> 
         .map_err(BoxError::from)
         .service(connections);
     Ok(Client::new(service, config.default_namespace))
+}
+
+fn secure(dialer: Dialer, config: &Config) -> Result<HttpsConnector<Dialer>, Error> {
+    let mut tls = config.rustls_client_config()?;
+    // kube keeps the check of a pod's CA, since it reads that file again when it is rotated.
+    if config.root_cert_file.is_none() && !config.accept_invalid_certs {
+        let given = config.root_cert.iter().flatten().cloned();
+        if let Some(trust) = Trust::only_in(given.map(CertificateDer::from).collect()) {
+            tls.dangerous().set_certificate_verifier(trust);
+        }
+    }
+    let mut builder = HttpsConnectorBuilder::new()
+        .with_tls_config(tls)
+        .https_or_http();
+    if let Some(name) = config
+        .tls_server_name
+        .clone()
+        .filter(|name| !name.is_empty())
+    {
+        let name = ServerName::try_from(name).map_err(|_| {
+            Error::Service("the kubeconfig's tls-server-name is not a host name".into())
+        })?;
+        builder = builder.with_server_name_resolver(FixedServerNameResolver::new(name));
+    }
+    Ok(builder.enable_http1().wrap_connector(dialer))
 }
 
 /// A pod's service account uses no proxy, as some clusters put `HTTPS_PROXY` into every pod.

@@ -8,15 +8,13 @@ use hyper_rustls::{HttpsConnector, MaybeHttpsStream};
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
 use hyper_util::rt::TokioIo;
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
 use tokio::net::TcpStream;
 use tower::timeout::Timeout;
 use tower::util::BoxCloneSyncService;
 use tower::{BoxError, ServiceExt};
 
-use super::{Proxy, crypto_provider};
+use super::{Proxy, Trust, crypto_provider};
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(5);
 
@@ -78,13 +76,12 @@ pub(crate) fn with_tls<C>(
     connector: C,
     authorities: Option<&str>,
 ) -> Result<HttpsConnector<C>, rustls::Error> {
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    let given = CertificateDer::pem_slice_iter(authorities.unwrap_or_default().as_bytes());
-    roots.add_parsable_certificates(given.map_while(Result::ok));
-    let config = ClientConfig::builder_with_provider(Arc::new(crypto_provider()))
+    let mut config = ClientConfig::builder_with_provider(Arc::new(crypto_provider()))
         .with_safe_default_protocol_versions()?
-        .with_root_certificates(roots)
+        .with_root_certificates(RootCertStore::empty())
         .with_no_client_auth();
+    if let Some(trust) = Trust::in_system_and(authorities) {
+        config.dangerous().set_certificate_verifier(trust);
+    }
     Ok(HttpsConnector::from((connector, config)))
 }

@@ -3,6 +3,7 @@
 mod crypto;
 mod dialer;
 mod proxy;
+mod trust;
 
 use std::error::Error;
 use std::io;
@@ -10,6 +11,7 @@ use std::io;
 pub use self::crypto::{crypto_provider, install_crypto_provider};
 pub(crate) use self::dialer::{Dialer, ProxyFailure, dialer, with_tls};
 pub(crate) use self::proxy::Proxy;
+pub(crate) use self::trust::{Trust, certificates};
 
 /// Returns the error and each of its causes in turn.
 pub(crate) fn causes<'a>(
@@ -25,4 +27,13 @@ pub(crate) fn causes<'a>(
             None => (*cause).source(),
         }
     })
+}
+
+/// An HTTP client says only that it cannot connect, so this adds the first cause of that.
+pub(crate) fn with_root_cause(error: &(dyn Error + 'static)) -> String {
+    let said = error.to_string();
+    match causes(error).last().map(ToString::to_string) {
+        Some(cause) if !said.contains(&cause) => format!("{said}: {cause}"),
+        _ => said,
+    }
 }

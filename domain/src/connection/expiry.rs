@@ -76,6 +76,11 @@ impl Expiry {
     }
 }
 
+/// Returns `None` unless this is a JSON Web Token that has yet to expire.
+pub fn time_left_of_token(token: &str, now: Timestamp) -> Option<Duration> {
+    now.duration_until(of_token(token)?.end).try_into().ok()
+}
+
 /// Only a key that is a JSON Web Token has a date.
 fn of_token(key: &str) -> Option<Expiry> {
     let [_header, claims, _signature] = Vec::from_iter(key.split('.'))[..] else {

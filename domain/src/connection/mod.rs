@@ -17,7 +17,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::expiry::Expiry;
+pub use self::expiry::{Expiry, time_left_of_token};
 pub use self::oauth2::OAuth2Spec;
 pub use self::origin::{Origin, Remedies};
 pub use self::server::{Feature, Server};

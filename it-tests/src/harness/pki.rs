@@ -51,6 +51,17 @@ impl Pki {
         self.issue(names, ExtendedKeyUsagePurpose::ServerAuth, &new_key())
     }
 
+    /// A server certificate that is its own CA, as `openssl req -x509` makes it.
+    pub fn lone_server(name: &str) -> Identity {
+        let mut params = CertificateParams::new(vec![name.to_owned()]).expect("a valid name");
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        let key = new_key();
+        Identity {
+            cert: params.self_signed(&key).expect("a certificate").pem(),
+            key: key.serialize_pem(),
+        }
+    }
+
     pub fn client(&self) -> Identity {
         self.issue(&["client"], ExtendedKeyUsagePurpose::ClientAuth, &new_key())
     }

@@ -1,10 +1,12 @@
 //! What stands between the operator and Temporal's frontend.
 
 use adapters::GrpcConnector;
-use domain::connection::Settings;
+use adapters::kubernetes::{Cluster, KubeconfigChoice};
+use domain::connection::{Settings, Tls};
 use domain::duration::DAY;
 use domain::namespace::DesiredNamespace;
 use it_tests::harness::{Gateway, Pki, Relay, Security, free_port};
+use ports::kubernetes::KubernetesError;
 use ports::temporal::{Connector, Fault};
 use tonic::Code;
 use tonic::codec::CompressionEncoding;
@@ -76,6 +78,73 @@ fn at(address: &str) -> Settings {
     Settings {
         address: address.into(),
         ..Settings::default()
+    }
+}
+
+#[tokio::test]
+async fn a_server_may_show_the_very_certificate_that_is_given_as_the_ca() {
+    let identity = Pki::lone_server("127.0.0.1");
+    let servers = "http2 on; server { listen ADDRESS ssl; return 404; }";
+    let server = Nginx::start(servers, Some(&identity)).await;
+    let folder = tempfile::tempdir().unwrap();
+    let (ca, kubeconfig) = (folder.path().join("ca"), folder.path().join("config"));
+    let cluster =
+        json!({"server": format!("https://{}", server.address()), "certificate-authority": ca});
+    let config = json!({
+        "current-context": "a",
+        "contexts": [{"name": "a", "context": {"cluster": "a", "user": "a"}}],
+        "clusters": [{"name": "a", "cluster": cluster}],
+        "users": [{"name": "a", "user": {"token": "any"}}],
+    });
+    std::fs::write(&kubeconfig, config.to_string()).unwrap();
+    let choice = KubeconfigChoice {
+        path: Some(kubeconfig),
+        context: None,
+    };
+    let ask_both = async |authority: &str| {
+        let mut settings = at(server.address());
+        settings.tls = Some(Tls {
+            authorities: Some(authority.to_owned()),
+            ..Tls::default()
+        });
+        let service = GrpcConnector::default().open(&settings).unwrap();
+        let temporal = service.check_health().await.unwrap_err().message;
+        std::fs::write(&ca, authority).unwrap();
+        let cluster = Cluster::connect_to(&choice).await.unwrap();
+        let client = cluster.client();
+        let kubernetes = cluster.send(client.apiserver_version()).await;
+        (temporal, kubernetes.unwrap_err())
+    };
+
+    let (temporal, kubernetes) = ask_both(&identity.cert).await;
+    assert!(temporal.contains("plain HTTP status 404"), "{temporal}");
+    assert_eq!(kubernetes, KubernetesError::NotFound);
+
+    let (temporal, kubernetes) = ask_both(&Pki::new().ca()).await;
+    assert!(temporal.contains("is not trusted"), "{temporal}");
+    assert!(
+        kubernetes.to_string().contains("certificate"),
+        "{kubernetes}"
+    );
+}
+
+#[tokio::test]
+async fn a_read_is_repeated_once_when_a_mesh_loses_its_connection_to_temporal() {
+    let gateway = Gateway::start(&format!("127.0.0.1:{}", free_port()), Security::Plain).await;
+    let service = GrpcConnector::default()
+        .open(&at(gateway.address()))
+        .unwrap();
+    let reset = "upstream connect error or disconnect/reset before headers";
+    for (message, calls) in [(reset, 2), ("the database is down", 1)] {
+        let before = gateway.calls("DescribeNamespace");
+        gateway.heal("DescribeNamespace");
+        gateway.fail("DescribeNamespace", Code::Unavailable, message);
+        service.namespaces().find("any").await.unwrap_err();
+        assert_eq!(
+            gateway.calls("DescribeNamespace") - before,
+            calls,
+            "{message}"
+        );
     }
 }
 
