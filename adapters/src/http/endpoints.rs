@@ -10,6 +10,7 @@ use axum::routing::get;
 use http::{HeaderMap, StatusCode, header};
 
 use super::authorization::Authorizer;
+use super::unread::Unread;
 use crate::metrics::Metrics;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -30,20 +31,34 @@ pub fn probes(ready: Arc<AtomicBool>) -> Router {
         .with_state(ready)
 }
 
+struct Scrapes {
+    metrics: Arc<Metrics>,
+    authorizer: Option<Authorizer>,
+    unread: Unread,
+}
+
 /// Without an authorizer, anybody may read the metrics.
 pub fn metrics(metrics: Arc<Metrics>, authorizer: Option<Authorizer>) -> Router {
     async fn scrape(
-        State(state): State<Arc<(Arc<Metrics>, Option<Authorizer>)>>,
+        State(state): State<Arc<Scrapes>>,
         headers: HeaderMap,
     ) -> Result<impl IntoResponse, (StatusCode, &'static str)> {
-        let (metrics, authorizer) = &*state;
-        if let Some(authorizer) = authorizer {
+        if let Some(authorizer) = &state.authorizer {
             authorizer.check(&headers).await?;
         }
-        Ok(([(header::CONTENT_TYPE, OPEN_METRICS)], metrics.encode()))
+        let text = state.metrics.encode();
+        let headers = [
+            (header::CONTENT_TYPE, OPEN_METRICS.to_owned()),
+            (header::CONTENT_LENGTH, text.len().to_string()),
+        ];
+        Ok((headers, state.unread.body(text)))
     }
     Router::new()
         .route("/metrics", get(scrape))
         .fallback((StatusCode::NOT_FOUND, "try /metrics\n"))
-        .with_state(Arc::new((metrics, authorizer)))
+        .with_state(Arc::new(Scrapes {
+            metrics,
+            authorizer,
+            unread: Unread::default(),
+        }))
 }

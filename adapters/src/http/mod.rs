@@ -5,6 +5,7 @@ mod connections;
 mod endpoints;
 mod server;
 pub mod tls;
+mod unread;
 mod webhook;
 
 pub use self::authorization::Authorizer;
