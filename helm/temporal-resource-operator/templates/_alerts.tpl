@@ -1,10 +1,10 @@
 {{/* An upgrade with --reuse-values brings no new defaults, so the alerts' newer values have theirs in the templates too. */}}
-{{- define "operator.namedResources" -}}
+{{- define "temporal-resource-operator.namedResources" -}}
 {{ dig "namedResources" 1000 .Values.metrics | int }}
 {{- end }}
 
 {{/* The rest of an alert. Takes (list $ SEVERITY RUNBOOK_SECTION SUMMARY DESCRIPTION). */}}
-{{- define "operator.alert" -}}
+{{- define "temporal-resource-operator.alert" -}}
 {{- $runbook := (first .).Values.metrics.alerts.runbookUrl | default "docs/runbook.md" -}}
 annotations:
   summary: {{ index . 3 | quote }}
@@ -18,12 +18,12 @@ labels:
 The rest of an alert about one resource. Takes (list $ SEVERITY RUNBOOK_SECTION PREDICATE).
 Alertmanager routes by `namespace`, which on a scraped series is the operator's own.
 */}}
-{{- define "operator.resourceAlert" -}}
+{{- define "temporal-resource-operator.resourceAlert" -}}
 {{- $summary := print "{{ $labels.kind }} {{ $labels.resource_namespace }}/{{ $labels.name }} " (index . 3) }}
 {{- $command := "kubectl describe {{ $labels.kind }}.{{ $labels.group }} {{ $labels.name }} --namespace {{ $labels.resource_namespace }}" }}
 {{- /* The reason is no label of the alert, since a change of label would restart its clock. */}}
 {{- $series := "printf `temporal_operator_resource_not_ready{group=%q,kind=%q,resource_namespace=%q,name=%q,reason!=''}` $labels.group $labels.kind $labels.resource_namespace $labels.name" }}
 {{- $reason := print "{{ with " $series " | query }}Its reason is {{ . | first | label `reason` }}. {{ end }}" }}
-{{- include "operator.alert" (list (first .) (index . 1) (index . 2) $summary (print $reason "For its message, run: " $command)) }}
+{{- include "temporal-resource-operator.alert" (list (first .) (index . 1) (index . 2) $summary (print $reason "For its message, run: " $command)) }}
   namespace: {{ quote "{{ $labels.resource_namespace }}" }}
 {{- end }}

@@ -1,6 +1,6 @@
 {{/* What the operator may do in each namespace that it serves. */}}
-{{- define "operator.rules" -}}
-{{- range $group, $plurals := include "operator.kinds" . | fromYaml }}
+{{- define "temporal-resource-operator.rules" -}}
+{{- range $group, $plurals := include "temporal-resource-operator.kinds" . | fromYaml }}
 - apiGroups: [{{ $group }}]
   resources: [{{ join ", " $plurals }}]
   verbs: [get, list, watch, patch]
@@ -62,7 +62,7 @@
 The plurals that the operator watches, by API group, from the names of the CRD files.
 An opt-in kind is among them even while its CRD is absent.
 */}}
-{{- define "operator.kinds" -}}
+{{- define "temporal-resource-operator.kinds" -}}
 {{- $kinds := dict }}
 {{- range $path, $_ := .Files.Glob "files/crds/*.yaml" }}
 {{- $name := base $path | trimSuffix ".yaml" | splitn "." 2 }}
@@ -77,12 +77,12 @@ An opt-in kind is among them even while its CRD is absent.
 A role and its binding to the operator. Takes (list $ NAME_SUFFIX NAMESPACE RULES).
 An empty namespace makes them cluster-wide.
 */}}
-{{- define "operator.grant" -}}
+{{- define "temporal-resource-operator.grant" -}}
 {{- $ := first . }}
-{{- $name := print (include "operator.fullname" $) (index . 1) }}
+{{- $name := print (include "temporal-resource-operator.fullname" $) (index . 1) }}
 {{- $namespace := index . 2 }}
 {{- $kind := empty $namespace | ternary "ClusterRole" "Role" }}
-{{- $metadata := dict "name" $name "labels" (include "operator.labels" (list $) | fromYaml) }}
+{{- $metadata := dict "name" $name "labels" (include "temporal-resource-operator.labels" (list $) | fromYaml) }}
 {{- with $namespace }}{{ $_ := set $metadata "namespace" . }}{{ end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -102,16 +102,16 @@ roleRef:
   name: {{ $name }}
 subjects:
   - kind: ServiceAccount
-    name: {{ include "operator.serviceAccount" $ }}
+    name: {{ include "temporal-resource-operator.serviceAccount" $ }}
     namespace: {{ $.Release.Namespace | quote }}
 {{- end }}
 
 {{/* A resource that goes because its CRD does is orphaned, so the operator must see that. */}}
-{{- define "operator.crdRules" -}}
+{{- define "temporal-resource-operator.crdRules" -}}
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
   resourceNames:
-    {{- range $group, $plurals := include "operator.kinds" . | fromYaml }}
+    {{- range $group, $plurals := include "temporal-resource-operator.kinds" . | fromYaml }}
     {{- range $plurals }}
     - {{ . }}.{{ $group }}
     {{- end }}
@@ -119,17 +119,17 @@ subjects:
   verbs: [get]
 {{- end }}
 
-{{- define "operator.leaseRules" -}}
+{{- define "temporal-resource-operator.leaseRules" -}}
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   verbs: [create]
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
-  resourceNames: [{{ include "operator.fullname" . }}]
+  resourceNames: [{{ include "temporal-resource-operator.fullname" . }}]
   verbs: [get, patch]
 {{- end }}
 
-{{- define "operator.reviewRules" -}}
+{{- define "temporal-resource-operator.reviewRules" -}}
 - apiGroups: [authentication.k8s.io]
   resources: [tokenreviews]
   verbs: [create]

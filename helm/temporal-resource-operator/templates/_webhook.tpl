@@ -1,32 +1,32 @@
 {{/* Not empty if there is a webhook. Its configuration is cluster-scoped, so a scoped install has none. */}}
-{{- define "operator.hasWebhook" -}}
+{{- define "temporal-resource-operator.hasWebhook" -}}
 {{- if and .Values.webhook.enabled .Values.workers.enabled .Values.rbac.clusterScoped }}true{{ end }}
 {{- end }}
 
-{{- define "operator.webhookRules" -}}
+{{- define "temporal-resource-operator.webhookRules" -}}
 - apiGroups: [authorization.k8s.io]
   resources: [subjectaccessreviews]
   verbs: [create]
 {{- if not .Values.webhook.certManager.enabled }}
 - apiGroups: [admissionregistration.k8s.io]
   resources: [validatingwebhookconfigurations]
-  resourceNames: [{{ include "operator.fullname" . }}-webhook]
+  resourceNames: [{{ include "temporal-resource-operator.fullname" . }}-webhook]
   verbs: [get, patch]
 {{- end }}
 {{- end }}
 
-{{- define "operator.certificateRules" -}}
+{{- define "temporal-resource-operator.certificateRules" -}}
 - apiGroups: [""]
   resources: [secrets]
   verbs: [create]
 - apiGroups: [""]
   resources: [secrets]
-  resourceNames: [{{ include "operator.fullname" . }}-webhook]
+  resourceNames: [{{ include "temporal-resource-operator.fullname" . }}-webhook]
   verbs: [get, patch]
 {{- end }}
 
 {{/* The operator's arguments for templates and their webhook. */}}
-{{- define "operator.templateArgs" -}}
+{{- define "temporal-resource-operator.templateArgs" -}}
 {{- $templates := .Values.workerResourceTemplate }}
 {{- $kinds := list }}
 {{- range $templates.allowedResources }}
@@ -39,12 +39,12 @@
 {{- if $templates.hpaMatchLabelsStripTemporalPrefix }}
 - --strip-metric-label-prefix
 {{- end }}
-{{- if include "operator.hasWebhook" . }}
+{{- if include "temporal-resource-operator.hasWebhook" . }}
 - --webhook-bind-address=:{{ .Values.webhook.port }}
 {{- if .Values.webhook.certManager.enabled }}
 - --webhook-cert-dir=/etc/webhook-cert
 {{- else }}
-- --webhook-configuration={{ include "operator.fullname" . }}-webhook
+- --webhook-configuration={{ include "temporal-resource-operator.fullname" . }}-webhook
 {{- end }}
 {{- end }}
 {{- end }}

@@ -12,7 +12,7 @@
 {{- end }}
 {{- /* Deleting a CRD deletes its resources, and a new install could only adopt what they made. */}}
 {{- $keep := dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Prune=false,Delete=false" "kustomize.toolkit.fluxcd.io/prune" "disabled" }}
-{{- $labels := include "operator.labels" (list $) | fromYaml }}
+{{- $labels := include "temporal-resource-operator.labels" (list $) | fromYaml }}
 ---
 {{ merge $crd (dict "metadata" (dict "annotations" $keep "labels" $labels)) | toYaml }}
 {{- end }}

@@ -3,12 +3,12 @@
 {{- fail "metrics.certSecret needs metrics.secure=true" }}
 {{- end }}
 {{- $century := 3153600000000 }}
-{{- include "operator.checkDuration" (list "resyncPeriod" .Values.resyncPeriod 1 $century "from 1ms to 36500d") }}
-{{- include "operator.checkDuration" (list "workers.pollPeriod" .Values.workers.pollPeriod 1 $century "from 1ms to 36500d") }}
-{{- include "operator.checkDuration" (list "leaderElection.leaseDuration" .Values.leaderElection.leaseDuration 3000 3600999 "from 3s to 1h") }}
+{{- include "temporal-resource-operator.checkDuration" (list "resyncPeriod" .Values.resyncPeriod 1 $century "from 1ms to 36500d") }}
+{{- include "temporal-resource-operator.checkDuration" (list "workers.pollPeriod" .Values.workers.pollPeriod 1 $century "from 1ms to 36500d") }}
+{{- include "temporal-resource-operator.checkDuration" (list "leaderElection.leaseDuration" .Values.leaderElection.leaseDuration 3000 3600999 "from 3s to 1h") }}
 {{- $ports := list (int .Values.probes.port) }}
 {{- if $metrics.enabled }}{{ $ports = append $ports (int $metrics.port) }}{{ end }}
-{{- if include "operator.hasWebhook" . }}{{ $ports = append $ports (int .Values.webhook.port) }}{{ end }}
+{{- if include "temporal-resource-operator.hasWebhook" . }}{{ $ports = append $ports (int .Values.webhook.port) }}{{ end }}
 {{- if ne (len $ports) (len (uniq $ports)) }}
 {{- fail "probes.port, metrics.port and webhook.port must differ" }}
 {{- end }}
@@ -18,29 +18,29 @@
 {{- $volumes = append $volumes (dict "name" "metrics-cert" "secret" (dict "secretName" $metrics.certSecret)) }}
 {{- $mounts = append $mounts (dict "name" "metrics-cert" "mountPath" "/etc/metrics-cert" "readOnly" true) }}
 {{- end }}
-{{- if and (include "operator.hasWebhook" .) .Values.webhook.certManager.enabled }}
-{{- $volumes = append $volumes (dict "name" "webhook-cert" "secret" (dict "secretName" (print (include "operator.fullname" .) "-webhook-tls"))) }}
+{{- if and (include "temporal-resource-operator.hasWebhook" .) .Values.webhook.certManager.enabled }}
+{{- $volumes = append $volumes (dict "name" "webhook-cert" "secret" (dict "secretName" (print (include "temporal-resource-operator.fullname" .) "-webhook-tls"))) }}
 {{- $mounts = append $mounts (dict "name" "webhook-cert" "mountPath" "/etc/webhook-cert" "readOnly" true) }}
 {{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  {{- include "operator.metadata" (list $ "") | nindent 2 }}
+  {{- include "temporal-resource-operator.metadata" (list $ "") | nindent 2 }}
 spec:
   replicas: {{ .Values.replicas }}
   selector:
     matchLabels:
-      {{- include "operator.selector" . | nindent 6 }}
+      {{- include "temporal-resource-operator.selector" . | nindent 6 }}
   template:
     metadata:
       labels:
-        {{- include "operator.labels" (list $ .Values.podLabels) | nindent 8 }}
+        {{- include "temporal-resource-operator.labels" (list $ .Values.podLabels) | nindent 8 }}
       {{- with .Values.podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
-      serviceAccountName: {{ include "operator.serviceAccount" . }}
+      serviceAccountName: {{ include "temporal-resource-operator.serviceAccount" . }}
       automountServiceAccountToken: true
       enableServiceLinks: false
       {{- $pod := pick .Values "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" "priorityClassName" }}
@@ -51,12 +51,12 @@ spec:
       {{- end }}
       containers:
         - name: operator
-          image: {{ include "operator.image" . | quote }}
+          image: {{ include "temporal-resource-operator.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - run
             - --leader-elect
-            - --leader-election-id={{ include "operator.fullname" . }}
+            - --leader-election-id={{ include "temporal-resource-operator.fullname" . }}
             - --leader-election-lease-duration={{ .Values.leaderElection.leaseDuration }}
             - --resync-period={{ .Values.resyncPeriod }}
             - --workers={{ .Values.workers.enabled }}
@@ -69,7 +69,7 @@ spec:
             {{- end }}
             {{- if $metrics.enabled }}
             - --metrics-bind-address=:{{ $metrics.port }}
-            - --metrics-named-resources={{ include "operator.namedResources" . }}
+            - --metrics-named-resources={{ include "temporal-resource-operator.namedResources" . }}
             {{- if $metrics.secure }}
             - --metrics-secure
             {{- end }}
@@ -77,7 +77,7 @@ spec:
             - --metrics-cert-path=/etc/metrics-cert
             {{- end }}
             {{- end }}
-            {{- include "operator.templateArgs" . | nindent 12 }}
+            {{- include "temporal-resource-operator.templateArgs" . | nindent 12 }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -88,7 +88,7 @@ spec:
             - name: metrics
               containerPort: {{ $metrics.port }}
             {{- end }}
-            {{- if include "operator.hasWebhook" . }}
+            {{- if include "temporal-resource-operator.hasWebhook" . }}
             - name: webhook
               containerPort: {{ .Values.webhook.port }}
             {{- end }}

@@ -4,10 +4,10 @@
 apiVersion: v1
 kind: Service
 metadata:
-  {{- include "operator.serviceMetadata" (list $ "-metrics" $component) | nindent 2 }}
+  {{- include "temporal-resource-operator.serviceMetadata" (list $ "-metrics" $component) | nindent 2 }}
 spec:
   selector:
-    {{- include "operator.selector" . | nindent 4 }}
+    {{- include "temporal-resource-operator.selector" . | nindent 4 }}
   ports:
     - name: metrics
       port: {{ $metrics.port }}
@@ -20,11 +20,11 @@ spec:
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
-  {{- include "operator.metadata" (list $ "" $metrics.serviceMonitor.labels) | nindent 2 }}
+  {{- include "temporal-resource-operator.metadata" (list $ "" $metrics.serviceMonitor.labels) | nindent 2 }}
 spec:
   selector:
     matchLabels:
-      {{- include "operator.selector" . | nindent 6 }}
+      {{- include "temporal-resource-operator.selector" . | nindent 6 }}
       {{- toYaml $component | nindent 6 }}
   endpoints:
     - port: metrics
@@ -36,7 +36,7 @@ spec:
         {{- if $metrics.serviceMonitor.tlsConfig }}
         {{- toYaml $metrics.serviceMonitor.tlsConfig | nindent 8 }}
         {{- else if $metrics.certSecret }}
-        serverName: {{ include "operator.service" . }}-metrics.{{ .Release.Namespace }}.svc
+        serverName: {{ include "temporal-resource-operator.service" . }}-metrics.{{ .Release.Namespace }}.svc
         {{- /* Every such Secret has tls.crt, and Prometheus trusts each certificate that it is given. */}}
         ca:
           secret:
@@ -52,7 +52,7 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  {{- include "operator.metadata" (list $ "-dashboard" $metrics.dashboard.labels) | nindent 2 }}
+  {{- include "temporal-resource-operator.metadata" (list $ "-dashboard" $metrics.dashboard.labels) | nindent 2 }}
 data:
   temporal-resource-operator.json: |
     {{- .Files.Get "files/dashboard.json" | trim | nindent 4 }}

@@ -2,11 +2,11 @@
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
-  {{- include "operator.metadata" (list $ "") | nindent 2 }}
+  {{- include "temporal-resource-operator.metadata" (list $ "") | nindent 2 }}
 spec:
   maxUnavailable: {{ .Values.podDisruptionBudget.maxUnavailable }}
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
-      {{- include "operator.selector" . | nindent 6 }}
+      {{- include "temporal-resource-operator.selector" . | nindent 6 }}
 {{- end }}

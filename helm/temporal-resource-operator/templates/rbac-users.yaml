@@ -5,11 +5,11 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: {{ include "operator.fullname" $ }}-{{ $role }}
+  name: {{ include "temporal-resource-operator.fullname" $ }}-{{ $role }}
   labels:
-    {{- include "operator.labels" (list $ (dict (print "rbac.authorization.k8s.io/aggregate-to-" $role) "true")) | nindent 4 }}
+    {{- include "temporal-resource-operator.labels" (list $ (dict (print "rbac.authorization.k8s.io/aggregate-to-" $role) "true")) | nindent 4 }}
 rules:
-  {{- range $group, $plurals := include "operator.kinds" $ | fromYaml }}
+  {{- range $group, $plurals := include "temporal-resource-operator.kinds" $ | fromYaml }}
   - apiGroups: [{{ $group }}]
     {{- if eq $role "view" }}
     {{- /* A Connection may hold its key inline, and `view` is not meant to read secrets. */}}

@@ -3,21 +3,21 @@
 {{- end }}
 {{- if .Values.rbac.create }}
 {{- range .Values.watchNamespaces | default (list "") }}
-{{- include "operator.grant" (list $ "" . (include "operator.rules" $)) }}
+{{- include "temporal-resource-operator.grant" (list $ "" . (include "temporal-resource-operator.rules" $)) }}
 {{- end }}
-{{- include "operator.grant" (list $ "-leader-election" .Release.Namespace (include "operator.leaseRules" $)) }}
+{{- include "temporal-resource-operator.grant" (list $ "-leader-election" .Release.Namespace (include "temporal-resource-operator.leaseRules" $)) }}
 {{- if .Values.rbac.clusterScoped }}
-{{- include "operator.grant" (list $ "-crds" "" (include "operator.crdRules" $)) }}
+{{- include "temporal-resource-operator.grant" (list $ "-crds" "" (include "temporal-resource-operator.crdRules" $)) }}
 {{- end }}
 {{- if and .Values.metrics.enabled .Values.metrics.secure .Values.rbac.clusterScoped }}
-{{- include "operator.grant" (list $ "-metrics-auth" "" (include "operator.reviewRules" $)) }}
+{{- include "temporal-resource-operator.grant" (list $ "-metrics-auth" "" (include "temporal-resource-operator.reviewRules" $)) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: {{ include "operator.fullname" . }}-metrics-reader
+  name: {{ include "temporal-resource-operator.fullname" . }}-metrics-reader
   labels:
-    {{- include "operator.labels" (list $) | nindent 4 }}
+    {{- include "temporal-resource-operator.labels" (list $) | nindent 4 }}
 rules:
   - nonResourceURLs: [/metrics]
     verbs: [get]

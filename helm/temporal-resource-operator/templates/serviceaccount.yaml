@@ -2,10 +2,10 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: {{ include "operator.serviceAccount" . }}
+  name: {{ include "temporal-resource-operator.serviceAccount" . }}
   namespace: {{ .Release.Namespace | quote }}
   labels:
-    {{- include "operator.labels" (list $) | nindent 4 }}
+    {{- include "temporal-resource-operator.labels" (list $) | nindent 4 }}
   {{- with .Values.serviceAccount.annotations }}
   annotations:
     {{- toYaml . | nindent 4 }}

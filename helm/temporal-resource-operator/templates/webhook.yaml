@@ -1,14 +1,14 @@
-{{- if include "operator.hasWebhook" . }}
-{{- $name := print (include "operator.fullname" .) "-webhook" }}
-{{- $service := print (include "operator.service" .) "-webhook" }}
+{{- if include "temporal-resource-operator.hasWebhook" . }}
+{{- $name := print (include "temporal-resource-operator.fullname" .) "-webhook" }}
+{{- $service := print (include "temporal-resource-operator.service" .) "-webhook" }}
 {{- $certManager := .Values.webhook.certManager.enabled }}
 apiVersion: v1
 kind: Service
 metadata:
-  {{- include "operator.serviceMetadata" (list $ "-webhook") | nindent 2 }}
+  {{- include "temporal-resource-operator.serviceMetadata" (list $ "-webhook") | nindent 2 }}
 spec:
   selector:
-    {{- include "operator.selector" . | nindent 4 }}
+    {{- include "temporal-resource-operator.selector" . | nindent 4 }}
   ports:
     - {name: webhook, port: 443, targetPort: webhook}
 ---
@@ -17,7 +17,7 @@ kind: ValidatingWebhookConfiguration
 metadata:
   name: {{ $name }}
   labels:
-    {{- include "operator.labels" (list $) | nindent 4 }}
+    {{- include "temporal-resource-operator.labels" (list $) | nindent 4 }}
   {{- if $certManager }}
   annotations:
     cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/{{ $name }}
@@ -53,9 +53,9 @@ webhooks:
         - {key: kubernetes.io/metadata.name, operator: In, values: {{ toJson . }}}
     {{- end }}
 {{- if .Values.rbac.create }}
-{{- include "operator.grant" (list $ "-webhook" "" (include "operator.webhookRules" $)) }}
+{{- include "temporal-resource-operator.grant" (list $ "-webhook" "" (include "temporal-resource-operator.webhookRules" $)) }}
 {{- if not $certManager }}
-{{- include "operator.grant" (list $ "-webhook-certificate" .Release.Namespace (include "operator.certificateRules" $)) }}
+{{- include "temporal-resource-operator.grant" (list $ "-webhook-certificate" .Release.Namespace (include "temporal-resource-operator.certificateRules" $)) }}
 {{- end }}
 {{- end }}
 {{- if $certManager }}
@@ -63,14 +63,14 @@ webhooks:
 apiVersion: cert-manager.io/v1
 kind: Issuer
 metadata:
-  {{- include "operator.metadata" (list $ "-webhook") | nindent 2 }}
+  {{- include "temporal-resource-operator.metadata" (list $ "-webhook") | nindent 2 }}
 spec:
   selfSigned: {}
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate
 metadata:
-  {{- include "operator.metadata" (list $ "-webhook") | nindent 2 }}
+  {{- include "temporal-resource-operator.metadata" (list $ "-webhook") | nindent 2 }}
 spec:
   secretName: {{ $name }}-tls
   dnsNames: [{{ $service }}.{{ .Release.Namespace }}.svc]

@@ -219,6 +219,11 @@ async fn it_has_valid_names_as_a_subchart_and_under_any_release_name() {
         let dependency = json!({"name": Chart::RELEASE, "version": "*", "alias": alias});
         let chart = json!({"apiVersion": "v2", "name": "parent", "version": "1.0.0", "dependencies": [dependency]});
         std::fs::write(parent.path().join("Chart.yaml"), chart.to_string()).unwrap();
+        // All charts of a release share their templates' names, and the parent's win.
+        let templates = parent.path().join("templates");
+        std::fs::create_dir(&templates).unwrap();
+        let helper = r#"{{ define "operator.fullname" }}Not Ours{{ end }}"#;
+        std::fs::write(templates.join("_helpers.tpl"), helper).unwrap();
         let charts = parent.path().join("charts");
         std::fs::create_dir(&charts).unwrap();
         run(Command::new("cp").arg("-r").arg(Chart::path()).arg(&charts)).await;
