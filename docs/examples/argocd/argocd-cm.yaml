@@ -21,6 +21,7 @@ data:
 
         local rollsOut = ready.reason == "WaitingForPromotion" or ready.reason == "Ramping"
         local needsPerson = status.waitingFor == "Promotion" or status.waitingFor == "Handback"
+          or status.waitingFor == "Resume"
         local health = "Progressing"
         if stalled ~= nil and stalled.status == "True" then
           health = "Degraded"

@@ -42,7 +42,7 @@ spec:
               or on {{ $resource }} {{ $buildDown }}
               or on {{ $resource }} temporal_operator_worker_phase{ {{- $ours }},phase="Failed"}
               or on {{ $resource }} (
-                temporal_operator_worker_phase{ {{- $ours }},phase=~"Pause|Promotion|Handback"}
+                temporal_operator_worker_phase{ {{- $ours }},phase=~"Pause|Promotion|Resume|Handback"}
                 and on {{ $resource }} temporal_operator_resource_not_ready{ {{- $ours }},reason=~"Ramping|WaitingForPromotion"}
               )
             )

@@ -91,6 +91,11 @@ async fn argo_cd_calls_only_a_stalled_resource_degraded() {
         (working("WaitingForPromotion", "Promotion"), "Suspended"),
         (working("Ramping", "Pause"), "Progressing"),
         (working("Ramping", "Handback"), "Suspended"),
+        (working("Ramping", "Resume"), "Suspended"),
+        (working("WaitingForPromotion", "Resume"), "Suspended"),
+        (working("Ramping", "Analysis"), "Progressing"),
+        (working("RampWithdrawn", "Pods"), "Progressing"),
+        (status(2, "RolloutComplete", "", "Analysis"), "Healthy"),
         (
             working("TemporalStateFetchFailed", "Promotion"),
             "Progressing",

@@ -57,6 +57,7 @@ async fn each_cause_raises_one_alert_that_names_its_resource() {
         "firing TemporalResourceNotReady shop Schedule unseen",
         "firing TemporalResourceNotReady shop WorkerDeployment ramp-refused",
         "firing TemporalResourceNotReady shop WorkerDeployment without-pollers",
+        "firing TemporalResourceNotReady shop WorkerDeployment without-a-verdict",
         "firing TemporalResourcesUnnamed system",
         "firing TemporalWorkerContested system",
         "pending TemporalOperatorHasNoLeader",
