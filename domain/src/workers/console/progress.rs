@@ -24,12 +24,9 @@ impl Watch {
         if worker.meta.deleting {
             return Progress::Failed("The worker is being deleted.".into());
         }
-        if worker.holds(STALLED)
-            && worker
-                .status
-                .conditions
-                .has_ready_reason(Reason::InvalidSpec)
-        {
+        // A worker can be stalled before it has a target, and no verb mends an invalid spec.
+        let is_invalid = (worker.status.conditions).has_ready_reason(Reason::InvalidSpec);
+        if worker.holds(STALLED) && (is_invalid || worker.target().is_none()) {
             return Progress::Failed(worker.state());
         }
         let Some(target) = worker.target() else {

@@ -82,8 +82,8 @@ fn done(verb: Verb, build_id: &str) -> String {
     match verb {
         Verb::Retry => format!("Build {build_id} is tried again."),
         Verb::Abort => format!("The abort of build {build_id} is accepted."),
-        Verb::Promote => format!("Build {build_id} is promoted."),
-        Verb::PromoteFull => format!("Build {build_id} is promoted past all of its steps."),
+        Verb::Promote => format!("The promotion of build {build_id} is accepted."),
+        Verb::PromoteFull => format!("The full promotion of build {build_id} is accepted."),
     }
 }
 

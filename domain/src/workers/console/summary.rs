@@ -18,7 +18,8 @@ impl Snapshot {
                 lines.push(format!("Waiting for: {what:?}"));
             }
             let held = self.meta.annotations.get(HOLD);
-            if held.is_some_and(|value| build_of(value) == target.build_id) {
+            let is_held = held.is_some_and(|value| build_of(value) == target.build_id);
+            if is_held && target.status != VersionStatus::Current {
                 lines.push(format!("Paused by the annotation {HOLD}."));
             }
             lines.extend(builds(&self.status, target));

@@ -105,6 +105,7 @@ fn the_release_before_is_neither_reported_nor_named() {
         Some(Reason::Paused),
         Some(Reason::TemporalStateFetchFailed),
         Some(Reason::InvalidSpec),
+        Some(Reason::ServerTooOld),
     ];
     for before in [Reason::RolloutComplete, Reason::RolloutAborted] {
         for halt in halts {
@@ -114,7 +115,7 @@ fn the_release_before_is_neither_reported_nor_named() {
                 report(&mut worker, reason);
             }
             let expected = match halt {
-                Some(Reason::InvalidSpec) => Progress::Failed("InvalidSpec: Why.".into()),
+                Some(reason) if reason.stalls() => Progress::Failed(format!("{reason}: Why.")),
                 _ => Progress::Underway,
             };
             assert_eq!(progress(&worker), expected, "{before} {halt:?}");
@@ -130,6 +131,27 @@ fn a_new_template_under_the_same_build_id_is_a_new_release() {
         let mut worker = worker(before, json!({}));
         declare(&mut worker, "v2");
         assert_eq!(progress(&worker), Progress::Underway);
+    }
+}
+
+#[test]
+fn a_hold_that_outlasts_the_rollout_is_not_shown_as_a_pause() {
+    for (status, is_shown) in [("Ramping", true), ("Current", false)] {
+        let status = json!({"targetVersion": {"buildID": "v2", "status": status}});
+        let mut worker = worker(Reason::Ramping, status);
+        annotate(&mut worker, HOLD, "v2");
+        assert_eq!(worker.summary().contains(HOLD), is_shown);
+    }
+}
+
+#[test]
+fn a_promotion_is_called_accepted_since_the_build_may_not_be_current_yet() {
+    for verb in [Verb::Promote, Verb::PromoteFull] {
+        let mut worker = worker(Reason::Ramping, json!({}));
+        let change = Request::Once(verb).change(&worker, "t").unwrap().unwrap();
+        worker.status.verbs = handled(verb, "v2:t", Outcome::Done);
+        let answer = change.answer(&worker).unwrap().unwrap();
+        assert!(answer.ends_with("of build v2 is accepted."), "{answer}");
     }
 }
 

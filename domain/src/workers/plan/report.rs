@@ -93,7 +93,11 @@ pub fn readiness(
     if let Some(problem) = problem {
         return problem.readiness();
     }
-    let phase = &review.phase;
+    let phase = match &review.phase {
+        // A bad build can keep its step's gate open for an hour, which must not hide the failure.
+        Phase::Gating(_) if observed.course.record.pause.is_some() => &Phase::AnalysisFailed,
+        phase => phase,
+    };
     let message = phase.message(observed, facts);
     let Goal::Run(_, target) = observed.goal else {
         return ConditionUpdate::failure(Reason::Deleting, message);
@@ -330,7 +334,10 @@ fn failed_analysis(
     let is_known = failure(before).is_some_and(|(earlier, _)| earlier == build_id);
     let has_stopped = [Reason::RolloutAborted, Reason::AnalysisFailed]
         .map(|reason| after.conditions.has_ready_reason(reason));
-    let message = format!("Build {build_id} failed its analysis, and the rollout goes on. {why}");
+    // The look may be the first of those that abort the build.
+    let message = format!(
+        "Build {build_id} failed a look of its analysis, which has not stopped the rollout so far. {why}"
+    );
     (!is_known && !has_stopped.contains(&true))
         .then(|| Event::warning(Reason::AnalysisFailed, message))
 }

@@ -135,7 +135,12 @@ fn promote(
     let ended = match step {
         _ if is_full || desired.strategy != Strategy::Progressive => RolloutRecord::ALL_STEPS,
         Some(percentage) => percentage,
-        None => return Err("has begun no step yet. To skip them all, use promote-full"),
+        None => {
+            return Err(
+                "has begun no step yet. To skip them all, use `rollout promote --full`, or the \
+                 annotation temporal.simonemms.com/promote-full",
+            );
+        }
     };
     record.promoted = record.promoted.max(Some(ended));
     if record.pause.is_some() {

@@ -79,6 +79,43 @@ fn a_paused_ramp_waits_for_a_person_whatever_the_verdict_becomes() {
 }
 
 #[test]
+fn an_open_gate_does_not_hide_that_the_analysis_has_paused_the_ramp() {
+    let gate = json!({"workflowType": "Load"});
+    let step = json!({"rampPercentage": 10, "pauseDuration": "1m", "gate": gate});
+    let mut scene = ramping(json!({"steps": [step], "analysis": {"onFailure": "Pause"}}));
+    let gate = started_run(&mut scene);
+    end_run(&mut scene, &gate, RunStatus::Running);
+    assert_eq!(scene.ready_reason(), Reason::Ramping);
+    scene.judge(Some(Verdict::Failed));
+    assert_eq!(scene.ready_reason(), Reason::AnalysisFailed);
+}
+
+#[test]
+fn the_warning_of_a_first_failed_look_does_not_say_that_the_rollout_goes_on() {
+    let mut scene = ramping(json!({}));
+    let before = scene.previous.clone();
+    scene.judge(Some(Verdict::Failed));
+    scene.judgement.verdict = None;
+    assert_eq!(scene.pass(), None);
+    let events = format!("{:?}", warnings(&before, &scene.previous));
+    assert!(
+        events.contains("not stopped the rollout so far"),
+        "{events}"
+    );
+}
+
+#[test]
+fn promote_ends_a_step_under_a_hold_which_then_holds_the_next() {
+    let mut scene = ramping(json!({}));
+    scene.annotations.insert(HOLD.into(), "new".into());
+    scene.say(Verb::Promote, "new");
+    assert_eq!(scene.pass(), ramp_to(50));
+    scene.wait(600);
+    assert_eq!(scene.pass(), None);
+    assert_eq!(scene.previous.waiting_for, Some(WaitingFor::Resume));
+}
+
+#[test]
 fn promote_ends_one_step_and_promote_full_all() {
     let open = |percentage| json!({"rampPercentage": percentage, "pause": "UntilPromoted"});
     let mut scene = ramping(json!({"steps": [open(10), open(50)], "analysis": {}}));
