@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{Kubelet, Process, Scope, Temporal, eventually, repository, tool};
+use super::{Kubelet, Process, Scope, Temporal, eventually, eventually_ok, repository, tool};
 
 /// Many workers share the server, so they poll few partitions, and as seldom as in production.
 const MANY_WORKERS: [&str; 4] = [
@@ -247,7 +247,8 @@ impl Trial<'_> {
     pub async fn routing(&self) -> Value {
         let name = self.deployment();
         let args = ["worker", "deployment", "describe", "--name", &name];
-        self.trials.temporal.cli(&args).await["routingConfig"].clone()
+        let describe = async || self.trials.temporal.try_cli(&args).await;
+        eventually_ok(&name, describe).await["routingConfig"].clone()
     }
 
     /// Merges `status` into that of the build's pod.

@@ -17,7 +17,12 @@ pub async fn eventually_ok<T>(
     let mut pause = Duration::from_millis(25);
     loop {
         match probe().await {
-            Ok(value) => return value,
+            Ok(value) => {
+                if started.elapsed() > TIMEOUT / 3 {
+                    eprintln!("waited {:?} for: {description}", started.elapsed());
+                }
+                return value;
+            }
             Err(last) if started.elapsed() > TIMEOUT => {
                 panic!("gave up after {TIMEOUT:?} waiting for: {description}\n{last}")
             }

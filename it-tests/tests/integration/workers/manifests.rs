@@ -174,12 +174,8 @@ async fn a_spec_reaches_its_deployment_or_is_told_why_not() {
     stage
         .edit(json!({"deployment": {"template": pod("localhost/idle:1", "1024Mi")}}))
         .await;
-    assert!(
-        stage
-            .waits_for("Pollers")
-            .await
-            .contains("TEMPORAL_WORKER_BUILD_ID")
-    );
+    let advises = |status: &Value| status.to_string().contains("TEMPORAL_WORKER_BUILD_ID");
+    assert_eq!(stage.wait(advises).await["waitingFor"], "Pollers");
     let deployment = stage.deployment("one").await.unwrap();
     let (spec, pod_spec) = (&deployment["spec"], &deployment["spec"]["template"]["spec"]);
     assert_eq!(

@@ -1,7 +1,6 @@
 //! Versioned workers, with real workers on Temporal's Python SDK.
 
 mod autoscaling;
-mod bad_releases;
 mod children_contract;
 mod connections;
 mod contract;

@@ -1,4 +1,6 @@
 //! Builds that fail real workflows. They are released side by side, as each takes a minute to judge.
+//!
+//! Their workflows keep the dev server busy, so this is a program of its own, which runs alone.
 
 use futures::future::join_all;
 use it_tests::harness::{
@@ -112,11 +114,16 @@ async fn is_aborted<'a>(
     rollout: Value,
 ) -> Aborted<'a> {
     let trial = trials.settled_worker(name).await;
-    trial.start_load(fault.workflow_type(), PER_SECOND, &[Fault::None]);
+    let start_load = || trial.start_load(fault.workflow_type(), PER_SECOND, &[Fault::None]);
     if fault == Fault::Arrival {
+        start_load();
         trial.has_started(HISTORY).await;
     }
     trial.release("v2", fault, rollout).await;
+    if fault != Fault::Arrival {
+        trial.ramps_to(50).await;
+        start_load();
+    }
     let worker = stalls(trials, &trial).await;
     trial.stop_load();
     failed_checks(&worker);
