@@ -6,7 +6,7 @@ use adapters::kubernetes::{Cluster, KubeStore};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use domain::duration;
 use domain::resource::{Key, Kind, PAUSE_ANNOTATION, Resource};
-use domain::workers::console::{Change, Progress, Request, Snapshot, Watch};
+use domain::workers::console::{Change, LEFT_RUNNING, Progress, Request, Snapshot, Watch};
 use domain::workers::{TemporalWorkerDeployment, WorkerDeployment, WorkerKind};
 use jiff::Timestamp;
 use ports::kubernetes::{KubernetesError, Store};
@@ -80,6 +80,7 @@ impl RemoteWorker {
     /// Writes the request, and returns what the operator made of it.
     pub(crate) async fn ask(&mut self, request: Request, patience: Duration) -> Result<String> {
         let change = self.write(request, patience).await?;
+        let uid = self.seen.meta.uid.clone();
         let deadline = Instant::now() + patience;
         let annotation = change.annotation();
         loop {
@@ -99,6 +100,11 @@ impl RemoteWorker {
                 self.state()
             );
             let read = self.read_after(WHILE_ASKING).await;
+            let has_gone =
+                matches!(read, Err(KubernetesError::NotFound)) || self.seen.meta.uid != uid;
+            if has_gone && request == Request::LeaveRunning {
+                return Ok(LEFT_RUNNING.into());
+            }
             read.with_context(|| {
                 format!("the change to {annotation} is written, but its answer is unknown")
             })?;

@@ -59,7 +59,15 @@ fn bash_completes_a_subcommand_and_its_flags() {
 
 #[test]
 fn each_rollout_command_has_examples() {
-    for verb in ["status", "promote", "abort", "retry", "pause", "resume"] {
+    for verb in [
+        "status",
+        "promote",
+        "abort",
+        "retry",
+        "pause",
+        "resume",
+        "leave-running",
+    ] {
         let (status, help, _) = run(&["rollout", verb, "--help"]);
         assert_eq!(status, Some(0));
         assert!(

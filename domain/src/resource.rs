@@ -17,6 +17,9 @@ use crate::reason::Reason;
 /// This annotation, set to `"true"`, stops the operator from acting on one resource.
 pub const PAUSE_ANNOTATION: &str = "temporal.simonemms.com/paused";
 
+/// Argo CD puts this annotation on what it applies.
+pub const ARGO_CD_TRACKING: &str = "argocd.argoproj.io/tracking-id";
+
 const CONNECTION: &str = "Connection";
 
 pub trait Kind: Clone + Debug + Sized + Send + Sync + 'static {
@@ -97,7 +100,8 @@ pub struct Meta {
     pub deleted_at: Option<Timestamp>,
     pub finalizers: Vec<String>,
     pub owners: Vec<OwnerReference>,
-    /// Only annotations that start with `temporal.` are kept, so that caches stay small.
+    /// Only annotations that start with `temporal.` are kept, and Argo CD's mark, so that caches
+    /// stay small.
     pub annotations: BTreeMap<String, String>,
     /// Only labels that start with `temporal.` are kept, for the same reason.
     pub labels: BTreeMap<String, String>,

@@ -37,6 +37,9 @@ workerResourceTemplate:
   bannedKinds: []
   # Leave temporal_ out of the metric labels that copies get.
   hpaMatchLabelsStripTemporalPrefix: false
+  # Let a template belong to its worker. One that has Argo CD's tracking annotation never does.
+  # Set false if Argo CD tracks by label, as it prunes nothing that has an owner.
+  ownerReference: true
 
 # Admits a template only if its author may manage its kind. With rbac.clusterScoped=false there is none.
 webhook:

@@ -3,7 +3,7 @@
 # bin/ holds them. Several calls may run at the same time.
 #
 #   tools.sh demo   the Kubernetes control plane, kubectl, helm, temporal, and Python with Temporal's SDK
-#   tools.sh test   those, the linters and nginx
+#   tools.sh test   those, the linters, nginx, and Argo CD with its Redis
 #   tools.sh node   those, and the container runtime for cluster.sh (needs apt)
 #
 # TOOLS_CACHE  default: temporal-resource-operator in $XDG_CACHE_HOME or ~/.cache
@@ -16,7 +16,7 @@ cluster_packages=(kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16
 python=(python=3.12 pip)
 demo_packages=("${cluster_packages[@]}" "${python[@]}")
 test_packages=("${cluster_packages[@]}" coredns=1.8.4 shellcheck=0.11.0 actionlint=1.7.12
-  prometheus=2.34.0 nginx=1.31.1 lua=5.5 "${python[@]}")
+  prometheus=2.34.0 nginx=1.31.1 lua=5.5 argocd-cli=3.4.3 redis-server=8.8.0 "${python[@]}")
 python_packages=(temporalio==1.38.0)
 # Unpacked, never installed: they conflict with Docker's own packages.
 debian_packages=(containerd runc containernetworking-plugins)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use domain::json::Shape;
-use domain::resource::{Kind, Meta, Resource};
+use domain::resource::{ARGO_CD_TRACKING, Kind, Meta, Resource};
 use kube::api::{DynamicObject, ObjectMeta};
 use serde::Deserializer;
 use serde::de::{DeserializeOwned, MapAccess, Visitor};
@@ -94,7 +94,7 @@ fn meta(meta: ObjectMeta) -> Meta {
     let key = key_of(&meta);
     let ours = |all: Option<BTreeMap<String, String>>| {
         let all = all.into_iter().flatten();
-        all.filter(|(name, _)| name.starts_with("temporal."))
+        all.filter(|(name, _)| name.starts_with("temporal.") || name == ARGO_CD_TRACKING)
             .collect()
     };
     Meta {

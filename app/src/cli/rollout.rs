@@ -73,6 +73,9 @@ enum Command {
     /// Let a paused ramp go on
     #[command(after_help = examples(&["resume orders"]))]
     Resume(VerbOptions),
+    /// Let a worker that is being deleted go now, and leave its versions for a new one
+    #[command(after_help = examples(&["leave-running orders"]))]
+    LeaveRunning(VerbOptions),
 }
 
 #[derive(clap::Args)]
@@ -143,9 +146,13 @@ async fn carry_out(options: Options) -> Result<()> {
         Command::Retry(options) => (Request::Once(Verb::Retry), options),
         Command::Pause(options) => (Request::Pause, options),
         Command::Resume(options) => (Request::Resume, options),
+        Command::LeaveRunning(options) => (Request::LeaveRunning, options),
     };
     let mut worker = RemoteWorker::find(cluster, &Key::new(&namespace, &verb.name)).await?;
     let answer = worker.ask(request, verb.timeout).await?;
+    if request == Request::LeaveRunning {
+        return Ok(super::print(&format!("{answer}\n"))?);
+    }
     let (answer, state) = (on_one_line(&answer), on_one_line(&worker.state()));
     Ok(super::print(&format!("{answer}\n{state}\n"))?)
 }

@@ -16,6 +16,10 @@ pub(crate) struct TemplateOptions {
     /// Leave temporal_ out of the metric labels that copies get
     #[arg(long)]
     strip_metric_label_prefix: bool,
+
+    /// Give no template an owner reference to its worker, so that Argo CD can prune it
+    #[arg(long)]
+    no_template_owner_reference: bool,
 }
 
 impl TemplateOptions {
@@ -24,6 +28,7 @@ impl TemplateOptions {
             allowed: self.allowed_kinds.clone(),
             banned: self.banned_kinds.clone(),
             strip_prefix: self.strip_metric_label_prefix,
+            owner_reference: !self.no_template_owner_reference,
         }
     }
 }

@@ -1,4 +1,4 @@
-# Merge this key into Argo CD's own argocd-cm; see docs/operations.md.
+# Merge this key into Argo CD's own argocd-cm; see docs/gitops.md.
 apiVersion: v1
 kind: ConfigMap
 metadata:

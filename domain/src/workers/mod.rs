@@ -55,6 +55,9 @@ pub const MIGRATION_FINALIZER: &str = "temporal.io/migration-guard";
 /// With this annotation set to `"true"`, a deletion waits neither for pinned workflows nor for a
 /// Service that is down.
 pub const SKIP_DRAIN: &str = "temporal.io/skip-drain";
+/// With this annotation set to `"true"`, a deleted worker goes at once and leaves its versions
+/// running, and a deleted template leaves its copies. It wins over [`SKIP_DRAIN`].
+pub const LEAVE_RUNNING: &str = "temporal.io/leave-running";
 
 /// Both kinds of versioned worker implement this, so that one controller serves them.
 pub trait WorkerKind: Kind<Spec = WorkerDeploymentSpec, Status = WorkerDeploymentStatus> {

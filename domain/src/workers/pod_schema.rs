@@ -73,6 +73,8 @@ fn limits(path: &[&str], schema: &Map<String, Value>) -> Value {
     let is_list = schema.contains_key("items");
     match path {
         [.., "port"] => Value::Null,
+        // Go programs write a null here, and server-side apply does not drop it.
+        [.., "metadata", "creationTimestamp"] => json!({"nullable": true}),
         _ if schema.contains_key("x-kubernetes-int-or-string") => json!({"pattern": QUANTITY}),
         ["spec", "containers"] if is_list => json!({"minItems": 1}),
         ["spec", "containers" | "initContainers" | "volumes", "name"] => {

@@ -9,7 +9,9 @@ use crate::reason::Reason;
 use crate::resource::Resource;
 
 /// This follows the message of any failure that holds up a deletion.
-pub const WAY_OUT: &str = "To stop the workers without Temporal, annotate this resource with temporal.io/skip-drain=true.";
+pub const WAY_OUT: &str = "To stop the workers without Temporal, annotate this resource with \
+    temporal.io/skip-drain=true, or to leave them running, with temporal.io/leave-running=true \
+    (under Flux, with --field-manager=temporal-resource-operator).";
 
 /// Why a deleted worker's builds have no pods.
 pub enum Loss<'a> {

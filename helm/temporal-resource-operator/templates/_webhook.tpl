@@ -39,6 +39,9 @@
 {{- if $templates.hpaMatchLabelsStripTemporalPrefix }}
 - --strip-metric-label-prefix
 {{- end }}
+{{- if eq (toString $templates.ownerReference) "false" }}
+- --no-template-owner-reference
+{{- end }}
 {{- if include "temporal-resource-operator.hasWebhook" . }}
 - --webhook-bind-address=:{{ .Values.webhook.port }}
 {{- if .Values.webhook.certManager.enabled }}

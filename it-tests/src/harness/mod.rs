@@ -1,6 +1,7 @@
 //! Real servers for tests. Everything here panics with a message instead of returning an error,
 //! and ends with the test process, even when that is killed.
 
+mod argocd;
 mod audit;
 mod chart;
 mod cluster;
@@ -21,6 +22,7 @@ mod tools;
 mod trial;
 mod wait;
 
+pub use argocd::ArgoCd;
 pub use audit::AuditedRequest;
 pub use chart::Chart;
 pub use cluster::Cluster;

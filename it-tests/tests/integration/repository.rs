@@ -225,3 +225,39 @@ fn every_link_in_the_manual_leads_somewhere() {
     }
     assert_eq!(broken, Vec::<String>::new());
 }
+
+/// Returns each `kubectl` command in `text` that edits a resource as a manager that Flux removes.
+fn edits_that_flux_undoes(text: &str) -> Vec<String> {
+    let text = text.replace("\\\n", " ");
+    let commands = text.split("kubectl ").skip(1);
+    let commands = commands.filter_map(|rest| rest.split(['\n', '`']).next());
+    let is_undone = |command: &&str| {
+        let words = Vec::from_iter(command.split_whitespace());
+        let has = |any: &[&str]| words.iter().any(|word| any.contains(word));
+        has(&["annotate", "label", "patch"])
+            && !has(&["argocd-cm"])
+            && !command.contains("--field-manager=temporal-resource-operator")
+    };
+    commands.filter(is_undone).map(String::from).collect()
+}
+
+#[test]
+fn every_printed_edit_names_a_field_manager_that_flux_keeps() {
+    let bad = "Run `kubectl -n a label wd b c=d`, or:\nkubectl \\\n patch tns a\nkubectl get wd";
+    assert_eq!(edits_that_flux_undoes(bad).len(), 2);
+
+    let mut texts = Vec::new();
+    for folder in ["docs", "helm", "domain/src", "adapters/src", "app/src"] {
+        for extension in ["md", "rs", "yaml", "tpl", "txt"] {
+            texts.extend(files(Path::new(folder), extension));
+        }
+    }
+    for name in ["README.md", "CHANGELOG.md"] {
+        let path = repository().join(name);
+        texts.push((path.clone(), std::fs::read_to_string(path).unwrap()));
+    }
+    for (path, text) in texts {
+        let undone = edits_that_flux_undoes(&text);
+        assert!(undone.is_empty(), "{}: {undone:#?}", path.display());
+    }
+}

@@ -1,20 +1,24 @@
 //! The controller of WorkerResourceTemplate.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use domain::problem::{Problem, Retry};
 use domain::resource::Resource;
-use domain::workers::WorkerKind;
 use domain::workers::child::{ApiKind, still_owns_children};
 use domain::workers::contest::Ruling;
-use domain::workers::template::copies::{self, Copies, Parent};
-use domain::workers::template::{self, FINALIZER, WorkerResourceTemplate, rules};
+use domain::workers::template::copies::{Copies, Parent};
+use domain::workers::template::{self, FINALIZER, WorkerResourceTemplate, ownership, rules};
+use domain::workers::{LEAVE_RUNNING, WorkerKind};
 use ports::kubernetes::{KubernetesError, Store};
 
 use super::{Template, Writer, act, draining};
 use crate::reconcile::runtime::{Cleanup, Controller, Halt, KindHandle, Report};
 use crate::reconcile::{Context, children};
+
+/// The deletions of one prune come within this time.
+const ONE_PRUNE: Duration = Duration::from_secs(2);
 
 pub(crate) struct TemplateController {
     context: Arc<Context>,
@@ -57,11 +61,12 @@ impl Controller for TemplateController {
     async fn apply(&self, writer: &mut Writer) -> Result<Report, Halt> {
         let template = writer.resource.clone();
         let copies = self.observe(&template)?;
-        if let Some(owners) = copies::owners(&template.meta, &copies.parents) {
+        let policy = &self.context.options.template_policy;
+        if let Some(owners) = ownership::owners(&template.meta, policy, &copies.parents) {
             match writer.set_owners(&owners).await {
                 // Some clusters ask for the right to delete the template. No copy depends on this.
                 Err(KubernetesError::Refused(why)) => {
-                    tracing::warn!(why, "the template will outlive its worker");
+                    tracing::warn!(why, "cannot change the template's owners");
                 }
                 written => written?,
             }
@@ -78,11 +83,20 @@ impl Controller for TemplateController {
 
     async fn cleanup(&self, writer: &mut Writer) -> Result<Cleanup, Halt> {
         let template = writer.resource.clone();
+        if template.meta.is_switched_on(LEAVE_RUNNING) {
+            let cause = format!("This template has the annotation {LEAVE_RUNNING}");
+            return self.leave_copies(writer, &cause).await;
+        }
         let Ok(mut copies) = self.observe(&template) else {
             return Ok(Cleanup::Done);
         };
         if draining::is_draining(&self.context.stores, &copies.worker).await? {
             return self.apply(writer).await.map(Cleanup::Pending);
+        }
+        let policy = &self.context.options.template_policy;
+        let now = self.context.clock.now();
+        if let Some(wait) = ownership::wait_for_worker(&template.meta, policy, ONE_PRUNE, now) {
+            return Ok(Cleanup::LookAgain(wait));
         }
         let Ok(kind) = self.kind(writer, &copies).await? else {
             return Ok(Cleanup::Done);
@@ -101,6 +115,12 @@ impl Controller for TemplateController {
     }
 
     async fn orphan(&self, writer: &mut Writer) -> Result<Cleanup, Halt> {
+        self.leave_copies(writer, "The CRD is being deleted").await
+    }
+}
+
+impl TemplateController {
+    async fn leave_copies(&self, writer: &mut Writer, cause: &str) -> Result<Cleanup, Halt> {
         let template = writer.resource.clone();
         if let Ok(copies) = self.observe(&template)
             && let Ok(kind) = self.kind(writer, &copies).await?
@@ -108,13 +128,12 @@ impl Controller for TemplateController {
             let left = act::leave_copies(&self.context, &copies, &kind).await;
             left.map_err(still_owns_children)?;
         }
-        let message = "The CRD is being deleted, so the copies stay with their Deployments. A new \
-                       template of this name takes them back.";
-        Ok(Cleanup::LeftInPlace(message.into()))
+        Ok(Cleanup::LeftInPlace(format!(
+            "{cause}, so the copies stay with their Deployments. A new template of this name \
+             takes them back."
+        )))
     }
-}
 
-impl TemplateController {
     /// Reads only caches. It fails if the spec cannot be read.
     fn observe<'a>(&self, template: &'a Template) -> Result<Copies<'a>, Problem> {
         let (stores, policy) = (&self.context.stores, &self.context.options.template_policy);

@@ -11,13 +11,15 @@ use domain::problem::Retry;
 use domain::reason::Reason;
 use domain::resource::{Key, Meta, Resource};
 use domain::workers::contest::Ruling;
-use domain::workers::{FINALIZER, MIGRATION_FINALIZER, SKIP_DRAIN, plan, proof, remedy, template};
+use domain::workers::{
+    FINALIZER, LEAVE_RUNNING, MIGRATION_FINALIZER, SKIP_DRAIN, plan, proof, remedy, template,
+};
 use parking_lot::Mutex;
 use ports::work::WorkClass;
 
 use super::pass::{self, Memory};
 use super::worker::{StoredWorker, Worker};
-use super::{backups, ownership};
+use super::{backups, leaving};
 use crate::reconcile::Context;
 use crate::reconcile::connections::triggers::on_any_connection;
 use crate::reconcile::queue::{Lane, Trigger};
@@ -144,6 +146,15 @@ impl<K: StoredWorker> Controller for WorkerController<K> {
 
     async fn cleanup(&self, writer: &mut StatusWriter<K>) -> Result<Cleanup, Halt> {
         let worker = Worker::new(&self.context, &writer.resource, self.polls);
+        if worker.resource.meta.is_switched_on(LEAVE_RUNNING) {
+            leaving::spare_copies(&worker).await?;
+            leaving::leave_running(&worker, writer, "Cannot leave the versions running").await?;
+            return Ok(Cleanup::LeftInPlace(format!(
+                "This resource has the annotation {LEAVE_RUNNING}, so the pods keep running. A new \
+                 {} of this name takes them back.",
+                K::KIND
+            )));
+        }
         let skip_drain = worker.resource.meta.is_switched_on(SKIP_DRAIN);
         let mut memory = self.recall(&worker.resource.meta);
         let stopwatch = writer.stopwatch.clone();
@@ -170,10 +181,9 @@ impl<K: StoredWorker> Controller for WorkerController<K> {
     /// install has the same one.
     async fn orphan(&self, writer: &mut StatusWriter<K>) -> Result<Cleanup, Halt> {
         let worker = Worker::new(&self.context, &writer.resource, self.polls);
-        // A deletion in the foreground may have come first, and taken the Deployments.
-        backups::Backups::default().keep(&worker, writer).await?;
-        ownership::disown_children(&worker).await?;
-        backups::discard_all(&worker).await?;
+        let doing = "The CRD is being deleted. This resource stays until its children have lost \
+                     their owner references, or its pods would go with it";
+        leaving::leave_running(&worker, writer, doing).await?;
         Ok(Cleanup::LeftInPlace(format!(
             "The CRD is being deleted, so the pods keep running and Temporal stays as it is. A new \
              {} of this name takes them back.",

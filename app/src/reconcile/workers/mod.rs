@@ -10,6 +10,7 @@ mod failure;
 mod hindrance;
 pub mod imports;
 mod judge;
+mod leaving;
 pub(crate) mod likeness;
 mod look;
 mod observe;

@@ -86,28 +86,23 @@ pub(super) async fn begin_teardown<K: StoredWorker>(
 }
 
 /// Removes the worker's owner reference from its Deployments and templates, so that they outlive it.
-pub(super) async fn disown_children<K: StoredWorker>(worker: &Worker<'_, K>) -> Result<(), Halt> {
+pub(super) async fn disown_children<K: StoredWorker>(
+    worker: &Worker<'_, K>,
+) -> Result<(), KubernetesError> {
     let (context, meta) = (worker.context, &worker.resource.meta);
-    let disowned = async {
-        let found = read_afresh(worker, &context.deployments.versions(&meta.key)).await?;
-        for transfer in adoption::disown(&found, meta) {
-            carry_out(worker, &transfer).await?;
+    let found = read_afresh(worker, &context.deployments.versions(&meta.key)).await?;
+    for transfer in adoption::disown(&found, meta) {
+        carry_out(worker, &transfer).await?;
+    }
+    let templates = &context.stores.templates;
+    for template in templates.find(&template::lookup(meta.key.clone())) {
+        let mut owners = template.meta.owners.clone();
+        owners.retain(|owner| owner.uid != meta.uid);
+        if owners != template.meta.owners && !template.meta.deleting {
+            templates.set_owners(&template, &owners).await?;
         }
-        let templates = &context.stores.templates;
-        for template in templates.find(&template::lookup(meta.key.clone())) {
-            let mut owners = template.meta.owners.clone();
-            owners.retain(|owner| owner.uid != meta.uid);
-            if owners != template.meta.owners && !template.meta.deleting {
-                templates.set_owners(&template, &owners).await?;
-            }
-        }
-        Ok(())
-    };
-    let doing = "The CRD is being deleted. This resource stays until its children have lost their \
-                 owner references, or its pods would go with it";
-    disowned
-        .await
-        .map_err(|error| halt(error, Reason::DeleteFailed, doing))
+    }
+    Ok(())
 }
 
 async fn carry_out<K: StoredWorker>(

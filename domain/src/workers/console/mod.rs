@@ -7,7 +7,7 @@ mod summary;
 mod tests;
 
 pub use self::progress::{Progress, Watch};
-pub use self::request::{Change, Request};
+pub use self::request::{Change, LEFT_RUNNING, Request};
 use super::WorkerKind;
 use super::desired::DesiredWorker;
 use super::inheritance::Links;

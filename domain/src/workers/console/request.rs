@@ -5,12 +5,18 @@ use crate::reason::Reason;
 use crate::workers::spec::Strategy;
 use crate::workers::status::{VersionStatus, WaitingFor};
 use crate::workers::verb::{HOLD, Outcome, Verb, build_of};
+use crate::workers::{FINALIZER, LEAVE_RUNNING, MIGRATION_FINALIZER};
+
+/// The answer to [`Request::LeaveRunning`], which may also be that the worker has gone.
+pub const LEFT_RUNNING: &str = "The operator has let the worker go, and its versions keep running. \
+    A new worker of this name takes them back.";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Request {
     Once(Verb),
     Pause,
     Resume,
+    LeaveRunning,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,7 +30,7 @@ impl Request {
     /// Returns what to write, or why nothing can be. It returns `None` while the status does not
     /// name the build of the present template. `token` must never have been used.
     pub fn change(self, worker: &Snapshot, token: &str) -> Option<Result<Change, String>> {
-        if worker.meta.deleting {
+        if worker.meta.deleting && self != Self::LeaveRunning {
             return Some(Err("The worker is being deleted.".into()));
         }
         let value = match self {
@@ -37,6 +43,14 @@ impl Request {
                 Some(target.build_id.clone())
             }
             Self::Resume => None,
+            Self::LeaveRunning if worker.meta.deleting => Some("true".into()),
+            // It may be the resource that has taken the versions back, where the mark would linger.
+            Self::LeaveRunning => {
+                return Some(Err(format!(
+                    "The worker is not being deleted. To prepare a deletion, put the annotation \
+                     {LEAVE_RUNNING}=true in its manifest."
+                )));
+            }
         };
         Some(Ok(Change {
             request: self,
@@ -50,6 +64,7 @@ impl Change {
         match self.request {
             Request::Once(verb) => verb.annotation(),
             Request::Pause | Request::Resume => HOLD,
+            Request::LeaveRunning => LEAVE_RUNNING,
         }
     }
 
@@ -73,6 +88,11 @@ impl Change {
             Request::Resume => {
                 let is_held = worker.status.waiting_for == Some(WaitingFor::Resume);
                 (!is_held).then(|| Ok("The rollout is not paused any more.".into()))
+            }
+            Request::LeaveRunning => {
+                let finalizers = [FINALIZER, MIGRATION_FINALIZER];
+                let is_free = finalizers.iter().all(|it| worker.meta.is_released(it));
+                is_free.then(|| Ok(LEFT_RUNNING.into()))
             }
         }
     }

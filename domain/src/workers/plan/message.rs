@@ -3,11 +3,11 @@
 use super::{Action, Build, Facts, Observed, Phase, gate, ramp, registration};
 use crate::condition::to_second;
 use crate::names::shell_word;
-use crate::workers::SKIP_DRAIN;
 use crate::workers::live::{Poller, Route, TaskQueue};
 use crate::workers::pod_failure::PodFailure;
 use crate::workers::status::WaitingFor;
 use crate::workers::verb::HOLD;
+use crate::workers::{LEAVE_RUNNING, SKIP_DRAIN};
 
 /// Temporal's default limit on the versions of one Worker Deployment.
 const VERSION_LIMIT: usize = 100;
@@ -50,8 +50,10 @@ impl Phase {
                 .map(|it| pods(facts, it))
                 .unwrap_or_default()
         };
-        let skip =
-            format!("To stop the workers now, annotate this resource with {SKIP_DRAIN}=true.");
+        let skip = format!(
+            "To stop the workers now, annotate this resource with {SKIP_DRAIN}=true (under Flux, \
+             with --field-manager=temporal-resource-operator)."
+        );
         match self {
             Self::RoutingHeld(holder) if live.manager.is_empty() => format!(
                 "{holder} changed the routing by hand, so the operator leaves it alone until the \
@@ -205,6 +207,15 @@ fn command(observed: &Observed, verb: &str) -> String {
         "temporal worker deployment {verb} --namespace {} --deployment-name {}",
         shell_word(observed.temporal_namespace),
         shell_word(observed.name)
+    )
+}
+
+/// A tool that syncs from Git creates the resource again only once it has gone.
+pub(super) fn way_back(observed: &Observed) -> String {
+    format!(
+        "To undo the deletion, let this resource go with its versions running, and create it \
+         again. The annotation {LEAVE_RUNNING}=true does that, as does: {}",
+        verb(observed, "leave-running")
     )
 }
 

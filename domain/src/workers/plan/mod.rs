@@ -21,6 +21,7 @@ mod pollers;
 mod ramp;
 mod record;
 mod registration;
+mod reinstatement;
 mod replicas;
 mod report;
 mod review;
@@ -70,6 +71,8 @@ pub fn plan(observed: &Observed, facts: &Facts, memory: &RolloutMemory) -> Plan 
     let sunset = match phase {
         // A deletion removes no build until it has given the routing up.
         Phase::Withdrawing(_) | Phase::Disclaiming => Work::default(),
+        // The build that is about to be current again may have drained.
+        _ if reinstatement::due(observed).is_some() => Work::default(),
         _ => sunset::part(observed, facts),
     };
     let upkeep = if course::is_urgent(observed) {

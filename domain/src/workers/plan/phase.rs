@@ -9,8 +9,8 @@ use super::manager::{self, Manager};
 use super::rollback::is_rollback;
 use super::sunset::{self, SunsetState};
 use super::{
-    Build, Facts, Goal, Observed, course, gate, judging, pods, ramp, registration, replicas,
-    secret_gate,
+    Build, Facts, Goal, Observed, course, gate, judging, pods, ramp, registration, reinstatement,
+    replicas, secret_gate,
 };
 use crate::workers::desired::DesiredWorker;
 use crate::workers::live::{Poller, Route};
@@ -82,6 +82,9 @@ pub(super) fn of(observed: &Observed, facts: &Facts, passed: &gate::Passed) -> P
         Goal::Run(desired, target) => (desired, target),
         Goal::Remove { skip_drain } => return of_deletion(observed, facts, skip_drain),
     };
+    if let Some(build_id) = reinstatement::due(observed) {
+        return Phase::Routing(Route::Promote(build_id.into()));
+    }
     let live = observed.temporal();
     let is_current = live.status_of(target) == VersionStatus::Current;
     let has_stray_ramp = live.ramp.is_some() && live.ramp_to(target).is_none();

@@ -100,6 +100,12 @@ pub fn readiness(
     };
     let message = phase.message(observed, facts);
     let Goal::Run(_, target) = observed.goal else {
+        let way_back = message::way_back(observed);
+        let message = match phase {
+            // This message ends in a command of its own.
+            Phase::WithdrawalHeld => format!("{way_back}. {message}"),
+            _ => format!("{message} {way_back}"),
+        };
         return ConditionUpdate::failure(Reason::Deleting, message);
     };
     if let Some(abort) = &observed.course.record.abort {

@@ -1,7 +1,9 @@
 //! The part of a plan that moves the routing on from its phase.
 
 use super::manager::Manager;
-use super::{Action, Facts, Goal, Observed, Phase, Question, Work, gate, record, registration};
+use super::{
+    Action, Facts, Goal, Observed, Phase, Question, Work, gate, record, registration, reinstatement,
+};
 use crate::workers::live::Poller;
 use crate::workers::spec::Strategy;
 
@@ -44,9 +46,10 @@ pub(super) fn part(observed: &Observed, facts: &Facts, phase: &Phase) -> Work {
         Phase::Removed if manager == Manager::Us => Work::act(Action::ClearManager),
         _ => Work::default(),
     };
-    // Under `Manual` people route, which a claim of ours would refuse.
-    let is_manual =
-        matches!(observed.goal, Goal::Run(desired, _) if desired.strategy == Strategy::Manual);
+    // Under `Manual` people route, which a claim of ours would refuse. But the claim that a deletion
+    // left is what shows that a build is to be current again, so it stays until then.
+    let is_manual = matches!(observed.goal, Goal::Run(desired, _) if desired.strategy == Strategy::Manual)
+        && reinstatement::awaited(observed).is_none();
     let mut actions = Vec::from_iter(record::of_target(observed));
     if is_manual && matches!(manager, Manager::Us | Manager::Inherited) {
         actions.push(Action::ClearManager);

@@ -2,6 +2,7 @@
 
 pub mod admission;
 pub mod copies;
+pub mod ownership;
 mod points;
 pub mod rules;
 pub mod spec;

@@ -23,6 +23,8 @@ pub struct Policy {
     pub banned: String,
     /// Whether metric labels omit the `temporal_` prefix.
     pub strip_prefix: bool,
+    /// Whether a template belongs to its worker, unless Argo CD tracks it.
+    pub owner_reference: bool,
 }
 
 impl Default for Policy {
@@ -31,6 +33,7 @@ impl Default for Policy {
             allowed: ALLOWED_KINDS.into(),
             banned: BANNED_KINDS.into(),
             strip_prefix: false,
+            owner_reference: true,
         }
     }
 }

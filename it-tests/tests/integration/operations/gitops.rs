@@ -87,6 +87,8 @@ async fn argo_cd_calls_only_a_stalled_resource_degraded() {
         (working("InvalidConfiguration", ""), "Progressing"),
         (working("CreateFailed", ""), "Progressing"),
         (status(2, "CreateFailed", "Stalled", ""), "Degraded"),
+        (working("TemporalStateFetchFailed", ""), "Progressing"),
+        (working("WaitingForPromotion", "Pollers"), "Progressing"),
         (working("WaitingForPromotion", "Gate"), "Progressing"),
         (working("WaitingForPromotion", "Promotion"), "Suspended"),
         (working("Ramping", "Pause"), "Progressing"),

@@ -7,6 +7,7 @@ mod contract;
 mod credentials;
 mod deletion;
 mod foreground;
+mod gitops;
 mod health;
 mod incidents;
 mod inherited;

@@ -6,6 +6,7 @@ mod health;
 mod identity;
 mod pinned;
 mod properties;
+mod reinstatement;
 mod replicas;
 mod report;
 mod resilience;
