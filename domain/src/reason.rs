@@ -56,6 +56,7 @@ reasons! {
         RolloutAborted, AnalysisFailed, RampWithdrawn, VerbAccepted, VerbRefused,
         StatusContested, Resumed,
         CopyFailed,
+        StoredDifferently, PinnedWorkUnserved, ImageChanged,
         PodsReady, NameTaken, RolloutComplete,
         ConnectionHealthy, AuthSecretInvalid, TemporalClientCreationFailed,
         TemporalStateFetchFailed, PlanGenerationFailed, PlanExecutionFailed, DeploymentTaken,

@@ -37,6 +37,14 @@ impl KubernetesError {
             _ => None,
         }
     }
+
+    /// Whether the request was rejected, or an admission webhook that it needs does not answer.
+    pub fn is_blocked(&self) -> bool {
+        match self {
+            Self::Failed(why) => why.contains("failed calling webhook"),
+            other => other.rejection().is_some(),
+        }
+    }
 }
 
 /// The listener gets the resource before and after each change to a cache. It must not block.
@@ -61,6 +69,12 @@ pub trait Store<K: Kind>: Send + Sync {
 
     /// The listener is called after the cache shows the change, and may read any store.
     fn listen(&self, listener: Listener<K>);
+
+    /// Whether the caches hold all of a Kubernetes namespace. While a list there is forbidden,
+    /// their silence proves nothing.
+    fn is_watched(&self, _namespace: &str) -> bool {
+        true
+    }
 
     /// Asks the API server whether `resource` is still exactly what it holds.
     async fn is_current(&self, resource: &Resource<K>) -> Result<bool, KubernetesError>;

@@ -67,13 +67,13 @@ impl KubeChildren {
         slot.clone()
     }
 
-    async fn watch(&self, kind: &ApiKind) -> Result<Watched> {
+    async fn watch(&self, kind: &ApiKind, namespace: &str) -> Result<Watched> {
         // A watch retries a refusal in silence, so one list shows first that it can work.
         let probe = ListParams::default().labels(CHILD_LABEL).limit(1);
-        for scope in self.cluster.scopes() {
-            let api = self.cluster.api(&resource(kind), scope.as_deref());
-            self.cluster.send(lenient::list(api, &probe)).await?;
-        }
+        let is_cluster_wide = self.cluster.scopes().contains(&None);
+        let scope = (!is_cluster_wide).then_some(namespace);
+        let api = self.cluster.api(&resource(kind), scope);
+        self.cluster.send(lenient::list(api, &probe)).await?;
         let children = Arc::new(Summaries::new(|object| child(object).by_owner()));
         let listeners = self.listeners.clone();
         children.listen(Box::new(move |child_owner| {
@@ -104,7 +104,7 @@ impl KubeChildren {
         };
         let written = self
             .cluster
-            .send(self.api(kind, key).patch(&key.name, &params, &patch))
+            .write(self.api(kind, key).patch(&key.name, &params, &patch))
             .await;
         if written
             .as_ref()
@@ -175,10 +175,15 @@ impl Children for KubeChildren {
         let cell = self.slot_for(kind);
         let unlisted = |_| KubernetesError::Failed(format!("{kind} could not be listed yet"));
         // After a failure each waiter tries in turn, so the wait needs a limit of its own.
-        let started = timeout(DEADLINE * 2, cell.get_or_try_init(|| self.watch(kind)));
+        let namespace = &*child_owner.0.namespace;
+        let watch = || self.watch(kind, namespace);
+        let started = timeout(DEADLINE * 2, cell.get_or_try_init(watch));
         let watched = started.await.map_err(unlisted)??;
         let listed = timeout_at(watched.awaited_until, watched.watches.synced());
         listed.await.map_err(unlisted)?;
+        if let Some(why) = watched.watches.denials.of(namespace) {
+            return Err(KubernetesError::Refused(why));
+        }
         Ok(watched.children.find(&child_owner.0))
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -26,6 +27,12 @@ use crate::net::with_root_cause;
 
 /// Requests get our own deadline, as kube has no read timeout and retries some failures itself.
 pub(super) const DEADLINE: Duration = Duration::from_secs(15);
+
+/// The API server gives a write 34 s to pass admission, and kubectl waits for all of that.
+const WRITE_DEADLINE: Duration = Duration::from_secs(40);
+
+/// A write that takes longer gives its turn up, so that a hung webhook holds up nothing else.
+const LONGEST_TURN_OF_A_WRITE: Duration = Duration::from_secs(2);
 
 /// Concurrent requests are limited because each holds a connection and its buffers.
 const REQUESTS_AT_ONCE: usize = 20;
@@ -114,7 +121,7 @@ impl Cluster {
             uid: Some(uid.into()),
             resource_version: None,
         });
-        match self.send(api.delete(name, &params)).await {
+        match self.write(api.delete(name, &params)).await {
             Ok(_) | Err(KubernetesError::NotFound | KubernetesError::Conflict) => Ok(()),
             Err(error) => Err(error),
         }
@@ -149,6 +156,24 @@ impl Cluster {
         &self,
         request: impl Future<Output = Result<T, kube::Error>>,
     ) -> Result<T, KubernetesError> {
+        self.send_within(DEADLINE, DEADLINE, request).await
+    }
+
+    /// Sends a request that must pass admission.
+    pub(super) async fn write<T>(
+        &self,
+        request: impl Future<Output = Result<T, kube::Error>>,
+    ) -> Result<T, KubernetesError> {
+        self.send_within(LONGEST_TURN_OF_A_WRITE, WRITE_DEADLINE, request)
+            .await
+    }
+
+    async fn send_within<T>(
+        &self,
+        longest_turn: Duration,
+        deadline: Duration,
+        request: impl Future<Output = Result<T, kube::Error>>,
+    ) -> Result<T, KubernetesError> {
         let too_slow = |_| KubernetesError::Failed("the API server did not answer in time".into());
         let turns = async {
             let among_creates = match WorkClass::current() {
@@ -158,21 +183,45 @@ impl Cluster {
             (among_creates, self.turns.acquire().await)
         };
         let turn = timeout(LONGEST_QUEUEING, turns).await;
-        let _turn = turn.map_err(too_slow)?;
-        let answer = timeout(DEADLINE, request).await.map_err(too_slow)?;
-        answer.map_err(|error| match error {
-            kube::Error::Api(status) => match status.code {
-                404 => KubernetesError::NotFound,
-                409 => KubernetesError::Conflict,
-                403 => KubernetesError::Refused(status.message),
-                400 | 422 if is_admission_denial(&status.message) => {
-                    KubernetesError::Refused(status.message)
-                }
-                400 | 413 | 422 => KubernetesError::Invalid(status.message),
-                _ => KubernetesError::Failed(status.message),
-            },
+        let turn = turn.map_err(too_slow)?;
+        let mut answer = pin!(timeout(deadline, request));
+        let early = timeout(longest_turn, &mut answer).await;
+        drop(turn);
+        let answer = match early {
+            Ok(answer) => answer,
+            Err(_) => answer.await,
+        };
+        answer.map_err(too_slow)?.map_err(|error| match error {
+            kube::Error::Api(status) => classify(status.code, status.message),
             error => KubernetesError::Failed(with_root_cause(&error)),
         })
+    }
+}
+
+fn classify(code: u16, message: String) -> KubernetesError {
+    match code {
+        _ if is_admission_denial(&message) => KubernetesError::Refused(message),
+        404 => KubernetesError::NotFound,
+        409 => KubernetesError::Conflict,
+        403 => KubernetesError::Refused(message),
+        400 | 413 | 422 => KubernetesError::Invalid(without_echo(message)),
+        // An apply of a field that this Kubernetes lacks is answered as an internal error.
+        500 if message.contains("failed to create typed patch object") => {
+            KubernetesError::Invalid(message)
+        }
+        // The rest names the local port of a call to a webhook, which differs at each try.
+        _ => match message.split_once(": read tcp ") {
+            Some((cause, _)) => KubernetesError::Failed(format!("{cause}: the connection broke")),
+            None => KubernetesError::Failed(message),
+        },
+    }
+}
+
+/// The refusal of a patch with an unknown field quotes the whole object before it gives the cause.
+fn without_echo(message: String) -> String {
+    match message.rsplit_once("strict decoding error: ") {
+        Some((_, cause)) => format!("{cause}. This version of Kubernetes lacks it, so remove it."),
+        None => message,
     }
 }
 

@@ -21,7 +21,7 @@ use serde_json::{Value, json};
 use super::client::{labelled, patch_params, post_params};
 use super::summaries::Summaries;
 use super::watch::{Watches, key_of};
-use super::{Cluster, lenient};
+use super::{Cluster, FIELD_MANAGER, lenient};
 
 pub struct KubeDeployments {
     cluster: Cluster,
@@ -80,11 +80,16 @@ fn autoscaler(object: &DynamicObject) -> Option<(String, Autoscaler)> {
         .filter(|_| target["kind"] == "Deployment")?
         .to_owned();
     let name = format!("HorizontalPodAutoscaler/{}", object.metadata.name.as_ref()?);
+    // KEDA scales through an HPA that it owns, and lifts a zero itself.
+    let mut owners = object.metadata.owner_references.iter().flatten();
+    let lifts_from_zero =
+        object.data["spec"]["minReplicas"] == 0 || owners.any(|owner| owner.kind == "ScaledObject");
     Some((
         deployment,
         Autoscaler {
             name,
             from_template: false,
+            lifts_from_zero,
         },
     ))
 }
@@ -123,7 +128,16 @@ impl Deployments for KubeDeployments {
     async fn create(&self, deployment: &Value) -> Result<bool, KubernetesError> {
         let object = DynamicObject::deserialize(deployment).map_err(undecodable)?;
         let api = self.whole_deployments(&key_of(&object.metadata).namespace);
-        match self.cluster.send(api.create(&post_params(), &object)).await {
+        // kube's own create cannot ask the API server to refuse a field that it does not know.
+        let path = api.resource_url();
+        let url = format!("{path}?fieldManager={FIELD_MANAGER}&fieldValidation=Strict");
+        let request = http::Request::post(url)
+            .header(http::header::CONTENT_TYPE, "application/json")
+            .body(deployment.to_string().into_bytes())
+            .map_err(|error| KubernetesError::Failed(error.to_string()))?;
+        let client = self.cluster.client();
+        let create = client.request::<DynamicObject>(request);
+        match self.cluster.write(create).await {
             Err(KubernetesError::Conflict) => Ok(false),
             created => {
                 self.deployments.put(&stored(created?)?.known, false);
@@ -137,18 +151,18 @@ impl Deployments for KubeDeployments {
         let api = self.whole_deployments(&key_of(&object.metadata).namespace);
         let mut params = post_params();
         params.dry_run = true;
-        stored(self.cluster.send(api.create(&params, &object)).await?)
+        stored(self.cluster.write(api.create(&params, &object)).await?)
     }
 
     async fn patch(&self, key: &Key, patch: &Value) -> Result<(), KubernetesError> {
         let (api, params, patch) = (
             self.api(&key.namespace),
-            patch_params(),
+            patch_params().validation_strict(),
             Patch::Merge(patch),
         );
         match self
             .cluster
-            .send(api.patch(&key.name, &params, &patch))
+            .write(api.patch(&key.name, &params, &patch))
             .await
         {
             // To the API server, a patch for an earlier object is an attempt to change the UID.
@@ -173,7 +187,7 @@ impl Deployments for KubeDeployments {
         let api = self.api::<Deployment>(&key.namespace);
         let (params, patch) = (patch_params(), Patch::Merge(scale));
         self.cluster
-            .send(api.patch_scale(&key.name, &params, &patch))
+            .write(api.patch_scale(&key.name, &params, &patch))
             .await?;
         // The reply holds no Deployment, so a read brings the cache up to date, or else the watch.
         if let Err(error) = self.get(key).await {
@@ -200,7 +214,7 @@ impl Deployments for KubeDeployments {
 
     async fn create_backup(&self, backup: &ControllerRevision) -> Result<(), KubernetesError> {
         let api = self.api(&key_of(&backup.metadata).namespace);
-        match self.cluster.send(api.create(&post_params(), backup)).await {
+        match self.cluster.write(api.create(&post_params(), backup)).await {
             Ok(_) | Err(KubernetesError::Conflict) => Ok(()),
             Err(error) => Err(error),
         }

@@ -1,6 +1,7 @@
 //! The `Events` port. Each Event is also a log line and a count.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use domain::event::Event;
@@ -9,6 +10,7 @@ use domain::resource::ObjectRef;
 use jiff::Timestamp;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, PostParams};
 use ports::kubernetes::Events;
+use ports::work::WorkClass;
 use serde_json::json;
 
 use super::{Cluster, FIELD_MANAGER};
@@ -16,6 +18,9 @@ use crate::metrics::Metrics;
 
 /// An Event's message is cut to this many characters.
 const LONGEST_MESSAGE: usize = 1024;
+
+/// A pass waits this long for its Event, so that slow admission of Events delays little else.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 pub struct KubeEvents {
     pub cluster: Cluster,
@@ -61,13 +66,15 @@ impl Events for KubeEvents {
             "count": 1,
         }));
         let api = self.cluster.api(&resource, Some(&about.key.namespace));
-        // A Kubernetes namespace that is being deleted refuses every Event, so this is no warning.
-        if let Err(error) = self
-            .cluster
-            .send(api.create(&PostParams::default(), &object))
-            .await
-        {
-            tracing::debug!(%error, "the Event was not stored");
-        }
+        let cluster = self.cluster.clone();
+        let store = async move {
+            let params = PostParams::default();
+            // A Kubernetes namespace that is being deleted refuses every Event, so this is no warning.
+            if let Err(error) = cluster.write(api.create(&params, &object)).await {
+                tracing::debug!(%error, "the Event was not stored");
+            }
+        };
+        let storing = tokio::spawn(WorkClass::current().scope(store));
+        let _goes_on_alone = tokio::time::timeout(LONGEST_WAIT, storing).await;
     }
 }

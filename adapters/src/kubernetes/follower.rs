@@ -13,6 +13,7 @@ use kube::api::{ListParams, WatchEvent, WatchParams};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
+use super::denials::{Denials, freeing_command};
 use super::lenient::{Collection, Identity};
 use crate::net::with_root_cause;
 
@@ -59,6 +60,7 @@ pub(super) struct Follower {
     pub sink: Box<dyn TextSink>,
     /// The last round for which the sink holds a whole list.
     pub listed: watch::Sender<Option<Round>>,
+    pub denials: Denials,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -88,6 +90,7 @@ impl Follower {
         loop {
             let error = match self.list(patience).await {
                 Ok(version) => {
+                    self.note_allowed();
                     self.listed.send_replace(Some(round));
                     patience = FIRST_PATIENCE;
                     let started = Instant::now();
@@ -98,6 +101,14 @@ impl Follower {
                     }
                     error
                 }
+                Err(Break::Failed(kube::Error::Api(status)))
+                    if status.code == 403 && self.namespace.is_some() =>
+                {
+                    self.note_forbidden(&status.message);
+                    self.listed.send_replace(Some(round));
+                    sleep(waits.next().unwrap_or_default()).await;
+                    continue;
+                }
                 Err(Break::Silent) => {
                     patience = LATER_PATIENCE;
                     Break::Silent
@@ -106,6 +117,7 @@ impl Follower {
             };
             match error {
                 Break::Failed(kube::Error::Api(status)) if status.code == 404 => {
+                    self.note_allowed();
                     if *self.listed.borrow() != Some(round) {
                         tracing::info!(path, "not installed; it is served as soon as it is");
                         self.sweep(&HashSet::new());
@@ -121,6 +133,28 @@ impl Follower {
                 }
             }
             sleep(waits.next().unwrap_or_default()).await;
+        }
+    }
+
+    /// The denial goes on record before the cache is emptied, so that no pass acts on the gap.
+    fn note_forbidden(&self, why: &str) {
+        let namespace = self.namespace.as_deref().unwrap_or_default();
+        if self.denials.add(namespace, self.collection.path(), why) {
+            tracing::warn!(
+                namespace,
+                error = why,
+                "a Kubernetes namespace is missing or forbidden, and is served once that ends. If \
+                 it is stuck in deletion, this frees its resources and leaves Temporal as it is: `{}`",
+                freeing_command(namespace)
+            );
+        }
+        self.sweep(&HashSet::new());
+    }
+
+    fn note_allowed(&self) {
+        let namespace = self.namespace.as_deref().unwrap_or_default();
+        if self.denials.remove(namespace, self.collection.path()) {
+            tracing::info!(namespace, "a Kubernetes namespace is served again");
         }
     }
 

@@ -7,6 +7,7 @@ mod children;
 mod client;
 pub mod crds;
 pub mod decode;
+mod denials;
 mod deployments;
 mod documents;
 mod events;

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::cache::Cache;
 use super::client::patch_params;
+use super::denials::Denials;
 use super::object::Object;
 use super::watch::{Sink, Watches};
 use super::{Cluster, decode, resource_of};
@@ -19,21 +20,30 @@ use super::{Cluster, decode, resource_of};
 pub struct KubeStore<K: Kind> {
     remote: Remote,
     cache: Cache<Resource<K>>,
+    denials: Denials,
 }
 
 impl<K: Kind> KubeStore<K> {
     /// Returns a store that watches nothing, and so stays empty.
     pub fn new(cluster: &Cluster) -> Arc<Self> {
+        Self::empty(cluster, Denials::default())
+    }
+
+    fn empty(cluster: &Cluster, denials: Denials) -> Arc<Self> {
         let remote = Remote {
             cluster: cluster.clone(),
             resource: resource_of::<K>(),
         };
         let cache = Cache::default();
-        Arc::new(Self { remote, cache })
+        Arc::new(Self {
+            remote,
+            cache,
+            denials,
+        })
     }
 
     pub fn watch(cluster: &Cluster, watches: &mut Watches) -> Arc<Self> {
-        let store = Self::new(cluster);
+        let store = Self::empty(cluster, watches.denials.clone());
         for scope in cluster.scopes() {
             let api = cluster.api_of(&store.remote.resource, scope.as_deref());
             watches.add_api(api, None, store.clone());
@@ -69,10 +79,10 @@ impl Remote {
         let patch = Patch::Merge(patch);
         if is_status {
             self.cluster
-                .send(api.patch_status(name, &params, &patch))
+                .write(api.patch_status(name, &params, &patch))
                 .await
         } else {
-            self.cluster.send(api.patch(name, &params, &patch)).await
+            self.cluster.write(api.patch(name, &params, &patch)).await
         }
     }
 
@@ -104,6 +114,10 @@ impl<K: Kind> Store<K> for KubeStore<K> {
 
     fn listen(&self, listener: Listener<K>) {
         self.cache.listen(listener);
+    }
+
+    fn is_watched(&self, namespace: &str) -> bool {
+        self.denials.of(namespace).is_none()
     }
 
     async fn is_current(&self, resource: &Resource<K>) -> Result<bool, KubernetesError> {

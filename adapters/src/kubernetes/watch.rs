@@ -9,6 +9,7 @@ use tokio::sync::watch;
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::Cluster;
+use super::denials::Denials;
 use super::follower::{Follower, Round, TextSink};
 use super::lenient::{Collection, Decodable, Identity, decode_or_warn};
 
@@ -29,6 +30,7 @@ pub struct Watches {
     handles: Vec<AbortHandle>,
     asked: watch::Sender<Round>,
     listed: Vec<watch::Receiver<Option<Round>>>,
+    pub(super) denials: Denials,
 }
 
 impl Watches {
@@ -59,13 +61,15 @@ impl Watches {
             labels: labels.map(str::to_owned),
             sink: Box::new(Decoding(sink)),
             listed: watch::Sender::default(),
+            denials: self.denials.clone(),
         };
         self.listed.push(follower.listed.subscribe());
         let handle = self.tasks.spawn(follower.run(self.asked.subscribe()));
         self.handles.push(handle);
     }
 
-    /// Until this returns, a cache's silence does not mean that an object is absent.
+    /// Until this returns, a cache's silence does not mean that an object is absent. It does
+    /// not wait for a namespace in which a list is forbidden.
     pub async fn synced(&self) {
         all_reach(self.listed.clone(), 0).await;
     }

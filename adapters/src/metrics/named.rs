@@ -20,6 +20,7 @@ struct Series {
     phase: Gauges,
     ramp: Gauges,
     current_build: Gauges,
+    unserved_builds: Gauges,
     old_builds: Gauges,
     oldest_build: Gauges,
     unnamed: Gauges,
@@ -75,6 +76,10 @@ impl Series {
                 "worker_current_build_healthy",
                 "0 while the current build is down",
             ),
+            unserved_builds: gauges(
+                "worker_unserved_builds",
+                "Old builds whose pinned workflows have no pod",
+            ),
             old_builds: gauges(
                 "worker_old_builds",
                 "Builds that are neither target nor current",
@@ -115,6 +120,13 @@ impl Series {
         if let Some(healthy) = worker.current_build_healthy {
             set(&self.current_build, &labels, u8::from(healthy).into());
         }
+        if worker.unserved_builds > 0 {
+            set(
+                &self.unserved_builds,
+                &labels,
+                worker.unserved_builds as f64,
+            );
+        }
         if let Some(since) = worker.draining_since {
             let age = now.duration_since(since).as_secs_f64().max(0.0);
             set(&self.oldest_build, &labels, age.floor());
@@ -152,7 +164,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_worker_has_at_most_seven_series() {
+    fn a_worker_has_at_most_eight_series() {
         let now = Timestamp::from_second(100).unwrap();
         let entry = Entry {
             group: "g",
@@ -167,6 +179,7 @@ mod tests {
                 phase: RolloutPhase::Blocked,
                 ramp: 0.25,
                 current_build_healthy: Some(false),
+                unserved_builds: 1,
                 old_builds: 2,
                 draining_since: Timestamp::from_second(40).ok(),
             }),
@@ -198,6 +211,7 @@ mod tests {
                 "worker_oldest_build_age_seconds{ID} 60.0",
                 r#"worker_phase{ID,phase="Blocked"} 1.0"#,
                 "worker_ramp_ratio{ID} 0.25",
+                "worker_unserved_builds{ID} 1.0",
             ]
         );
     }

@@ -97,8 +97,15 @@ impl ChildApplier<'_> {
             Some((ChildAction::LeaveAlone, _)) => return Err(ApplyError::NameTaken),
         };
         let uid = live.as_ref().map(|child| child.uid.as_str());
-        match children.apply(kind, key, uid, desired).await {
-            Ok(child) => Ok(applied(&child, Some(event))),
+        let update = live.as_ref().map(|child| child.update(desired, receipt));
+        let sent = update.as_ref().unwrap_or(desired);
+        match children.apply(kind, key, uid, sent).await {
+            Ok(child) => {
+                if let Some(warning) = child.alterations(desired, receipt) {
+                    owner.announce(warning).await;
+                }
+                Ok(applied(&child, Some(event)))
+            }
             Err(error) => Err(ApplyError::Kubernetes {
                 error,
                 exists: live.is_some(),

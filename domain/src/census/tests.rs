@@ -231,6 +231,7 @@ fn a_worker_reports_its_ramp_its_old_builds_and_its_current_build() {
         phase: RolloutPhase::Waiting(crate::workers::status::WaitingFor::Pause),
         ramp: 0.25,
         current_build_healthy: Some(false),
+        unserved_builds: 0,
         old_builds: 3,
         draining_since: Some("2030-01-01T00:00:00Z".parse().unwrap()),
     };

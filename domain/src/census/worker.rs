@@ -39,6 +39,8 @@ pub struct WorkerSummary {
     pub ramp: f64,
     /// This is `None` if there is no current build, or the operator does not look after it.
     pub current_build_healthy: Option<bool>,
+    /// The old builds whose pinned workflows have no pod.
+    pub unserved_builds: usize,
     pub old_builds: usize,
     /// When the oldest of them stopped taking new work.
     pub draining_since: Option<Timestamp>,
@@ -59,6 +61,8 @@ impl WorkerSummary {
             Some(health) if health.status != Truth::Unknown => Some(health.status == Truth::True),
             _ => None,
         };
+        let unserved = status.versions().filter(|build| build.unserved.is_some());
+        let unserved_builds = if meta.paused() { 0 } else { unserved.count() };
         let percentage = status.versions().find_map(|build| build.ramp_percentage);
         let old = status.deprecated_versions.iter();
         let since = old.filter_map(|build| build.draining_since.as_ref());
@@ -66,6 +70,7 @@ impl WorkerSummary {
             phase,
             ramp: f64::from(percentage.unwrap_or_default()) / 100.0,
             current_build_healthy,
+            unserved_builds,
             old_builds: status.deprecated_versions.len(),
             draining_since: since.map(|time| time.0).min(),
         }
@@ -74,6 +79,7 @@ impl WorkerSummary {
     /// Whether it needs a person, even if the worker is Ready.
     pub(super) fn is_troubled(&self) -> bool {
         self.current_build_healthy == Some(false)
+            || self.unserved_builds > 0
             || self.phase == RolloutPhase::Waiting(WaitingFor::Handback)
     }
 }

@@ -7,9 +7,11 @@ use std::sync::Arc;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
 use serde_json::{Map, Value, json};
 
+use super::alteration;
 use super::child_failure::ChildFailure;
 use super::naming::BUILD_LABEL;
 use crate::digest::fingerprint;
+use crate::event::Event;
 use crate::names::cut;
 use crate::problem::Problem;
 use crate::reason::Reason;
@@ -183,18 +185,49 @@ impl Child {
         desired: &Value,
         receipt: Option<&str>,
     ) -> ChildAction {
+        let digest = receipt.and_then(|receipt| receipt.split('.').next());
         match provenance {
             Provenance::Foreign => ChildAction::LeaveAlone,
             _ if self.deleting => ChildAction::AwaitDeletion,
             Provenance::Inherited => ChildAction::TakeOver,
-            Provenance::Ours if receipt == Some(&self.receipt(desired)) => ChildAction::Keep,
+            Provenance::Ours if digest == Some(&self.digest(desired)) => ChildAction::Keep,
             Provenance::Ours => ChildAction::Update,
         }
     }
 
+    /// Returns the record of an apply: its digest, and then the places that admission altered.
+    pub fn receipt(&self, desired: &Value) -> String {
+        self.digest(desired) + &alteration::record(desired, &self.comparable_to(desired))
+    }
+
+    /// Returns what to apply, which is `desired` with the alterations that `receipt` records.
+    pub fn update(&self, desired: &Value, receipt: Option<&str>) -> Value {
+        let stored = self.comparable_to(desired);
+        alteration::preserve(desired, &stored, receipt.unwrap_or_default())
+    }
+
+    /// Returns a Warning of the alterations that the `earlier` receipt does not record.
+    pub fn alterations(&self, desired: &Value, earlier: Option<&str>) -> Option<Event> {
+        let kind = desired["kind"].as_str().unwrap_or_default();
+        let (object, stored) = (format!("{kind} {}", self.name), self.comparable_to(desired));
+        alteration::warning(&object, desired, &stored, earlier.unwrap_or_default())
+    }
+
+    /// Returns the content, with its identity and its owners as `desired` has them.
+    fn comparable_to(&self, desired: &Value) -> Value {
+        let mut content = self.content();
+        for field in ["apiVersion", "kind", "status"] {
+            content[field] = desired[field].clone();
+        }
+        for field in ["name", "namespace", "ownerReferences"] {
+            content["metadata"][field] = desired["metadata"][field].clone();
+        }
+        content
+    }
+
     /// A digest of what we send, and of what the server made of those fields. It is taken from the
     /// reply to an apply and holds until either changes, so a default is never mistaken for drift.
-    pub fn receipt(&self, desired: &Value) -> String {
+    fn digest(&self, desired: &Value) -> String {
         cut(
             &fingerprint(&(desired, project(&self.content(), desired))),
             16,

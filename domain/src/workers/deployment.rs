@@ -25,7 +25,8 @@ const APPLIED_SETTINGS: &str = "temporal.io/applied-settings";
 const INHERITED: &str = "temporal.io/inherited";
 const STAGE: &str = "temporal.io/stage";
 const TAKEN_OVER: &str = "temporal.io/taken-over";
-pub(crate) const RECORDS: [&str; 6] = [
+pub(crate) const RECORDS: [&str; 7] = [
+    super::alteration::ALTERATIONS,
     APPLIED_TEMPLATE,
     APPLIED_CONNECTION,
     APPLIED_SETTINGS,
@@ -96,6 +97,8 @@ pub struct Workload {
     pub progress: PodProgress,
     /// Why Kubernetes creates no pods, such as a quota.
     pub failure: Option<String>,
+    /// The images that were changed by hand, each as `container=image`.
+    pub changed_images: Vec<String>,
     pub stage: Stage,
     /// Whether the worker controller made the Deployment.
     pub inherited: bool,
@@ -172,6 +175,7 @@ impl Workload {
             }),
             progress,
             failure: holds("ReplicaFailure").and_then(|c| c.message.clone()),
+            changed_images: super::hand_edit::changed_images(deployment),
             stage: Stage::decode(note(STAGE).as_deref()),
             inherited,
             taken_over: inherited || note(TAKEN_OVER).is_some(),

@@ -1,6 +1,7 @@
 //! Workers: the kinds of `temporal.io`, and the rules by which builds are rolled out and retired.
 
 pub mod adoption;
+pub mod alteration;
 pub mod analysis;
 pub mod assignment;
 pub mod autoscaler;
@@ -18,6 +19,7 @@ pub mod destination;
 mod fixtures;
 pub mod gate_id;
 pub mod gate_record;
+mod hand_edit;
 pub mod heartbeat;
 pub mod inheritance;
 pub mod live;

@@ -131,6 +131,12 @@ pub struct VersionReport {
     /// About how many open workflows are pinned to it. Only for a deprecated or aborted version.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pinned_workflows: Option<i64>,
+    /// Why no pod serves the workflows that are pinned to it. Only for a deprecated or aborted version.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unserved: Option<String>,
+    /// The images of its Deployment that were changed by hand, each as `container=image`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed_images: Vec<String>,
     /// When its sunset delays began.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub drained_since: Option<Time>,

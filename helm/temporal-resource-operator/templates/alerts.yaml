@@ -22,6 +22,10 @@ spec:
           expr: count by {{ $resource }} ({{ $buildDown }})
           for: {{ $alerts.buildDownFor | default "5m" }}
           {{- include "temporal-resource-operator.resourceAlert" (list $ "critical" "the-current-build-is-down" "has a current build that is down.") | nindent 10 }}
+        - alert: TemporalPinnedWorkUnserved
+          expr: max by {{ $resource }} (temporal_operator_worker_unserved_builds{ {{- $own -}} })
+          for: {{ $alerts.buildDownFor | default "5m" }}
+          {{- include "temporal-resource-operator.resourceAlert" (list $ "critical" "pinned-work-has-no-pod" "has an old build with pinned workflows and no pod.") | nindent 10 }}
         - alert: TemporalRolloutFailed
           expr: max by {{ $resource }} (temporal_operator_worker_phase{ {{- $own }},phase="Failed"})
           {{- include "temporal-resource-operator.resourceAlert" (list $ "warning" "a-rollout-has-failed" "cannot roll out its build.") | nindent 10 }}

@@ -1,5 +1,6 @@
 //! The one skeleton of a pass: the finalizer, the pause, the time limit, the status and the retry.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,10 +8,11 @@ use async_trait::async_trait;
 use domain::condition::{ConditionUpdate, Verdict};
 use domain::connection::verdict::casts_doubt;
 use domain::event::Event;
-use domain::problem::Retry;
+use domain::problem::{Problem, Retry};
 use domain::reason::Reason;
 use domain::resource::{Key, Kind, Meta, Status};
 use domain::workers::contest;
+use parking_lot::Mutex;
 use ports::kubernetes::{KubernetesError, Store};
 use ports::work::WorkClass;
 
@@ -22,10 +24,15 @@ use crate::reconcile::queue::{Lane, Outcome, Reconciler, Seat, Trigger};
 /// reports it. A deletion that is held up therefore looks again at least this often.
 const LONGEST_REST_WHILE_DELETED: Duration = Duration::from_secs(30);
 
+/// A resource looks this often whether all the watches of its Kubernetes namespace are back.
+const AWAIT_WATCHES: Duration = Duration::from_secs(2);
+
 pub(crate) struct ControllerDriver<C: Controller> {
     controller: C,
     context: Arc<Context>,
     store: Arc<dyn Store<C::Kind>>,
+    /// The refusal last announced for each resource whose status cannot be written.
+    refusals: Mutex<HashMap<Key, String>>,
 }
 
 impl<C: Controller> ControllerDriver<C> {
@@ -34,6 +41,7 @@ impl<C: Controller> ControllerDriver<C> {
             controller: C::new(context.clone()),
             context: context.clone(),
             store: context.stores.of::<C::Kind>().clone(),
+            refusals: Mutex::default(),
         }
     }
 
@@ -143,6 +151,33 @@ impl<C: Controller> ControllerDriver<C> {
         self.report(writer, problem.into()).await
     }
 
+    /// Names a refusal in the status, or in one Warning if the status is refused too.
+    async fn refused(
+        &self,
+        writer: &mut StatusWriter<C::Kind>,
+        error: &KubernetesError,
+    ) -> Outcome {
+        let message = format!(
+            "The operator is held up, and tries again by itself. Check its rights and the \
+             cluster's admission policies: {error}"
+        );
+        let problem = Problem::transient(Reason::KubernetesFailed, &message);
+        writer.status = writer.stored().status.clone();
+        let unsaved = match self.report(writer, problem.into()).await {
+            Ok(outcome) => return outcome,
+            Err(unsaved) => unsaved,
+        };
+        if unsaved.is_blocked() {
+            let key = writer.resource.meta.key.clone();
+            let last = self.refusals.lock().insert(key, message.clone());
+            if last.as_ref() != Some(&message) {
+                let warning = Event::warning(Reason::KubernetesFailed, message);
+                writer.events.push(warning);
+            }
+        }
+        unsaved.into()
+    }
+
     /// Saves the status, and warns of a failure that the status did not show before.
     async fn report(
         &self,
@@ -200,11 +235,22 @@ impl<C: Controller> Reconciler for ControllerDriver<C> {
         let resource = self.store.get(key);
         let Some(resource) = resource.filter(|found| !Self::is_released(&found.meta)) else {
             self.controller.forget(key);
+            self.refusals.lock().remove(key);
             return Outcome::DONE;
         };
+        if !self.store.is_watched(&key.namespace) {
+            return Outcome::fine(Retry::After(AWAIT_WATCHES));
+        }
         let (context, store) = (self.context.clone(), self.store.clone());
         let mut writer = StatusWriter::new(context, store, resource, C::FINALIZER, trigger);
-        let mut outcome = self.pass(&mut writer).await.unwrap_or_else(Outcome::from);
+        let mut outcome = match self.pass(&mut writer).await {
+            Ok(outcome) => {
+                self.refusals.lock().remove(key);
+                outcome
+            }
+            Err(error) if error.is_blocked() => self.refused(&mut writer, &error).await,
+            Err(error) => error.into(),
+        };
 
         let changes = C::events(&writer.resource, writer.stored());
         for event in changes

@@ -39,7 +39,7 @@ pub enum Cleanup {
 pub(crate) enum Halt {
     /// The status will report this problem.
     Problem(Problem),
-    /// A request to Kubernetes failed, so no status is written and the pass is repeated.
+    /// A request to Kubernetes failed, so the pass is repeated. Only a refusal reaches the status.
     Kubernetes(KubernetesError),
     /// A dependency is being checked, and its verdict will trigger the next pass. No status is
     /// written, because it would be out of date in a moment.

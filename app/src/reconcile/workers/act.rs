@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use domain::problem::Problem;
 use domain::reason::Reason;
-use domain::resource::ObjectRef;
 use domain::workers::desired::{GateInput, gate_input};
 use domain::workers::gate_record::GateRecord;
 use domain::workers::live::GateRun;
@@ -30,7 +29,6 @@ pub(super) struct Effect {
 pub(super) struct Executor<'a> {
     pub temporal: &'a dyn WorkerDeployments,
     pub at: Scope<'a>,
-    pub resource: ObjectRef,
     pub deployments: DeploymentWriter<'a>,
 }
 
@@ -55,7 +53,8 @@ impl Executor<'_> {
                 let Err(failure) = self.carry_out(seen, action, &mut token).await else {
                     effect.changed = true;
                     if let Some(event) = action.event() {
-                        context.events.publish(&self.resource, event).await;
+                        let worker = &self.deployments.reference;
+                        context.events.publish(worker, event).await;
                     }
                     continue;
                 };

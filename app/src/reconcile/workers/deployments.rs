@@ -1,7 +1,7 @@
 //! Carries out the part of a plan that writes Deployments.
 
 use domain::connection::pods::PodConnection;
-use domain::resource::Meta;
+use domain::resource::{Meta, ObjectRef};
 use domain::workers::assignment::Assignments;
 use domain::workers::binding::Binding;
 use domain::workers::deployment::{Blueprint, Edit, Stage, Workload, record_inherited, resize};
@@ -13,15 +13,16 @@ use domain::workers::stored::StoredDeployment;
 use k8s_openapi::api::core::v1::PodTemplateSpec;
 use serde_json::{Value, json};
 
-use super::backups;
 use super::failure::Failure;
 use super::imports::read_imports;
 use super::worker::read_as_seen;
+use super::{alterations, backups};
 use crate::reconcile::Context;
 
 pub(super) struct DeploymentWriter<'a> {
     pub context: &'a Context,
     pub worker: &'a Meta,
+    pub reference: ObjectRef,
     /// This is `None` in a deletion whose spec or connection is broken.
     pub blueprint: Option<Blueprint<'a>>,
     /// The binding to the present connection, which each new Deployment records.
@@ -52,7 +53,12 @@ impl DeploymentWriter<'_> {
                     record_inherited(&mut deployment);
                 }
                 let created = self.context.deployments.create(&json!(deployment)).await?;
-                return created.then_some(()).ok_or(Failure::Overtaken);
+                if !created {
+                    return Err(Failure::Overtaken);
+                }
+                let (made, wanted) = (key.sibling(name), &deployment.spec.template);
+                alterations::note(self.context, &self.reference, &made, wanted).await;
+                return Ok(());
             };
             match Workload::of(&taken.known).filter(is_this_version) {
                 Some(same) if same.deleting => {
@@ -89,7 +95,7 @@ impl DeploymentWriter<'_> {
                         .await
                 }
                 None => {
-                    let mut patch = self.patch(&stored, &seen.build_id, &step).await?;
+                    let (mut patch, template) = self.patch(&stored, &seen.build_id, &step).await?;
                     // Kubernetes' own controller answers our first write at once. A later patch
                     // sets only the stage, which nobody else writes, so the UID is guard enough.
                     if let Some(metadata) = patch["metadata"].as_object_mut()
@@ -97,7 +103,11 @@ impl DeploymentWriter<'_> {
                     {
                         metadata.remove("resourceVersion");
                     }
-                    self.context.deployments.patch(&key, &patch).await
+                    let written = self.context.deployments.patch(&key, &patch).await;
+                    if let (Ok(()), Some(wanted)) = (&written, &template) {
+                        alterations::note(self.context, &self.reference, &key, wanted).await;
+                    }
+                    written
                 }
             };
             match written {
@@ -115,14 +125,15 @@ impl DeploymentWriter<'_> {
         refusal.map_or(Ok(()), |error| Err(error.into()))
     }
 
+    /// Also returns the pod template that we want, if the step replaces it.
     async fn patch(
         &self,
         stored: &StoredDeployment,
         build_id: &str,
         step: &Edit,
-    ) -> Result<Value, Failure> {
+    ) -> Result<(Value, Option<PodTemplateSpec>), Failure> {
         let Some(mut blueprint) = self.blueprint else {
-            return Ok(stored.patch(|deployment| resize(deployment, step)));
+            return Ok((stored.patch(|deployment| resize(deployment, step)), None));
         };
         blueprint.connection = self
             .assignments
@@ -137,7 +148,15 @@ impl DeploymentWriter<'_> {
         } else {
             Imports::new()
         };
-        Ok(stored.patch(|deployment| blueprint.edit(deployment, build_id, step, &imports)))
+        let mut wanted = None;
+        let patch = stored.patch(|deployment| {
+            blueprint.edit(deployment, build_id, step, &imports);
+            if step.template {
+                wanted = Some(deployment.spec.template.clone());
+                alterations::preserve(&mut deployment.spec.template, stored);
+            }
+        });
+        Ok((patch, wanted))
     }
 
     async fn imports(

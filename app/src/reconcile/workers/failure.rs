@@ -13,7 +13,7 @@ pub(super) enum Failure {
     Refused(String),
     /// The credentials may not do this.
     Denied(String),
-    /// The namespace or the server is in the way, which has this reason of its own.
+    /// The namespace, the server or a policy is in the way, which has this reason.
     Hindered(Reason, String),
     Other(String),
 }
@@ -23,6 +23,9 @@ impl From<KubernetesError> for Failure {
         match error {
             KubernetesError::Conflict | KubernetesError::NotFound => Self::Overtaken,
             KubernetesError::Invalid(why) => Self::Invalid(why),
+            other if other.is_blocked() => {
+                Self::Hindered(Reason::PlanExecutionFailed, other.to_string())
+            }
             other => Self::Other(other.to_string()),
         }
     }

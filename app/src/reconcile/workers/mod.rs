@@ -2,6 +2,7 @@
 
 mod absence;
 mod act;
+mod alterations;
 mod backups;
 mod controller;
 mod counts;

@@ -227,10 +227,10 @@ async fn advance<K: StoredWorker>(
     let executor = Executor {
         temporal: observer.temporal,
         at,
-        resource: resource.reference(),
         deployments: DeploymentWriter {
             context,
             worker: &resource.meta,
+            reference: resource.reference(),
             blueprint,
             binding: present.binding(),
             assignments: &assignments,

@@ -10,6 +10,7 @@ mod course;
 mod facts;
 mod gate;
 mod health;
+mod interference;
 mod judging;
 mod manager;
 mod message;

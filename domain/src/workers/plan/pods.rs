@@ -9,7 +9,7 @@ use crate::workers::desired::DesiredWorker;
 use crate::workers::pod_failure::PodFailure;
 
 /// New pods get this long to start before a build that was sound counts as down.
-const TIME_TO_START: SignedDuration = SignedDuration::from_mins(1);
+pub(super) const TIME_TO_START: SignedDuration = SignedDuration::from_mins(1);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum PodState {

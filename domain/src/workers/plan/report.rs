@@ -7,8 +7,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
 use super::sunset::{self, SunsetState};
 use super::{
-    Facts, Goal, Observed, Phase, Review, gate, message, phase, pinned, pods, ramp, record,
-    replicas, secret_gate,
+    Facts, Goal, Observed, Phase, Review, gate, interference, message, phase, pinned, pods, ramp,
+    record, replicas, secret_gate,
 };
 use crate::condition::{ConditionUpdate, READY, to_second};
 use crate::event::Event;
@@ -224,6 +224,8 @@ fn version(
         ramping_since: time(ramp.and_then(|ramp| ramp.since)),
         ramp_last_modified_at: time(ramp.and_then(|ramp| ramp.changed_at)),
         drained_since: time(sunset::drained_since(observed, build_id)),
+        unserved: build.and_then(|build| interference::unserved(observed, facts, build)),
+        changed_images: build.map_or_else(Vec::new, |b| b.workload.changed_images.clone()),
         message: message.map(String::from),
         ..VersionReport::default()
     }
@@ -306,6 +308,7 @@ pub fn warnings(before: &WorkerDeploymentStatus, after: &WorkerDeploymentStatus)
         warnings.push(Event::warning(Reason::CurrentVersionDown, health.message));
     }
     warnings.extend(failed_analysis(before, after));
+    warnings.extend(interference::warnings(before, after));
     for verb in after.verbs.iter().filter(|it| !before.verbs.contains(it)) {
         let subject = format!("{}={:?}", verb.verb.annotation(), verb.value);
         warnings.push(match verb.outcome {

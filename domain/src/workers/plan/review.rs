@@ -5,7 +5,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::pollers::{CLOSE_WATCH, Look};
 use super::{
-    Facts, Observed, Phase, Work, after, course, gate, health, pinned, pods, registration, sunset,
+    Facts, Observed, Phase, Work, after, course, gate, health, interference, pinned, pods,
+    registration, sunset,
 };
 use crate::condition::ConditionUpdate;
 use crate::event::Event;
@@ -54,7 +55,7 @@ pub fn review(observed: &Observed, facts: &Facts, phase: &Phase, memory: &Review
     let mut review = Review {
         phase: phase.clone(),
         health: health.condition,
-        work: health.work + pinned::part(observed, facts),
+        work: health.work + pinned::part(observed, facts) + interference::part(observed, facts),
         warning: None,
         memory: ReviewMemory {
             look: health.look,

@@ -174,10 +174,12 @@ fn next_step(observed: &Observed, facts: &Facts, build_id: &str, state: SunsetSt
     }
 }
 
-/// If an autoscaler scaled the build to zero, only that autoscaler may scale it up again.
-fn needs_a_pod(build: &Build) -> bool {
+/// A zero is left to an autoscaler that can lift it, since that autoscaler may have set it.
+pub(super) fn needs_a_pod(build: &Build) -> bool {
     let is_our_zero = matches!(build.workload.stage, Stage::Retired(_));
-    build.workload.replicas == 0 && (is_our_zero || build.autoscaler.is_none())
+    let autoscaler = build.autoscaler.as_ref();
+    let is_lifted = autoscaler.is_some_and(|autoscaler| autoscaler.lifts_from_zero);
+    build.workload.replicas == 0 && (is_our_zero || !is_lifted)
 }
 
 /// One question covers all the idle builds that have no pods.

@@ -6,7 +6,7 @@ pub mod objects;
 pub mod service;
 pub mod spec;
 pub mod status;
-mod subset;
+pub(super) mod subset;
 #[cfg(test)]
 mod tests;
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 /// Whether `live` has all that `wanted` asks for. The API server adds defaults, so a field that only
 /// `live` has is no difference.
-pub(super) fn is_within(wanted: &Value, live: &Value, is_quantity: bool) -> bool {
+pub(crate) fn is_within(wanted: &Value, live: &Value, is_quantity: bool) -> bool {
     match (wanted, live) {
         (Value::Object(wanted), Value::Object(_) | Value::Null) => {
             wanted.iter().all(|(key, value)| {

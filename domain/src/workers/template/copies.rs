@@ -322,5 +322,6 @@ pub fn autoscaler(
         name: format!("{}/{name}", spec.kind()),
         // A sunset does not wait for a copy that nobody is going to remove.
         from_template: !stuck,
+        lifts_from_zero: spec.kind() != "HorizontalPodAutoscaler",
     })
 }

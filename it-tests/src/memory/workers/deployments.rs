@@ -273,6 +273,7 @@ impl ports::deployments::Deployments for View {
         Vec::from_iter(is_autoscaled.then_some(Autoscaler {
             name,
             from_template: false,
+            lifts_from_zero: false,
         }))
     }
 

@@ -49,6 +49,7 @@ async fn each_cause_raises_one_alert_that_names_its_resource() {
         "firing TemporalUnreachable shop Connection temporal",
         "pending TemporalCurrentBuildDown shop WorkerDeployment down",
         "pending TemporalCurrentBuildDown shop WorkerDeployment down-under-a-ramp",
+        "pending TemporalPinnedWorkUnserved shop WorkerDeployment unserved",
         "firing TemporalRolloutFailed shop WorkerDeployment failed",
         "pending TemporalRoutingHeld shop WorkerDeployment held",
         "pending TemporalResourceStuckDeleting shop Namespace stuck",

@@ -18,6 +18,7 @@ mod moving;
 mod namespace_deletion;
 mod pinned;
 mod pod_schema;
+mod policies;
 mod ramps;
 mod rebuild;
 mod results_contract;

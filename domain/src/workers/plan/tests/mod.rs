@@ -4,6 +4,7 @@ mod abort;
 mod advice;
 mod health;
 mod identity;
+mod interference;
 mod pinned;
 mod properties;
 mod reinstatement;
@@ -195,6 +196,7 @@ impl Scene {
         self.build(build_id).autoscaler = Some(Autoscaler {
             name,
             from_template,
+            lifts_from_zero: true,
         });
     }
 

@@ -1,0 +1,72 @@
+//! What others have done to a build: left its pinned work without a pod, or changed its image.
+
+use super::pods::TIME_TO_START;
+use super::sunset::{self, SunsetState};
+use super::{Build, Facts, Observed, Question, Work, after, message, pinned, pods};
+use crate::event::Event;
+use crate::reason::Reason;
+use crate::workers::status::WorkerDeploymentStatus;
+
+fn has_work_and_no_pod(observed: &Observed, facts: &Facts, build: &Build) -> bool {
+    let has_work = || match sunset::state(observed, facts, build.id()) {
+        Some(SunsetState::Pinned) => true,
+        Some(SunsetState::Draining) => pinned::shown_count(observed, facts, build.id()) > Some(0),
+        _ => false,
+    };
+    build.workload.progress.available == 0 && has_work()
+}
+
+/// Asks why the pods of such builds are not ready.
+pub(super) fn part(observed: &Observed, facts: &Facts) -> Work {
+    let with_pods = observed.builds.iter().filter(|b| b.workload.pods > 0);
+    let unserved = with_pods.filter(|build| has_work_and_no_pod(observed, facts, build));
+    Work::ask(unserved.map(|build| Question::PodFailure(build.id().into())))
+}
+
+/// Returns why no pod serves the workflows that are pinned to an old build. Pods that are just
+/// starting are no trouble, and neither is a zero from which an autoscaler wakes the build.
+pub(super) fn unserved(observed: &Observed, facts: &Facts, build: &Build) -> Option<String> {
+    if !has_work_and_no_pod(observed, facts, build) {
+        return None;
+    }
+    let (id, workload) = (build.id(), &build.workload);
+    if workload.replicas == 0 {
+        let is_others_zero = sunset::needs_a_pod(build) && !workload.is_retired();
+        return is_others_zero.then(|| {
+            format!("Something scaled build {id} to zero, so the operator scales it to 1.")
+        });
+    }
+    let previous = observed.previous.version(id);
+    let was_unserved = previous.is_some_and(|report| report.unserved.is_some());
+    let is_overdue = |since| observed.now >= after(since, TIME_TO_START);
+    let is_late = workload.progress.short_since.is_some_and(is_overdue);
+    (was_unserved || is_late || pods::is_failing(facts, build)).then(|| message::pods(facts, build))
+}
+
+pub(super) fn warnings(
+    before: &WorkerDeploymentStatus,
+    after: &WorkerDeploymentStatus,
+) -> Vec<Event> {
+    let mut warnings = Vec::new();
+    for report in after.versions() {
+        let (id, was) = (&report.build_id, before.version(&report.build_id));
+        if let Some(cause) = &report.unserved
+            && was.is_none_or(|was| was.unserved.is_none())
+        {
+            let message = format!("Workflows are pinned to build {id}, which has no pod. {cause}");
+            warnings.push(Event::warning(Reason::PinnedWorkUnserved, message));
+        }
+        let images = &report.changed_images;
+        if !images.is_empty() && was.is_none_or(|was| was.changed_images != *images) {
+            let message = format!(
+                "The image of build {id} was changed by hand: {}. Its pinned workflows replay on \
+                 that code. To release other code, change the worker's template.",
+                images.join(", ")
+            );
+            warnings.push(Event::warning(Reason::ImageChanged, message));
+        }
+    }
+    // A build can be both the target and the current version.
+    warnings.dedup();
+    warnings
+}
