@@ -26,13 +26,22 @@ impl Cluster {
             resource_of::<TemporalWorkerDeployment>(),
             resource_of::<WorkerPool>(),
         ];
+        let mut pending = Vec::new();
         for kind in &kinds {
-            for scope in self.scopes() {
-                while let Err(error) = self.migrate_all(kind, scope.as_deref()).await {
+            pending.extend(self.scopes().into_iter().map(|scope| (kind, scope)));
+        }
+        // A namespace that is forbidden must not hold up those after it.
+        loop {
+            for (kind, scope) in std::mem::take(&mut pending) {
+                if let Err(error) = self.migrate_all(kind, scope.as_deref()).await {
                     tracing::debug!(kind = kind.kind, %error, "cannot update managedFields yet");
-                    tokio::time::sleep(RETRY).await;
+                    pending.push((kind, scope));
                 }
             }
+            if pending.is_empty() {
+                return;
+            }
+            tokio::time::sleep(RETRY).await;
         }
     }
 

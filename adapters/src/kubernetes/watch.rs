@@ -1,6 +1,7 @@
 //! Keeps watches running, and says when all have delivered a list.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use domain::resource::Key;
 use kube::api::{ApiResource, DynamicObject, ObjectMeta};
@@ -12,6 +13,8 @@ use super::Cluster;
 use super::denials::Denials;
 use super::follower::{Follower, Round, TextSink};
 use super::lenient::{Collection, Decodable, Identity, decode_or_warn};
+
+const BETWEEN_LOOKS_AT_DENIALS: Duration = Duration::from_millis(250);
 
 pub trait Sink<T>: Send + Sync + 'static {
     /// `listed` is true for an object from a list, which wins even if the cache looks newer.
@@ -72,6 +75,18 @@ impl Watches {
     /// not wait for a namespace in which a list is forbidden.
     pub async fn synced(&self) {
         all_reach(self.listed.clone(), 0).await;
+    }
+
+    /// Like `synced`, but also waits while every namespace is forbidden, as with wrong RBAC.
+    pub async fn can_serve(&self, cluster: &Cluster) {
+        self.synced().await;
+        let is_forbidden = |scope: &Option<String>| {
+            let denial = scope.as_deref().and_then(|name| self.denials.of(name));
+            denial.is_some()
+        };
+        while cluster.scopes().iter().all(is_forbidden) {
+            tokio::time::sleep(BETWEEN_LOOKS_AT_DENIALS).await;
+        }
     }
 
     /// Once it is awaited, this makes every watch start over, and waits for their new lists.

@@ -45,7 +45,7 @@ pub(crate) async fn run(options: Options) -> anyhow::Result<ExitCode> {
     let ready = endpoints::start(&options, &wiring).await?;
     let ports = wiring.ports();
     let started = async {
-        wiring.watches.synced().await;
+        wiring.watches.can_serve(&wiring.cluster).await;
         webhook::start(
             &options.webhook,
             options.templates.policy(),
