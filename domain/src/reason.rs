@@ -36,6 +36,7 @@ reasons! {
         OperationPending, Paused, WaitingForPods, WorkerDeploymentNotFound, Restoring,
         WaitingForDependants, Ramping, WaitingForPromotion, WaitingForPollers, Deleting,
         DeletingPendingMigration,
+        WorkerGroupNotFound,
     }
     others {
         // Reasons that several kinds share.

@@ -148,7 +148,10 @@ async fn compare<K: WorkerKind>(
         let Some(live) = labelled.iter().find(is_it) else {
             continue;
         };
-        match likeness::difference(deployments, live, running.desired.template).await {
+        let Some(sole) = running.desired.group(None) else {
+            break;
+        };
+        match likeness::difference(deployments, live, sole.template).await {
             Ok(None) => {
                 compared.push((version, None));
                 break;

@@ -8,6 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::SKIP_DRAIN;
 use super::deployment::{Blueprint, Workload};
 use super::destination::{Destination, MOVE_VERSIONS};
+use super::group::WorkloadId;
 use super::plan::{Build, Spared};
 use super::status::{VersionStatus, WorkerDeploymentStatus};
 use crate::connection::pods::PodConnection;
@@ -104,9 +105,9 @@ impl Assignment {
     }
 }
 
-/// The assignment of each of a worker's versions, by build ID, with the message for its remark.
+/// The assignment of each of a worker's Deployments, with the message for its remark.
 #[derive(Default)]
-pub struct Assignments(BTreeMap<String, (Assignment, Option<String>)>);
+pub struct Assignments(BTreeMap<WorkloadId, (Assignment, Option<String>)>);
 
 impl Assignments {
     pub fn insert(
@@ -119,26 +120,25 @@ impl Assignments {
         let message = assignment
             .remark
             .map(|remark| remark.message(version, &present.connection, worker.deleting));
-        self.0
-            .insert(version.build_id.clone(), (assignment, message));
+        self.0.insert(version.id(), (assignment, message));
     }
 
-    pub fn connection(&self, build_id: &str) -> Option<&PodConnection> {
-        self.0.get(build_id)?.0.connection.as_ref()
+    pub fn connection(&self, version: &Workload) -> Option<&PodConnection> {
+        self.0.get(&version.id())?.0.connection.as_ref()
     }
 
     /// Tells the planner which versions need their connection updated, and which to spare.
     pub fn apply(&self, builds: &mut [Build], blueprint: Option<Blueprint<'_>>) {
         for build in builds {
             let workload = &build.workload;
-            let assigned = blueprint.zip(self.connection(&workload.build_id));
+            let assigned = blueprint.zip(self.connection(workload));
             build.connection_changed = workload.applied.connection.is_some()
                 && assigned.is_some_and(|(blueprint, pods)| {
                     !blueprint.using(pods).is_applied_to(workload)
                 });
             build.spared = self
                 .0
-                .get(&workload.build_id)
+                .get(&workload.id())
                 .and_then(|(assignment, _)| assignment.spared);
         }
     }
@@ -156,7 +156,9 @@ impl Assignments {
             .chain(&mut status.deprecated_versions)
         {
             let build_id = &report.build_id;
-            let Some((assignment, Some(message))) = self.0.get(build_id) else {
+            let mut remarks = self.0.iter().filter(|(_, (_, message))| message.is_some());
+            let remark = remarks.find(|(id, _)| id.build_id == *build_id);
+            let Some((_, (assignment, Some(message)))) = remark else {
                 continue;
             };
             let said = before

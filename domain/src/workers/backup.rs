@@ -112,7 +112,7 @@ impl Backup {
     pub fn is_served_by(&self, deployment: &StoredDeployment) -> bool {
         Workload::of(&deployment.known).is_some_and(|found| {
             let is_version = found.proven || found.uid == self.workload.uid;
-            is_version && found.build_id == self.workload.build_id && !found.deleting
+            is_version && found.id() == self.workload.id() && !found.deleting
         })
     }
 
@@ -132,7 +132,7 @@ impl Backup {
 
 /// The steps that bring a worker's backups in line with its Deployments, in the fields' order.
 pub struct BackupPlan<'a> {
-    /// The newest backup of each build that a deleted worker has lost. These backups stay until
+    /// The newest backup of each Deployment that a deleted worker has lost. These backups stay until
     /// the restored Deployments have their own.
     pub restore: Vec<&'a Backup>,
     pub create: Vec<&'a Workload>,
@@ -143,11 +143,11 @@ impl<'a> BackupPlan<'a> {
     /// `backups` must be newest first.
     pub fn of(worker: &Meta, owned: &'a [Workload], backups: &'a [Backup]) -> Self {
         let is_of = |backup: &Backup, version: &Workload| backup.name == name_for(version);
-        let mut running = BTreeSet::from_iter(owned.iter().map(|version| &version.build_id));
+        let mut running = BTreeSet::from_iter(owned.iter().map(Workload::id));
         let (mut restore, mut delete) = (Vec::new(), Vec::new());
         for backup in backups {
             let was = &backup.workload;
-            if worker.deleting && was.is_owned_by(worker) && running.insert(&was.build_id) {
+            if worker.deleting && was.is_owned_by(worker) && running.insert(was.id()) {
                 restore.push(backup);
             } else if !owned.iter().any(|version| is_of(backup, version)) {
                 delete.push(backup);

@@ -9,6 +9,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta, 
 
 use super::binding::Binding;
 use super::desired::DesiredWorker;
+use super::group::labels::{self, APPLIED_LABELS};
+use super::group::{DesiredGroup, WorkloadId};
 use super::naming::{self, BUILD_LABEL, NAME_LABEL};
 use super::pod::{Imports, Wiring, runs_build};
 use super::pod_progress::PodProgress;
@@ -25,7 +27,10 @@ const APPLIED_SETTINGS: &str = "temporal.io/applied-settings";
 const INHERITED: &str = "temporal.io/inherited";
 const STAGE: &str = "temporal.io/stage";
 const TAKEN_OVER: &str = "temporal.io/taken-over";
-pub(crate) const RECORDS: [&str; 7] = [
+const PAUSED: &str = "temporal.io/applied-pause";
+pub(crate) const RECORDS: [&str; 9] = [
+    APPLIED_LABELS,
+    PAUSED,
     super::alteration::ALTERATIONS,
     APPLIED_TEMPLATE,
     APPLIED_CONNECTION,
@@ -84,6 +89,10 @@ pub struct Workload {
     /// The name of the worker resource, from the label.
     pub worker: String,
     pub build_id: String,
+    /// This is `None` in a build that has no groups.
+    pub group: Option<String>,
+    /// The labels that came from `deploymentLabels`.
+    pub added_labels: BTreeMap<String, String>,
     /// The UID of the controlling owner.
     pub owner: Option<String>,
     /// Whether the selector and the pods show that the Deployment runs this build of this worker.
@@ -118,13 +127,18 @@ pub struct Applied {
 }
 
 impl Workload {
+    pub fn id(&self) -> WorkloadId {
+        WorkloadId::new(&self.build_id, self.group.as_deref())
+    }
+
     pub fn is_owned_by(&self, worker: &Meta) -> bool {
         self.owner.as_ref() == Some(&worker.uid)
     }
 
     /// Whether the Deployment is on record as running the worker's present template.
     pub fn runs(&self, desired: &DesiredWorker) -> bool {
-        self.applied.template.as_ref() == Some(&desired.template_hash)
+        let group = desired.group(self.group.as_deref());
+        group.is_some_and(|group| self.applied.template.as_ref() == Some(&group.template_hash))
     }
 
     pub(crate) fn is_retired(&self) -> bool {
@@ -160,6 +174,8 @@ impl Workload {
             generation: meta.generation.unwrap_or_default(),
             worker: worker.clone(),
             build_id: build_id.clone(),
+            group: naming::group_of(deployment).map(String::from),
+            added_labels: labels::added(meta),
             owner: super::controller_of(meta),
             proven: runs_build(deployment, worker, build_id),
             deleting: meta.deletion_timestamp.is_some(),
@@ -199,6 +215,7 @@ pub struct Edit {
     /// Whether to give the pods the present connection.
     pub connection: bool,
     pub settings: bool,
+    pub labels: bool,
 }
 
 impl Edit {
@@ -250,6 +267,7 @@ impl<'a> Blueprint<'a> {
         self.wired(build_id, |wiring| wiring.hash())
     }
 
+    /// Returns the Deployment of a build that has no groups.
     pub fn create(
         &self,
         name: &str,
@@ -257,7 +275,18 @@ impl<'a> Blueprint<'a> {
         replicas: i32,
         imports: &Imports,
     ) -> Deployment {
-        let labels = Some(naming::selector(&self.owner.name, build_id));
+        self.create_part(name, &build_id.into(), replicas, imports)
+    }
+
+    pub fn create_part(
+        &self,
+        name: &str,
+        id: &WorkloadId,
+        replicas: i32,
+        imports: &Imports,
+    ) -> Deployment {
+        let (build_id, group) = (id.build_id.as_str(), id.group.as_deref());
+        let labels = Some(naming::group_selector(&self.owner.name, build_id, group));
         let mut deployment = Deployment {
             metadata: ObjectMeta {
                 name: Some(name.into()),
@@ -279,9 +308,12 @@ impl<'a> Blueprint<'a> {
             replicas: Some(replicas),
             template: true,
             settings: true,
+            labels: true,
             ..Edit::default()
         };
         self.edit(&mut deployment, build_id, &all, imports);
+        // A Deployment that is created paused gets no pods.
+        set_paused(&mut deployment, false);
         deployment
     }
 
@@ -293,26 +325,27 @@ impl<'a> Blueprint<'a> {
         imports: &Imports,
     ) {
         resize(deployment, edit);
+        // An old build may have a group that the spec has dropped.
+        let group = self.desired.group(naming::group_of(deployment));
         let notes = deployment.metadata.annotations.get_or_insert_default();
         let spec = &mut deployment.spec;
-        if edit.template {
-            let given = self
-                .desired
-                .template
-                .metadata
-                .as_ref()
-                .and_then(|meta| meta.annotations.as_ref());
+        if edit.template
+            && let Some(group) = group
+        {
+            let given = group.template.metadata.as_ref();
+            let given = given.and_then(|meta| meta.annotations.as_ref());
+            let ours = [STAGE, INHERITED, TAKEN_OVER, APPLIED_LABELS, PAUSED];
             let copied = given
                 .into_iter()
                 .flatten()
-                .filter(|(key, _)| ![STAGE, INHERITED, TAKEN_OVER].contains(&key.as_str()));
+                .filter(|(key, _)| !ours.contains(&key.as_str()));
             notes.extend(copied.map(|(key, value)| (key.clone(), value.clone())));
-            notes.insert(APPLIED_TEMPLATE.into(), self.desired.template_hash.clone());
-            spec.template = self.pod_template(build_id);
+            notes.insert(APPLIED_TEMPLATE.into(), group.template_hash.clone());
+            spec.template = self.pod_template(build_id, group);
             self.wired(build_id, |wiring| wiring.apply(&mut spec.template, imports));
         } else if edit.connection {
-            let runs_desired = notes.get(APPLIED_TEMPLATE) == Some(&self.desired.template_hash);
-            let declared = runs_desired.then_some(self.desired.template);
+            let running = group.filter(|it| notes.get(APPLIED_TEMPLATE) == Some(&it.template_hash));
+            let declared = running.map(|group| group.template);
             self.wired(build_id, |wiring| {
                 wiring.reapply(&mut spec.template, declared, imports)
             });
@@ -320,24 +353,35 @@ impl<'a> Blueprint<'a> {
         if edit.template || edit.connection {
             notes.insert(APPLIED_CONNECTION.into(), self.connection_hash(build_id));
         }
+        let Some(group) = group else {
+            return;
+        };
         if edit.settings {
-            let settings = &self.desired.settings;
+            let settings = &group.settings;
             spec.min_ready_seconds = settings.min_ready_seconds;
             spec.progress_deadline_seconds = settings.progress_deadline_seconds;
             spec.revision_history_limit = settings.revision_history_limit;
             spec.strategy.clone_from(&settings.strategy);
             notes.insert(APPLIED_SETTINGS.into(), fingerprint(settings));
+            set_paused(deployment, settings.paused);
+        }
+        if edit.labels {
+            labels::apply(&mut deployment.metadata, group.labels);
         }
     }
 
-    fn pod_template(&self, build_id: &str) -> PodTemplateSpec {
-        let mut template = self.desired.template.clone();
+    fn pod_template(&self, build_id: &str, group: &DesiredGroup) -> PodTemplateSpec {
+        let mut template = group.template.clone();
         let meta = template.metadata.get_or_insert_default();
         meta.labels
             .get_or_insert_default()
-            .extend(naming::selector(&self.owner.name, build_id));
+            .extend(naming::group_selector(
+                &self.owner.name,
+                build_id,
+                group.name,
+            ));
         let annotations = meta.annotations.get_or_insert_default();
-        annotations.insert(TEMPLATE_HASH.into(), self.desired.template_hash.clone());
+        annotations.insert(TEMPLATE_HASH.into(), group.template_hash.clone());
         template
     }
 
@@ -352,6 +396,17 @@ impl<'a> Blueprint<'a> {
         }
         notes.insert(INHERITED.into(), "true".into());
         notes.insert(APPLIED_CONNECTION.into(), self.connection_hash(build_id));
+    }
+}
+
+/// Ends only a pause of ours, since ending one that a person made could restart the pods.
+fn set_paused(deployment: &mut Deployment, paused: bool) {
+    let notes = deployment.metadata.annotations.get_or_insert_default();
+    if paused {
+        notes.insert(PAUSED.into(), "true".into());
+        deployment.spec.paused = Some(true);
+    } else if notes.remove(PAUSED).is_some() {
+        deployment.spec.paused = None;
     }
 }
 

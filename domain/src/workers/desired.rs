@@ -1,15 +1,13 @@
 //! Checks a worker's spec, and gives each setting one form whichever field declared it.
 
 use jiff::SignedDuration;
-use k8s_openapi::api::apps::v1::DeploymentStrategy;
-use k8s_openapi::api::core::v1::PodTemplateSpec;
-use serde::Serialize;
 
 use super::analysis::DesiredAnalysis;
+use super::group::DesiredGroup;
 use super::naming;
 use super::spec::{
-    DELETE_DELAY, GATE_TIMEOUT, Gate, ONE_COUNT, ONE_INPUT, ONE_PAUSE, ONE_SOURCE, ONE_TEMPLATE,
-    RISING_STEPS, Rollout, SCALEDOWN_DELAY, STEPS_REQUIRED, Strategy, WorkerDeploymentSpec,
+    DELETE_DELAY, GATE_TIMEOUT, Gate, ONE_INPUT, ONE_PAUSE, ONE_SOURCE, RISING_STEPS, Rollout,
+    SCALEDOWN_DELAY, STEPS_REQUIRED, Strategy, WorkerDeploymentSpec,
 };
 use crate::duration;
 use crate::json::JsonText;
@@ -22,26 +20,18 @@ pub const NAME_RULE: &str =
 
 #[derive(Clone, Debug)]
 pub struct DesiredWorker<'a> {
-    pub template: &'a PodTemplateSpec,
+    /// There is at least one, and they are sorted by name.
+    pub groups: Vec<DesiredGroup<'a>>,
+    /// The hash of the pod template, or of the names and pod templates of all groups.
     pub template_hash: String,
     pub custom_build_id: Option<&'a str>,
-    pub replicas: Option<i32>,
-    pub settings: DeploymentSettings,
+    pub ignores_missing_queues: bool,
     pub temporal_namespace: &'a str,
     pub strategy: Strategy,
     pub steps: Vec<RampStep<'a>>,
     pub gate: Option<DesiredGate<'a>>,
     pub analysis: Option<DesiredAnalysis>,
     pub sunset: SunsetDelays,
-}
-
-/// What can change on a Deployment without restarting a pod. The field names feed a stored hash.
-#[derive(Clone, Debug, Serialize)]
-pub struct DeploymentSettings {
-    pub min_ready_seconds: Option<i32>,
-    pub progress_deadline_seconds: Option<i32>,
-    pub revision_history_limit: Option<i32>,
-    pub strategy: Option<DeploymentStrategy>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -89,6 +79,17 @@ impl<'a> DesiredWorker<'a> {
         })
     }
 
+    /// `None` names the one group of a worker that declares none.
+    pub fn group(&self, name: Option<&str>) -> Option<&DesiredGroup<'a>> {
+        self.groups.iter().find(|group| group.name == name)
+    }
+
+    /// Returns the build ID that the pod templates give.
+    pub fn derived_build_id(&self) -> String {
+        let first = self.groups.first().map(|group| group.template);
+        naming::build_id_from(first, &self.template_hash)
+    }
+
     /// Returns the gate of the step with this percentage, or else `rollout.gate`.
     pub fn gate_of(&self, step: Option<u8>) -> Option<DesiredGate<'a>> {
         let Some(percentage) = step else {
@@ -102,41 +103,13 @@ impl<'a> DesiredWorker<'a> {
         if name.len() > 63 || name.contains('.') {
             return Err(NAME_RULE.into());
         }
-        let nested = spec.deployment.as_ref();
-        let template = spec
-            .template
-            .as_deref()
-            .xor(nested.and_then(|d| d.template.as_deref()));
-        let template = template.ok_or(ONE_TEMPLATE)?;
-        if template
-            .spec
-            .as_ref()
-            .is_none_or(|pod| pod.containers.is_empty())
-        {
-            return Err("the pod template needs at least one container".into());
-        }
-        let nested_replicas = nested.and_then(|d| d.replicas);
-        if spec.replicas.is_some() && nested_replicas.is_some() {
-            return Err(ONE_COUNT.into());
-        }
-        let min_ready_seconds = nested
-            .and_then(|d| d.min_ready_seconds)
-            .or(spec.min_ready_seconds);
-        let deadline = nested
-            .and_then(|d| d.progress_deadline_seconds)
-            .or(spec.progress_deadline_seconds);
+        let groups = DesiredGroup::all_of(spec)?;
         let sunset = &spec.sunset;
         Ok(Self {
-            template,
-            template_hash: naming::template_hash(template),
+            template_hash: naming::hash_of_groups(&groups),
+            groups,
             custom_build_id: spec.worker_options.unsafe_custom_build_id.as_deref(),
-            replicas: spec.replicas.or(nested_replicas),
-            settings: DeploymentSettings {
-                min_ready_seconds,
-                progress_deadline_seconds: deadline,
-                revision_history_limit: nested.and_then(|d| d.revision_history_limit),
-                strategy: nested.and_then(|d| d.strategy.clone()),
-            },
+            ignores_missing_queues: spec.rollout.ignore_missing_task_queues == Some(true),
             temporal_namespace: &spec.worker_options.temporal_namespace,
             strategy: spec.rollout.strategy,
             steps: steps(&spec.rollout)?,
@@ -288,8 +261,8 @@ mod tests {
         );
         let [flat, nested] = [&flat, &nested].map(|spec| DesiredWorker::of("a", spec).unwrap());
         assert_eq!(
-            (naming::build_id(flat.template), flat.replicas),
-            (naming::build_id(nested.template), nested.replicas)
+            (flat.derived_build_id(), flat.groups[0].replicas),
+            (nested.derived_build_id(), nested.groups[0].replicas)
         );
     }
 

@@ -15,6 +15,8 @@ const SLACK: SignedDuration = SignedDuration::from_secs(10);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Heartbeat {
     pub version: VersionId,
+    /// The name of the worker's host, which in a pod is usually the pod's.
+    pub host: String,
     /// Whether the worker was running, and either polled or had no free slot to poll for.
     pub was_working: bool,
     pub sent_at: Option<Timestamp>,
@@ -57,10 +59,18 @@ pub enum Heartbeats {
 impl Heartbeats {
     /// Returns the heartbeats of one Worker Deployment.
     pub fn of_deployment(&self, name: &str) -> Self {
+        self.only(|beat| beat.version.deployment == name)
+    }
+
+    pub(super) fn of_hosts(&self, hosts: &[String]) -> Self {
+        self.only(|beat| hosts.contains(&beat.host))
+    }
+
+    fn only(&self, keep: impl Fn(&Heartbeat) -> bool) -> Self {
         let Self::Listed { at, all } = self else {
             return Self::Unavailable;
         };
-        let own = all.iter().filter(|beat| beat.version.deployment == name);
+        let own = all.iter().filter(|beat| keep(beat));
         Self::Listed {
             at: *at,
             all: own.cloned().collect(),

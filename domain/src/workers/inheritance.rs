@@ -49,7 +49,7 @@ impl Links {
         if let Some(version) = matched {
             links.add(&desired.template_hash, &version.build_id);
         }
-        for version in versions.iter().filter(|version| version.inherited) {
+        for version in versions.iter().filter(|version| can_be_linked(version)) {
             if let Some(hash) = &version.applied.template {
                 links.add(hash, &version.build_id);
             }
@@ -79,13 +79,18 @@ impl Links {
     /// Returns the build to roll out.
     pub fn target(&self, desired: &DesiredWorker) -> String {
         let known = desired.custom_build_id.or(self.build_for(desired));
-        known.map_or_else(|| naming::build_id(desired.template), str::to_owned)
+        known.map_or_else(|| desired.derived_build_id(), str::to_owned)
     }
 
     /// Returns the annotation's value, or `None` if there is no link.
     pub fn encode(&self) -> Option<String> {
         (!self.0.is_empty()).then(|| json!(self.0).to_string())
     }
+}
+
+/// One group of a build does not show what the whole build runs.
+fn can_be_linked(version: &Workload) -> bool {
+    version.inherited && version.group.is_none()
 }
 
 /// Returns the inherited builds to compare with the template, in the order of preference. There are
@@ -96,7 +101,10 @@ pub fn candidates<'a>(
     status: &WorkerDeploymentStatus,
     versions: &'a [Workload],
 ) -> Vec<&'a Workload> {
-    let mut found = Vec::from_iter(versions.iter().filter(|version| version.inherited));
+    if desired.group(None).is_none() {
+        return Vec::new();
+    }
+    let mut found = Vec::from_iter(versions.iter().filter(|version| can_be_linked(version)));
     let links = Links::of(worker, desired, versions);
     let target = links.target(desired);
     let is_linked = links.build_for(desired) == Some(&target);
@@ -181,7 +189,7 @@ mod tests {
     fn a_link_is_a_stored_format_that_outlives_its_deployment() {
         let spec = spec(json!({}));
         let desired = DesiredWorker::of("a", &spec).unwrap();
-        let (hash, derived) = (&*desired.template_hash, naming::build_id(desired.template));
+        let (hash, derived) = (&*desired.template_hash, desired.derived_build_id());
         let links = |note: Option<&str>, versions: &[Workload]| {
             let worker = annotated("temporal.io/inherited-builds", note);
             Links::of(&worker, &desired, versions)
@@ -215,10 +223,7 @@ mod tests {
     fn inherited_builds_are_compared_only_while_the_hash_names_no_build() {
         let spec = spec(json!({}));
         let desired = DesiredWorker::of("a", &spec).unwrap();
-        let (hash, derived) = (
-            &*desired.template_hash,
-            &*naming::build_id(desired.template),
-        );
+        let (hash, derived) = (&*desired.template_hash, &*desired.derived_build_id());
         let report = |build_id: &str| json!({"buildID": build_id, "status": "Inactive"});
         let compared = |status: Value, further: Option<Workload>| {
             let inherited = ["a", "b", "c"].map(|id| version(id, true, None));

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::gate_record::GateRecord;
 use super::rollout_record::RolloutRecord;
@@ -96,7 +98,9 @@ pub struct TaskQueue {
     pub kind: QueueKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 pub enum QueueKind {
     Workflow,
     Activity,

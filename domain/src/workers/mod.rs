@@ -19,6 +19,7 @@ pub mod destination;
 mod fixtures;
 pub mod gate_id;
 pub mod gate_record;
+pub mod group;
 mod hand_edit;
 pub mod heartbeat;
 pub mod inheritance;

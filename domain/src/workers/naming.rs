@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::PodTemplateSpec;
 
+use super::group::{DesiredGroup, WorkloadId};
 use crate::digest::{fingerprint, sha256_hex};
 use crate::names::cut;
 
 pub const NAME_LABEL: &str = "temporal.io/deployment-name";
 pub const BUILD_LABEL: &str = "temporal.io/build-id";
+pub const GROUP_LABEL: &str = "temporal.io/worker-group";
 
 /// Leaves room in a pod's 63 characters for the ReplicaSet's and the pod's suffixes.
 pub(crate) const MAX_CHILD_NAME: usize = 47;
@@ -62,6 +65,17 @@ pub(crate) fn template_hash(template: &PodTemplateSpec) -> String {
     fingerprint(&template)
 }
 
+/// A worker that declares no groups has the hash of its one template.
+pub(crate) fn hash_of_groups(groups: &[DesiredGroup]) -> String {
+    if let [only] = groups
+        && only.name.is_none()
+    {
+        return only.template_hash.clone();
+    }
+    let hashes = groups.iter().map(|it| (it.name, &it.template_hash));
+    fingerprint(&Vec::from_iter(hashes))
+}
+
 pub fn temporal_name(namespace: &str, name: &str) -> String {
     format!("{namespace}/{name}")
 }
@@ -72,6 +86,13 @@ pub fn selector(name: &str, build_id: &str) -> BTreeMap<String, String> {
         (NAME_LABEL.into(), dns(name)),
         (BUILD_LABEL.into(), build_id.into()),
     ])
+}
+
+/// The labels that select the pods of one of a version's Deployments.
+pub fn group_selector(name: &str, build_id: &str, group: Option<&str>) -> BTreeMap<String, String> {
+    let mut labels = selector(name, build_id);
+    labels.extend(group.map(|group| (GROUP_LABEL.to_owned(), group.to_owned())));
+    labels
 }
 
 pub(crate) fn gate_workflow_id(temporal_name: &str, build_id: &str, task_queue: &str) -> String {
@@ -86,15 +107,16 @@ pub fn gate_workflow_prefix(temporal_name: &str) -> String {
 
 /// Returns `<image tag>-<template hash>`, which is a valid label value and Temporal build ID.
 pub fn build_id(template: &PodTemplateSpec) -> String {
-    let first = template
-        .spec
-        .as_ref()
-        .and_then(|pod| pod.containers.first());
+    build_id_from(Some(template), &template_hash(template))
+}
+
+pub(crate) fn build_id_from(template: Option<&PodTemplateSpec>, hash: &str) -> String {
+    let first = template.and_then(|template| template.spec.as_ref()?.containers.first());
     let image = first
         .and_then(|container| container.image.as_deref())
         .unwrap_or_default();
     let prefix = cut(image_prefix(image), MAX_BUILD_ID - HASH_DIGITS - 1);
-    let joined = format!("{prefix}-{}", cut(&template_hash(template), HASH_DIGITS));
+    let joined = format!("{prefix}-{}", cut(hash, HASH_DIGITS));
     let punctuation = ['-', '.', '_'];
     let clean = dash_runs(&joined, |c| {
         c.is_ascii_alphanumeric() || punctuation.contains(&c)
@@ -150,6 +172,31 @@ pub fn hashed_deployment_name(name: &str, build_id: &str) -> String {
     let hash = sha256_hex(format!("{name}-{build_id}").as_bytes());
     let [name, build_id, hash] = [name, build_id, &hash].map(|part| cut(part, HASH_DIGITS));
     dns(&format!("{name}-{build_id}-{hash}"))
+}
+
+/// Returns the name for a Deployment, and another for when that one is taken. A group's is
+/// `<name>-<group>-<build ID>`, cut to fit, and a hash.
+pub fn deployment_names(name: &str, id: &WorkloadId, custom: bool) -> [String; 2] {
+    let build_id = &id.build_id;
+    let Some(group) = &id.group else {
+        return [
+            deployment_name(name, build_id, custom),
+            hashed_deployment_name(name, build_id),
+        ];
+    };
+    let readable = dns(&format!("{name}-{group}-{build_id}"));
+    let readable = cut(&readable, MAX_CHILD_NAME - HASH_DIGITS - 1).trim_end_matches('-');
+    let hash = sha256_hex(format!("{name}/{group}/{build_id}").as_bytes());
+    [
+        format!("{readable}-{}", cut(&hash, HASH_DIGITS)),
+        hashed_deployment_name(name, &format!("{group}/{build_id}")),
+    ]
+}
+
+/// Returns the group that a Deployment runs. The selector says so, as it cannot be edited.
+pub(crate) fn group_of(deployment: &Deployment) -> Option<&str> {
+    let labels = deployment.spec.selector.match_labels.as_ref()?;
+    labels.get(GROUP_LABEL).map(String::as_str)
 }
 
 #[cfg(test)]

@@ -96,6 +96,18 @@ fn container_failure(status: &ContainerStatus) -> Option<PodFailure> {
     }
 }
 
+/// Returns the names of the pods that are ready and are not being deleted.
+pub fn ready_pods(pods: &[Pod]) -> Vec<String> {
+    let is_ready = |pod: &&Pod| {
+        let conditions = pod.status.iter().flat_map(|status| &status.conditions);
+        let mut conditions = conditions.flatten();
+        pod.metadata.deletion_timestamp.is_none()
+            && conditions.any(|c| c.type_ == "Ready" && c.status == "True")
+    };
+    let ready = pods.iter().filter(is_ready);
+    ready.filter_map(|pod| pod.metadata.name.clone()).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};

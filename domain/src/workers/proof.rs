@@ -11,8 +11,8 @@ use crate::reason::Reason;
 /// The Deployments with one worker's labels, less those that are being deleted.
 #[derive(Debug, Default, PartialEq)]
 pub struct Labelled {
-    /// The worker's versions, whoever owns them. A resource has at most one for each build, so a
-    /// build ID leads to one UID.
+    /// The worker's versions, whoever owns them. A resource has at most one for each group of a
+    /// build, so those lead to one UID.
     pub versions: Vec<Workload>,
     /// The names of the other labelled Deployments, which the operator leaves alone.
     pub look_alikes: Vec<String>,
@@ -44,6 +44,7 @@ impl Labelled {
         let displaces = |other: &Workload, workload: &Workload| {
             let between_twins = is_owned(workload) && other.owner != workload.owner;
             other.build_id == workload.build_id
+                && other.group == workload.group
                 && may_be_version(other)
                 && !between_twins
                 && rank(other) > rank(workload)
@@ -61,14 +62,12 @@ impl Labelled {
 }
 
 fn is_in_status(workload: &Workload, status: &WorkerDeploymentStatus) -> bool {
-    let mut recorded = status.versions().flat_map(|version| &version.deployment);
+    let mut recorded = status.versions().flat_map(|version| version.deployments());
     recorded.any(|deployment| deployment.uid == workload.uid)
 }
 
 fn has_usual_name(workload: &Workload) -> bool {
-    let (worker, build_id) = (&workload.worker, &workload.build_id);
-    workload.name == naming::deployment_name(worker, build_id, false)
-        || workload.name == naming::hashed_deployment_name(worker, build_id)
+    naming::deployment_names(&workload.worker, &workload.id(), false).contains(&workload.name)
 }
 
 /// Returns a Warning for each look-alike that the status did not list before.

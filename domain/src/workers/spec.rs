@@ -1,5 +1,7 @@
 //! The spec of WorkerDeployment and TemporalWorkerDeployment.
 
+use std::collections::BTreeMap;
+
 use k8s_openapi::api::apps::v1::DeploymentStrategy;
 use k8s_openapi::api::core::v1::PodTemplateSpec;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
@@ -9,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::analysis::spec::Analysis;
+use super::group::labels;
+use super::group::spec::{DrainingDeployment, ONLY_GROUPS, WorkerGroup};
 use super::pod::imported_secrets;
 use crate::json::JsonText;
 use crate::resource::{KeyRef, NameRef};
@@ -16,8 +20,7 @@ use crate::schema::{rule, rule_unless_stored};
 use crate::workers::merge_keys::merge_by_key;
 use crate::workers::pod_schema::like_a_deployment;
 
-pub(super) const ONE_TEMPLATE: &str =
-    "give the pod template at exactly one of template and deployment.template";
+pub(super) const ONE_TEMPLATE: &str = "give the pod template at exactly one of template and deployment.template, or give workerGroups";
 pub(super) const ONE_COUNT: &str = "give replicas or deployment.replicas, not both";
 pub(super) const STEPS_REQUIRED: &str = "the Progressive strategy needs at least one step";
 pub(super) const RISING_STEPS: &str =
@@ -66,7 +69,12 @@ fn any_json(_: &mut SchemaGenerator) -> Schema {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-validations" = [
-    rule("has(self.template) != (has(self.deployment) && has(self.deployment.template))", ONE_TEMPLATE),
+    rule("has(self.workerGroups) || has(self.template) != (has(self.deployment) && has(self.deployment.template))", ONE_TEMPLATE),
+    rule(
+        "!has(self.workerGroups) || !(has(self.template) || has(self.replicas) || has(self.deployment) || \
+         has(self.drainingDeployment) || has(self.deploymentLabels))",
+        ONLY_GROUPS,
+    ),
     rule("!(has(self.replicas) && has(self.deployment) && has(self.deployment.replicas))", ONE_COUNT),
 ]))]
 pub struct WorkerDeploymentSpec {
@@ -89,6 +97,17 @@ pub struct WorkerDeploymentSpec {
     /// The same four fields, and more, in the shape of a Deployment's spec.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deployment: Option<DeploymentOptions>,
+    /// The size of a version that is draining.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub draining_deployment: Option<DrainingDeployment>,
+    /// Labels for every version's Deployment. A change restarts no pod.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("x-kubernetes-validations" = [labels::schema_rule()]))]
+    pub deployment_labels: BTreeMap<String, String>,
+    /// In place of one template: several, which are released as one build.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(min = 1, max = 32), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
+    pub worker_groups: Vec<WorkerGroup>,
     pub worker_options: WorkerOptions,
     pub rollout: Rollout,
     #[serde(default)]
@@ -122,6 +141,9 @@ pub struct DeploymentOptions {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(transform = undescribed)]
     pub strategy: Option<DeploymentStrategy>,
+    /// Pauses the target's Deployment, if it exists. A new one is never paused, as it would get no pods.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paused: Option<bool>,
     /// Accepted and ignored: each version has a selector of its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(transform = undescribed)]
@@ -155,6 +177,7 @@ pub struct WorkerOptions {
 
 /// How new work moves to a new build.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-validations" = [
     rule("self.strategy != 'Progressive' || (has(self.steps) && size(self.steps) > 0)", STEPS_REQUIRED),
     rule_unless_stored(
@@ -181,6 +204,9 @@ pub struct Rollout {
     /// it fails, and otherwise goes on by its timer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub analysis: Option<Analysis>,
+    /// Lets a build take traffic though it does not poll a busy task queue of the current build.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ignore_missing_task_queues: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -291,7 +317,9 @@ pub struct Sunset {
 impl WorkerDeploymentSpec {
     /// The Secrets that the operator reads for this worker, beside those of its connection.
     pub(super) fn secret_names(&self) -> impl Iterator<Item = &str> {
-        let nested = self.deployment.iter().flat_map(|nested| &nested.template);
+        let of_groups = self.worker_groups.iter().map(|group| &group.deployment);
+        let nested = self.deployment.iter().chain(of_groups);
+        let nested = nested.flat_map(|nested| &nested.template);
         let templates = self.template.iter().chain(nested);
         let imported = templates.flat_map(|template| imported_secrets(template));
         let step_gates = self.rollout.steps.iter().flat_map(|step| &step.gate);

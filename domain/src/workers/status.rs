@@ -80,13 +80,16 @@ pub struct VersionReport {
     pub build_id: String,
     /// Its state in Temporal.
     pub status: VersionStatus,
-    /// Since when its Deployment is available.
+    /// Since when its Deployments are all available.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub healthy_since: Option<Time>,
-    /// Its Deployment, if it has one.
+    /// Its Deployment, if it has one and no groups.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deployment: Option<DeploymentRef>,
-    /// How many pods its Deployment is meant to have.
+    /// Its groups, in place of `deployment`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub worker_groups: Vec<GroupReport>,
+    /// How many pods it is meant to have, in all groups.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replicas: Option<i32>,
     /// How many of its pods are available.
@@ -148,7 +151,37 @@ pub struct VersionReport {
     pub message: Option<String>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct GroupReport {
+    /// The group.
+    pub name: String,
+    /// Its Deployment, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deployment: Option<DeploymentRef>,
+    /// Since when its Deployment is available.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub healthy_since: Option<Time>,
+    /// How many pods its Deployment is meant to have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replicas: Option<i32>,
+    /// How many of its pods are available.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub available_replicas: Option<i32>,
+    /// The autoscaler that holds its replica count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub autoscaler: Option<String>,
+    /// When its autoscaler went. For 30 seconds after that, the count is not lowered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub autoscaler_removed_at: Option<Time>,
+}
+
 impl VersionReport {
+    pub fn deployments(&self) -> impl Iterator<Item = &DeploymentRef> {
+        let of_groups = self.worker_groups.iter().flat_map(|it| &it.deployment);
+        self.deployment.iter().chain(of_groups)
+    }
+
     pub fn abort(&self) -> Option<&Abort> {
         self.rollout.as_ref()?.abort.as_ref()
     }
@@ -294,7 +327,7 @@ impl WorkerDeploymentStatus {
         let current = self
             .current_version
             .iter()
-            .filter(|version| version.deployment.is_some());
+            .filter(|version| version.deployments().next().is_some());
         let all = self
             .target_version
             .iter()

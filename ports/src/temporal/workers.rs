@@ -47,6 +47,14 @@ pub trait WorkerDeployments: Send + Sync {
     /// Returns the workers that have polled the task queue lately. Some may have stopped since.
     async fn pollers(&self, at: Scope<'_>, queue: &TaskQueue) -> Result<Vec<Poller>>;
 
+    /// Returns the identities of those of `pollers` that are of this build.
+    async fn identities(
+        &self,
+        at: Scope<'_>,
+        build_id: &str,
+        queue: &TaskQueue,
+    ) -> Result<Vec<String>>;
+
     /// Returns the version's backlog on each of its task queues. It can be some seconds old.
     async fn backlogs(&self, at: Scope<'_>, build_id: &str) -> Result<Vec<Backlog>>;
 
@@ -98,8 +106,14 @@ pub trait WorkerDeployments: Send + Sync {
     async fn set_manager(&self, at: Scope<'_>, manager: &str, token: &[u8]) -> Result<Vec<u8>>;
 
     /// Fails as `Stale` if `token` is out of date. It fails as `Refused` under another manager, or
-    /// if the build lacks a busy task queue of the current build.
-    async fn route(&self, at: Scope<'_>, route: &Route, token: &[u8]) -> Result<()>;
+    /// if the build lacks a busy task queue of the current build, unless `ignore_missing_queues`.
+    async fn route(
+        &self,
+        at: Scope<'_>,
+        route: &Route,
+        token: &[u8],
+        ignore_missing_queues: bool,
+    ) -> Result<()>;
 
     /// Returns `true` if the version is deleted or unknown, and `false` if it was polled lately. It
     /// fails as `Refused` under another manager, or if the version is current, ramping or, without

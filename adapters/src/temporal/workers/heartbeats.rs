@@ -76,6 +76,7 @@ fn brief(worker: WorkerListInfo) -> Option<Heartbeat> {
     Some(Heartbeat {
         was_working: worker.status() == WorkerStatus::Running,
         version: version(worker.deployment_version?)?,
+        host: worker.host_name,
         sent_at: None,
         interval: None,
         activities: None,
@@ -109,6 +110,7 @@ fn detailed(beat: WorkerHeartbeat) -> Option<Heartbeat> {
         interval: (beat.elapsed_since_last_heartbeat)
             .map(|it| SignedDuration::from_secs(it.seconds)),
         version: version(beat.deployment_version?)?,
+        host: beat.host_info.map(|it| it.host_name).unwrap_or_default(),
     })
 }
 

@@ -17,6 +17,7 @@ use ports::temporal::{Fault, GateStart, Result, Scope, TemporalError, WorkerDepl
 use proto::common::v1::{Payload, Payloads, WorkflowType};
 use proto::deployment::v1::WorkerDeploymentVersion;
 use proto::enums::v1::WorkflowIdReusePolicy;
+use proto::taskqueue::v1::PollerInfo;
 use proto::workflow::v1::VersioningOverride;
 use proto::workflow::v1::versioning_override::{Override, PinnedOverride, PinnedOverrideBehavior};
 use proto::workflowservice::v1::set_worker_deployment_manager_request::NewManagerIdentity;
@@ -64,20 +65,23 @@ impl WorkerDeployments for SelfHosted {
     }
 
     async fn pollers(&self, at: Scope<'_>, queue: &TaskQueue) -> Result<Vec<Poller>> {
-        let request = DescribeTaskQueueRequest {
-            namespace: at.namespace.into(),
-            task_queue: task_queue(&queue.name),
-            task_queue_type: translate::queue_type(queue.kind).into(),
-            ..Default::default()
+        let pollers = self.list_pollers(at, queue).await?;
+        Ok(pollers.into_iter().map(translate::poller).collect())
+    }
+
+    async fn identities(
+        &self,
+        at: Scope<'_>,
+        build_id: &str,
+        queue: &TaskQueue,
+    ) -> Result<Vec<String>> {
+        let wanted = Poller::Versioned {
+            deployment: at.name.into(),
+            build_id: build_id.into(),
         };
-        let reply = call!(
-            self.channel,
-            Workflow::describe_task_queue,
-            at.namespace,
-            request
-        )
-        .await?;
-        Ok(reply.pollers.into_iter().map(translate::poller).collect())
+        let mut pollers = self.list_pollers(at, queue).await?;
+        pollers.retain(|info| translate::poller(info.clone()) == wanted);
+        Ok(pollers.into_iter().map(|info| info.identity).collect())
     }
 
     async fn count_pinned_workflows(&self, namespace: &str, versions: &[VersionId]) -> Result<i64> {
@@ -198,7 +202,13 @@ impl WorkerDeployments for SelfHosted {
         Ok(reply.await.map_err(explain_routing)?.conflict_token)
     }
 
-    async fn route(&self, at: Scope<'_>, route: &Route, token: &[u8]) -> Result<()> {
+    async fn route(
+        &self,
+        at: Scope<'_>,
+        route: &Route,
+        token: &[u8],
+        ignore_missing_queues: bool,
+    ) -> Result<()> {
         let (build_id, percentage) = match route {
             Route::Promote(build_id) => (build_id.as_str(), None),
             Route::Ramp(build_id, percentage) => (build_id.as_str(), Some(*percentage)),
@@ -206,8 +216,14 @@ impl WorkerDeployments for SelfHosted {
             Route::Withdraw => ("", None),
         };
         let sent = match percentage {
-            Some(percentage) => self.set_ramp(at, build_id, percentage, token).await,
-            None => self.set_current(at, build_id, token).await,
+            Some(percentage) => {
+                self.set_ramp(at, build_id, percentage, token, ignore_missing_queues)
+                    .await
+            }
+            None => {
+                self.set_current(at, build_id, token, ignore_missing_queues)
+                    .await
+            }
         };
         sent.map_err(explain_routing)?;
         if !build_id.is_empty() {
@@ -285,8 +301,32 @@ impl SelfHosted {
         .await
     }
 
-    async fn set_current(&self, at: Scope<'_>, build_id: &str, token: &[u8]) -> Result<()> {
+    async fn list_pollers(&self, at: Scope<'_>, queue: &TaskQueue) -> Result<Vec<PollerInfo>> {
+        let request = DescribeTaskQueueRequest {
+            namespace: at.namespace.into(),
+            task_queue: task_queue(&queue.name),
+            task_queue_type: translate::queue_type(queue.kind).into(),
+            ..Default::default()
+        };
+        let reply = call!(
+            self.channel,
+            Workflow::describe_task_queue,
+            at.namespace,
+            request
+        )
+        .await?;
+        Ok(reply.pollers)
+    }
+
+    async fn set_current(
+        &self,
+        at: Scope<'_>,
+        build_id: &str,
+        token: &[u8],
+        ignore_missing_task_queues: bool,
+    ) -> Result<()> {
         let request = SetWorkerDeploymentCurrentVersionRequest {
+            ignore_missing_task_queues,
             namespace: at.namespace.into(),
             deployment_name: at.name.into(),
             build_id: build_id.into(),
@@ -310,8 +350,10 @@ impl SelfHosted {
         build_id: &str,
         percentage: u8,
         token: &[u8],
+        ignore_missing_task_queues: bool,
     ) -> Result<()> {
         let request = SetWorkerDeploymentRampingVersionRequest {
+            ignore_missing_task_queues,
             namespace: at.namespace.into(),
             deployment_name: at.name.into(),
             build_id: build_id.into(),
@@ -372,7 +414,7 @@ fn is_unknown_deployment(error: &TemporalError) -> bool {
 
 fn explain_routing(error: TemporalError) -> TemporalError {
     let error = recognise(error, "conflict token mismatch", Fault::Stale, "");
-    let remedy = "Poll every task queue of the current build, or stop sending work to the one that was dropped.";
+    let remedy = "Poll every task queue of the current build, or stop sending work to the one that was dropped. To drop it though it is busy, set rollout.ignoreMissingTaskQueues to true.";
     recognise(error, "missing active task queues", Fault::Refused, remedy)
 }
 

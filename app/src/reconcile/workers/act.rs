@@ -6,6 +6,7 @@ use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::workers::desired::{GateInput, gate_input};
 use domain::workers::gate_record::GateRecord;
+use domain::workers::group::WorkloadId;
 use domain::workers::live::GateRun;
 use domain::workers::plan::{
     Action, Facts, GateId, Observed, Work, explain_refusal, is_same_identity,
@@ -99,11 +100,14 @@ impl Executor<'_> {
         token: &mut Vec<u8>,
     ) -> Result<(), Failure> {
         let (temporal, at, deployments) = (self.temporal, self.at, &self.deployments);
-        let build = |build_id| seen.build(build_id).ok_or(Failure::Overtaken);
+        let part = |id: &WorkloadId| {
+            let found = seen.part(&id.build_id, id.group.as_deref());
+            found.ok_or(Failure::Overtaken)
+        };
         match action {
-            Action::Create(build_id, replicas) => deployments.create(build_id, *replicas).await?,
-            Action::Edit(build_id, edit) => deployments.edit(build(build_id)?, edit).await?,
-            Action::Delete(build_id) => deployments.delete(&build(build_id)?.workload).await?,
+            Action::Create(id, replicas) => deployments.create(id, *replicas).await?,
+            Action::Edit(id, edit) => deployments.edit(part(id)?, edit).await?,
+            Action::Delete(id) => deployments.delete(&part(id)?.workload).await?,
             Action::StartGate { gate, record } => self.start_gate(gate, *record).await?,
             Action::RecordGate(gate, run) => self.record_gate(gate, run).await?,
             Action::DeleteGate(gate) => {
@@ -116,7 +120,11 @@ impl Executor<'_> {
             }
             Action::ClaimManager => *token = temporal.set_manager(at, at.identity, token).await?,
             Action::ClearManager => *token = temporal.set_manager(at, "", token).await?,
-            Action::Route(route) => temporal.route(at, route, token).await?,
+            Action::Route(route) => {
+                temporal
+                    .route(at, route, token, seen.ignores_missing_queues())
+                    .await?
+            }
             Action::DeleteVersion {
                 build_id,
                 skip_drainage,

@@ -9,6 +9,7 @@ use domain::resource::Key;
 use domain::workers::backup::{self, Backup, BackupPlan};
 use domain::workers::controlled_by;
 use domain::workers::deployment::Workload;
+use domain::workers::group::WorkloadId;
 use domain::workers::plan::{Observed, Phase};
 use domain::workers::remedy::{self, Loss};
 use ports::kubernetes::KubernetesError;
@@ -154,8 +155,8 @@ async fn restore<K: StoredWorker>(
     if !deployments.create(&backup.restore(&name, &owner)).await? {
         return Err(KubernetesError::Conflict);
     }
-    let build_id = &backup.workload.build_id;
-    let message = format!("Restored build {build_id} as Deployment {name}, until it has drained.");
+    let id = backup.workload.id();
+    let message = format!("Restored build {id} as Deployment {name}, until it has drained.");
     Ok(Some(Event::normal(Reason::VersionRestored, message)))
 }
 
@@ -173,14 +174,14 @@ pub(super) async fn discard_all<K: StoredWorker>(
     unless_refused(discarded.await)
 }
 
-pub(super) async fn discard_build(
+pub(super) async fn discard(
     context: &Context,
     worker: &Key,
-    build_id: &str,
+    id: &WorkloadId,
 ) -> Result<(), KubernetesError> {
     let discarded = async {
         let mut backups = Backup::all_of(worker, context.deployments.backups(worker).await?);
-        backups.retain(|backup| backup.workload.build_id == build_id);
+        backups.retain(|backup| backup.workload.id() == *id);
         delete(context, worker, Vec::from_iter(&backups)).await
     };
     unless_refused(discarded.await)

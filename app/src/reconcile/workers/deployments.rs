@@ -5,8 +5,9 @@ use domain::resource::{Meta, ObjectRef};
 use domain::workers::assignment::Assignments;
 use domain::workers::binding::Binding;
 use domain::workers::deployment::{Blueprint, Edit, Stage, Workload, record_inherited, resize};
+use domain::workers::group::WorkloadId;
 use domain::workers::inheritance::Links;
-use domain::workers::naming::{deployment_name, hashed_deployment_name};
+use domain::workers::naming::deployment_names;
 use domain::workers::plan::Build;
 use domain::workers::pod::Imports;
 use domain::workers::stored::StoredDeployment;
@@ -31,25 +32,22 @@ pub(super) struct DeploymentWriter<'a> {
 }
 
 impl DeploymentWriter<'_> {
-    pub(super) async fn create(&self, build_id: &str, replicas: i32) -> Result<(), Failure> {
+    pub(super) async fn create(&self, id: &WorkloadId, replicas: i32) -> Result<(), Failure> {
         let (key, blueprint) = (&self.worker.key, self.blueprint.ok_or(Failure::Overtaken)?);
         let custom = blueprint.desired.custom_build_id.is_some();
-        let names = [
-            deployment_name(&key.name, build_id, custom),
-            hashed_deployment_name(&key.name, build_id),
-        ];
+        let group = blueprint.desired.group(id.group.as_deref());
+        let template = group.ok_or(Failure::Overtaken)?.template;
+        let names = deployment_names(&key.name, id, custom);
         let is_this_version = |taken: &Workload| {
             let is_ours = taken.proven || taken.is_owned_by(self.worker);
-            is_ours && *taken.worker == *key.name && taken.build_id == build_id
+            is_ours && *taken.worker == *key.name && taken.id() == *id
         };
-        let imports = self
-            .imports(blueprint.desired.template, blueprint.connection)
-            .await?;
+        let imports = self.imports(template, blueprint.connection).await?;
         for name in &names {
             let Some(taken) = self.context.deployments.get(&key.sibling(name)).await? else {
-                let mut deployment = blueprint.create(name, build_id, replicas, &imports);
+                let mut deployment = blueprint.create_part(name, id, replicas, &imports);
                 self.binding.record(&mut deployment);
-                if Links::recorded(self.worker).leads_to(build_id) {
+                if Links::recorded(self.worker).leads_to(&id.build_id) {
                     record_inherited(&mut deployment);
                 }
                 let created = self.context.deployments.create(&json!(deployment)).await?;
@@ -95,7 +93,7 @@ impl DeploymentWriter<'_> {
                         .await
                 }
                 None => {
-                    let (mut patch, template) = self.patch(&stored, &seen.build_id, &step).await?;
+                    let (mut patch, template) = self.patch(&stored, seen, &step).await?;
                     // Kubernetes' own controller answers our first write at once. A later patch
                     // sets only the stage, which nobody else writes, so the UID is guard enough.
                     if let Some(metadata) = patch["metadata"].as_object_mut()
@@ -129,7 +127,7 @@ impl DeploymentWriter<'_> {
     async fn patch(
         &self,
         stored: &StoredDeployment,
-        build_id: &str,
+        seen: &Workload,
         step: &Edit,
     ) -> Result<(Value, Option<PodTemplateSpec>), Failure> {
         let Some(mut blueprint) = self.blueprint else {
@@ -137,11 +135,12 @@ impl DeploymentWriter<'_> {
         };
         blueprint.connection = self
             .assignments
-            .connection(build_id)
+            .connection(seen)
             .unwrap_or(blueprint.connection);
         let imports = if step.template {
-            self.imports(blueprint.desired.template, blueprint.connection)
-                .await?
+            let group = blueprint.desired.group(seen.group.as_deref());
+            let template = group.ok_or(Failure::Overtaken)?.template;
+            self.imports(template, blueprint.connection).await?
         } else if step.connection {
             self.imports(&stored.known.spec.template, blueprint.connection)
                 .await?
@@ -150,7 +149,7 @@ impl DeploymentWriter<'_> {
         };
         let mut wanted = None;
         let patch = stored.patch(|deployment| {
-            blueprint.edit(deployment, build_id, step, &imports);
+            blueprint.edit(deployment, &seen.build_id, step, &imports);
             if step.template {
                 wanted = Some(deployment.spec.template.clone());
                 alterations::preserve(&mut deployment.spec.template, stored);
@@ -176,7 +175,7 @@ impl DeploymentWriter<'_> {
     /// The backups go first, or a deletion would take the Deployment for lost and restore it.
     pub(super) async fn delete(&self, seen: &Workload) -> Result<(), Failure> {
         let key = &self.worker.key;
-        backups::discard_build(self.context, key, &seen.build_id).await?;
+        backups::discard(self.context, key, &seen.id()).await?;
         let deployment = key.sibling(&seen.name);
         Ok(self
             .context

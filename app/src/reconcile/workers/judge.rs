@@ -71,6 +71,7 @@ impl Judge {
                 namespace: at.namespace.into(),
                 deployment: at.name.into(),
                 worker: worker.clone(),
+                versions: context.deployments.versions(worker),
                 rules,
                 comparison,
             };

@@ -9,9 +9,9 @@ use domain::workers::analysis::{
     Analyst, Cohort, Comparison, DesiredAnalysis, Example, Look, Pair, RunId, Signal, Stuck,
     Window, Workflows,
 };
+use domain::workers::deployment::Workload;
 use domain::workers::heartbeat::Heartbeats;
 use domain::workers::live::QueueKind;
-use domain::workers::naming::selector;
 use futures::future::try_join_all;
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::core::v1::Pod;
@@ -21,6 +21,7 @@ use ports::temporal::{self, Fault, Results, Scope, TemporalError, WorkerDeployme
 use tokio::time::timeout;
 
 use super::observe::shared_heartbeats;
+use super::pods;
 use crate::reconcile::sessions::Session;
 
 /// A look reads this many new suspects, so many at a time. The rest wait for the next.
@@ -58,6 +59,7 @@ pub(super) struct Lookout {
     pub namespace: String,
     pub deployment: String,
     pub worker: Key,
+    pub versions: Vec<Workload>,
     pub rules: DesiredAnalysis,
     pub comparison: Comparison,
 }
@@ -108,8 +110,7 @@ impl Lookout {
     }
 
     async fn pods(&self, build_id: &str) -> Result<Vec<Pod>, String> {
-        let labels = selector(&self.worker.name, build_id);
-        let pods = self.cluster.pods(&self.worker.namespace, &labels).await;
+        let pods = pods::of_build(&*self.cluster, &self.worker, &self.versions, build_id).await;
         pods.map_err(|error| error.to_string())
     }
 

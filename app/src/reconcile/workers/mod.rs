@@ -18,6 +18,7 @@ mod observe;
 mod ownership;
 mod parked;
 mod pass;
+mod pods;
 mod records;
 mod repeats;
 mod survey;

@@ -11,16 +11,17 @@ use domain::workers::autoscaler::Autoscaler;
 use domain::workers::deployment::Workload;
 use domain::workers::heartbeat::Heartbeats;
 use domain::workers::live::{LiveDeployment, VersionDetails, VersionId};
-use domain::workers::naming::selector;
+use domain::workers::naming::group_selector;
 use domain::workers::plan::{
     self, Build, Facts, Observed, Phase, Plan, Question, Review, ReviewMemory, RolloutMemory,
 };
-use domain::workers::pod_failure::{pod_failure, recent_crash};
+use domain::workers::pod_failure::{pod_failure, ready_pods, recent_crash};
 use domain::workers::template::{self, copies};
 use ports::Clock;
 use ports::temporal::{self, Fault, Scope, TemporalError, WorkerDeployments};
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::pods;
 use super::worker::{StoredWorker, Worker};
 use crate::reconcile::Context;
 use crate::reconcile::sessions::Session;
@@ -203,6 +204,19 @@ impl<'a> Observer<'a> {
                 let pollers = temporal.pollers(at, queue).await?;
                 facts.pollers.insert(queue.clone(), pollers);
             }
+            Question::Identities(build_id, queue) => {
+                let found = temporal.identities(at, build_id, queue).await?;
+                facts
+                    .identities
+                    .insert((build_id.clone(), queue.clone()), found);
+            }
+            Question::ReadyPods(id) => {
+                let labels = group_selector(&key.name, &id.build_id, id.group.as_deref());
+                let pods = self.context.cluster.pods(&key.namespace, &labels).await;
+                let pods = pods
+                    .map_err(|error| TemporalError::new(Fault::Unavailable, error.to_string()))?;
+                facts.ready_pods.insert(id.clone(), ready_pods(&pods));
+            }
             Question::GateRun(gate) => {
                 let run = temporal.gate_run(at, &gate.workflow_id(at.name)).await?;
                 facts.gate_runs.insert(gate.clone(), run);
@@ -246,20 +260,18 @@ impl<'a> Observer<'a> {
                     .extend(count.map(|count| (tally.clone(), count)));
             }
             // This only makes a verdict more precise, so its failure is not the resource's.
-            Question::PodFailure(build_id) => match self
-                .context
-                .cluster
-                .pods(&key.namespace, &selector(&key.name, build_id))
-                .await
-            {
-                Ok(pods) => {
-                    let now = self.context.clock.now();
-                    let failure = pod_failure(&pods).or_else(|| recent_crash(&pods, now));
-                    let found = failure.map(|failure| (build_id.clone(), failure));
-                    facts.pod_failures.extend(found);
+            Question::PodFailure(build_id) => {
+                let versions = self.context.deployments.versions(key);
+                match pods::of_build(&*self.context.cluster, key, &versions, build_id).await {
+                    Ok(pods) => {
+                        let now = self.context.clock.now();
+                        let failure = pod_failure(&pods).or_else(|| recent_crash(&pods, now));
+                        let found = failure.map(|failure| (build_id.clone(), failure));
+                        facts.pod_failures.extend(found);
+                    }
+                    Err(error) => tracing::warn!(%error, "cannot see why the pods are not ready"),
                 }
-                Err(error) => tracing::warn!(%error, "cannot see why the pods are not ready"),
-            },
+            }
         }
         Ok(())
     }

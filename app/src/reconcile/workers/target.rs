@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use domain::problem::Problem;
 use domain::reason::Reason;
-use domain::workers::adoption;
 use domain::workers::deployment::{Workload, record_template};
 use domain::workers::desired::DesiredWorker;
 use domain::workers::inheritance::{self, LINKS, Links};
+use domain::workers::{adoption, group};
 use ports::kubernetes::KubernetesError;
 
 use super::likeness;
@@ -32,6 +32,7 @@ pub(super) async fn find<K: StoredWorker>(
 ) -> Result<String, Halt> {
     let versions = worker.owned();
     let meta = &worker.resource.meta;
+    group::check_switch(desired, &worker.labelled().versions)?;
     // The choice is among all of the inherited builds, so it waits until each has been adopted.
     if worker.labelled().versions.iter().any(adoption::is_due) {
         return Ok(Links::of(meta, desired, &versions).target(desired));
@@ -66,6 +67,9 @@ async fn first_match<'a, K: StoredWorker>(
     mismatches: &mut Mismatches,
 ) -> Result<Option<&'a Workload>, Halt> {
     let (context, resource) = (worker.context, &worker.resource);
+    let Some(sole) = desired.group(None) else {
+        return Ok(None);
+    };
     if mismatches.template_hash != desired.template_hash {
         mismatches.template_hash.clone_from(&desired.template_hash);
         mismatches.uids.clear();
@@ -75,7 +79,7 @@ async fn first_match<'a, K: StoredWorker>(
             continue;
         }
         let live = read_as_seen(context, worker.key(), version).await?;
-        match likeness::difference(&*context.deployments, &live, desired.template).await {
+        match likeness::difference(&*context.deployments, &live, sole.template).await {
             Ok(None) => return Ok(Some(version)),
             Ok(Some(difference)) => {
                 let build = &version.build_id;

@@ -23,6 +23,7 @@ impl Snapshot {
                 lines.push(format!("Paused by the annotation {HOLD}."));
             }
             lines.extend(builds(&self.status, target));
+            lines.extend(groups(&self.status));
             lines.extend(gate_runs(target));
             lines.extend(target.analysis.iter().flat_map(analysis));
         }
@@ -66,6 +67,21 @@ fn builds(status: &WorkerDeploymentStatus, target: &VersionReport) -> Vec<String
         ["BUILD", "STATUS", "SHARE", "PODS", "PINNED"],
         versions.map(row),
     )
+}
+
+fn groups(status: &WorkerDeploymentStatus) -> Vec<String> {
+    let (mut listed, mut rows) = (BTreeSet::new(), Vec::new());
+    for version in status.versions() {
+        if !listed.insert(&version.build_id) {
+            continue;
+        }
+        for group in &version.worker_groups {
+            let pods = group.available_replicas.zip(group.replicas);
+            let pods = pods.map_or(UNKNOWN.into(), |(ready, all)| format!("{ready}/{all}"));
+            rows.push([version.build_id.clone(), group.name.clone(), pods]);
+        }
+    }
+    table(["BUILD", "GROUP", "PODS"], rows.into_iter())
 }
 
 fn gate_runs(target: &VersionReport) -> Vec<String> {

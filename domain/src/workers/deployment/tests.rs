@@ -52,7 +52,7 @@ fn a_new_deployment_is_ours_and_needs_no_edit() {
             applied: Applied {
                 template: Some(blueprint.desired.template_hash.clone()),
                 connection: Some(blueprint.connection_hash("v1")),
-                settings: Some(fingerprint(&blueprint.desired.settings)),
+                settings: Some(fingerprint(&blueprint.desired.groups[0].settings)),
             },
             ..Workload::default()
         };
@@ -266,5 +266,27 @@ fn a_handover_replaces_the_controller_and_keeps_other_owners() {
     assert_eq!(
         deployment.metadata.owner_references.unwrap(),
         [owner("other", false), owner("us", true)]
+    );
+}
+
+#[test]
+fn only_a_deployment_that_exists_is_paused() {
+    with_blueprint(
+        json!({"deployment": {"paused": true}}),
+        "first:1",
+        |blueprint| {
+            let mut deployment = blueprint.create("app-v1", "v1", 1, &Imports::new());
+            assert_eq!(deployment.spec.paused, None);
+            let edit = Edit {
+                settings: true,
+                ..Edit::default()
+            };
+            blueprint.edit(&mut deployment, "v1", &edit, &Imports::new());
+            assert_eq!(deployment.spec.paused, Some(true));
+            with_blueprint(json!({}), "first:1", |resumed| {
+                resumed.edit(&mut deployment, "v1", &edit, &Imports::new());
+            });
+            assert_eq!(deployment.spec.paused, None);
+        },
     );
 }

@@ -4,16 +4,17 @@ use super::GateId;
 use crate::event::Event;
 use crate::reason::Reason;
 use crate::workers::deployment::{Edit, Stage};
+use crate::workers::group::WorkloadId;
 use crate::workers::live::{GateRun, Route};
 use crate::workers::rollout_record::RolloutRecord;
 
 /// One change that a plan asks for. Each `String` in a variant is a build ID.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
-    /// Creates the build's Deployment with this many replicas.
-    Create(String, i32),
-    Edit(String, Edit),
-    Delete(String),
+    /// Creates the Deployment with this many replicas.
+    Create(WorkloadId, i32),
+    Edit(WorkloadId, Edit),
+    Delete(WorkloadId),
     /// With `record`, the version's metadata first says that the run is to be deleted.
     StartGate {
         gate: GateId,

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::workers::gate_id::GateId;
 use crate::workers::gate_record::GateRecord;
+use crate::workers::group::WorkloadId;
 use crate::workers::heartbeat::Heartbeats;
 use crate::workers::live::{Backlog, GateRun, Poller, QueueKind, TaskQueue, VersionDetails};
 use crate::workers::pod_failure::PodFailure;
@@ -22,6 +23,9 @@ pub enum Question {
     /// Which task queues and gate records does the build's version have?
     Version(String),
     Pollers(TaskQueue),
+    /// What do the build's pollers of this task queue call themselves?
+    Identities(String, TaskQueue),
+    ReadyPods(WorkloadId),
     GateRun(GateId),
     /// Why are the build's pods not ready?
     PodFailure(String),
@@ -46,7 +50,10 @@ impl Question {
     pub fn subject(&self) -> String {
         match self {
             Self::Version(build_id) => format!("the task queues of build {build_id}"),
-            Self::Pollers(queue) => format!("the pollers of task queue {}", queue.name),
+            Self::ReadyPods(id) => format!("the pods of build {id}"),
+            Self::Pollers(queue) | Self::Identities(_, queue) => {
+                format!("the pollers of task queue {}", queue.name)
+            }
             Self::GateRun(gate) => format!("the gate workflow on task queue {}", gate.task_queue),
             Self::PodFailure(build_id) => format!("the pods of build {build_id}"),
             Self::Pinned(build_id) => format!("which workflows are pinned to build {build_id}"),
@@ -64,6 +71,9 @@ impl Question {
 pub struct Facts {
     pub versions: BTreeMap<String, VersionDetails>,
     pub pollers: BTreeMap<TaskQueue, Vec<Poller>>,
+    pub identities: BTreeMap<(String, TaskQueue), Vec<String>>,
+    /// The names of the pods.
+    pub ready_pods: BTreeMap<WorkloadId, Vec<String>>,
     pub gate_runs: BTreeMap<GateId, Option<GateRun>>,
     pub pod_failures: BTreeMap<String, PodFailure>,
     pub pinned: BTreeMap<String, bool>,
@@ -98,6 +108,16 @@ impl Facts {
     pub(super) fn gate_run(&self, gate: &GateId) -> Result<Option<&GateRun>, Question> {
         let run = self.gate_runs.get(gate).map(Option::as_ref);
         run.ok_or(Question::GateRun(gate.clone()))
+    }
+
+    pub(super) fn identities(
+        &self,
+        build_id: &str,
+        queue: &TaskQueue,
+    ) -> Result<&[String], Question> {
+        let key = (build_id.to_owned(), queue.clone());
+        let found = self.identities.get(&key).map(Vec::as_slice);
+        found.ok_or(Question::Identities(key.0, key.1))
     }
 
     pub(super) fn heartbeats(&self) -> Result<&Heartbeats, Question> {

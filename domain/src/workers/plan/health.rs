@@ -2,9 +2,10 @@
 
 use super::pods::{self, PodState};
 use super::pollers::{self, Look, Polling};
-use super::{Build, Facts, Goal, Observed, Work, message};
+use super::{Build, Facts, Goal, Observed, Work, groups, message};
 use crate::condition::ConditionUpdate;
 use crate::reason::Reason;
+use crate::workers::desired::DesiredWorker;
 
 #[derive(Default)]
 pub(super) struct Health {
@@ -20,7 +21,7 @@ pub(super) fn of(observed: &Observed, facts: &Facts, last: Option<&Look>) -> Hea
         return Health::default();
     };
     let by_pods = match observed.build(current) {
-        Some(build) => of_pods(facts, build, pods::state(observed, facts, desired, build)),
+        Some(_) => of_parts(observed, facts, desired, current),
         None if observed.rolls_out(current) || observed.is_leftover(current) => {
             let message = format!("Build {current} has no Deployment.");
             Some(ConditionUpdate::failure(Reason::WaitingForPods, message))
@@ -37,10 +38,33 @@ pub(super) fn of(observed: &Observed, facts: &Facts, last: Option<&Look>) -> Hea
     let last = last.filter(|last| last.is_of(current));
     let (look, work) = pollers::look(observed, facts, current, last);
     Health {
-        condition: Some(of_pollers(current, look.verdict)),
+        condition: Some(of_pollers(observed, current, look.verdict)),
         look: Some(look),
         work,
     }
+}
+
+/// A build is down if any of its groups is, and is without pods only if all of them are.
+fn of_parts(
+    observed: &Observed,
+    facts: &Facts,
+    desired: &DesiredWorker,
+    build_id: &str,
+) -> Option<ConditionUpdate> {
+    if let Some(group) = groups::missing(observed, build_id) {
+        let message = format!("Group {group} of build {build_id} has no Deployment.");
+        return Some(ConditionUpdate::failure(Reason::WaitingForPods, message));
+    }
+    let parts = observed.needed_parts(build_id).into_iter();
+    let found = parts.map(|part| of_pods(facts, part, pods::state(observed, facts, desired, part)));
+    let worst = found.min_by_key(|health| match health {
+        Some(health) if health.reason == Reason::PodsFailing => 0,
+        Some(health) if !health.holds => 1,
+        Some(health) if health.reason == Reason::PodsStarting => 2,
+        None => 3,
+        Some(_) => 4,
+    });
+    worst.flatten()
 }
 
 /// Returns `None` if the build has pods that could poll.
@@ -66,7 +90,7 @@ fn of_pods(facts: &Facts, build: &Build, state: PodState) -> Option<ConditionUpd
     })
 }
 
-fn of_pollers(build_id: &str, verdict: Polling) -> ConditionUpdate {
+fn of_pollers(observed: &Observed, build_id: &str, verdict: Polling) -> ConditionUpdate {
     match verdict {
         Polling::Active => ConditionUpdate::success(
             Reason::ActivePollers,
@@ -79,8 +103,9 @@ fn of_pollers(build_id: &str, verdict: Polling) -> ConditionUpdate {
                  busy, or the operator may be unable to describe its task queues."
             ),
         ),
-        Polling::Absent => {
-            ConditionUpdate::failure(Reason::WaitingForPollers, message::unpolled(build_id))
-        }
+        Polling::Absent => ConditionUpdate::failure(
+            Reason::WaitingForPollers,
+            message::unpolled(observed, build_id),
+        ),
     }
 }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Build, Goal, Observed, after, manager, ramp};
+use super::{Build, Goal, Observed, after, groups, manager, ramp};
 use crate::workers::analysis::{Comparison, Exposure};
 use crate::workers::status::VersionStatus;
 
@@ -65,7 +65,7 @@ pub(super) fn predecessor<'a>(observed: &'a Observed) -> Option<&'a Build> {
         return None;
     }
     let build = observed.build(&last.build_id);
-    build.filter(|build| build.spared.is_none())
+    build.filter(|build| build.spared.is_none() && groups::missing(observed, build.id()).is_none())
 }
 
 /// Returns the end of `afterPromotion`, while that lasts. A return to an older build is not judged,

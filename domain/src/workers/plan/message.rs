@@ -1,6 +1,6 @@
 //! How the status words a phase. Nothing reads these sentences back.
 
-use super::{Action, Build, Facts, Observed, Phase, gate, ramp, registration};
+use super::{Action, Build, Facts, Observed, Phase, gate, groups, ramp, registration};
 use crate::condition::to_second;
 use crate::names::shell_word;
 use crate::workers::live::{Poller, Route, TaskQueue};
@@ -54,6 +54,11 @@ impl Phase {
             "To stop the workers now, annotate this resource with {SKIP_DRAIN}=true (under Flux, \
              with --field-manager=temporal-resource-operator)."
         );
+        if *self == Self::AwaitingPollers
+            && let Some(message) = groups::explain(observed, facts, build)
+        {
+            return message;
+        }
         match self {
             Self::RoutingHeld(holder) if live.manager.is_empty() => format!(
                 "{holder} changed the routing by hand, so the operator leaves it alone until the \
@@ -70,6 +75,9 @@ impl Phase {
                  traffic. Give the autoscaler a minimum of 1."
             ),
             Self::ScaledToZero(None) => {
+                let mut parts = observed.needed_parts(build).into_iter();
+                let empty = parts.find(|part| part.workload.replicas == 0);
+                let build = empty.map_or(build.into(), |part| part.workload.id());
                 format!("Build {build} has zero replicas, so it never polls. Raise replicas.")
             }
             Self::PodsRefused(_) | Self::AwaitingPods(_) => pods(),
@@ -85,7 +93,7 @@ impl Phase {
                  matching.PollerHistoryTTL is shorter than a long poll, it hides idle workers: raise it \
                  to 2m or more."
             ),
-            Self::Unpolled => unpolled(build),
+            Self::Unpolled => unpolled(observed, build),
             Self::Registering(_) => format!(
                 "Build {build} has begun to poll. Waiting for all of its task queues to register."
             ),
@@ -227,15 +235,21 @@ fn verb(observed: &Observed, verb: &str) -> String {
 
 /// Says why a build's pods are not ready.
 pub(super) fn pods(facts: &Facts, build: &Build) -> String {
-    let id = build.id();
-    match (&build.workload.failure, facts.pod_failures.get(id)) {
+    let id = build.workload.id();
+    match (&build.workload.failure, facts.pod_failures.get(build.id())) {
         (Some(why), _) => format!("Kubernetes creates no pods for build {id}: {why}"),
         (None, Some(failure)) => format!("The pods of build {id} are not ready: {failure}."),
         (None, None) => format!("Waiting for the pods of build {id} to be ready."),
     }
 }
 
-pub(super) fn unpolled(build_id: &str) -> String {
+pub(super) fn unpolled(observed: &Observed, build_id: &str) -> String {
+    if observed.build(build_id).and_then(Build::group).is_some() {
+        return format!(
+            "A group of build {build_id} does not poll, so its work waits. See the log of each \
+             group's pods, and check that they can reach Temporal."
+        );
+    }
     format!(
         "No worker of build {build_id} polls, so its work waits. See the log of its pods, and check \
          that they can reach Temporal."
@@ -294,6 +308,11 @@ pub fn explain_refusal(observed: &Observed, facts: &Facts, action: &Action, why:
             "{why} The rollout holds. This build shares its work with unversioned workers, which do \
              not poll task queue {queues}. Let them poll it, or set rollout.strategy to AllAtOnce."
         );
+    }
+    if matches!(action, Action::Route(Route::Ramp(..) | Route::Promote(_)))
+        && let Some(names) = groups::removed(observed)
+    {
+        return format!("{why} The spec drops these groups of the current build: {names}.");
     }
     why
 }

@@ -9,6 +9,7 @@ mod action;
 mod course;
 mod facts;
 mod gate;
+mod groups;
 mod health;
 mod interference;
 mod judging;

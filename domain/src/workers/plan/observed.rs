@@ -1,5 +1,6 @@
 //! What every pass reads of a worker, in Kubernetes and in Temporal.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -11,6 +12,7 @@ use crate::reason::Reason;
 use crate::workers::autoscaler::Autoscaler;
 use crate::workers::deployment::Workload;
 use crate::workers::desired::DesiredWorker;
+use crate::workers::group::DesiredGroup;
 use crate::workers::live::{LiveDeployment, Poller};
 use crate::workers::status::{VersionReport, VersionStatus, WorkerDeploymentStatus};
 
@@ -59,6 +61,7 @@ impl<'a> Goal<'a> {
 }
 
 /// A build in Kubernetes, with the workload that runs it. Temporal's record of it is its version.
+/// A build with groups has one of these for each, which are its parts.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Build {
     pub workload: Workload,
@@ -81,11 +84,65 @@ impl Build {
     pub fn id(&self) -> &str {
         &self.workload.build_id
     }
+
+    pub fn group(&self) -> Option<&str> {
+        self.workload.group.as_deref()
+    }
 }
 
 impl Observed<'_> {
+    /// A build is as well as its weakest part, so this returns that one, or the last to turn ready.
     pub fn build(&self, build_id: &str) -> Option<&Build> {
-        self.builds.iter().find(|build| build.id() == build_id)
+        self.needed_parts(build_id).into_iter().min_by_key(|part| {
+            let workload = &part.workload;
+            (
+                workload.failure.is_none(),
+                !workload.progress.missed_deadline,
+                workload.replicas == 0,
+                workload.progress.available > 0,
+                workload.healthy_since.map(Reverse),
+            )
+        })
+    }
+
+    pub fn part(&self, build_id: &str, group: Option<&str>) -> Option<&Build> {
+        let mut all = self.builds.iter();
+        all.find(|part| part.id() == build_id && part.group() == group)
+    }
+
+    pub(super) fn parts(&self, build_id: &str) -> Vec<&Build> {
+        let all = self.builds.iter();
+        all.filter(|part| part.id() == build_id).collect()
+    }
+
+    /// Leaves out the groups that are meant to have no pods, unless that is all of them.
+    pub(super) fn needed_parts(&self, build_id: &str) -> Vec<&Build> {
+        let is_off = |part: &Build| match self.desired_group(part) {
+            Some(group) => group.replicas == Some(0) && part.workload.replicas == 0,
+            None => self.rolls_out(build_id),
+        };
+        let mut parts = self.parts(build_id);
+        if !parts.iter().all(|part| is_off(part)) {
+            parts.retain(|part| !is_off(part));
+        }
+        parts
+    }
+
+    pub(super) fn desired(&self) -> Option<&DesiredWorker<'_>> {
+        match self.goal {
+            Goal::Run(desired, _) => Some(desired),
+            Goal::Remove { .. } => None,
+        }
+    }
+
+    /// Returns `None` in a deletion, and for a group that the spec no longer has.
+    pub(super) fn desired_group(&self, part: &Build) -> Option<&DesiredGroup<'_>> {
+        self.desired()?.group(part.group())
+    }
+
+    /// Whether a routing change may leave a busy task queue without workers.
+    pub fn ignores_missing_queues(&self) -> bool {
+        self.desired().is_some_and(|it| it.ignores_missing_queues)
     }
 
     /// A Worker Deployment that does not exist reads as an empty one.
@@ -156,7 +213,9 @@ impl Observed<'_> {
     /// The IDs of the builds that have a Deployment, and then those of the leftovers.
     pub(super) fn own_builds(&self) -> impl Iterator<Item = &str> {
         let leftovers = self.previous.own_builds().filter(|id| self.is_leftover(id));
+        let mut seen = BTreeSet::new();
         let running = self.builds.iter().map(Build::id);
+        let running = running.filter(move |id| seen.insert(*id));
         running.chain(BTreeSet::from_iter(leftovers))
     }
 }

@@ -9,7 +9,7 @@ use super::manager::{self, Manager};
 use super::rollback::is_rollback;
 use super::sunset::{self, SunsetState};
 use super::{
-    Build, Facts, Goal, Observed, course, gate, judging, pods, ramp, registration, reinstatement,
+    Build, Facts, Goal, Observed, course, gate, groups, judging, pods, ramp, registration, reinstatement,
     replicas, secret_gate,
 };
 use crate::workers::desired::DesiredWorker;
@@ -125,7 +125,8 @@ fn of_abort(observed: &Observed, facts: &Facts, target: &str) -> Phase {
         return Phase::Aborted;
     };
     let id = previous.id();
-    let has_pods = previous.workload.replicas > 0 && previous.workload.healthy_since.is_some();
+    let is_up = |part: &Build| part.workload.replicas > 0 && part.workload.healthy_since.is_some();
+    let has_pods = observed.needed_parts(id).into_iter().all(is_up);
     if has_pods && is_polling(observed, facts, id) {
         return Phase::Routing(Route::Promote(id.into()));
     }
@@ -137,9 +138,23 @@ pub(super) fn of_target_pods(observed: &Observed, facts: &Facts) -> Option<Phase
     let Goal::Run(desired, target) = observed.goal else {
         return None;
     };
-    let Some(build) = observed.build(target) else {
+    let mut groups = desired.groups.iter();
+    if groups.any(|group| observed.part(target, group.name).is_none()) {
         return Some(Phase::Deploying);
-    };
+    }
+    // The weakest part comes first, because the status describes it.
+    let weakest = observed.build(target).into_iter();
+    let mut parts = weakest.chain(observed.needed_parts(target));
+    parts.find_map(|part| of_pods(observed, facts, desired, part))
+}
+
+fn of_pods(
+    observed: &Observed,
+    facts: &Facts,
+    desired: &DesiredWorker,
+    build: &Build,
+) -> Option<Phase> {
+    let target = build.id();
     let workload = &build.workload;
     let edit = replicas::serving_edit(observed, desired, build);
     if edit.template || edit.replicas > Some(workload.replicas) {
@@ -187,6 +202,10 @@ fn next_route(
     if let Some(until) = registration::awaited_until(observed, facts, target) {
         return Err(Phase::Registering(until));
     }
+    // A gate's activities would run on the old build, and a person must not be told to promote.
+    if live.ramp_to(target).is_none() && !groups::all_poll(observed, facts, target) {
+        return Err(unless_crashing(Phase::AwaitingPollers));
+    }
     let is_rollback = is_rollback(live, target, observed.now);
     if !is_rollback {
         gate::check(observed, facts, passed, None)?;
@@ -219,8 +238,9 @@ fn polls_any(facts: &Facts, build_id: &str, poller: &Poller) -> bool {
 }
 
 fn is_polling(observed: &Observed, facts: &Facts, build_id: &str) -> bool {
-    polls_any(facts, build_id, &observed.poller(build_id))
-        || has_heartbeat(observed, facts, build_id)
+    let has_a_worker = polls_any(facts, build_id, &observed.poller(build_id))
+        || has_heartbeat(observed, facts, build_id);
+    has_a_worker && groups::all_poll(observed, facts, build_id)
 }
 
 /// A heartbeat shows an idle worker that Temporal no longer lists as a poller. One from before the

@@ -46,7 +46,11 @@ pub(super) fn state(
     let is_recent = workload.replicas == 0
         || !progress.is_observed
         || progress.short_since.is_some_and(is_in_time);
-    let is_waking = matches!(before, Some(Reason::ScaledToZero | Reason::PodsStarting));
+    let reports = observed.previous.version(build.id()).into_iter();
+    let mut groups = reports.flat_map(|report| &report.worker_groups);
+    let was_off =
+        groups.any(|it| build.group() == Some(it.name.as_str()) && it.replicas == Some(0));
+    let is_waking = was_off || matches!(before, Some(Reason::ScaledToZero | Reason::PodsStarting));
     let has_a_pod = workload.replicas > 0 && progress.available > 0;
     if is_recent && !is_failing && (has_a_pod || is_waking) {
         PodState::Starting
@@ -95,15 +99,15 @@ pub(super) fn wait(facts: &Facts, build: &Build) -> Phase {
 /// Asks why the current build's pods are not ready, unless all is well with them.
 pub(super) fn part(observed: &Observed) -> Work {
     let current = observed.temporal().current.as_deref();
-    let (Goal::Run(..), Some(build)) = (observed.goal, current.and_then(|id| observed.build(id)))
-    else {
+    let (Goal::Run(..), Some(current)) = (observed.goal, current) else {
         return Work::default();
     };
-    let progress = &build.workload.progress;
     let was_failing = observed.previous_health() == Some(Reason::PodsFailing);
-    let is_well = progress.is_available && progress.outdated <= 0 && !was_failing;
-    if is_well || build.workload.replicas == 0 {
-        return Work::default();
-    }
-    Work::ask([Question::PodFailure(build.id().into())])
+    let is_unwell = |build: &Build| {
+        let progress = &build.workload.progress;
+        let is_well = progress.is_available && progress.outdated <= 0 && !was_failing;
+        !is_well && build.workload.replicas > 0
+    };
+    let asks = observed.parts(current).into_iter().any(is_unwell);
+    Work::ask(asks.then(|| Question::PodFailure(current.into())))
 }

@@ -5,7 +5,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Facts, Observed, Question, Work, after};
+use super::{Facts, Observed, Question, Work, after, groups};
 use crate::reason::Reason;
 use crate::workers::heartbeat::Heartbeats;
 use crate::workers::live::{Backlog, QueueKind};
@@ -107,6 +107,13 @@ fn reported(observed: &Observed) -> Option<Polling> {
 /// Asks one question at a time, so that a build that polls costs two calls.
 fn find(observed: &Observed, facts: &Facts, build_id: &str) -> Result<Polling, Question> {
     let queues = facts.queues(build_id)?;
+    if groups::silent(observed, facts, build_id)?.is_some() {
+        // Only a heartbeat would show a group whose slots are all full.
+        return Ok(match facts.heartbeats()? {
+            Heartbeats::Unavailable => Polling::Unknown,
+            Heartbeats::Listed { .. } => Polling::Absent,
+        });
+    }
     if facts.polls_any(queues, &observed.poller(build_id))? {
         return Ok(Polling::Active);
     }

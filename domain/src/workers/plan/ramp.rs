@@ -128,14 +128,17 @@ fn served_before(observed: &Observed, ramp: &Ramp) -> SignedDuration {
     SignedDuration::from_secs(resumed.map_or(0, |withdrawal| withdrawal.served_seconds))
 }
 
-/// Whether the target ramps and has no pod to do the work. A build that its autoscaler has put to
+/// Whether the target ramps and has a group with no pod to do the work. A build that its autoscaler has put to
 /// sleep keeps its ramp, since only work can wake it.
 pub(super) fn has_lost_its_pods(observed: &Observed, target: &str) -> bool {
-    let has_none = observed.build(target).is_none_or(|build| {
-        let (workload, progress) = (&build.workload, &build.workload.progress);
-        let is_asleep = workload.replicas == 0 && build.autoscaler.is_some();
-        progress.is_observed && progress.available == 0 && !is_asleep
-    });
+    let parts = observed.needed_parts(target);
+    let lacks_deployment = parts.is_empty() || super::groups::missing(observed, target).is_some();
+    let has_none = lacks_deployment
+        || parts.iter().any(|build| {
+            let (workload, progress) = (&build.workload, &build.workload.progress);
+            let is_asleep = workload.replicas == 0 && build.autoscaler.is_some();
+            progress.is_observed && progress.available == 0 && !is_asleep
+        });
     observed.status_of(target) == VersionStatus::Ramping && has_none
 }
 

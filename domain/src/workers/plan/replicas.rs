@@ -7,6 +7,7 @@ use crate::condition::to_second;
 use crate::digest::fingerprint;
 use crate::workers::deployment::{Edit, Stage};
 use crate::workers::desired::DesiredWorker;
+use crate::workers::group::WorkloadId;
 use crate::workers::status::VersionStatus;
 
 /// A replica count outlives its autoscaler by this long. Replacing an autoscaler, or swapping it
@@ -27,11 +28,11 @@ pub(super) enum ReplicaOwner {
 
 impl ReplicaOwner {
     pub(super) fn of(observed: &Observed, build: &Build) -> Self {
-        match (&build.autoscaler, observed.goal) {
-            (Some(autoscaler), _) if autoscaler.from_template => Self::TemplatesAutoscaler,
-            (Some(_), _) => Self::UsersAutoscaler,
-            (None, Goal::Run(desired, _)) => desired.replicas.map_or(Self::User, Self::Spec),
-            (None, Goal::Remove { .. }) => Self::User,
+        let declared = observed.desired_group(build).and_then(|it| it.replicas);
+        match &build.autoscaler {
+            Some(autoscaler) if autoscaler.from_template => Self::TemplatesAutoscaler,
+            Some(_) => Self::UsersAutoscaler,
+            None => declared.map_or(Self::User, Self::Spec),
         }
     }
 }
@@ -40,38 +41,75 @@ pub(super) fn part(observed: &Observed) -> Work {
     let Goal::Run(desired, target) = observed.goal else {
         return Work::default();
     };
-    let create = Action::Create(target.into(), entry_size(observed, desired, target));
-    let create = observed.build(target).is_none().then(|| Work::act(create));
+    let names = desired.groups.iter().map(|group| group.name);
+    let missing = names.filter(|name| observed.part(target, *name).is_none());
+    let creates = missing.map(|name| {
+        let size = entry_size(observed, desired, target, name);
+        Work::act(Action::Create(WorkloadId::new(target, name), size))
+    });
     let serving = observed.builds.iter().filter(|b| observed.serves(b.id()));
     let edits = serving.map(|build| {
         let handover_ends = autoscaler_removed_at(observed, build).map(|at| after(at, HANDOVER));
-        apply(build, serving_edit(observed, desired, build)) + Work::wake(handover_ends)
+        apply(observed, build, serving_edit(observed, desired, build)) + Work::wake(handover_ends)
     });
-    create.into_iter().chain(edits).collect()
+    creates.chain(edits).collect::<Work>() + remove_dropped(observed, desired, target)
 }
 
-/// Makes an action of what the edit would change. It also brings the build's connection up to
-/// date, unless its pods are going.
-pub(super) fn apply(build: &Build, mut edit: Edit) -> Work {
+/// Under a custom build ID a group is removed in place. It goes once the others have their pods,
+/// since one of them may be taking its work over.
+fn remove_dropped(observed: &Observed, desired: &DesiredWorker, target: &str) -> Work {
+    let are_ready = desired.groups.iter().all(|group| {
+        observed.part(target, group.name).is_some_and(|part| {
+            let workload = &part.workload;
+            let is_up = workload.healthy_since.is_some() && workload.progress.outdated <= 0;
+            workload.runs(desired) && (is_up || workload.replicas == 0)
+        })
+    });
+    if !are_ready {
+        return Work::default();
+    }
+    let parts = observed.parts(target).into_iter();
+    let dropped = parts.filter(|part| desired.group(part.group()).is_none());
+    dropped
+        .map(|part| Work::act(Action::Delete(part.workload.id())))
+        .collect()
+}
+
+/// Returns the size that `drainingDeployment` gives a build whose count is the spec's.
+pub(super) fn draining_size(observed: &Observed, build: &Build) -> Option<i32> {
+    let size = observed.desired_group(build)?.draining_replicas?;
+    let is_declared = matches!(ReplicaOwner::of(observed, build), ReplicaOwner::Spec(_));
+    let is_handed_over = autoscaler_removed_at(observed, build).is_none();
+    (is_declared && is_handed_over).then_some(size)
+}
+
+/// Makes an action of what the edit would change. It also brings the build's labels up to
+/// date, and its connection too unless its pods are going.
+pub(super) fn apply(observed: &Observed, build: &Build, mut edit: Edit) -> Work {
     let workload = &build.workload;
     let stage = edit.stage.unwrap_or(workload.stage);
     edit.connection = build.connection_changed && stage.takes_autoscaler();
+    let group = observed.desired_group(build);
+    edit.labels = group.is_some_and(|group| *group.labels != workload.added_labels);
     edit.stage.take_if(|stage| *stage == workload.stage);
     edit.replicas.take_if(|count| *count == workload.replicas);
     if edit == Edit::default() {
         return Work::default();
     }
-    Work::act(Action::Edit(build.id().into(), edit))
+    Work::act(Action::Edit(workload.id(), edit))
 }
 
 pub(super) fn serving_edit(observed: &Observed, desired: &DesiredWorker, build: &Build) -> Edit {
     let (is_target, applied) = (observed.rolls_out(build.id()), &build.workload.applied);
+    let group = desired.group(build.group());
+    let settings = group.map(|group| fingerprint(&group.settings));
+    let follows_spec = is_target && group.is_some();
     Edit {
         replicas: serving_size(observed, desired, build),
         stage: Some(Stage::Serving),
-        template: is_target && !build.workload.runs(desired),
-        settings: is_target && applied.settings != Some(fingerprint(&desired.settings)),
-        connection: false,
+        template: follows_spec && !build.workload.runs(desired),
+        settings: follows_spec && applied.settings != settings,
+        ..Edit::default()
     }
 }
 
@@ -81,8 +119,9 @@ fn serving_size(observed: &Observed, desired: &DesiredWorker, build: &Build) -> 
     let status = observed.status_of(id);
     let is_rising = (observed.rolls_out(id) || judging::stands_by(observed, id))
         && status != VersionStatus::Current;
-    let entry_size = entry_size(observed, desired, id);
-    let follows_autoscaled = predecessors(observed, id).any(|other| other.autoscaler.is_some());
+    let entry_size = entry_size(observed, desired, id, build.group());
+    let follows_autoscaled = predecessors(observed, id)
+        .any(|other| other.group() == build.group() && other.autoscaler.is_some());
     let previous = observed.previous.version(id);
     match (build.workload.stage, ReplicaOwner::of(observed, build)) {
         // The zero is ours, and no HorizontalPodAutoscaler lifts a Deployment from zero.
@@ -108,23 +147,37 @@ fn predecessors<'a>(observed: &'a Observed, build_id: &'a str) -> impl Iterator<
 }
 
 /// Returns the size at which a build starts or restarts, which is enough for all the traffic.
-fn entry_size(observed: &Observed, desired: &DesiredWorker, build_id: &str) -> i32 {
+fn entry_size(
+    observed: &Observed,
+    desired: &DesiredWorker,
+    build_id: &str,
+    group: Option<&str>,
+) -> i32 {
+    let declared = desired.group(group).and_then(|group| group.replicas);
     // After a rollback by hand, the build that had the traffic is already draining.
     let was_current = observed.previous.current_version.iter();
-    let displaced = was_current.filter_map(|report| observed.build(&report.build_id));
+    let displaced = was_current.filter_map(|report| observed.part(&report.build_id, group));
     predecessors(observed, build_id)
+        .filter(|other| other.group() == group)
         .chain(displaced.filter(|other| other.id() != build_id))
         .filter(|other| !matches!(ReplicaOwner::of(observed, other), ReplicaOwner::Spec(_)))
         .map(|other| other.workload.replicas)
-        .fold(desired.replicas.unwrap_or(1), i32::max)
+        .fold(declared.unwrap_or(1), i32::max)
 }
 
 /// Returns when the build lost its autoscaler, for as long as the handover from it lasts.
 pub(super) fn autoscaler_removed_at(observed: &Observed, build: &Build) -> Option<Timestamp> {
     let previous = observed.previous.version(build.id())?;
-    let removed_at = match previous.autoscaler {
+    let (autoscaler, recorded) = match build.group() {
+        Some(name) => {
+            let group = previous.worker_groups.iter().find(|it| it.name == name)?;
+            (&group.autoscaler, &group.autoscaler_removed_at)
+        }
+        None => (&previous.autoscaler, &previous.autoscaler_removed_at),
+    };
+    let removed_at = match autoscaler {
         Some(_) => to_second(observed.now),
-        None => previous.autoscaler_removed_at.as_ref()?.0,
+        None => recorded.as_ref()?.0,
     };
     let is_recent = observed.now < after(removed_at, HANDOVER);
     (build.autoscaler.is_none() && is_recent).then_some(removed_at)

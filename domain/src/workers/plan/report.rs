@@ -7,7 +7,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
 use super::sunset::{self, SunsetState};
 use super::{
-    Facts, Goal, Observed, Phase, Review, gate, interference, message, phase, pinned, pods, ramp,
+    Build, Facts, Goal, Observed, Phase, Review, gate, groups, interference, message, phase, pinned, pods, ramp,
     record, replicas, secret_gate,
 };
 use crate::condition::{ConditionUpdate, READY, to_second};
@@ -18,8 +18,8 @@ use crate::resource::{Meta, Status};
 use crate::workers::analysis::{AnalysisReport, Verdict};
 use crate::workers::live::Route;
 use crate::workers::status::{
-    CONNECTION_HEALTHY, CURRENT_VERSION_HEALTHY, DeploymentRef, ROLLOUT_COMPLETE, TaskQueueName,
-    VersionReport, VersionStatus, WaitingFor, WorkerDeploymentStatus, encode_token,
+    CONNECTION_HEALTHY, CURRENT_VERSION_HEALTHY, DeploymentRef, GroupReport, ROLLOUT_COMPLETE,
+    TaskQueueName, VersionReport, VersionStatus, WaitingFor, WorkerDeploymentStatus, encode_token,
 };
 use crate::workers::verb::Outcome;
 
@@ -146,6 +146,9 @@ pub fn readiness(
         }
         (VersionStatus::Current, Some(_)) => Reason::WaitingForPods,
         (VersionStatus::Ramping, _) => Reason::Ramping,
+        (_, Some(Pollers)) if !groups::all_poll(observed, facts, target) => {
+            Reason::WaitingForPollers
+        }
         (VersionStatus::Inactive, _) => Reason::WaitingForPromotion,
         (_, Some(Gate | Handback | Promotion | Resume | Routing)) => Reason::WaitingForPromotion,
         _ => Reason::WaitingForPollers,
@@ -189,7 +192,15 @@ fn version(
     let awaits_secret_run = observed.rolls_out(build_id)
         && matches!(phase, Phase::Gating(step) if gate::awaits_secret_run(observed, facts, *step));
     let is_ours = build.is_some() || observed.is_leftover(build_id);
-    let removed_at = build.and_then(|build| replicas::autoscaler_removed_at(observed, build));
+    let parts = observed.parts(build_id);
+    let sole = observed.part(build_id, None);
+    let sole = sole
+        .map(|part| group(namespace, observed, part))
+        .unwrap_or_default();
+    let total = |count: fn(&Build) -> i32| {
+        let counts = parts.iter().map(|part| count(part));
+        counts.reduce(i32::saturating_add)
+    };
     let message = match sunset::state(observed, facts, build_id) {
         Some(SunsetState::Pinned) => Some("Open workflows are pinned to this version."),
         Some(SunsetState::RemovingAutoscaler) => Some("Waiting for its autoscaler to be removed."),
@@ -205,18 +216,13 @@ fn version(
         build_id: build_id.into(),
         status: observed.status_of(build_id),
         healthy_since: time(build.and_then(|build| build.workload.healthy_since)),
-        deployment: build.map(|build| DeploymentRef {
-            api_version: "apps/v1".into(),
-            kind: "Deployment".into(),
-            namespace: namespace.into(),
-            name: build.workload.name.clone(),
-            uid: build.workload.uid.clone(),
-        }),
-        replicas: build.map(|build| build.workload.replicas),
-        available_replicas: build.map(|build| build.workload.progress.available),
+        deployment: sole.deployment,
+        worker_groups: worker_groups(namespace, observed, build_id),
+        replicas: total(|part| part.workload.replicas),
+        available_replicas: total(|part| part.workload.progress.available),
         connection: build.and_then(|build| build.workload.binding.connection.clone()),
-        autoscaler: build.and_then(|build| Some(build.autoscaler.as_ref()?.name.clone())),
-        autoscaler_removed_at: time(removed_at),
+        autoscaler: sole.autoscaler,
+        autoscaler_removed_at: sole.autoscaler_removed_at,
         gate_run_to_delete: (is_ours && secret_gate::remains(observed, facts, build_id))
             || awaits_secret_run,
         rollout: record::copy(observed, facts, build_id),
@@ -229,6 +235,44 @@ fn version(
         message: message.map(String::from),
         ..VersionReport::default()
     }
+}
+
+fn group(namespace: &str, observed: &Observed, part: &Build) -> GroupReport {
+    let time = |time: Timestamp| Time(to_second(time));
+    let workload = &part.workload;
+    GroupReport {
+        name: workload.group.clone().unwrap_or_default(),
+        deployment: Some(DeploymentRef {
+            api_version: "apps/v1".into(),
+            kind: "Deployment".into(),
+            namespace: namespace.into(),
+            name: workload.name.clone(),
+            uid: workload.uid.clone(),
+        }),
+        healthy_since: workload.healthy_since.map(time),
+        replicas: Some(workload.replicas),
+        available_replicas: Some(workload.progress.available),
+        autoscaler: part.autoscaler.as_ref().map(|it| it.name.clone()),
+        autoscaler_removed_at: replicas::autoscaler_removed_at(observed, part).map(time),
+    }
+}
+
+/// A group that has lost its Deployment stays listed while the build has any other.
+fn worker_groups(namespace: &str, observed: &Observed, build_id: &str) -> Vec<GroupReport> {
+    let parts = observed.parts(build_id);
+    if parts.is_empty() {
+        return Vec::new();
+    }
+    let mut names = groups::names(observed, build_id);
+    names.extend(parts.into_iter().filter_map(Build::group));
+    let report = |name: &str| match observed.part(build_id, Some(name)) {
+        Some(part) => group(namespace, observed, part),
+        None => GroupReport {
+            name: name.into(),
+            ..GroupReport::default()
+        },
+    };
+    names.into_iter().map(report).collect()
 }
 
 fn as_target(mut report: VersionReport, observed: &Observed, facts: &Facts) -> VersionReport {
@@ -265,8 +309,8 @@ fn analysis(observed: &Observed, target: &str) -> Option<AnalysisReport> {
 }
 
 fn as_deprecated(mut report: VersionReport, observed: &Observed, facts: &Facts) -> VersionReport {
-    let build = observed.build(&report.build_id);
-    let has_pods = build.is_some_and(|build| build.workload.pods > 0);
+    let parts = observed.parts(&report.build_id);
+    let has_pods = parts.iter().any(|part| part.workload.pods > 0);
     let state = sunset::state(observed, facts, &report.build_id);
     let is_needed = has_pods || state.is_some_and(SunsetState::has_work);
     report.eligible_for_deletion = Some(report.status == VersionStatus::Drained && !is_needed);

@@ -2,7 +2,7 @@
 
 use super::manager::Manager;
 use super::{
-    Action, Facts, Goal, Observed, Phase, Question, Work, gate, record, registration, reinstatement,
+    Action, Facts, Goal, Observed, Phase, Question, Work, gate, groups, record, registration, reinstatement,
 };
 use crate::workers::live::Poller;
 use crate::workers::spec::Strategy;
@@ -14,6 +14,7 @@ pub(super) fn part(observed: &Observed, facts: &Facts, phase: &Phase) -> Work {
     let knows_pollers = poller_questions.is_none();
     let ask_pollers = Work::ask(poller_questions.unwrap_or_default());
     let ask_pods = Work::ask([Question::PodFailure(target.into())]);
+    let ask_groups = || Work::ask(groups::silent(observed, facts, target).err());
     // The status lists the target's task queues, which are read once for that.
     let ask_queues = match observed.previous_target(target) {
         Some(previous) if !previous.task_queues.is_empty() => Work::default(),
@@ -33,11 +34,11 @@ pub(super) fn part(observed: &Observed, facts: &Facts, phase: &Phase) -> Work {
         Phase::Pausing { until, .. } if live.current.is_none() => Work::wake(*until) + ask_pollers,
         Phase::Pausing { until, .. } => Work::wake(*until) + ask_queues,
         Phase::AwaitingPollers if !knows_pollers => {
-            ask_pollers + registration::look_again(observed, target)
+            ask_pollers + ask_groups() + registration::look_again(observed, target)
         }
         Phase::AwaitingPollers => {
             let ask_heartbeats = Work::ask(facts.heartbeats().err());
-            ask_pods + ask_heartbeats + registration::look_again(observed, target)
+            ask_pods + ask_heartbeats + ask_groups() + registration::look_again(observed, target)
         }
         Phase::Disclaiming => Work::act(Action::ClearManager),
         Phase::Removed if is_empty && manager != Manager::Other => {
@@ -68,5 +69,6 @@ fn await_pollers(observed: &Observed, facts: &Facts, build_id: &str) -> Work {
         Err(questions) => questions,
         Ok(_) => Vec::from_iter(facts.heartbeats().err()),
     };
-    Work::ask(questions) + registration::look_again(observed, build_id)
+    let ask_groups = Work::ask(groups::silent(observed, facts, build_id).err());
+    Work::ask(questions) + ask_groups + registration::look_again(observed, build_id)
 }

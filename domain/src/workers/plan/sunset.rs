@@ -1,6 +1,8 @@
 //! The part of a plan that removes a build that no longer serves: first its autoscaler, then its
 //! pods, its Deployment and its version.
 
+use std::collections::BTreeSet;
+
 use jiff::{SignedDuration, Timestamp};
 
 use self::SunsetState::*;
@@ -42,12 +44,22 @@ impl SunsetState {
     }
 }
 
-/// Returns `None` for a build that serves, or is not ours.
+/// Returns `None` for a build that serves, or is not ours. Of a build's parts, one that is still
+/// needed speaks for it, and else one that is not yet due to go.
 pub(super) fn state(observed: &Observed, facts: &Facts, build_id: &str) -> Option<SunsetState> {
-    let Some(build) = observed.build(build_id) else {
-        let is_ours = observed.is_leftover(build_id);
-        return is_ours.then(|| of_leftover(observed, facts, build_id));
-    };
+    if observed.is_leftover(build_id) {
+        return Some(of_leftover(observed, facts, build_id));
+    }
+    let parts = observed.parts(build_id).into_iter();
+    let states = parts.filter_map(|part| of_part(observed, facts, part));
+    states.min_by_key(|state| {
+        let is_waiting = matches!(state, Waiting(_));
+        (!state.has_work(), *state == DeletingDeployment, is_waiting)
+    })
+}
+
+fn of_part(observed: &Observed, facts: &Facts, build: &Build) -> Option<SunsetState> {
+    let build_id = build.id();
     let delays = match observed.goal {
         _ if observed.serves(build_id) => return None,
         // This is an aborted target, which no workflow needs once it has drained.
@@ -134,11 +146,32 @@ pub(super) fn drained_since(observed: &Observed, build_id: &str) -> Option<Times
 }
 
 pub(super) fn part(observed: &Observed, facts: &Facts) -> Work {
-    let step = |id| Some(next_step(observed, facts, id, state(observed, facts, id)?));
-    observed.own_builds().filter_map(step).collect()
+    let steps = |build_id: &str| -> Option<Work> {
+        let whole = state(observed, facts, build_id)?;
+        let parts = observed.parts(build_id);
+        if parts.is_empty() {
+            return Some(next_step(observed, facts, build_id, None, whole));
+        }
+        let steps = parts.into_iter().filter_map(|part| {
+            let state = match of_part(observed, facts, part)? {
+                // A build that has lost a group could not be revived, so its parts go together.
+                DeletingDeployment if whole != DeletingDeployment => Waiting(None),
+                state => state,
+            };
+            Some(next_step(observed, facts, build_id, Some(part), state))
+        });
+        Some(steps.collect())
+    };
+    observed.own_builds().filter_map(steps).collect()
 }
 
-fn next_step(observed: &Observed, facts: &Facts, build_id: &str, state: SunsetState) -> Work {
+fn next_step(
+    observed: &Observed,
+    facts: &Facts,
+    build_id: &str,
+    part: Option<&Build>,
+    state: SunsetState,
+) -> Work {
     let is_in_status = observed.previous.own_builds().any(|own| own == build_id);
     let resize = |build, replicas, stage| {
         let edit = Edit {
@@ -146,12 +179,16 @@ fn next_step(observed: &Observed, facts: &Facts, build_id: &str, state: SunsetSt
             stage,
             ..Edit::default()
         };
-        replicas::apply(build, edit)
+        replicas::apply(observed, build, edit)
     };
-    match (state, observed.build(build_id)) {
+    let draining_size = match (state, part) {
+        (Draining, Some(build)) => replicas::draining_size(observed, build),
+        _ => None,
+    };
+    match (state, part) {
         (Draining | Pinned, Some(build)) => match build.workload.stage {
             _ if needs_a_pod(build) => resize(build, Some(1), Some(Stage::Revived)),
-            Stage::Serving | Stage::Revived => resize(build, None, None),
+            Stage::Serving | Stage::Revived => resize(build, draining_size, None),
             Stage::Retiring | Stage::Retired(_) => resize(build, None, Some(Stage::Serving)),
         },
         (Elsewhere, Some(build)) => resize(build, None, None),
@@ -165,7 +202,9 @@ fn next_step(observed: &Observed, facts: &Facts, build_id: &str, state: SunsetSt
             let retired = Stage::Retired(to_second(observed.now));
             resize(build, Some(0), Some(retired))
         }
-        (DeletingDeployment, _) if is_in_status => Work::act(Action::Delete(build_id.into())),
+        (DeletingDeployment, Some(build)) if is_in_status => {
+            Work::act(Action::Delete(build.workload.id()))
+        }
         (DeletingVersion, _) => Work::act(Action::DeleteVersion {
             build_id: build_id.into(),
             skip_drainage: skips_drain(observed),
@@ -186,7 +225,10 @@ pub(super) fn needs_a_pod(build: &Build) -> bool {
 fn watch_parked(observed: &Observed, facts: &Facts) -> Work {
     let at_zero = observed.builds.iter().filter(|b| b.workload.replicas == 0);
     let idle = at_zero.filter(|build| !observed.status_of(build.id()).may_get_work());
-    let question = Question::Parked(idle.map(|build| build.id().into()).collect());
+    let mut builds = Vec::from_iter(idle.map(|build| build.id().to_owned()));
+    let mut seen = BTreeSet::new();
+    builds.retain(|build_id| seen.insert(build_id.clone()));
+    let question = Question::Parked(builds);
     Work::ask(facts.parked_and_pinned.is_none().then_some(question))
         + Work::wake(after(observed.now, BETWEEN_LOOKS))
 }

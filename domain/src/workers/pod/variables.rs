@@ -75,7 +75,8 @@ pub(crate) fn dialled_address<'a>(
 /// Whether the selector and the pods both show that the Deployment runs this build of this worker.
 pub(crate) fn runs_build(deployment: &Deployment, worker: &str, build_id: &str) -> bool {
     let selector = &deployment.spec.selector;
-    selector.match_labels == Some(naming::selector(worker, build_id))
+    let group = naming::group_of(deployment);
+    selector.match_labels == Some(naming::group_selector(worker, build_id, group))
         && selector.match_expressions.iter().flatten().next().is_none()
         && worker_container(deployment, worker, build_id).is_some()
 }

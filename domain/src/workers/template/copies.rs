@@ -46,16 +46,20 @@ pub struct Parent {
     pub deleting: bool,
     /// This is `None` if the worker's spec cannot be read.
     pub temporal_namespace: Option<String>,
+    /// The names of the groups in the worker's spec.
+    pub groups: Vec<String>,
     pub status: WorkerDeploymentStatus,
 }
 
 impl Parent {
     pub fn of<K: WorkerKind>(worker: &Resource<K>) -> Self {
         let options = worker.spec.as_ref().ok().map(|spec| &spec.worker_options);
+        let groups = worker.spec.iter().flat_map(|spec| &spec.worker_groups);
         Self {
             reference: worker.reference(),
             deleting: worker.meta.deleting,
             temporal_namespace: options.map(|options| options.temporal_namespace.clone()),
+            groups: groups.map(|group| group.name.clone()).collect(),
             status: worker.status.clone(),
         }
     }
@@ -100,7 +104,7 @@ pub struct Copies<'a> {
     pub spec: &'a WorkerResourceTemplateSpec,
     pub worker: Key,
     pub parents: Vec<Parent>,
-    /// The versions' Deployments, whoever owns them. None is being deleted.
+    /// The Deployments of the template's group, whoever owns them. None is being deleted.
     pub versions: Vec<Workload>,
     pub strip_prefix: bool,
     /// The error says why the policy forbids the template, which then applies nothing.
@@ -122,7 +126,8 @@ impl<'a> Copies<'a> {
         let owners = Vec::from_iter(parents.iter().map(|parent| parent.reference.uid.as_str()));
         let mut statuses = parents.iter().map(|parent| &parent.status);
         let active = statuses.find(|status| status.target_version.is_some());
-        let sorted = Labelled::sort(labelled, &owners, active.unwrap_or(&Default::default()));
+        let mut sorted = Labelled::sort(labelled, &owners, active.unwrap_or(&Default::default()));
+        sorted.versions.retain(|it| it.group == spec.worker_group);
         Ok(Self {
             template,
             spec,
@@ -148,7 +153,25 @@ impl<'a> Copies<'a> {
             );
             return ConditionUpdate::failure(Reason::WorkerDeploymentNotFound, message);
         }
+        if let Some(message) = self.missing_group() {
+            return ConditionUpdate::failure(Reason::WorkerGroupNotFound, message);
+        }
         status.readiness()
+    }
+
+    /// A group that the spec has dropped still counts while an old build has it.
+    fn missing_group(&self) -> Option<String> {
+        let (worker, parents) = (&self.worker.name, &self.parents);
+        let Some(group) = &self.spec.worker_group else {
+            let has_groups = parents.iter().all(|parent| !parent.groups.is_empty());
+            return has_groups.then(|| {
+                format!("Worker {worker:?} has workerGroups. Name one of them in workerGroup.")
+            });
+        };
+        let is_declared = parents.iter().any(|parent| parent.groups.contains(group));
+        (!is_declared && self.versions.is_empty()).then(|| {
+            format!("Worker {worker:?} has no group {group:?}. Correct or remove workerGroup.")
+        })
     }
 
     pub fn key(&self, build_id: &str) -> Key {
@@ -251,6 +274,7 @@ impl<'a> Copies<'a> {
             namespace: &self.worker.namespace,
             worker: &self.worker.name,
             build_id: &version.build_id,
+            group: version.group.as_deref(),
             deployment: &version.name,
             temporal_namespace,
             strip_prefix: self.strip_prefix,
@@ -262,7 +286,11 @@ impl<'a> Copies<'a> {
         let mut meta = rules::metadata(&copy).unwrap_or_default();
         meta.labels
             .get_or_insert_default()
-            .extend(naming::selector(values.worker, values.build_id));
+            .extend(naming::group_selector(
+                values.worker,
+                values.build_id,
+                values.group,
+            ));
         let meta = self.child_owner().mark(
             meta,
             &self.key(values.build_id).name,
@@ -305,7 +333,7 @@ pub fn autoscaler(
         .spec
         .as_ref()
         .ok()
-        .filter(|spec| points::scales(&spec.template))?;
+        .filter(|spec| points::scales(&spec.template) && spec.worker_group == version.group)?;
     let copy = template.status.copy(&version.build_id);
     let refused = template.verdict() == Verdict::NotReady
         && [Reason::InvalidSpec, Reason::KindUnavailable]

@@ -113,7 +113,11 @@ pub(super) fn fill(template: &mut Value, values: &VersionValues) {
             Point::ScaleTarget | Point::Target => {
                 json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": values.deployment})
             }
-            Point::PodLabels => json!(naming::selector(values.worker, values.build_id)),
+            Point::PodLabels => json!(naming::group_selector(
+                values.worker,
+                values.build_id,
+                values.group
+            )),
             Point::MetricLabels => {
                 let mut labels = place.as_object().cloned().unwrap_or_default();
                 labels.extend(

@@ -58,6 +58,10 @@ pub struct WorkerResourceTemplateSpec {
     /// The older spelling of `workerDeploymentRef`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub temporal_worker_deployment_ref: Option<NameRef>,
+    /// The group whose Deployments get a copy. Omitted, only builds that have no groups get one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 24))]
+    pub worker_group: Option<String>,
     /// Only versions in one of these states get a copy. Omitted or empty, all do.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub version_statuses: Vec<VersionStatus>,

@@ -68,6 +68,7 @@ fn parent(kind: &'static str, uid: &str, status: &WorkerDeploymentStatus) -> Par
         reference,
         deleting: false,
         temporal_namespace: Some("orders".into()),
+        groups: Vec::new(),
         status: status.clone(),
     }
 }
@@ -98,6 +99,7 @@ fn values(temporal_namespace: &str, strip_prefix: bool) -> VersionValues<'_> {
         worker: "app",
         build_id: "v1",
         deployment: "app-v1",
+        group: None,
         temporal_namespace,
         strip_prefix,
     }

@@ -8,6 +8,7 @@ pub(super) struct VersionValues<'a> {
     pub namespace: &'a str,
     pub worker: &'a str,
     pub build_id: &'a str,
+    pub group: Option<&'a str>,
     pub deployment: &'a str,
     pub temporal_namespace: &'a str,
     /// Whether metric labels and their tokens omit the `temporal_` prefix.

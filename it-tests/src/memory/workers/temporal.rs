@@ -107,6 +107,20 @@ impl WorkerDeployments for MemoryTemporal {
         self.on(Effect::Read, at, || "pollers".into(), read).await
     }
 
+    async fn identities(
+        &self,
+        at: Scope<'_>,
+        build_id: &str,
+        _: &TaskQueue,
+    ) -> Result<Vec<String>> {
+        let read = |workers: &mut Versioning| {
+            let own = workers.lately_polled().filter(|id| id.as_str() == build_id);
+            Ok(Vec::from_iter(own.map(|id| format!("1@{id}"))))
+        };
+        self.on(Effect::Read, at, || "identities".into(), read)
+            .await
+    }
+
     async fn backlogs(&self, at: Scope<'_>, build_id: &str) -> Result<Vec<Backlog>> {
         let read = |workers: &mut Versioning| Ok(vec![workers.backlog(build_id)]);
         self.on(Effect::Read, at, || format!("backlogs of {build_id}"), read)
@@ -257,7 +271,7 @@ impl WorkerDeployments for MemoryTemporal {
         .await
     }
 
-    async fn route(&self, at: Scope<'_>, route: &Route, token: &[u8]) -> Result<()> {
+    async fn route(&self, at: Scope<'_>, route: &Route, token: &[u8], _: bool) -> Result<()> {
         self.on(
             Effect::Write,
             at,

@@ -47,7 +47,7 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
         .await
     };
     let route = async |at, route| {
-        port.route(at, &route, &live().await.conflict_token)
+        port.route(at, &route, &live().await.conflict_token, false)
             .await
             .map_err(|e| e.fault)
     };
@@ -107,6 +107,10 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
             .then_some(())
     })
     .await;
+    for (build_id, polls) in [("v2", true), ("unknown", false)] {
+        let identities = port.identities(US, build_id, &queue).await.unwrap();
+        assert_eq!(identities.iter().any(|it| it.contains('@')), polls);
+    }
 
     assert_eq!(port.gate_run(US, "gate").await, Ok(None));
     for start in [
@@ -194,7 +198,7 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
         (token, "us")
     );
     assert_eq!(
-        port.route(US, &promote("v1"), &first.conflict_token)
+        port.route(US, &promote("v1"), &first.conflict_token, false)
             .await
             .unwrap_err()
             .fault,

@@ -8,6 +8,7 @@ mod credentials;
 mod deletion;
 mod foreground;
 mod gitops;
+mod groups;
 mod health;
 mod incidents;
 mod inherited;

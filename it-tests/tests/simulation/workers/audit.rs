@@ -135,7 +135,11 @@ impl World {
             format!("7: the autoscaler of {build_id} was overruled")
         })?;
         let specs = self.confirmed_specs();
-        let is_declared = specs.iter().any(|spec| spec.replicas == Some(replicas));
+        let is_declared = specs.iter().any(|spec| match &before.group {
+            Some(name) => (spec.worker_groups.iter())
+                .any(|group| group.name == *name && group.deployment.replicas == Some(replicas)),
+            None => spec.replicas == Some(replicas),
+        });
         ensure(undoes_our_own || is_declared, || {
             format!("7: {build_id} was scaled to {replicas}, which nobody declared")
         })
@@ -166,6 +170,10 @@ impl World {
             ensure(
                 was == is || !is.takes_new_work() || workers.polling.contains(build_id),
                 || format!("{build_id} was given traffic with no worker"),
+            )?;
+            ensure(
+                !is.takes_new_work() || !build_id.starts_with("deaf"),
+                || format!("{build_id} was given traffic, though a group has never polled"),
             )?;
         }
         Ok(())
@@ -227,7 +235,11 @@ impl World {
         // Its end is a status write, which may lie further off than a resync.
         let in_handover = |workload: &Workload| {
             let report = worker.status.version(&workload.build_id);
-            report.is_some_and(|report| report.autoscaler_removed_at.is_some())
+            report.is_some_and(|report| {
+                let mut groups = report.worker_groups.iter();
+                report.autoscaler_removed_at.is_some()
+                    || groups.any(|it| it.autoscaler_removed_at.is_some())
+            })
         };
         ensure(!workloads.iter().any(in_handover), || {
             "the handover from an autoscaler never ends".into()
@@ -253,6 +265,7 @@ impl World {
             && live.manager.is_empty();
         let blocked = awaits_a_person
             || target.starts_with("mute")
+            || target.starts_with("deaf")
             || (target.starts_with("broken") && desired.gate.is_some());
         ensure(is_current || blocked, || {
             format!("{target} is never promoted: {:?}", worker.status)
@@ -285,13 +298,10 @@ impl World {
             .iter()
             .filter(|workload| !self.deployments.is_autoscaled(&key(&workload.name)))
             .try_for_each(|w| {
-                let too_few = desired
-                    .replicas
-                    .is_some_and(|declared| w.replicas < declared);
-                let too_many = is_current
-                    && desired
-                        .replicas
-                        .is_some_and(|declared| w.replicas > declared);
+                let group = desired.group(w.group.as_deref());
+                let declared = group.and_then(|group| group.replicas);
+                let too_few = declared.is_some_and(|declared| w.replicas < declared);
+                let too_many = is_current && declared.is_some_and(|declared| w.replicas > declared);
                 ensure(!too_few && !too_many, || {
                     format!("{} stays at {} replicas", w.build_id, w.replicas)
                 })

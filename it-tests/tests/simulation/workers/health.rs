@@ -118,6 +118,7 @@ async fn busy_workers_stay_ready_and_share_their_lists_of_heartbeats() {
     let writes = rig.writes();
     for _ in 0..10 {
         let beats = workers.all().into_iter().map(|worker| Heartbeat {
+            host: String::new(),
             activities: None,
             version: VersionId {
                 deployment: format!("shop/{}", worker.meta.key.name),

@@ -9,7 +9,7 @@ use domain::workers::live::Route;
 use domain::workers::plan::identity;
 use domain::workers::pod::Imports;
 use domain::workers::spec::WorkerDeploymentSpec;
-use domain::workers::{FINALIZER, SKIP_DRAIN, controlled_by, naming};
+use domain::workers::{FINALIZER, SKIP_DRAIN, controlled_by};
 use ports::Clock;
 use serde_json::from_value;
 
@@ -137,7 +137,9 @@ impl World {
     fn run_unversioned_workers(&self) -> String {
         let first = spec("v1", progressive(), None);
         let parsed = from_value(first.clone()).unwrap();
-        let build_id = naming::build_id(DesiredWorker::of("orders", &parsed).unwrap().template);
+        let build_id = DesiredWorker::of("orders", &parsed)
+            .unwrap()
+            .derived_build_id();
         let mut state = self.base.temporal.lock();
         state.workers.has_unversioned_workers = true;
         state.workers.with_own_queue.insert(build_id);

@@ -4,6 +4,7 @@
 mod aborts;
 mod audit;
 mod children;
+mod groups;
 mod health;
 mod incidents;
 mod pools;

@@ -19,6 +19,7 @@ use parking_lot::Mutex;
 use ports::Clock;
 use serde_json::{Value, from_value, json};
 
+use super::groups::TASKS;
 use super::routing_audit::History;
 use crate::base::Base;
 
@@ -133,6 +134,12 @@ impl World {
         let (mut notes, now) = (self.notes.lock(), self.chaos.now());
         let workers = &mut self.base.temporal.lock().workers;
         workers.polling = polling.map(|workload| workload.build_id).collect();
+        for part in self.deployments.all() {
+            let polls = part.pods > 0 && !part.build_id.starts_with("deaf");
+            if polls && part.group.as_deref() == Some(TASKS) {
+                workers.with_own_queue.insert(part.build_id);
+            }
+        }
         workers.advance(now);
         // Someone deletes the workflows that `skip-drain` or a lost race has stranded.
         let builds = BTreeSet::from_iter(self.deployments.all().into_iter().map(|w| w.build_id));

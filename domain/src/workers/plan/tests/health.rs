@@ -59,6 +59,7 @@ impl Scene {
 
     pub(super) fn beat(&mut self, was_working: bool, age: i64) {
         let beat = Heartbeat {
+            host: String::new(),
             activities: None,
             version: VersionId {
                 deployment: NAME.into(),

@@ -2,6 +2,7 @@
 
 mod abort;
 mod advice;
+mod groups;
 mod health;
 mod identity;
 mod interference;
@@ -116,7 +117,7 @@ impl Scene {
         let applied = Applied {
             template: Some(desired.template_hash.clone()),
             connection: Some(String::new()),
-            settings: Some(fingerprint(&desired.settings)),
+            settings: Some(fingerprint(&desired.groups[0].settings)),
         };
         let (build_id, healthy_since) = (build_id.to_owned(), Some(ago(9000)));
         let workload = Workload {

@@ -4,6 +4,7 @@ use proptest::sample::select;
 
 use super::*;
 use crate::workers::fixtures::properties;
+use crate::workers::group::WorkloadId;
 
 const BUILDS: [&str; 3] = ["new", "a", "b"];
 
@@ -46,9 +47,9 @@ proptest! {
     #[test]
     fn no_version_that_may_get_work_is_retired_or_deleted(scene in scenes()) {
         for action in scene.actions() {
-            let (Action::Delete(build_id)
+            let (Action::Delete(WorkloadId { build_id, .. })
             | Action::DeleteVersion { build_id, .. }
-            | Action::Edit(build_id, Edit { stage: Some(Stage::Retiring | Stage::Retired(_)), .. })) = action
+            | Action::Edit(WorkloadId { build_id, .. }, Edit { stage: Some(Stage::Retiring | Stage::Retired(_)), .. })) = action
             else {
                 continue;
             };
@@ -61,7 +62,7 @@ proptest! {
     #[test]
     fn an_autoscalers_count_is_written_only_to_retire_or_to_undo_that(mut scene in scenes()) {
         for action in scene.actions() {
-            let Action::Edit(build_id, Edit { replicas: Some(count), stage, .. }) = action else { continue };
+            let Action::Edit(WorkloadId { build_id, .. }, Edit { replicas: Some(count), stage, .. }) = action else { continue };
             let version = scene.build(&build_id);
             let Some(autoscaler) = &version.autoscaler else { continue };
             let retires = matches!(stage, Some(Stage::Retired(_))) && !autoscaler.from_template;

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use domain::workers::desired::DesiredWorker;
 use domain::workers::live::{LiveDeployment, Route};
-use domain::workers::naming;
 use domain::workers::plan::identity;
 use domain::workers::spec::WorkerDeploymentSpec;
 use domain::workers::verb::{HOLD, Verb, build_of};
@@ -21,7 +20,9 @@ pub fn build_id(tag: &str) -> String {
 }
 
 pub fn build_id_of(spec: &WorkerDeploymentSpec) -> String {
-    naming::build_id(DesiredWorker::of("orders", spec).unwrap().template)
+    DesiredWorker::of("orders", spec)
+        .unwrap()
+        .derived_build_id()
 }
 
 /// No timer ends these steps, so each move of the ramp is the work of one verb.

@@ -1,0 +1,157 @@
+//! What a build's groups must each show before the build takes traffic.
+//!
+//! Temporal knows no groups. Its own check skips an idle or a new task queue, and a gate's
+//! activities can run on the old build, so neither proves that a group polls.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+
+use super::{Build, Facts, Observed, Question};
+use crate::workers::group::spec::DeclaredQueue;
+use crate::workers::live::TaskQueue;
+
+/// Returns the names of the groups that the build should have, with or without a Deployment. For
+/// any build but the target, only the status remembers them.
+pub(super) fn names<'a>(observed: &'a Observed, build_id: &str) -> BTreeSet<&'a str> {
+    match observed.desired().filter(|_| observed.rolls_out(build_id)) {
+        Some(desired) => desired.groups.iter().filter_map(|it| it.name).collect(),
+        None => {
+            let reports = observed.previous.version(build_id).into_iter();
+            let groups = reports.flat_map(|report| &report.worker_groups);
+            groups.map(|group| group.name.as_str()).collect()
+        }
+    }
+}
+
+/// Returns a group of the build that has no Deployment.
+pub(super) fn missing<'a>(observed: &'a Observed, build_id: &str) -> Option<&'a str> {
+    let mut names = names(observed, build_id).into_iter();
+    names.find(|name| observed.part(build_id, Some(*name)).is_none())
+}
+
+/// Returns the first group of the build that has pods and is not seen to poll.
+pub(super) fn silent<'a>(
+    observed: &'a Observed,
+    facts: &Facts,
+    build_id: &str,
+) -> Result<Option<&'a Build>, Question> {
+    for part in observed.needed_parts(build_id) {
+        let has_pods = part.workload.replicas > 0 && part.workload.progress.available > 0;
+        if part.group().is_some() && has_pods && !polls(observed, facts, part)? {
+            return Ok(Some(part));
+        }
+    }
+    Ok(None)
+}
+
+pub(super) fn all_poll(observed: &Observed, facts: &Facts, build_id: &str) -> bool {
+    matches!(silent(observed, facts, build_id), Ok(None))
+}
+
+fn polls(observed: &Observed, facts: &Facts, part: &Build) -> Result<bool, Question> {
+    let listed = facts.queues(part.id())?;
+    if unlisted(observed, listed, part).is_some() {
+        return Ok(false);
+    }
+    Ok(has_polled_queue(observed, facts, listed, part)? || has_polling_pod(facts, listed, part)?)
+}
+
+/// The spec describes the target, and says nothing of what another build's groups poll.
+fn declared<'a>(observed: &'a Observed, part: &Build) -> &'a [DeclaredQueue] {
+    match observed.desired_group(part) {
+        Some(group) if observed.rolls_out(part.id()) => group.task_queues,
+        _ => &[],
+    }
+}
+
+fn covers(declared: &DeclaredQueue, queue: &TaskQueue) -> bool {
+    declared.name == queue.name
+        && (declared.types.is_empty() || declared.types.contains(&queue.kind))
+}
+
+/// Describes a task queue that the group declares and the version has never polled.
+fn unlisted(observed: &Observed, listed: &[TaskQueue], part: &Build) -> Option<String> {
+    declared(observed, part).iter().find_map(|wanted| {
+        let named = listed.iter().filter(|queue| queue.name == wanted.name);
+        let kinds = Vec::from_iter(named.map(|queue| queue.kind));
+        match wanted.types.iter().find(|kind| !kinds.contains(*kind)) {
+            Some(kind) => Some(format!("{:?} ({kind:?})", wanted.name)),
+            None => kinds.is_empty().then(|| format!("{:?}", wanted.name)),
+        }
+    })
+}
+
+/// Whether the task queues alone show that the group polls, whatever its workers call themselves.
+fn has_polled_queue(
+    observed: &Observed,
+    facts: &Facts,
+    listed: &[TaskQueue],
+    part: &Build,
+) -> Result<bool, Question> {
+    // Another build has taken traffic before, so its version lists the queues of all its groups.
+    if !observed.rolls_out(part.id()) {
+        for queue in listed {
+            if facts.identities(part.id(), queue)?.is_empty() {
+                return Ok(false);
+            }
+        }
+        return Ok(!listed.is_empty());
+    }
+    let parts = observed.needed_parts(part.id());
+    for queue in listed {
+        let declares = |it: &Build| declared(observed, it).iter().any(|d| covers(d, queue));
+        let is_shared = parts
+            .iter()
+            .any(|it| it.group() != part.group() && declares(it));
+        if declares(part) && !is_shared && !facts.identities(part.id(), queue)?.is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Every SDK puts the host's name, which is the pod's, in a worker's default identity.
+fn has_polling_pod(facts: &Facts, listed: &[TaskQueue], part: &Build) -> Result<bool, Question> {
+    let id = part.workload.id();
+    let pods = facts.ready_pods.get(&id);
+    let pods = pods.ok_or(Question::ReadyPods(id))?;
+    let names_a_pod = |identity: &String| pods.iter().any(|pod| identity.contains(pod.as_str()));
+    for queue in listed {
+        if facts.identities(part.id(), queue)?.iter().any(names_a_pod) {
+            return Ok(true);
+        }
+    }
+    let heartbeats = facts.heartbeats()?.of_hosts(pods);
+    Ok(heartbeats.show_work(part.id(), Timestamp::MIN))
+}
+
+/// Says which group holds the build back, if one does.
+pub(super) fn explain(observed: &Observed, facts: &Facts, build_id: &str) -> Option<String> {
+    let part = silent(observed, facts, build_id).ok()??;
+    let (group, listed) = (part.group()?, facts.queues(build_id).ok()?);
+    let advice = match unlisted(observed, listed, part) {
+        Some(queue) => format!(
+            "It has never polled task queue {queue}. See the log of its pods, or correct its \
+             taskQueues."
+        ),
+        None => String::from(
+            "See the log of its pods. If its workers set an identity that lacks the pod's name, \
+             list its taskQueues.",
+        ),
+    };
+    Some(format!(
+        "Temporal shows no worker of group {group} polling, so build {build_id} gets no more \
+         traffic. {advice}"
+    ))
+}
+
+/// Names the current build's groups that the spec no longer has.
+pub(super) fn removed(observed: &Observed) -> Option<String> {
+    let parts = observed.parts(observed.temporal().current.as_deref()?);
+    let gone = parts
+        .into_iter()
+        .filter(|it| observed.desired_group(it).is_none());
+    let names = Vec::from_iter(gone.filter_map(Build::group));
+    (!names.is_empty()).then(|| names.join(", "))
+}

@@ -1,0 +1,168 @@
+use super::*;
+use crate::workers::fixtures::template;
+use crate::workers::group::WorkloadId;
+use crate::workers::heartbeat::Heartbeats;
+
+fn id(build_id: &str, group: &str) -> WorkloadId {
+    WorkloadId::new(build_id, Some(group))
+}
+
+/// Splits every build into the groups `a` and `b`, which each have a pod that polls.
+fn split(mut scene: Scene, replicas_of_b: i32) -> Scene {
+    let group = |name: &str, replicas: i32| json!({"name": name, "deployment": {"replicas": replicas, "template": template("app:v1")}});
+    let groups = json!([group("a", 2), group("b", replicas_of_b)]);
+    scene.spec.worker_groups = serde_json::from_value(groups).unwrap();
+    (scene.spec.template, scene.spec.replicas) = (None, None);
+    for whole in std::mem::take(&mut scene.builds) {
+        let mut identities = Vec::new();
+        for name in ["a", "b"] {
+            let mut part = whole.clone();
+            part.workload.group = Some(name.into());
+            let pod = format!("{}-{name}-x", part.id());
+            identities.push(format!("1@{pod}"));
+            scene.facts.ready_pods.insert(part.workload.id(), vec![pod]);
+            scene.builds.push(part);
+        }
+        let key = (whole.id().to_owned(), queue("orders"));
+        scene.facts.identities.insert(key, identities);
+    }
+    scene.facts.heartbeats = Some(Heartbeats::Unavailable);
+    scene.record();
+    scene
+}
+
+fn rising(replicas_of_b: i32) -> Scene {
+    split(Scene::new(json!({}), &[("new", Inactive)]), replicas_of_b)
+}
+
+fn part<'a>(scene: &'a mut Scene, build_id: &str, group: &str) -> &'a mut Workload {
+    let mut workloads = scene.builds.iter_mut().map(|it| &mut it.workload);
+    workloads.find(|it| it.id() == id(build_id, group)).unwrap()
+}
+
+fn lose_pods(workload: &mut Workload) {
+    workload.healthy_since = None;
+    (workload.progress.available, workload.progress.is_available) = (0, false);
+}
+
+#[test]
+fn a_group_that_is_not_seen_to_poll_holds_the_build() {
+    let mut scene = rising(2);
+    assert_eq!(scene.actions(), [promote()]);
+    scene
+        .facts
+        .ready_pods
+        .insert(id("new", "b"), vec!["successor".into()]);
+    assert_eq!(scene.idle(), Some(WaitingFor::Pollers));
+    assert_eq!(scene.ready_reason(), Reason::WaitingForPollers);
+}
+
+#[test]
+fn declared_queues_stand_for_a_group_unless_they_are_missing_or_shared() {
+    let cases = [
+        (json!([]), json!([{"name": "orders"}]), true),
+        (
+            json!([]),
+            json!([{"name": "orders", "types": ["Activity"]}]),
+            false,
+        ),
+        (
+            json!([]),
+            json!([{"name": "orders"}, {"name": "parse"}]),
+            false,
+        ),
+        (
+            json!([{"name": "orders"}]),
+            json!([{"name": "orders"}]),
+            false,
+        ),
+    ];
+    for (of_a, of_b, is_promoted) in cases {
+        let mut scene = rising(2);
+        scene.facts.ready_pods.insert(id("new", "b"), Vec::new());
+        for (group, queues) in scene.spec.worker_groups.iter_mut().zip([&of_a, &of_b]) {
+            group.task_queues = serde_json::from_value(queues.clone()).unwrap();
+        }
+        assert_eq!(scene.actions() == [promote()], is_promoted, "{of_a} {of_b}");
+    }
+}
+
+#[test]
+fn a_group_at_zero_is_not_waited_for() {
+    let mut scene = rising(0);
+    let b = part(&mut scene, "new", "b");
+    b.replicas = 0;
+    lose_pods(b);
+    assert_eq!(scene.actions(), [promote()]);
+}
+
+#[test]
+fn a_missing_group_is_created_before_any_traffic() {
+    let mut scene = rising(3);
+    scene.builds.pop();
+    assert_eq!(scene.actions(), [Action::Create(id("new", "b"), 3)]);
+}
+
+#[test]
+fn a_group_that_loses_its_pods_withdraws_the_ramp() {
+    let mut scene = split(ramping(json!({})), 2);
+    assert_ne!(scene.plan().phase, Phase::Routing(Route::ClearRamp));
+    lose_pods(part(&mut scene, "new", "b"));
+    assert_eq!(scene.plan().phase, Phase::Routing(Route::ClearRamp));
+}
+
+#[test]
+fn a_current_build_is_as_well_as_its_weakest_group() {
+    let mut scene = split(Scene::new(json!({}), &[("new", Current)]), 2);
+    let report = scene.previous.current_version.clone().unwrap();
+    assert_eq!((report.replicas, report.worker_groups.len()), (Some(4), 2));
+    assert_eq!(scene.ready_reason(), Reason::RolloutComplete);
+    lose_pods(part(&mut scene, "new", "b"));
+    assert_eq!(scene.ready_reason(), Reason::WaitingForPods);
+    assert!(!scene.reviewed().health.unwrap().holds);
+}
+
+#[test]
+fn the_groups_of_an_old_build_go_together() {
+    let fields = json!({"sunset": {"scaledownDelay": "0s", "deleteDelay": "0s"}});
+    let mut scene = split(Scene::new(fields, &[("new", Current), ("old", Drained)]), 2);
+    let retire = |scene: &mut Scene, group: &str| {
+        let workload = part(scene, "old", group);
+        (workload.replicas, workload.pods) = (0, 0);
+        workload.stage = Stage::Retired(ago(0));
+    };
+    retire(&mut scene, "a");
+    let actions = scene.actions();
+    assert!(matches!(&actions[..], [Action::Edit(of, _)] if *of == id("old", "b")));
+    retire(&mut scene, "b");
+    assert_eq!(
+        scene.actions(),
+        ["a", "b"].map(|group| Action::Delete(id("old", group)))
+    );
+}
+
+#[test]
+fn a_draining_build_takes_its_own_size_only_while_replicas_is_set() {
+    for (replicas, expected) in [
+        (Some(2), vec![resize("old", Some(1), None)]),
+        (None, vec![]),
+    ] {
+        let fields = json!({"replicas": replicas, "drainingDeployment": {"replicas": 1}});
+        let scene = Scene::new(fields, &[("new", Current), ("old", Draining)]);
+        assert_eq!(scene.actions(), expected);
+    }
+}
+
+#[test]
+fn labels_reach_every_build_and_change_nothing_else() {
+    let fields = json!({"deploymentLabels": {"team": "a"}});
+    let scene = Scene::new(fields, &[("new", Current), ("old", Draining)]);
+    let edit = Edit {
+        labels: true,
+        ..Edit::default()
+    };
+    assert_eq!(
+        scene.actions(),
+        ["new", "old"].map(|id| Action::Edit(id.into(), edit.clone()))
+    );
+}
