@@ -11,6 +11,7 @@ macro_rules! for_each_kind {
             $crate::connection::Connection,
             $crate::connection::worker::WorkerConnection,
             $crate::connection::worker::TemporalConnection,
+            $crate::connection::worker::ClusterConnection,
         )
     };
     // Each stands for one object in Temporal. A kind comes after the kinds that it depends on.

@@ -58,6 +58,7 @@ reasons! {
         StatusContested, Resumed,
         CopyFailed,
         StoredDifferently, PinnedWorkUnserved, ImageChanged,
+        ClusterConnectionUnsupported,
         PodsReady, NameTaken, RolloutComplete,
         ConnectionHealthy, AuthSecretInvalid, TemporalClientCreationFailed,
         TemporalStateFetchFailed, PlanGenerationFailed, PlanExecutionFailed, DeploymentTaken,
@@ -91,6 +92,7 @@ impl Reason {
                 | Self::RestoredPaused
                 | Self::NamespaceDeprecated
                 | Self::ServerTooOld
+                | Self::ClusterConnectionUnsupported
                 | Self::GateWorkflowFailed
                 | Self::ProgressDeadlineExceeded
                 | Self::RolloutAborted

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::condition::{ConditionUpdate, Conditions, Verdict};
+use crate::connection::reference::cluster_key;
 use crate::problem::Problem;
 use crate::reason::Reason;
 
@@ -27,6 +28,9 @@ pub trait Kind: Clone + Debug + Sized + Send + Sync + 'static {
     const VERSION: &'static str = crate::VERSION;
     const KIND: &'static str;
     const PLURAL: &'static str;
+
+    /// The key of a resource of such a kind has an empty namespace.
+    const CLUSTER_SCOPED: bool = false;
 
     /// The kinds of connection that its `connectionRef` can name, in the order of lookup.
     const CONNECTION_ORDER: &'static [ConnectionKind] = &[ConnectionKind::Shared];
@@ -174,10 +178,18 @@ impl Key {
             name: name.into(),
         }
     }
+
+    /// Returns the key of the same name in no namespace.
+    pub fn cluster_wide(&self) -> Self {
+        Self::new("", &self.name)
+    }
 }
 
 impl Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.namespace.is_empty() {
+            return f.write_str(&self.name);
+        }
         write!(f, "{}/{}", self.namespace, self.name)
     }
 }
@@ -191,11 +203,15 @@ pub enum ConnectionKind {
     Temporal,
     /// `connections.temporal.simonemms.com`
     Shared,
+    /// `clusterconnections.temporal.io`, which only an `objectRef` can name.
+    Cluster,
 }
 
 impl ConnectionKind {
-    pub(crate) const NEWER_FIRST: &[Self] = &[Self::Worker, Self::Temporal, Self::Shared];
-    pub(crate) const OLDER_FIRST: &[Self] = &[Self::Temporal, Self::Worker, Self::Shared];
+    pub(crate) const NEWER_FIRST: &[Self] =
+        &[Self::Worker, Self::Temporal, Self::Shared, Self::Cluster];
+    pub(crate) const OLDER_FIRST: &[Self] =
+        &[Self::Temporal, Self::Worker, Self::Shared, Self::Cluster];
 }
 
 /// Identifies a connection, and so its session and its lane in the queue.
@@ -242,11 +258,12 @@ impl Lookup {
     }
 
     /// Finds the resources whose `connectionRef` has this name, whichever kind answers to it.
+    /// The users of a ClusterConnection are filed together, under that resource's key.
     pub fn connection(key: Key) -> Self {
-        Self::Refers(CONNECTION, key)
+        Self::Refers(CONNECTION, cluster_key(&key).unwrap_or(key))
     }
 
-    /// Returns the key that `Lookup::connection` was given, if it made this lookup.
+    /// Returns the connection's key, if `Lookup::connection` made this lookup.
     pub fn into_connection(self) -> Option<Key> {
         match self {
             Self::Refers(CONNECTION, key) => Some(key),

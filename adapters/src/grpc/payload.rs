@@ -3,6 +3,7 @@
 use proto::common::v1::Payload;
 
 const ENCODING: &str = "encoding";
+const MESSAGE_TYPE: &str = "messageType";
 const JSON: &[u8] = b"json/plain";
 const NULL: &[u8] = b"binary/null";
 
@@ -12,6 +13,18 @@ pub(crate) fn from_json(json: impl Into<Vec<u8>>) -> Payload {
     Payload {
         metadata,
         data: json.into(),
+        ..Default::default()
+    }
+}
+
+/// `data` must already be in this encoding.
+pub(crate) fn labelled(data: &[u8], encoding: &str, message_type: Option<&str>) -> Payload {
+    let labels = [(ENCODING, Some(encoding)), (MESSAGE_TYPE, message_type)].into_iter();
+    let metadata =
+        labels.filter_map(|(key, value)| Some((key.to_owned(), value?.as_bytes().to_vec())));
+    Payload {
+        metadata: metadata.collect(),
+        data: data.to_vec(),
         ..Default::default()
     }
 }

@@ -6,7 +6,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain::resource::Kind;
+use domain::resource::{Key, Kind};
 use k8s_openapi::NamespaceResourceScope;
 use kube::api::{
     ApiResource, DeleteParams, DynamicObject, GroupVersionKind, ListParams, PatchParams,
@@ -234,6 +234,11 @@ pub fn is_unconfigured(error: &kube::Error) -> bool {
 /// wording tells its denial from an invalid object.
 fn is_admission_denial(message: &str) -> bool {
     message.contains(" denied the request") || message.contains(" denied request")
+}
+
+/// Returns `None` for the key of a cluster-scoped resource.
+pub(super) fn scope_of(key: &Key) -> Option<&str> {
+    (!key.namespace.is_empty()).then_some(&*key.namespace)
 }
 
 pub(super) fn post_params() -> PostParams {

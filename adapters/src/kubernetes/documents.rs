@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use super::Cluster;
 use super::children::resource;
-use super::client::patch_params;
+use super::client::{patch_params, scope_of};
 
 const PAGE_SIZE: u32 = 100;
 
@@ -105,7 +105,7 @@ impl Cluster {
         uid: &str,
         patch_for: impl Fn(&Value) -> Option<Value>,
     ) -> Result<(), KubernetesError> {
-        let api = self.api(&resource(kind), Some(&key.namespace));
+        let api = self.api(&resource(kind), scope_of(key));
         let (name, params) = (&key.name, patch_params());
         for _ in 0..PATCH_ATTEMPTS {
             let found = self.send(api.get_opt(&key.name)).await?;

@@ -13,6 +13,7 @@ use ports::kubernetes::Events;
 use ports::work::WorkClass;
 use serde_json::json;
 
+use super::client::scope_of;
 use super::{Cluster, FIELD_MANAGER};
 use crate::metrics::Metrics;
 
@@ -65,7 +66,9 @@ impl Events for KubeEvents {
             "lastTimestamp": now,
             "count": 1,
         }));
-        let api = self.cluster.api(&resource, Some(&about.key.namespace));
+        // Kubernetes keeps the Events of a cluster-scoped resource in this namespace.
+        let namespace = scope_of(&about.key).unwrap_or("default");
+        let api = self.cluster.api(&resource, Some(namespace));
         let cluster = self.cluster.clone();
         let store = async move {
             let params = PostParams::default();

@@ -11,7 +11,7 @@ use ports::kubernetes::{KubernetesError, Listener, Store};
 use serde_json::{Value, json};
 
 use super::cache::Cache;
-use super::client::patch_params;
+use super::client::{patch_params, scope_of};
 use super::denials::Denials;
 use super::object::Object;
 use super::watch::{Sink, Watches};
@@ -42,9 +42,14 @@ impl<K: Kind> KubeStore<K> {
         })
     }
 
+    /// An operator that serves only some namespaces has no right to a cluster-scoped kind, whose
+    /// store then stays empty.
     pub fn watch(cluster: &Cluster, watches: &mut Watches) -> Arc<Self> {
         let store = Self::empty(cluster, watches.denials.clone());
         for scope in cluster.scopes() {
+            if K::CLUSTER_SCOPED && scope.is_some() {
+                continue;
+            }
             let api = cluster.api_of(&store.remote.resource, scope.as_deref());
             watches.add_api(api, None, store.clone());
         }
@@ -67,8 +72,7 @@ struct Remote {
 
 impl Remote {
     fn api(&self, meta: &Meta) -> Api<Object> {
-        self.cluster
-            .api_of(&self.resource, Some(&meta.key.namespace))
+        self.cluster.api_of(&self.resource, scope_of(&meta.key))
     }
 
     async fn patch(&self, meta: &Meta, mut patch: Value) -> Result<Object, KubernetesError> {

@@ -41,6 +41,8 @@ pub struct Options {
     /// A worker whose status someone else writes is left alone until that has stopped for this long.
     pub contest_quiet_period: Duration,
     pub template_policy: Policy,
+    /// Whether only some Kubernetes namespaces are served, so that no ClusterConnection is read.
+    pub is_scoped: bool,
 }
 
 pub struct Context {
@@ -67,7 +69,12 @@ impl Context {
             clock: ports.clock,
             events: ports.events,
             telemetry: ports.telemetry,
-            connections: ConnectionResolver::new(stores.clone(), secrets.clone(), ports.connector),
+            connections: ConnectionResolver::new(
+                stores.clone(),
+                secrets.clone(),
+                ports.connector,
+                options.is_scoped,
+            ),
             stores,
             secrets,
             deployments: ports.deployments,

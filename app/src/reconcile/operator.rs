@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use domain::condition::Verdict;
 use domain::connection::Connection;
-use domain::connection::worker::{TemporalConnection, WorkerConnection};
+use domain::connection::worker::{ClusterConnection, TemporalConnection, WorkerConnection};
 use domain::for_each_kind;
 use domain::namespace::Namespace;
 use domain::nexus_endpoint::NexusEndpoint;
@@ -42,6 +42,7 @@ controllers! {
     Connection => ConnectionController<Self>,
     WorkerConnection => ConnectionController<Self>,
     TemporalConnection => ConnectionController<Self>,
+    ClusterConnection => ConnectionController<Self>,
     Namespace => ObjectController<Self>,
     SearchAttribute => ObjectController<Self>,
     NexusEndpoint => ObjectController<Self>,

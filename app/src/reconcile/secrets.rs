@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use domain::connection::reference::cluster_key;
 use domain::for_each_kind;
 use domain::resource::{Key, Kind, Lookup, Resource};
 
 use super::Context;
+use super::connections::cluster;
 use super::stores::Stored;
 
 pub(super) fn drop_when_unused<K: Stored>(context: &Arc<Context>) {
@@ -24,7 +26,11 @@ pub(super) fn drop_when_unused<K: Stored>(context: &Arc<Context>) {
 }
 
 fn names_a_secret<K: Kind>(resource: &Resource<K>) -> bool {
-    K::lookups(resource).iter().any(Lookup::is_secret)
+    // A ClusterConnection's Secrets are read on behalf of its users.
+    let is_cluster_wide = |key: Key| cluster_key(&key).is_some();
+    let mut lookups = K::lookups(resource).into_iter();
+    lookups
+        .any(|lookup| lookup.is_secret() || lookup.into_connection().is_some_and(is_cluster_wide))
 }
 
 fn is_named(context: &Context, secret: &Key) -> bool {
@@ -32,5 +38,5 @@ fn is_named(context: &Context, secret: &Key) -> bool {
     for_each_kind!(K => if context.stores.of::<K>().has(&lookup) {
         return true;
     });
-    false
+    !cluster::reading(&context.stores, secret).is_empty()
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use domain::connection::Connection;
-use domain::connection::worker::{TemporalConnection, WorkerConnection};
+use domain::connection::worker::{ClusterConnection, TemporalConnection, WorkerConnection};
 use domain::namespace::Namespace;
 use domain::nexus_endpoint::NexusEndpoint;
 use domain::resource::Kind;
@@ -52,6 +52,7 @@ stores! {
     connections: Connection,
     worker_connections: WorkerConnection,
     temporal_connections: TemporalConnection,
+    cluster_connections: ClusterConnection,
     namespaces: Namespace,
     attributes: SearchAttribute,
     endpoints: NexusEndpoint,

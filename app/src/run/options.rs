@@ -120,6 +120,7 @@ impl Options {
             heir_wait: self.heir_wait,
             contest_quiet_period: self.contest_quiet_period,
             template_policy: self.templates.policy(),
+            is_scoped: !self.watch_namespaces.is_empty(),
         }
     }
 }

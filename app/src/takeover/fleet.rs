@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use adapters::kubernetes::crds::Pruner;
 use adapters::kubernetes::{Cluster, decode};
 use anyhow::{Context, Result};
-use domain::connection::resolve::{AnyConnectionSpec, ConnectionResource, not_found};
+use domain::connection::reference::{cluster_key, not_found};
+use domain::connection::resolve::{AnyConnectionSpec, ConnectionResource};
 use domain::for_each_kind;
 use domain::problem::Problem;
 use domain::resource::{ConnectionId, Key, Kind, Resource};
@@ -20,7 +21,10 @@ use serde_json::Value;
 
 pub(super) fn api_kind<K: Kind>() -> ApiKind {
     let api_version = format!("{}/{}", K::GROUP, K::VERSION);
-    ApiKind::namespaced(&api_version, K::KIND, K::PLURAL)
+    ApiKind {
+        namespaced: !K::CLUSTER_SCOPED,
+        ..ApiKind::namespaced(&api_version, K::KIND, K::PLURAL)
+    }
 }
 
 pub(super) fn deployments() -> ApiKind {
@@ -54,6 +58,18 @@ impl Family {
     pub(super) fn workloads(&self) -> Vec<Workload> {
         let versions = self.labelled.iter();
         versions.map(|version| version.workload.clone()).collect()
+    }
+
+    /// Returns the keys of the ClusterConnections that its resources name.
+    fn cluster_connections(&self, key: &Key) -> Vec<Key> {
+        let newer = self.newer.iter().flat_map(|found| &found.resource.spec);
+        let older = self.older.iter().flat_map(|found| &found.resource.spec);
+        let named = newer
+            .chain(older)
+            .map(|spec| spec.worker_options.connection_ref.key(key));
+        named
+            .filter_map(|reference| cluster_key(&reference))
+            .collect()
     }
 
     /// Returns the UIDs of the worker's resources, of either kind.
@@ -109,8 +125,17 @@ impl Fleet {
             }
         }
         let mut connections = BTreeMap::new();
+        let shared = families
+            .iter()
+            .flat_map(|(key, family)| family.cluster_connections(key));
+        let shared = BTreeSet::from_iter(shared);
         for_each_kind!(K in connections => {
-            for Found { resource, stored, dropped } in read::<K>(cluster, namespace, &pruner).await? {
+            let found = if K::CLUSTER_SCOPED {
+                read_shared::<K>(cluster, namespace, &pruner, &shared).await?
+            } else {
+                read::<K>(cluster, namespace, &pruner).await?
+            };
+            for Found { resource, stored, dropped } in found {
                 let id = ConnectionId { kind: K::CONNECTION_KIND, key: resource.meta.key };
                 let (kind, spec) = (api_kind::<K>(), resource.spec.map(|spec| K::any_spec(&spec)));
                 connections.insert(id, FoundConnection { kind, spec, stored, dropped });
@@ -131,13 +156,37 @@ impl Fleet {
         &self,
         worker: &Resource<K>,
     ) -> Result<&FoundConnection, Problem> {
-        let name = &worker.usable_spec()?.worker_options.connection_ref.name;
-        let found = K::CONNECTION_ORDER.iter().find_map(|&kind| {
-            let key = worker.meta.key.sibling(name);
+        let options = &worker.usable_spec()?.worker_options;
+        let reference = options.connection_ref.key(&worker.meta.key);
+        let candidates = ConnectionId::candidates(K::CONNECTION_ORDER, &reference);
+        let found = candidates.iter().find_map(|id| {
+            let (kind, key) = (id.kind, id.resource_key());
             self.connections.get(&ConnectionId { kind, key })
         });
-        found.ok_or_else(|| not_found(name))
+        found.ok_or_else(|| not_found(&reference))
     }
+}
+
+/// Reads a cluster-scoped kind. One namespace gets only what it uses, and nobody needs the right
+/// to a kind that their workers do not use.
+async fn read_shared<K: Kind>(
+    cluster: &Cluster,
+    namespace: Option<&str>,
+    pruner: &Pruner,
+    used: &BTreeSet<Key>,
+) -> Result<Vec<Found<K>>> {
+    let is_refusal = |error: &anyhow::Error| {
+        matches!(
+            error.downcast_ref::<KubernetesError>(),
+            Some(KubernetesError::Refused(_))
+        )
+    };
+    let mut all = match read::<K>(cluster, None, pruner).await {
+        Err(error) if used.is_empty() && is_refusal(&error) => Vec::new(),
+        listed => listed?,
+    };
+    all.retain(|found| namespace.is_none() || used.contains(&found.resource.meta.key));
+    Ok(all)
 }
 
 async fn read<K: Kind>(

@@ -142,7 +142,10 @@ impl Undo {
                 && id.kind != ConnectionKind::Shared
             {
                 let (steps, notes) = (vec![step], BTreeSet::new());
-                let heading = format!("Connection {}", id.key);
+                let heading = match id.kind {
+                    ConnectionKind::Cluster => format!("ClusterConnection {}", id.key),
+                    _ => format!("Connection {}", id.key),
+                };
                 undo.sequences
                     .push((heading, Ok(Sequence { steps, notes })));
             }

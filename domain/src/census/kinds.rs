@@ -3,7 +3,7 @@
 use super::WorkerSummary;
 use crate::connection::Connection;
 use crate::connection::resolve::ConnectionResource;
-use crate::connection::worker::{TemporalConnection, WorkerConnection};
+use crate::connection::worker::{ClusterConnection, TemporalConnection, WorkerConnection};
 use crate::namespace::Namespace;
 use crate::nexus_endpoint::NexusEndpoint;
 use crate::resource::{ConnectionKind, Key, Kind, Lookup, Resource};
@@ -46,8 +46,8 @@ macro_rules! workers {
             /// The connection of a draining build says nothing of the current one, so it is left out.
             fn dependencies(worker: &Resource<Self>) -> Vec<Lookup> {
                 let specs = worker.spec.iter();
-                let names = specs.map(|spec| &spec.worker_options.connection_ref.name);
-                Vec::from_iter(names.map(|name| Lookup::connection(worker.meta.key.sibling(name))))
+                let named = specs.map(|spec| spec.worker_options.connection_ref.key(&worker.meta.key));
+                Vec::from_iter(named.map(Lookup::connection))
             }
 
             fn known_as(key: Key) -> Lookup {
@@ -61,7 +61,12 @@ macro_rules! workers {
     )*};
 }
 
-connections!(Connection, WorkerConnection, TemporalConnection);
+connections!(
+    Connection,
+    WorkerConnection,
+    TemporalConnection,
+    ClusterConnection
+);
 workers!(WorkerDeployment, TemporalWorkerDeployment);
 impl Counted for Namespace {}
 impl Counted for SearchAttribute {}

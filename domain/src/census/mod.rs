@@ -170,10 +170,8 @@ impl Census {
             let Some(key) = lookups.find_map(Lookup::into_connection) else {
                 continue;
             };
-            let mut candidates = member.connection_order.iter().map(|&kind| ConnectionId {
-                kind,
-                key: key.clone(),
-            });
+            let mut candidates =
+                ConnectionId::candidates(member.connection_order, &key).into_iter();
             if candidates.find_map(|id| self.connections.get(&id)) == Some(&true) {
                 member.entry.outage = Some(key.name.clone());
                 cut_off.insert(member.known_as.clone(), key.name.clone());

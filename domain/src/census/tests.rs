@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::connection::Connection;
-use crate::connection::worker::TemporalConnection;
+use crate::connection::worker::{ClusterConnection, TemporalConnection};
 use crate::namespace::Namespace;
 use crate::resource::{Meta, PAUSE_ANNOTATION};
 use crate::search_attribute::SearchAttribute;
@@ -91,6 +91,26 @@ fn a_resource_is_named_while_it_is_not_ready_or_is_deleted() {
             ("invalid", Some("InvalidSpec"), true),
         ]
     );
+}
+
+#[test]
+fn the_outage_of_a_cluster_connection_explains_its_users_and_not_those_of_a_namesake() {
+    let unanswered = || failing("TemporalStateFetchFailed");
+    let (spec, down) = (
+        json!({"hostPort": "temporal:7233"}),
+        failing("ConnectionFailed"),
+    );
+    let mut user = worker("a/user", "", unanswered());
+    let typed = json!({"objectRef": {"kind": "ClusterConnection", "name": "prod"}});
+    user.spec.as_mut().unwrap().worker_options.connection_ref =
+        serde_json::from_value(typed).unwrap();
+    let mut census = Census::default();
+    census.add(&resource::<ClusterConnection>("/prod", spec, down));
+    census.add(&user);
+    census.add(&worker("a/other", "prod", unanswered()));
+    let named = census.roll(10).named;
+    let explained = named.iter().filter(|it| it.outage.is_some());
+    assert_eq!(keys(explained), ["prod", "a/user"]);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod expiry;
 mod oauth2;
 mod origin;
 pub mod pods;
+pub mod reference;
 pub mod resolve;
 mod server;
 mod service;

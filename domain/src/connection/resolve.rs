@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::worker::{ONE_CREDENTIAL, TemporalConnection, WorkerConnection, WorkerConnectionSpec};
+use super::worker::{
+    ClusterConnection, ONE_CREDENTIAL, TemporalConnection, WorkerConnection, WorkerConnectionSpec,
+};
 use crate::connection::pods::{ClientCertificate, PodConnection, SecretKey};
 use crate::connection::{
     API_KEY_KEYS, CA_KEYS, CERTIFICATE_KEYS, Connection, ConnectionSpec, Credentials, Origin,
@@ -13,7 +15,7 @@ use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::resource::{ConnectionKind, Kind};
 
-/// What the three kinds of connection have in common.
+/// What all kinds of connection have in common.
 pub trait ConnectionResource: Kind {
     const CONNECTION_KIND: ConnectionKind;
     const FINALIZER: &'static str;
@@ -55,11 +57,13 @@ impl ConnectionResource for TemporalConnection {
     }
 }
 
-pub fn not_found(name: &str) -> Problem {
-    let message = format!(
-        "No Connection or TemporalConnection is named {name:?} in this namespace. Create one."
-    );
-    Problem::persistent(Reason::ConnectionNotFound, message)
+impl ConnectionResource for ClusterConnection {
+    const CONNECTION_KIND: ConnectionKind = ConnectionKind::Cluster;
+    const FINALIZER: &'static str = crate::workers::FINALIZER;
+
+    fn any_spec(spec: &WorkerConnectionSpec) -> AnyConnectionSpec {
+        AnyConnectionSpec::Worker(spec.clone())
+    }
 }
 
 /// The Secrets that exist, of those that a connection names.
@@ -139,7 +143,7 @@ fn resolve_worker(
     let read = |secret: &str, key: &str| {
         let missing = || {
             bad_secret(format!(
-                "Secret {secret:?} does not exist. Create it beside the connection."
+                "Secret {secret:?} does not exist. Create it in this Kubernetes namespace."
             ))
         };
         let found = secrets.get(secret).ok_or_else(missing)?.first_of(&[key]);

@@ -1,4 +1,4 @@
-//! The worker controller's two names for a connection.
+//! The worker controller's kinds of connection, which share one spec.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -18,13 +18,18 @@ pub struct WorkerConnection;
 #[derive(Clone, Debug)]
 pub struct TemporalConnection;
 
+/// Its Secrets are in the Kubernetes namespace of each resource that uses it.
+#[derive(Clone, Debug)]
+pub struct ClusterConnection;
+
 macro_rules! connection_kind {
-    ($kind:ty, $name:literal, $plural:literal) => {
+    ($kind:ty, $name:literal, $plural:literal, cluster_scoped: $cluster_scoped:literal) => {
         impl Kind for $kind {
             const GROUP: &'static str = crate::WORKER_GROUP;
             const VERSION: &'static str = crate::WORKER_VERSION;
             const KIND: &'static str = $name;
             const PLURAL: &'static str = $plural;
+            const CLUSTER_SCOPED: bool = $cluster_scoped;
             type Spec = WorkerConnectionSpec;
             type Status = WorkerConnectionStatus;
 
@@ -41,11 +46,18 @@ macro_rules! connection_kind {
     };
 }
 
-connection_kind!(WorkerConnection, "Connection", "connections");
+connection_kind!(WorkerConnection, "Connection", "connections", cluster_scoped: false);
 connection_kind!(
     TemporalConnection,
     "TemporalConnection",
-    "temporalconnections"
+    "temporalconnections",
+    cluster_scoped: false
+);
+connection_kind!(
+    ClusterConnection,
+    "ClusterConnection",
+    "clusterconnections",
+    cluster_scoped: true
 );
 
 /// How the operator and the workers reach a Temporal Service.
@@ -119,7 +131,7 @@ impl WorkerConnectionSpec {
         self.tls.as_ref()?.ca_cert_secret_ref.as_ref()
     }
 
-    pub(crate) fn secret_names(&self) -> impl Iterator<Item = &str> {
+    pub fn secret_names(&self) -> impl Iterator<Item = &str> {
         let identity = self.mutual_tls_secret_ref.iter().map(|secret| &secret.name);
         let api_key = self.api_key_secret_ref.iter().map(|secret| &secret.name);
         identity

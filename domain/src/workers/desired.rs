@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 
 use super::analysis::DesiredAnalysis;
+use super::gate_encoding::GateEncoding;
 use super::group::DesiredGroup;
 use super::naming;
 use super::spec::{
@@ -52,6 +53,8 @@ pub struct SunsetDelays {
 pub struct DesiredGate<'a> {
     pub workflow_type: &'a str,
     pub input: Option<GateInput<'a>>,
+    pub encoding: GateEncoding,
+    pub message_type: Option<&'a str>,
     pub attempts: u32,
     pub timeout: SignedDuration,
 }
@@ -187,17 +190,27 @@ fn gate(gate: &Gate) -> Result<DesiredGate<'_>, String> {
     Ok(DesiredGate {
         workflow_type: &gate.workflow_type,
         input,
+        encoding: GateEncoding::of(gate)?,
+        message_type: gate.message_type.as_deref(),
         attempts: gate.attempts.map_or(1, i32::unsigned_abs),
         timeout,
     })
 }
 
-/// Checks a gate's input as read from `kind`. Temporal would start a run with input that is not
+/// Checks a gate's input as read from `kind`. Temporal would start a run with malformed
 /// JSON, and that run would hang for an hour. The error never repeats the value.
-pub fn gate_input(kind: &str, from: &KeyRef, value: Option<Vec<u8>>) -> Result<Vec<u8>, String> {
+pub fn gate_input(
+    kind: &str,
+    from: &KeyRef,
+    encoding: GateEncoding,
+    value: Option<Vec<u8>>,
+) -> Result<Vec<u8>, String> {
     let place = format!("key {:?} of {kind} {:?}", from.key, from.name);
     let value =
         value.ok_or_else(|| format!("the gate's input, {place}, does not exist; create it"))?;
+    if encoding.is_binary() {
+        return Ok(value);
+    }
     match serde_json::from_slice::<serde::de::IgnoredAny>(&value) {
         Ok(_) => Ok(value),
         Err(_) => Err(format!(
@@ -273,19 +286,29 @@ mod tests {
             key: "input".into(),
             optional: Some(true),
         };
+        let bytes = vec![0x08, 0xff];
         assert_eq!(
-            gate_input("Secret", &from, Some(b"{}\n".into())),
+            gate_input("Secret", &from, GateEncoding::Protobuf, Some(bytes.clone())),
+            Ok(bytes)
+        );
+        assert_eq!(
+            gate_input("Secret", &from, GateEncoding::Json, Some(b"{}\n".into())),
             Ok(b"{}\n".into())
         );
         assert!(
-            gate_input("Secret", &from, None)
+            gate_input("Secret", &from, GateEncoding::Binary, None)
                 .unwrap_err()
                 .contains("does not exist")
         );
         assert!(
-            !gate_input("Secret", &from, Some(b"hunter2".into()))
-                .unwrap_err()
-                .contains("hunter2")
+            !gate_input(
+                "Secret",
+                &from,
+                GateEncoding::ProtobufJson,
+                Some(b"hunter2".into())
+            )
+            .unwrap_err()
+            .contains("hunter2")
         );
     }
 

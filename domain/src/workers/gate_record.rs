@@ -38,7 +38,7 @@ pub enum GateRecord {
 #[derive(Clone, Default)]
 pub struct GateFailure {
     pub message: String,
-    /// The JSON that the run was started with.
+    /// The argument that the run was started with.
     pub input: Vec<u8>,
 }
 
@@ -54,10 +54,13 @@ impl GateFailure {
             return "The error is not shown, as the input is too large to redact from it.".into();
         }
         let mut secrets = Vec::new();
-        collect_values(
-            &serde_json::from_slice(&self.input).unwrap_or_default(),
-            &mut secrets,
-        );
+        match serde_json::from_slice::<Value>(&self.input) {
+            Ok(input) => collect_values(&input, &mut secrets),
+            Err(_) if self.input.is_empty() => {}
+            Err(_) => {
+                return "The error is not shown, as binary input cannot be redacted from it.".into();
+            }
+        }
         secrets.push(String::from_utf8_lossy(&self.input).trim().to_owned());
         secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
         // A short value may be part of a long one, which would then no longer be found.
@@ -106,6 +109,15 @@ mod tests {
                 {"state": "Ended", "runID": "r1", "status": "Failed", "error": "no"},
             ])
         );
+    }
+
+    #[test]
+    fn an_error_does_not_repeat_a_field_of_binary_input() {
+        let failure = GateFailure {
+            message: "token s3cret has expired".into(),
+            input: b"\x0a\x06s3cret\x10\x02".to_vec(),
+        };
+        assert!(!failure.redacted().contains("s3cret"));
     }
 
     #[test]

@@ -17,6 +17,7 @@ pub mod desired;
 pub mod destination;
 #[cfg(test)]
 mod fixtures;
+pub mod gate_encoding;
 pub mod gate_id;
 pub mod gate_record;
 pub mod group;
@@ -87,16 +88,18 @@ macro_rules! worker_kind {
 
             fn lookups(resource: &Resource<Self>) -> Vec<Lookup> {
                 let specs = resource.spec.iter();
-                let present = specs.map(|spec| &spec.worker_options.connection_ref.name);
+                let present =
+                    specs.map(|spec| spec.worker_options.connection_ref.key(&resource.meta.key));
                 let secrets = resource
                     .spec
                     .iter()
                     .flat_map(WorkerDeploymentSpec::secret_names);
                 let versions = resource.status.versions();
                 let kept = versions.flat_map(|version| &version.connection);
+                let kept = kept.map(|name| resource.meta.key.sibling(name));
                 BTreeSet::from_iter(present.chain(kept))
                     .into_iter()
-                    .map(|name| Lookup::connection(resource.meta.key.sibling(name)))
+                    .map(Lookup::connection)
                     .chain(secrets.map(|name| Lookup::secret(resource.meta.key.sibling(name))))
                     .collect()
             }

@@ -11,11 +11,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::analysis::spec::Analysis;
+use super::gate_encoding::{
+    GateEncoding, binary_has_source, protobuf_has_type, type_is_of_protobuf,
+};
 use super::group::labels;
 use super::group::spec::{DrainingDeployment, ONLY_GROUPS, WorkerGroup};
 use super::pod::imported_secrets;
+use crate::connection::reference::{ConnectionRef, one_form};
 use crate::json::JsonText;
-use crate::resource::{KeyRef, NameRef};
+use crate::resource::KeyRef;
 use crate::schema::{rule, rule_unless_stored};
 use crate::workers::merge_keys::merge_by_key;
 use crate::workers::pod_schema::like_a_deployment;
@@ -55,7 +59,13 @@ fn without_history(schema: &mut Schema) {
     let one_input = rule("!(has(dyn(self).input) && has(self.inputFrom))", ONE_INPUT);
     let mut replace = RecursiveTransform(|schema: &mut Schema| {
         if schema.pointer("/properties/workflowType").is_some() {
-            schema.insert("x-kubernetes-validations".into(), json!([one_input]));
+            let rules = json!([
+                one_input,
+                binary_has_source(),
+                protobuf_has_type(),
+                type_is_of_protobuf()
+            ]);
+            schema.insert("x-kubernetes-validations".into(), rules);
         }
     });
     replace.transform(schema);
@@ -154,8 +164,9 @@ pub struct DeploymentOptions {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct WorkerOptions {
-    /// A Connection of either API group, or a TemporalConnection.
-    pub connection_ref: NameRef,
+    /// The connection, by `name` or by `objectRef`.
+    #[schemars(extend("x-kubernetes-validations" = [one_form()]))]
+    pub connection_ref: ConnectionRef,
     /// The Temporal namespace that the workers poll.
     #[schemars(length(min = 1, max = 1000), extend("x-kubernetes-validations" = [rule(
         "self == oldSelf",
@@ -256,6 +267,9 @@ pub enum OpenPause {
         "has(dyn(oldSelf.value()).input) && has(oldSelf.value().inputFrom)",
         ONE_INPUT,
     ),
+    binary_has_source(),
+    protobuf_has_type(),
+    type_is_of_protobuf(),
 ]))]
 pub struct Gate {
     /// The workflow to run.
@@ -265,10 +279,17 @@ pub struct Gate {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_json")]
     pub input: Option<JsonText>,
-    /// A key that holds its one argument, as JSON. A run whose input came from a Secret is deleted
+    /// A key that holds its one argument. A run whose input came from a Secret is deleted
     /// once it has ended, or its build is replaced.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input_from: Option<InputSource>,
+    /// How the argument is encoded. The default is `json/plain`. A binary one needs `inputFrom`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<GateEncoding>,
+    /// The full name of the argument's Protobuf message. `binary/protobuf` needs it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1))]
+    pub message_type: Option<String>,
     /// How many runs on one task queue may fail before the gate does. The default is 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1, max = 10))]

@@ -10,6 +10,7 @@ use super::analysis::AnalysisReport;
 use super::rollout_record::{Abort, RolloutRecord};
 use super::verb::VerbReport;
 use crate::condition::{ConditionUpdate, Conditions, Truth};
+use crate::connection::reference::ConnectionRef;
 use crate::reason::Reason;
 use crate::resource::Status;
 
@@ -18,7 +19,8 @@ pub(crate) const CONNECTION_HEALTHY: &str = "ConnectionHealthy";
 pub(crate) const ROLLOUT_COMPLETE: &str = "RolloutComplete";
 pub const CURRENT_VERSION_HEALTHY: &str = "CurrentVersionHealthy";
 
-const CONNECTION_FAILURES: [Reason; 4] = [
+const CONNECTION_FAILURES: [Reason; 5] = [
+    Reason::ClusterConnectionUnsupported,
     Reason::ConnectionNotFound,
     Reason::AuthSecretInvalid,
     Reason::TemporalClientCreationFailed,
@@ -65,6 +67,9 @@ pub struct WorkerDeploymentStatus {
     /// How many versions Temporal lists.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version_count: Option<i32>,
+    /// The `connectionRef` through which the operator last read Temporal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observed_connection_ref: Option<ConnectionRef>,
     /// The generation of the spec that the last pass saw.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,

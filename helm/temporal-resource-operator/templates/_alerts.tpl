@@ -19,8 +19,8 @@ The rest of an alert about one resource. Takes (list $ SEVERITY RUNBOOK_SECTION 
 Alertmanager routes by `namespace`, which on a scraped series is the operator's own.
 */}}
 {{- define "temporal-resource-operator.resourceAlert" -}}
-{{- $summary := print "{{ $labels.kind }} {{ $labels.resource_namespace }}/{{ $labels.name }} " (index . 3) }}
-{{- $command := "kubectl describe {{ $labels.kind }}.{{ $labels.group }} {{ $labels.name }} --namespace {{ $labels.resource_namespace }}" }}
+{{- $summary := print "{{ $labels.kind }} {{ with $labels.resource_namespace }}{{ . }}/{{ end }}{{ $labels.name }} " (index . 3) }}
+{{- $command := "kubectl describe {{ $labels.kind }}.{{ $labels.group }} {{ $labels.name }}{{ with $labels.resource_namespace }} --namespace {{ . }}{{ end }}" }}
 {{- /* The reason is no label of the alert, since a change of label would restart its clock. */}}
 {{- $series := "printf `temporal_operator_resource_not_ready{group=%q,kind=%q,resource_namespace=%q,name=%q,reason!=''}` $labels.group $labels.kind $labels.resource_namespace $labels.name" }}
 {{- $reason := print "{{ with " $series " | query }}Its reason is {{ . | first | label `reason` }}. {{ end }}" }}

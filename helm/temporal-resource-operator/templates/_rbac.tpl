@@ -60,13 +60,15 @@
 
 {{/*
 The plurals that the operator watches, by API group, from the names of the CRD files.
-An opt-in kind is among them even while its CRD is absent.
+An opt-in kind is among them even while its CRD is absent. A release that serves only some
+namespaces reads no ClusterConnection.
 */}}
 {{- define "temporal-resource-operator.kinds" -}}
 {{- $kinds := dict }}
 {{- range $path, $_ := .Files.Glob "files/crds/*.yaml" }}
 {{- $name := base $path | trimSuffix ".yaml" | splitn "." 2 }}
-{{- if or $.Values.workers.enabled (ne $name._1 "temporal.io") }}
+{{- $inScope := or (empty $.Values.watchNamespaces) (ne $name._0 "clusterconnections") }}
+{{- if and $inScope (or $.Values.workers.enabled (ne $name._1 "temporal.io")) }}
 {{- $_ := set $kinds $name._1 (append (get $kinds $name._1 | default list) $name._0) }}
 {{- end }}
 {{- end }}

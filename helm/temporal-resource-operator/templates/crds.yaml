@@ -5,7 +5,9 @@
 {{- $served := or $.Values.workers.enabled (ne $crd.spec.group "temporal.io") }}
 {{- $wanted := or $.Values.crds.workerConnection (ne $crd.metadata.name "connections.temporal.io") }}
 {{- if and $served $wanted }}
-{{- if and (eq (toString $.Values.crds.connectionStatusDefault) "false") (has $crd.metadata.name (list "connections.temporal.io" "temporalconnections.temporal.io")) }}
+{{- /* A status default would be waited on for ever where this release may write no status. */}}
+{{- $shared := and (eq (toString $.Values.crds.connectionStatusDefault) "false") (hasSuffix "connections.temporal.io" $crd.metadata.name) }}
+{{- if or $shared (and $.Values.watchNamespaces (eq $crd.spec.scope "Cluster")) }}
 {{- range $crd.spec.versions }}
 {{- $_ := unset .schema.openAPIV3Schema.properties.status "default" }}
 {{- end }}

@@ -87,8 +87,12 @@ async fn everything_outlives_the_crds_and_a_new_install_takes_it_back() {
         .replace("127.0.0.1:17234", secure.address());
     let keys = json!({"apiKey": "shared", "narrow": "own", "caCert": pki.ca()});
     let purged = namespace("preview").with(json!({"deletionPolicy": "Purge"}));
+    let shared = json!({
+        "apiVersion": "temporal.io/v1alpha1", "kind": "ClusterConnection",
+        "metadata": {"name": "shared"}, "spec": {"hostPort": plain.address()},
+    });
     let manifests = [
-        vec![secret("keys", keys).0, purged.0],
+        vec![secret("keys", keys).0, purged.0, shared],
         documents(&every_kind),
     ]
     .concat();

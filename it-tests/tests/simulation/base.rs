@@ -7,7 +7,7 @@ use app::reconcile::operator::Operator;
 use app::reconcile::stores::Stores;
 use app::reconcile::{Options, Ports};
 use domain::connection::Connection;
-use domain::connection::worker::{TemporalConnection, WorkerConnection};
+use domain::connection::worker::{ClusterConnection, TemporalConnection, WorkerConnection};
 use domain::namespace::Namespace;
 use domain::nexus_endpoint::NexusEndpoint;
 use domain::schedule::Schedule;
@@ -33,6 +33,7 @@ pub struct Base {
     pub schedules: Arc<Table<Schedule>>,
     pub worker_connections: Arc<Table<WorkerConnection>>,
     pub temporal_connections: Arc<Table<TemporalConnection>>,
+    pub cluster_connections: Arc<Table<ClusterConnection>>,
     pub workers: Arc<Table<WorkerDeployment>>,
     pub temporal_workers: Arc<Table<TemporalWorkerDeployment>>,
     pub templates: Arc<Table<WorkerResourceTemplate>>,
@@ -53,6 +54,7 @@ impl Base {
             schedules: Table::new(chaos),
             worker_connections: Table::new(chaos),
             temporal_connections: Table::new(chaos),
+            cluster_connections: Table::new(chaos),
             workers: Table::new(chaos),
             temporal_workers: Table::new(chaos),
             templates: Table::new(chaos),
@@ -77,6 +79,7 @@ impl Base {
             schedules: self.schedules.store(process),
             worker_connections: self.worker_connections.store(process),
             temporal_connections: self.temporal_connections.store(process),
+            cluster_connections: self.cluster_connections.store(process),
             workers: self.workers.store(process),
             temporal_workers: self.temporal_workers.store(process),
             templates: self.templates.store(process),
@@ -102,6 +105,7 @@ impl Base {
             heir_wait: Duration::from_secs(5),
             contest_quiet_period: Duration::from_mins(5),
             template_policy: Default::default(),
+            is_scoped: false,
         };
         Operator::new(ports, options)
     }

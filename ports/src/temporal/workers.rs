@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use domain::workers::gate_encoding::GateEncoding;
 use domain::workers::gate_record::{GateFailure, GateRecord};
 use domain::workers::heartbeat::Heartbeat;
 use domain::workers::live::{
@@ -27,8 +28,10 @@ pub struct GateStart<'a> {
     pub workflow_type: &'a str,
     pub task_queue: &'a str,
     pub build_id: &'a str,
-    /// The workflow's input, encoded as JSON.
+    /// The workflow's input, already in its `encoding`.
     pub input: Option<&'a [u8]>,
+    pub encoding: GateEncoding,
+    pub message_type: Option<&'a str>,
     /// A run of an unknown workflow type would otherwise stay open for ever.
     pub timeout: Duration,
 }

@@ -30,6 +30,9 @@ resources! {
     domain::connection::worker::WorkerConnection { kind = "Connection" }
     OptIn: connection::<Connection>();
 
+    domain::connection::worker::ClusterConnection { kind = "ClusterConnection" }
+    WorkerSupport: cluster_scoped(connection::<ClusterConnection>());
+
     domain::workers::template::WorkerResourceTemplate {
         kind = "WorkerResourceTemplate", shortname = "wrt"
     }
@@ -100,6 +103,13 @@ fn with_name_rule(
             ..ValidationRule::default()
         }]);
     }
+    crd
+}
+
+/// It is in no category, or `kubectl delete temporal --all` in one namespace would delete it for all.
+fn cluster_scoped(mut crd: CustomResourceDefinition) -> CustomResourceDefinition {
+    crd.spec.scope = "Cluster".into();
+    crd.spec.names.categories = None;
     crd
 }
 

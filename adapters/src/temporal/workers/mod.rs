@@ -123,8 +123,12 @@ impl WorkerDeployments for SelfHosted {
                 name: gate.workflow_type.into(),
             }),
             task_queue: task_queue(gate.task_queue),
-            input: gate.input.map(|json| Payloads {
-                payloads: vec![payload::from_json(json)],
+            input: gate.input.map(|data| Payloads {
+                payloads: vec![payload::labelled(
+                    data,
+                    gate.encoding.as_str(),
+                    gate.message_type,
+                )],
             }),
             workflow_execution_timeout: gate.timeout.try_into().ok(),
             workflow_id_reuse_policy: WorkflowIdReusePolicy::RejectDuplicate.into(),

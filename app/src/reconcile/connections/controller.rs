@@ -22,7 +22,7 @@ use ports::kubernetes::Store;
 use ports::temporal::{Fault, TemporalError};
 use tokio::time::Instant;
 
-use super::{FoundConnection, rights};
+use super::{FoundConnection, cluster, rights};
 use crate::reconcile::queue::Lane;
 use crate::reconcile::runtime::{
     Cleanup, Controller, FinalizerPolicy, Halt, KindHandle, Report, StatusWriter,
@@ -65,15 +65,20 @@ impl<K: ConnectionResource + Stored> Controller for ConnectionController<K> {
     fn triggers(context: &Arc<Context>, handle: &KindHandle<K>) {
         let connections = handle.clone();
         context.secrets.listen(Box::new(move |secret| {
-            connections.wake(&Lookup::secret(secret.clone()), |_| true);
+            let named = if K::CLUSTER_SCOPED {
+                secret.cluster_wide()
+            } else {
+                secret.clone()
+            };
+            connections.wake(&Lookup::secret(named), |_| true);
         }));
         // A connection that is not Ready has its own retries.
         let connections = handle.clone();
         context.connections.on_doubt(Box::new(move |id| {
             let is_ready = |found: Arc<Resource<K>>| found.verdict() == Verdict::Ready;
-            if id.kind == K::CONNECTION_KIND && connections.store.get(&id.key).is_some_and(is_ready)
-            {
-                connections.enqueuer.enqueue(&id.key);
+            let key = id.resource_key();
+            if id.kind == K::CONNECTION_KIND && connections.store.get(&key).is_some_and(is_ready) {
+                connections.enqueuer.enqueue(&key);
             }
         }));
         for_each_kind!(D => on_change_of_use(&**context.stores.of::<D>(), handle.clone()));
@@ -98,6 +103,11 @@ impl<K: ConnectionResource + Stored> Controller for ConnectionController<K> {
             writer.resource.usable_spec()?;
         }
         let found = FoundConnection::of(&writer.resource);
+        if K::CLUSTER_SCOPED
+            && let Some(report) = cluster::check(&self.context, &found).await?
+        {
+            return Ok(report);
+        }
         let (connections, id) = (&self.context.connections, found.id.clone());
         let session = match &found.spec {
             Ok(AnyConnectionSpec::Shared(spec)) => connections.session_of(&id.key, spec).await?,
@@ -109,7 +119,9 @@ impl<K: ConnectionResource + Stored> Controller for ConnectionController<K> {
         }
         let rights = match K::CONNECTION_KIND {
             ConnectionKind::Shared => self.check_credentials(writer, &session).await?,
-            ConnectionKind::Worker | ConnectionKind::Temporal => check_health(&session).await?,
+            ConnectionKind::Worker | ConnectionKind::Temporal | ConnectionKind::Cluster => {
+                check_health(&session).await?
+            }
         };
         let mut report = Report {
             ready: rights.verdict()?,
@@ -218,7 +230,7 @@ impl<K: ConnectionResource + Stored> ConnectionController<K> {
 }
 
 /// A worker's credentials may be good for its Temporal namespace alone, so a denial is no failure.
-async fn check_health(session: &Session) -> Result<Rights, Problem> {
+pub(super) async fn check_health(session: &Session) -> Result<Rights, Problem> {
     if let Err(error) = session.service.check_health().await
         && ![Fault::PermissionDenied, Fault::Unauthenticated].contains(&error.fault)
     {

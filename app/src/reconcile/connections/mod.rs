@@ -1,5 +1,6 @@
-//! The three kinds of connection: how one is found and opened, checked, and kept while in use.
+//! Every kind of connection: how one is found and opened, checked, and kept while in use.
 
+pub(crate) mod cluster;
 mod controller;
 mod resolver;
 mod rights;

@@ -1,17 +1,17 @@
 //! Finds the connection that a `connectionRef` names, and keeps one session open for it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use domain::connection::pods::PodConnection;
 use domain::connection::resolve::{
     AnyConnectionSpec, ConnectionResource, FoundSecrets, ResolvedConnection,
 };
-use domain::connection::{Connection, ConnectionSpec, SecretData, Settings, resolve};
+use domain::connection::{Connection, ConnectionSpec, SecretData, Settings, reference};
 use domain::for_each_kind;
 use domain::problem::Problem;
 use domain::reason::Reason;
-use domain::resource::{ConnectionId, ConnectionKind, Key, Kind, Lookup, Meta, Resource};
+use domain::resource::{ConnectionId, Key, Kind, Lookup, Meta, Resource};
 use domain::workers::destination::Presence;
 use parking_lot::Mutex;
 use ports::kubernetes::{KubernetesError, Secrets};
@@ -75,6 +75,7 @@ pub struct ConnectionResolver {
     stores: Stores,
     secrets: Arc<dyn Secrets>,
     connector: Arc<dyn Connector>,
+    is_scoped: bool,
     sessions: Mutex<HashMap<ConnectionId, Arc<Session>>>,
     doubt_listeners: Mutex<Vec<DoubtListener>>,
 }
@@ -86,11 +87,13 @@ impl ConnectionResolver {
         stores: Stores,
         secrets: Arc<dyn Secrets>,
         connector: Arc<dyn Connector>,
+        is_scoped: bool,
     ) -> Self {
         Self {
             stores,
             secrets,
             connector,
+            is_scoped,
             sessions: Mutex::default(),
             doubt_listeners: Mutex::default(),
         }
@@ -107,16 +110,20 @@ impl ConnectionResolver {
         self.doubt_listeners.lock().push(listener);
     }
 
-    /// Returns the connection that a resource of kind `D` means by this name.
+    /// Returns the connection that a resource of kind `D` means by this reference.
     pub(crate) fn find<D: Kind>(&self, key: &Key) -> Result<FoundConnection, Problem> {
-        let mut candidates = D::CONNECTION_ORDER.iter();
-        let found = candidates.find_map(|kind| self.get(*kind, key));
-        found.ok_or_else(|| resolve::not_found(&key.name))
+        if self.is_scoped && reference::cluster_key(key).is_some() {
+            return Err(reference::unsupported());
+        }
+        let mut candidates = ConnectionId::candidates(D::CONNECTION_ORDER, key).into_iter();
+        let found = candidates.find_map(|id| self.get(id));
+        found.ok_or_else(|| reference::not_found(key))
     }
 
-    fn get(&self, kind: ConnectionKind, key: &Key) -> Option<FoundConnection> {
-        for_each_kind!(K in connections => if K::CONNECTION_KIND == kind {
-            return self.stores.of::<K>().get(key).as_deref().map(FoundConnection::of);
+    fn get(&self, id: ConnectionId) -> Option<FoundConnection> {
+        for_each_kind!(K in connections => if K::CONNECTION_KIND == id.kind {
+            let resource = self.stores.of::<K>().get(&id.resource_key())?;
+            return Some(FoundConnection { id, ..FoundConnection::of::<K>(&resource) });
         });
         None
     }
@@ -252,6 +259,15 @@ impl ConnectionResolver {
 
     pub(super) fn close(&self, id: &ConnectionId) {
         self.sessions.lock().remove(id);
+        self.close_unused(id, &BTreeSet::new());
+    }
+
+    /// Closes the sessions that a ClusterConnection has for any namespace but these.
+    pub(super) fn close_unused(&self, id: &ConnectionId, used_in: &BTreeSet<Arc<str>>) {
+        self.sessions.lock().retain(|open, _| {
+            let is_for_a_user = open != id && open.kind == id.kind && open.resource_key() == id.key;
+            !is_for_a_user || used_in.contains(&open.key.namespace)
+        });
     }
 
     /// A session is replaced only when its settings change, so that its channel stays open.

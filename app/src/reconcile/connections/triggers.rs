@@ -6,6 +6,7 @@ use domain::for_each_kind;
 use domain::resource::{Kind, Lookup, Resource};
 use ports::kubernetes::Store;
 
+use super::cluster;
 use crate::reconcile::Context;
 use crate::reconcile::runtime::KindHandle;
 
@@ -44,6 +45,15 @@ pub(crate) fn on_checked_connection<K: Kind>(context: &Context, dependants: &Kin
 pub(crate) fn on_any_connection<K: Kind>(context: &Context, dependants: &KindHandle<K>) {
     on_checked_connection(context, dependants);
     for_each_kind!(C in connections => on_edit(&**context.stores.of::<C>(), dependants.clone()));
+
+    // The verdict of a ClusterConnection does not change with the Secret of one namespace.
+    let (stores, woken) = (context.stores.clone(), dependants.clone());
+    context.secrets.listen(Box::new(move |secret| {
+        for connection in cluster::reading(&stores, secret) {
+            let is_beside = |user: &Resource<K>| user.meta.key.namespace == secret.namespace;
+            woken.wake(&Lookup::connection(connection), is_beside);
+        }
+    }));
 }
 
 fn on_edit<C: Kind, K: Kind>(connections: &dyn Store<C>, dependants: KindHandle<K>) {

@@ -29,12 +29,12 @@ pub(super) async fn apply(
     let cached_services = ownership::take_back(context, writer, &services).await?;
     let cached_sets = ownership::take_back(context, writer, &sets).await?;
 
-    let connection = key.sibling(&spec.worker_options.connection_ref.name);
+    let connection = spec.worker_options.connection_ref.key(key);
     let found = context.connections.find::<WorkerPool>(&connection)?;
     let resolved = context.connections.resolve(&found).await;
     let connection = &resolved.map_err(Halt::of_dependency)?.pods;
     let place = PoolService {
-        connection: found.id.key.name.to_string(),
+        connection: found.id.reference(),
         address: connection.address.clone(),
         temporal_namespace: spec.worker_options.temporal_namespace.clone(),
         namespace_id: None,

@@ -5,6 +5,7 @@ use std::time::Duration;
 use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::workers::desired::{GateInput, gate_input};
+use domain::workers::gate_encoding::GateEncoding;
 use domain::workers::gate_record::GateRecord;
 use domain::workers::group::WorkloadId;
 use domain::workers::live::GateRun;
@@ -176,7 +177,7 @@ impl Executor<'_> {
             .and_then(|blueprint| blueprint.desired.gate_of(id.step))
             .ok_or(Failure::Overtaken)?;
         let input = match gate.input {
-            Some(input) => Some(self.read(input).await?),
+            Some(input) => Some(self.read(input, gate.encoding).await?),
             None => None,
         };
         if record {
@@ -190,12 +191,14 @@ impl Executor<'_> {
             task_queue,
             build_id,
             input: input.as_deref(),
+            encoding: gate.encoding,
+            message_type: gate.message_type,
             timeout: gate.timeout.unsigned_abs(),
         };
         Ok(self.temporal.start_gate(self.at, start).await?)
     }
 
-    async fn read(&self, input: GateInput<'_>) -> Result<Vec<u8>, Failure> {
+    async fn read(&self, input: GateInput<'_>, encoding: GateEncoding) -> Result<Vec<u8>, Failure> {
         let (context, key) = (self.deployments.context, &self.deployments.worker.key);
         let checked = match input {
             GateInput::Inline(json) => Ok(json.as_str().into()),
@@ -204,13 +207,14 @@ impl Executor<'_> {
                     .cluster
                     .config_value(&key.sibling(&from.name), &from.key)
                     .await?;
-                gate_input("ConfigMap", from, value)
+                gate_input("ConfigMap", from, encoding, value)
             }
             GateInput::Secret(from) => {
                 let secret = context.secrets.get(&key.sibling(&from.name)).await?;
                 gate_input(
                     "Secret",
                     from,
+                    encoding,
                     secret.and_then(|secret| secret.0.get(&from.key).cloned()),
                 )
             }

@@ -96,11 +96,12 @@ impl<K: StoredWorker> Controller for WorkerController<K> {
     }
 
     fn lane(&self, worker: &Resource<K>) -> Lane {
-        let spec = worker.spec.as_ref();
-        let name = spec.map_or("", |spec| &spec.worker_options.connection_ref.name);
-        self.context
-            .connections
-            .lane::<K>(&worker.meta.key.sibling(name))
+        let key = &worker.meta.key;
+        let Ok(spec) = &worker.spec else {
+            return Lane::Namespace(key.namespace.clone());
+        };
+        let reference = spec.worker_options.connection_ref.key(key);
+        self.context.connections.lane::<K>(&reference)
     }
 
     fn contest(&self, worker: &Resource<K>) -> Ruling {

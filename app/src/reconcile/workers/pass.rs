@@ -258,6 +258,8 @@ async fn advance<K: StoredWorker>(
     writer.events.extend(review.warning.clone());
     writer.status = plan::status(&resource.meta, &seen, &facts, &review, problem.as_ref());
     writer.status.ignored_deployments = worker.labelled().look_alikes;
+    let options = &resource.usable_spec()?.worker_options;
+    writer.status.observed_connection_ref = Some(options.connection_ref.clone());
     writer
         .events
         .extend(assignments.explain(&resource.status, &mut writer.status));

@@ -237,8 +237,11 @@ impl<'a, K: StoredWorker> Survey<'a, K> {
     }
 
     async fn presence(&mut self, connection: &OpenConnection) -> temporal::Result<Presence> {
-        let (name, address) = (&*connection.found.id.key.name, connection.session.address());
-        if let Some((asked_at, presence)) = self.memory.namespaces.get(name)
+        let (name, address) = (
+            connection.found.id.reference(),
+            connection.session.address(),
+        );
+        if let Some((asked_at, presence)) = self.memory.namespaces.get(&name)
             && asked_at == address
         {
             return Ok(presence.clone());
@@ -249,7 +252,7 @@ impl<'a, K: StoredWorker> Survey<'a, K> {
         }
         self.memory
             .namespaces
-            .insert(name.into(), (address.into(), presence.clone()));
+            .insert(name, (address.into(), presence.clone()));
         Ok(presence)
     }
 
@@ -316,7 +319,7 @@ impl<'a, K: StoredWorker> Survey<'a, K> {
 fn before_any_call(connection: &OpenConnection) -> Destination {
     let address = connection.session.address();
     Destination {
-        connection: connection.found.id.key.name.to_string(),
+        connection: connection.found.id.reference(),
         address: address.into(),
         accepted: accepts_address(&connection.found.meta, address),
         ..Destination::default()

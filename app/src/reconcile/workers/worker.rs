@@ -82,15 +82,9 @@ impl<'a, K: StoredWorker> Worker<'a, K> {
     }
 
     pub(super) fn connection(&self) -> Result<FoundConnection, Problem> {
-        let name = &self
-            .resource
-            .usable_spec()?
-            .worker_options
-            .connection_ref
-            .name;
-        self.context
-            .connections
-            .find::<K>(&self.key().sibling(name))
+        let options = &self.resource.usable_spec()?.worker_options;
+        let reference = options.connection_ref.key(self.key());
+        self.context.connections.find::<K>(&reference)
     }
 
     /// Returns the scope for reads. A write also needs our identity.

@@ -34,7 +34,7 @@ impl Kind for WorkerPool {
         let (Ok(spec), key) = (&resource.spec, &resource.meta.key) else {
             return Vec::new();
         };
-        let connection = key.sibling(&spec.worker_options.connection_ref.name);
+        let connection = spec.worker_options.connection_ref.key(key);
         let imported = imported_secrets(&spec.template);
         let secrets = imported.map(|(name, _)| Lookup::secret(key.sibling(name)));
         secrets.chain([Lookup::connection(connection)]).collect()

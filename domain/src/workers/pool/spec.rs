@@ -4,7 +4,7 @@ use k8s_openapi::api::core::v1::{PersistentVolumeClaim, PodTemplateSpec};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::resource::NameRef;
+use crate::connection::reference::{ConnectionRef, one_form};
 use crate::schema::rule;
 use crate::workers::merge_keys::merge_by_key;
 use crate::workers::pod_schema::{like_a_deployment, with_pod_rules};
@@ -51,8 +51,9 @@ fn one() -> i32 {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PoolOptions {
-    /// A Connection of either API group, or a TemporalConnection.
-    pub connection_ref: NameRef,
+    /// The connection, by `name` or by `objectRef`.
+    #[schemars(extend("x-kubernetes-validations" = [one_form()]))]
+    pub connection_ref: ConnectionRef,
     /// The Temporal namespace that the workers poll.
     #[schemars(length(min = 1, max = 1000))]
     pub temporal_namespace: String,

@@ -113,6 +113,10 @@ async fn the_scoped_install_renders_nothing_cluster_wide() {
     for object in &objects {
         assert!(object["metadata"]["namespace"].is_string(), "{object}");
         assert!(!object["kind"].to_string().contains("Cluster"), "{object}");
+        assert!(
+            !object.to_string().contains("clusterconnections"),
+            "{object}"
+        );
     }
     let roles = objects.iter().filter(|object| object["kind"] == "Role");
     let homes: Vec<&Value> = roles.map(|role| &role["metadata"]["namespace"]).collect();

@@ -63,6 +63,8 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
         task_queue: TASK_QUEUE,
         build_id,
         input: (workflow_type != "Order").then_some(b"{}"),
+        encoding: Default::default(),
+        message_type: None,
     };
 
     assert_eq!(port.describe(US).await, Ok(None));

@@ -2,11 +2,13 @@
 
 mod autoscaling;
 mod children_contract;
+mod cluster_connections;
 mod connections;
 mod contract;
 mod credentials;
 mod deletion;
 mod foreground;
+mod gate_encoding;
 mod gitops;
 mod groups;
 mod health;

@@ -61,7 +61,7 @@ async fn works_on<K: WorkerKind>(
         // The ID is unique across accounts, and the worker dials another address than we do.
         return options.temporal_namespace == cloud.id;
     }
-    let connection = worker.meta.key.sibling(&options.connection_ref.name);
+    let connection = options.connection_ref.key(&worker.meta.key);
     options.temporal_namespace == namespace.name
         && !leads_elsewhere::<K>(context, &connection, service).await
 }

@@ -102,7 +102,9 @@ fn the_steps_take_every_kind_through_every_state() {
     for (subjects, state, _) in STEPS.iter().flat_map(|(_, rows)| *rows) {
         covered.extend(subjects.iter().map(|it| (it.resource(), *state)));
     }
-    for crd in adapters::kubernetes::crds::all(true) {
+    // This operator serves one namespace, so it reads no cluster-scoped kind.
+    let crds = adapters::kubernetes::crds::all(true).into_iter();
+    for crd in crds.filter(|crd| crd.spec.scope == "Namespaced") {
         for state in [Working, InProgress, Failed, Paused] {
             let wanted = (format!("{}.{}", crd.spec.names.kind, crd.spec.group), state);
             assert!(covered.contains(&wanted), "{wanted:?}");

@@ -1,4 +1,4 @@
-{{- range list "WorkerDeployment" "TemporalWorkerDeployment" "WorkerResourceTemplate" "Connection" "TemporalConnection" }}
+{{- range list "WorkerDeployment" "TemporalWorkerDeployment" "WorkerResourceTemplate" "Connection" "TemporalConnection" "ClusterConnection" }}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -6,7 +6,7 @@ metadata:
   name: {{ lower . }}s.temporal.io
 spec:
   group: temporal.io
-  scope: Namespaced
+  scope: {{ eq . "ClusterConnection" | ternary "Cluster" "Namespaced" }}
   names: {kind: {{ . }}, plural: {{ lower . }}s}
   versions:
     - name: v1alpha1
