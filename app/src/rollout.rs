@@ -1,14 +1,17 @@
-//! Follows and steers one worker. It only gets and patches that resource, so it needs no other right.
+//! Follows and steers one worker. It needs only the rights to get and patch that resource.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use adapters::kubernetes::{Cluster, KubeStore};
+use adapters::kubernetes::{Cluster, KubeConfigMaps, KubeStore};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use domain::duration;
 use domain::resource::{Key, Kind, PAUSE_ANNOTATION, Resource};
+use domain::workers::configuration::{Configuration, Content};
 use domain::workers::console::{Change, LEFT_RUNNING, Progress, Request, Snapshot, Watch};
 use domain::workers::{TemporalWorkerDeployment, WorkerDeployment, WorkerKind};
 use jiff::Timestamp;
+use ports::config_maps::ConfigMaps;
 use ports::kubernetes::{KubernetesError, Store};
 use tokio::time::{Instant, sleep};
 
@@ -63,11 +66,23 @@ impl RemoteWorker {
     /// Returns once the rollout is complete. `show` gets the summary whenever that changes.
     pub(crate) async fn watch(&mut self, show: impl Fn(&str) -> std::io::Result<()>) -> Result<()> {
         let (mut watch, mut shown) = (Watch::default(), String::new());
+        let caught_up_at = Instant::now() + CATCHING_UP;
         loop {
             let summary = self.seen.summary();
             if summary != shown {
                 show(&format!("{summary}\n"))?;
                 shown = summary;
+            }
+            let is_behind = match self.is_behind_its_config_maps().await {
+                Ok(is_behind) => is_behind,
+                // A user who may not read them has only the operator's word, once it has had time.
+                Err(KubernetesError::Refused(_)) => Instant::now() < caught_up_at,
+                Err(KubernetesError::Failed(_)) => true,
+                Err(error) => return Err(error.into()),
+            };
+            if is_behind {
+                self.read_through_outage().await?;
+                continue;
             }
             match watch.progress(&self.seen) {
                 Progress::Complete => return Ok(()),
@@ -147,6 +162,21 @@ impl RemoteWorker {
             }
             self.read_after(WHILE_ASKING).await?;
         }
+    }
+
+    /// A ConfigMap's edit leaves the generation alone, so only its content shows that the status is
+    /// still about the release before.
+    async fn is_behind_its_config_maps(&self) -> Result<bool, KubernetesError> {
+        let names = self.seen.versioned_config_maps();
+        let config_maps = KubeConfigMaps::new(&self.cluster);
+        let mut configuration = Configuration::default();
+        for name in names {
+            let Some(found) = config_maps.read(&self.seen.meta.key.sibling(name)).await? else {
+                return Ok(true);
+            };
+            (configuration.0).insert(name.clone(), Arc::new(Content::of(found)));
+        }
+        Ok(!names.is_empty() && !self.seen.targets(configuration))
     }
 
     fn is_newer_kind(&self) -> bool {

@@ -37,6 +37,7 @@ reasons! {
         WaitingForDependants, Ramping, WaitingForPromotion, WaitingForPollers, Deleting,
         DeletingPendingMigration,
         WorkerGroupNotFound,
+        WaitingForConfigMaps, ConfigMapNotFound,
     }
     others {
         // Reasons that several kinds share.

@@ -3,6 +3,7 @@
 
 pub mod admission;
 pub mod children;
+pub mod config_maps;
 pub mod deployments;
 pub mod kubernetes;
 pub mod temporal;

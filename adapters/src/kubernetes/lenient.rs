@@ -34,6 +34,7 @@ impl Decodable for ControllerRevision {}
 impl Decodable for Deployment {}
 impl Decodable for DynamicObject {}
 impl Decodable for Namespace {}
+impl Decodable for PartialObjectMeta<ConfigMap> {}
 impl Decodable for PartialObjectMeta<Secret> {}
 impl Decodable for Secret {}
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use domain::workers::template::rules::Policy;
 use ports::children::Children;
+use ports::config_maps::ConfigMaps;
 use ports::deployments::Deployments;
 use ports::kubernetes::{ClusterReader, Events, Secrets};
 use ports::temporal::Connector;
@@ -22,6 +23,7 @@ pub struct Ports {
     pub telemetry: Arc<dyn Telemetry>,
     pub stores: Stores,
     pub secrets: Arc<dyn Secrets>,
+    pub config_maps: Arc<dyn ConfigMaps>,
     pub deployments: Arc<dyn Deployments>,
     pub cluster: Arc<dyn ClusterReader>,
     pub children: Arc<dyn Children>,
@@ -51,6 +53,7 @@ pub struct Context {
     pub telemetry: Arc<dyn Telemetry>,
     pub stores: Stores,
     pub secrets: Arc<dyn Secrets>,
+    pub config_maps: Arc<dyn ConfigMaps>,
     pub deployments: Arc<dyn Deployments>,
     pub cluster: Arc<dyn ClusterReader>,
     pub children: Arc<dyn Children>,
@@ -77,6 +80,7 @@ impl Context {
             ),
             stores,
             secrets,
+            config_maps: ports.config_maps,
             deployments: ports.deployments,
             cluster: ports.cluster,
             children: ports.children,

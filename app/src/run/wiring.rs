@@ -5,7 +5,7 @@ use std::sync::Arc;
 use adapters::budget::Budgets;
 use adapters::kubernetes::watch::Watches;
 use adapters::kubernetes::{
-    Cluster, KubeChildren, KubeDeployments, KubeEvents, KubeSecrets, KubeStore,
+    Cluster, KubeChildren, KubeConfigMaps, KubeDeployments, KubeEvents, KubeSecrets, KubeStore,
 };
 use adapters::metrics::Metrics;
 use adapters::{GrpcConnector, SystemClock};
@@ -29,7 +29,9 @@ impl Wiring {
     /// Starts the watches that feed the ports.
     pub(super) fn ports(&mut self) -> Ports {
         let deployments = KubeDeployments::new(&self.cluster);
+        let config_maps = KubeConfigMaps::new(&self.cluster);
         if self.serves_workers {
+            config_maps.watch(&mut self.watches);
             deployments.watch(&mut self.watches);
         }
         let stores = Stores::open(self);
@@ -43,6 +45,7 @@ impl Wiring {
             telemetry: self.metrics.clone(),
             stores,
             secrets: KubeSecrets::watch(&self.cluster, &mut self.watches),
+            config_maps,
             deployments,
             cluster: Arc::new(self.cluster.clone()),
             children: KubeChildren::new(&self.cluster),

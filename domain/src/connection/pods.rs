@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::workers::pod::rotation::CredentialDigests;
+
 /// How a pod reaches Temporal. It names Secrets, and never holds what is in them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct PodConnection {
@@ -11,6 +13,9 @@ pub struct PodConnection {
     pub api_key: Option<SecretKey>,
     pub client_certificate: Option<ClientCertificate>,
     pub ca: Option<SecretKey>,
+    /// These tell when a value in the Secrets has changed.
+    #[serde(skip)]
+    pub digests: CredentialDigests,
 }
 
 impl PodConnection {

@@ -12,6 +12,7 @@ use super::desired::DesiredWorker;
 use super::group::labels::{self, APPLIED_LABELS};
 use super::group::{DesiredGroup, WorkloadId};
 use super::naming::{self, BUILD_LABEL, NAME_LABEL};
+use super::pod::rotation::CREDENTIALS_RECORD;
 use super::pod::{Imports, Wiring, runs_build};
 use super::pod_progress::PodProgress;
 use crate::connection::pods::PodConnection;
@@ -28,10 +29,11 @@ const INHERITED: &str = "temporal.io/inherited";
 const STAGE: &str = "temporal.io/stage";
 const TAKEN_OVER: &str = "temporal.io/taken-over";
 const PAUSED: &str = "temporal.io/applied-pause";
-pub(crate) const RECORDS: [&str; 9] = [
+pub(crate) const RECORDS: [&str; 10] = [
     APPLIED_LABELS,
     PAUSED,
     super::alteration::ALTERATIONS,
+    CREDENTIALS_RECORD,
     APPLIED_TEMPLATE,
     APPLIED_CONNECTION,
     APPLIED_SETTINGS,
@@ -124,6 +126,7 @@ pub struct Applied {
     /// This is `None` on a Deployment that we have not taken over yet.
     pub connection: Option<String>,
     pub settings: Option<String>,
+    pub credentials: Option<String>,
 }
 
 impl Workload {
@@ -135,10 +138,12 @@ impl Workload {
         self.owner.as_ref() == Some(&worker.uid)
     }
 
-    /// Whether the Deployment is on record as running the worker's present template.
+    /// Whether the Deployment is on record as running the worker's present template. While the next
+    /// build is held, whatever it runs is right.
     pub fn runs(&self, desired: &DesiredWorker) -> bool {
         let group = desired.group(self.group.as_deref());
-        group.is_some_and(|group| self.applied.template.as_ref() == Some(&group.template_hash))
+        desired.is_held
+            || group.is_some_and(|it| self.applied.template.as_ref() == Some(&it.template_hash))
     }
 
     pub(crate) fn is_retired(&self) -> bool {
@@ -200,6 +205,7 @@ impl Workload {
                 template: note(APPLIED_TEMPLATE),
                 connection: note(APPLIED_CONNECTION),
                 settings: note(APPLIED_SETTINGS),
+                credentials: note(CREDENTIALS_RECORD),
             },
         })
     }
@@ -345,13 +351,19 @@ impl<'a> Blueprint<'a> {
             self.wired(build_id, |wiring| wiring.apply(&mut spec.template, imports));
         } else if edit.connection {
             let running = group.filter(|it| notes.get(APPLIED_TEMPLATE) == Some(&it.template_hash));
-            let declared = running.map(|group| group.template);
+            let declared = running
+                .filter(|_| !self.desired.is_held)
+                .map(|group| group.template);
             self.wired(build_id, |wiring| {
                 wiring.reapply(&mut spec.template, declared, imports)
             });
         }
         if edit.template || edit.connection {
             notes.insert(APPLIED_CONNECTION.into(), self.connection_hash(build_id));
+            match (self.connection.digests).record(self.namespace, &self.owner.name) {
+                Some(record) => notes.insert(CREDENTIALS_RECORD.into(), record),
+                None => notes.remove(CREDENTIALS_RECORD),
+            };
         }
         let Some(group) = group else {
             return;
@@ -372,6 +384,7 @@ impl<'a> Blueprint<'a> {
 
     fn pod_template(&self, build_id: &str, group: &DesiredGroup) -> PodTemplateSpec {
         let mut template = group.template.clone();
+        (self.desired.configuration).point_at_copies(&mut template, &self.owner.name, build_id);
         let meta = template.metadata.get_or_insert_default();
         meta.labels
             .get_or_insert_default()

@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 
 use super::analysis::DesiredAnalysis;
+use super::configuration::{self, Configuration};
 use super::gate_encoding::GateEncoding;
 use super::group::DesiredGroup;
 use super::naming;
@@ -33,6 +34,10 @@ pub struct DesiredWorker<'a> {
     pub gate: Option<DesiredGate<'a>>,
     pub analysis: Option<DesiredAnalysis>,
     pub sunset: SunsetDelays,
+    /// This is empty until `configured` has been called.
+    pub configuration: Configuration,
+    /// Whether the target is an earlier build than the template's, so that no pod may be made from it.
+    pub is_held: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -106,6 +111,7 @@ impl<'a> DesiredWorker<'a> {
         if name.len() > 63 || name.contains('.') {
             return Err(NAME_RULE.into());
         }
+        configuration::check(spec)?;
         let groups = DesiredGroup::all_of(spec)?;
         let sunset = &spec.sunset;
         Ok(Self {
@@ -118,6 +124,8 @@ impl<'a> DesiredWorker<'a> {
             steps: steps(&spec.rollout)?,
             gate: spec.rollout.gate.as_ref().map(gate).transpose()?,
             analysis: DesiredAnalysis::of(&spec.rollout)?,
+            configuration: Configuration::default(),
+            is_held: false,
             sunset: SunsetDelays {
                 scale_down: delay(
                     "scaledownDelay",

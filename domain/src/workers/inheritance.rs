@@ -78,6 +78,10 @@ impl Links {
 
     /// Returns the build to roll out.
     pub fn target(&self, desired: &DesiredWorker) -> String {
+        // A link leads to pods that read no copies.
+        if !desired.configuration.is_empty() {
+            return (desired.configuration).build_id(naming::build_id(desired.template));
+        }
         let known = desired.custom_build_id.or(self.build_for(desired));
         known.map_or_else(|| desired.derived_build_id(), str::to_owned)
     }
@@ -113,7 +117,8 @@ pub fn candidates<'a>(
         Some(version) => !version.inherited,
         None => status.version(&target).is_some(),
     };
-    if is_linked || is_ours {
+    // The worker controller's pods read no copies, so they never run a build that has any.
+    if is_linked || is_ours || !desired.configuration.is_empty() {
         return Vec::new();
     }
     if desired.custom_build_id.is_some() {

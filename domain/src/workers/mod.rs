@@ -9,6 +9,7 @@ pub mod backup;
 pub mod binding;
 pub mod child;
 pub mod child_failure;
+pub mod configuration;
 pub mod conflict;
 pub mod console;
 pub mod contest;
@@ -94,6 +95,9 @@ macro_rules! worker_kind {
                     .spec
                     .iter()
                     .flat_map(WorkerDeploymentSpec::secret_names);
+                let config_maps = (resource.spec.iter())
+                    .flat_map(|spec| &spec.versioned_config_maps)
+                    .map(|name| configuration::lookup(resource.meta.key.sibling(name)));
                 let versions = resource.status.versions();
                 let kept = versions.flat_map(|version| &version.connection);
                 let kept = kept.map(|name| resource.meta.key.sibling(name));
@@ -101,6 +105,7 @@ macro_rules! worker_kind {
                     .into_iter()
                     .map(Lookup::connection)
                     .chain(secrets.map(|name| Lookup::secret(resource.meta.key.sibling(name))))
+                    .chain(config_maps)
                     .collect()
             }
         }

@@ -118,6 +118,11 @@ pub struct WorkerDeploymentSpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(min = 1, max = 32), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
     pub worker_groups: Vec<WorkerGroup>,
+    /// ConfigMaps whose content is part of the build. A change is a release, and each build's pods
+    /// read immutable copies.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 64), inner(length(min = 1, max = 253)))]
+    pub versioned_config_maps: Vec<String>,
     pub worker_options: WorkerOptions,
     pub rollout: Rollout,
     #[serde(default)]
@@ -184,6 +189,10 @@ pub struct WorkerOptions {
         regex(pattern = r"^[a-zA-Z0-9]([a-zA-Z0-9._-]*[a-zA-Z0-9])?$")
     )]
     pub unsafe_custom_build_id: Option<String>,
+    /// Whether pods restart when a value that they get from the connection's Secrets changes.
+    /// Omitted, they do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub restart_on_credential_change: Option<bool>,
 }
 
 /// How new work moves to a new build.

@@ -321,7 +321,12 @@ impl WorkerDeploymentStatus {
         ConditionUpdate {
             holds: matches!(
                 ready.reason,
-                Ramping | WaitingForPromotion | WaitingForPollers | WaitingForPods | Deleting
+                Ramping
+                    | WaitingForPromotion
+                    | WaitingForPollers
+                    | WaitingForPods
+                    | Deleting
+                    | Reason::WaitingForConfigMaps
             ),
             ..of_pollers.unwrap_or_else(|| ready.clone())
         }

@@ -37,8 +37,12 @@
   resources: [pods]
   verbs: [list]
 - apiGroups: [""]
-  resources: [configmaps, namespaces]
+  resources: [namespaces]
   verbs: [get]
+# ConfigMaps are watched as metadata and fetched only when named. Each build gets copies.
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, list, watch, create, delete]
 # For pools. Garbage collection does their deleting.
 - apiGroups: [apps]
   resources: [statefulsets]

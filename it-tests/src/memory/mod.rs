@@ -3,6 +3,7 @@
 
 mod chaos;
 mod children;
+mod config_maps;
 mod kubernetes;
 mod process;
 pub mod temporal;
@@ -10,5 +11,6 @@ pub mod workers;
 
 pub use self::chaos::{Chaos, Effect, Injected, Mishap, Plan};
 pub use self::children::{CLAIM, Objects};
+pub use self::config_maps::MemoryConfigMaps;
 pub use self::kubernetes::{MemorySecrets, Stored, Table};
 pub use self::process::Process;

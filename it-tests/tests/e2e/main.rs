@@ -3,6 +3,7 @@
 //! A feature adds a file with its step, and a line to `the_chart_runs_the_operator`.
 
 mod bad_release;
+mod configuration;
 mod failover;
 mod images;
 mod pool;

@@ -3,10 +3,12 @@
 use it_tests::harness::{documents, eventually_ok, example};
 use serde_json::{Value, json};
 
+use crate::configuration::{CONFIG_MAP, config_map, release_after_restart};
 use crate::images;
 use crate::world::World;
 
-/// The example, with no ramp and no delays. `release` makes it another build.
+/// The example, with no ramp and no delays. `release` goes into its ConfigMap, and so makes it
+/// another build.
 async fn apply(world: &World, image: &str, release: &str) {
     let mut objects = documents(&example("workers/orders.yaml", &world.address("temporal")));
     let spec = &mut objects[1]["spec"];
@@ -14,8 +16,10 @@ async fn apply(world: &World, image: &str, release: &str) {
     spec["sunset"] = json!({"scaledownDelay": "0s", "deleteDelay": "0s"});
     spec["template"]["spec"]["containers"][0] = json!({
         "name": "worker", "image": image, "imagePullPolicy": "Never",
-        "env": [{"name": "RELEASE", "value": release}],
+        "envFrom": [{"configMapRef": {"name": CONFIG_MAP}}],
     });
+    spec["versionedConfigMaps"] = json!([CONFIG_MAP]);
+    objects.push(config_map(release));
     for object in objects {
         world.team.apply(&object.to_string()).await;
     }
@@ -47,12 +51,16 @@ pub async fn roll_out(world: &World) {
     .await;
 
     apply(world, images::PYTHON, "2").await;
-    assert_ne!(current_build(world).await, v1);
     let old = |worker: &Value| worker["status"]["deprecatedVersions"][0].clone();
     world
         .team
         .wait_for("wd", "orders", |worker| old(worker)["status"] == "Draining")
         .await;
+    assert_ne!(current_build(world).await, v1);
+    assert_eq!(
+        release_after_restart(world, v1.as_str().unwrap()).await,
+        "1"
+    );
 
     workflow(world, "signal --name=ship").await;
     assert_eq!(workflow(world, "result").await["result"], v1);

@@ -17,7 +17,7 @@ use domain::workers::template::WorkerResourceTemplate;
 use domain::workers::{TemporalWorkerDeployment, WorkerDeployment};
 use it_tests::memory::temporal::{MemoryTemporal, State};
 use it_tests::memory::workers::Deployments;
-use it_tests::memory::{Chaos, MemorySecrets, Objects, Process, Table};
+use it_tests::memory::{Chaos, MemoryConfigMaps, MemorySecrets, Objects, Process, Table};
 use parking_lot::Mutex;
 
 use crate::engine::RESYNC;
@@ -42,6 +42,7 @@ pub struct Base {
     pub objects: Arc<Objects>,
     pub temporal: Arc<Mutex<State>>,
     pub secrets: MemorySecrets,
+    pub config_maps: Arc<MemoryConfigMaps>,
 }
 
 impl Base {
@@ -63,6 +64,7 @@ impl Base {
             objects: Arc::default(),
             temporal: Arc::default(),
             secrets: MemorySecrets::default(),
+            config_maps: Arc::default(),
         }
     }
 
@@ -92,6 +94,7 @@ impl Base {
             telemetry: Arc::new(process.clone()),
             stores,
             secrets: Arc::new(self.secrets.clone()),
+            config_maps: self.config_maps.clone(),
             deployments: view.clone(),
             cluster: view,
             children: self.objects.view(process),

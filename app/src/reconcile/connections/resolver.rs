@@ -13,6 +13,7 @@ use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::resource::{ConnectionId, Key, Kind, Lookup, Meta, Resource};
 use domain::workers::destination::Presence;
+use domain::workers::pod::rotation::CredentialDigests;
 use parking_lot::Mutex;
 use ports::kubernetes::{KubernetesError, Secrets};
 use ports::temporal::{self, Connector, Fault};
@@ -218,7 +219,9 @@ impl ConnectionResolver {
             let secret = self.secret(&key, Reason::AuthSecretInvalid).await?;
             secrets.extend(secret.map(|data| (name.to_owned(), data)));
         }
-        Ok(spec.resolve(&secrets)?)
+        let mut resolved = spec.resolve(&secrets)?;
+        resolved.pods.digests = CredentialDigests::of(&resolved.pods, &secrets);
+        Ok(resolved)
     }
 
     /// Opens a connection that both the operator and pods will use.

@@ -3,6 +3,7 @@
 mod disks;
 mod objects;
 mod ownership;
+mod rotation;
 mod service;
 
 use std::sync::Arc;
@@ -65,7 +66,8 @@ impl Controller for PoolController {
         let (context, pool) = (&*self.context, writer.resource.clone());
         let (key, spec) = (&pool.meta.key, pool.usable_spec()?);
         disks::follow_policy(context, writer, spec, Moment::BeforeApply).await?;
-        let applied = objects::apply(context, writer, spec).await;
+        let mut restart_waits = false;
+        let applied = objects::apply(context, writer, spec, &mut restart_waits).await;
         let live = match &applied {
             Ok(set) => Some(set.clone()),
             Err(_) => disks::stateful_set(context, &pool).await?,
@@ -83,7 +85,11 @@ impl Controller for PoolController {
         if set.is_settled() {
             return Ok(Report {
                 ready: status::readiness(key, &set, None),
-                retry: Retry::OnChange,
+                retry: if restart_waits {
+                    Retry::After(LOOK_AT_PODS)
+                } else {
+                    Retry::OnChange
+                },
             });
         }
         // The pods only make the message more precise, so a failure to list them is ignored.

@@ -11,16 +11,19 @@ use domain::workers::pool::{WorkerPool, objects};
 use ports::kubernetes::KubernetesError;
 use serde_json::Value;
 
+use super::rotation::Rotation;
 use super::{Writer, ownership, service};
 use crate::reconcile::Context;
 use crate::reconcile::children::{Applied, ApplyError, ChildApplier};
 use crate::reconcile::runtime::Halt;
 use crate::reconcile::workers::imports::read_imports;
 
+/// Sets `restart_waits` if the pods are to get new credentials that Temporal has not accepted yet.
 pub(super) async fn apply(
     context: &Context,
     writer: &mut Writer,
     spec: &WorkerPoolSpec,
+    restart_waits: &mut bool,
 ) -> Result<LiveSet, Halt> {
     let pool = writer.resource.clone();
     let key = &pool.meta.key;
@@ -55,7 +58,11 @@ pub(super) async fn apply(
     let imports = read_imports(&*context.secrets, key, &spec.template, connection).await;
     let imports = imports.map_err(|why| not_applied(&sets, key, why))?;
     let template = objects::pod_template(key, spec, connection, &imports, cached_sets.first());
-    let set = objects::stateful_set(&pool, spec, &template);
+    let mut set = objects::stateful_set(&pool, spec, &template);
+    let rotation =
+        Rotation::of(context, key, spec, &found, connection, cached_sets.first()).await?;
+    rotation.write_to(&mut set);
+    *restart_waits = rotation.waits;
     let receipt = writer.status.stateful_set_hash.as_deref();
     let applied = apply_child(context, writer, &sets, &set, &cached_sets, receipt).await?;
     writer.status.stateful_set_hash = Some(applied.receipt);

@@ -14,7 +14,7 @@ use crate::reconcile::connections::FoundConnection;
 use crate::reconcile::runtime::Halt;
 
 /// A pool must work though the operator cannot reach Temporal, so it waits only this long.
-const ASK_WITHIN: Duration = Duration::from_secs(3);
+pub(super) const ASK_WITHIN: Duration = Duration::from_secs(3);
 
 /// Records `now` in the status, unless the pods in `live` must stay where they are.
 pub(super) async fn follow(

@@ -19,7 +19,7 @@ use ports::work::WorkClass;
 
 use super::pass::{self, Memory};
 use super::worker::{StoredWorker, Worker};
-use super::{backups, leaving};
+use super::{backups, configuration, copies, leaving};
 use crate::reconcile::Context;
 use crate::reconcile::connections::triggers::on_any_connection;
 use crate::reconcile::queue::{Lane, Trigger};
@@ -59,6 +59,7 @@ impl<K: StoredWorker> Controller for WorkerController<K> {
 
     fn triggers(context: &Arc<Context>, handle: &KindHandle<K>) {
         on_any_connection(context, handle);
+        configuration::triggers(context, handle);
         let workers = handle.clone();
         context
             .deployments
@@ -168,6 +169,7 @@ impl<K: StoredWorker> Controller for WorkerController<K> {
         self.remember(worker.key(), memory, result.is_ok());
         let cleanup = match result {
             Err(Halt::Problem(cause)) if skip_drain => {
+                copies::discard(&worker, writer).await?;
                 Cleanup::LeftInPlace(remedy::left_in_place(&worker.resource, &cause))
             }
             other => other?,
@@ -202,6 +204,7 @@ impl<K: StoredWorker> Controller for WorkerController<K> {
     fn retry_after_halt(&self, key: &Key, retry: Retry) -> Retry {
         match retry {
             Retry::OnChange => retry,
+            Retry::After(wait) => Retry::After(wait.min(self.polls.until_next_round(key))),
             _ => Retry::After(self.polls.until_next_round(key)),
         }
     }

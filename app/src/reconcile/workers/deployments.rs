@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use super::failure::Failure;
 use super::imports::read_imports;
 use super::worker::read_as_seen;
-use super::{alterations, backups};
+use super::{alterations, backups, copies};
 use crate::reconcile::Context;
 
 pub(super) struct DeploymentWriter<'a> {
@@ -34,6 +34,12 @@ pub(super) struct DeploymentWriter<'a> {
 impl DeploymentWriter<'_> {
     pub(super) async fn create(&self, id: &WorkloadId, replicas: i32) -> Result<(), Failure> {
         let (key, blueprint) = (&self.worker.key, self.blueprint.ok_or(Failure::Overtaken)?);
+        if blueprint.desired.is_held {
+            return Err(Failure::TooEarly);
+        }
+        for copy in blueprint.desired.configuration.copies(&key.name, &id.build_id) {
+            copies::provide(self.context, key, &copy).await?;
+        }
         let custom = blueprint.desired.custom_build_id.is_some();
         let group = blueprint.desired.group(id.group.as_deref());
         let template = group.ok_or(Failure::Overtaken)?.template;

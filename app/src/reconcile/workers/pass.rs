@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use domain::problem::{Problem, Retry};
 use domain::workers::adoption::{self, Teardown};
+use domain::workers::configuration::Hold;
 use domain::workers::deployment::Blueprint;
 use domain::workers::desired::DesiredWorker;
 use domain::workers::inheritance::{self, MANAGER};
@@ -20,6 +21,8 @@ use ports::temporal::Scope;
 use super::absence::ConnectionAbsence;
 use super::act::Executor;
 use super::backups::Backups;
+use super::configuration::Settling;
+use super::copies::{self, Copies};
 use super::deployments::DeploymentWriter;
 use super::judge::Judge;
 use super::observe::{self, Observer};
@@ -28,7 +31,7 @@ use super::repeats::Repeats;
 use super::survey::{Survey, SurveyMemory};
 use super::target::{self, Mismatches};
 use super::worker::{StoredWorker, Worker};
-use super::{hindrance, ownership};
+use super::{hindrance, ownership, rotation};
 use crate::reconcile::connections::OpenConnection;
 use crate::reconcile::runtime::{Cleanup, Halt, Report, StatusWriter};
 
@@ -45,6 +48,8 @@ pub(super) struct Memory {
     pub records: Records,
     pub judge: Judge,
     pub backups: Backups,
+    pub settling: Settling,
+    pub copies: Copies,
     pub survey: SurveyMemory,
     pub mismatches: Mismatches,
     pub connection_absence: ConnectionAbsence,
@@ -68,7 +73,12 @@ pub(super) async fn converge<K: StoredWorker>(
     let desired = DesiredWorker::of(&worker.key().name, worker.resource.usable_spec()?)?;
     worker.check_no_conflict()?;
     writer.add_finalizer().await?;
-    let target = target::find(worker, writer, &desired, &mut memory.mismatches).await?;
+    let (desired, held) = memory.settling.configure(worker, writer, desired).await?;
+    let target = match &held {
+        Some(held) => held.build_id.clone(),
+        None => target::find(worker, writer, &desired, &mut memory.mismatches).await?,
+    };
+    let hold = held.as_ref().map(|held| &held.hold);
 
     let connection = worker
         .context
@@ -88,7 +98,7 @@ pub(super) async fn converge<K: StoredWorker>(
     }
     let goal = Goal::Run(&desired, &target);
     Ok(
-        advance(worker, writer, memory, &connection, goal, blueprint)
+        advance(worker, writer, memory, &connection, goal, blueprint, hold)
             .await?
             .report,
     )
@@ -103,7 +113,11 @@ pub(super) async fn tear_down<K: StoredWorker>(
     if !skip_drain {
         memory.backups.keep(worker, writer).await?;
     }
-    if ownership::begin_teardown(worker).await? != Teardown::Required {
+    let teardown = ownership::begin_teardown(worker).await?;
+    if teardown == Teardown::NeverStarted {
+        copies::discard(worker, writer).await?;
+    }
+    if teardown != Teardown::Required {
         return Ok(Cleanup::Done);
     }
     let (patience, now) = (worker.context.options.heir_wait, worker.context.clock.now());
@@ -124,8 +138,9 @@ pub(super) async fn tear_down<K: StoredWorker>(
     let desired = DesiredWorker::of(&worker.key().name, worker.resource.usable_spec()?).ok();
     let blueprint = blueprint(worker, &owner, desired.as_ref(), &connection);
     let goal = Goal::Remove { skip_drain };
-    let progress = advance(worker, writer, memory, &connection, goal, blueprint).await?;
+    let progress = advance(worker, writer, memory, &connection, goal, blueprint, None).await?;
     Ok(if progress.is_removed {
+        copies::discard(worker, writer).await?;
         Cleanup::Done
     } else {
         Cleanup::Pending(progress.report)
@@ -156,6 +171,7 @@ async fn advance<K: StoredWorker>(
     connection: &OpenConnection,
     goal: Goal<'_>,
     blueprint: Option<Blueprint<'_>>,
+    hold: Option<&Hold>,
 ) -> Result<Progress, Halt> {
     let (context, resource) = (worker.context, &worker.resource);
     let identity = identity(worker, memory, connection).await?;
@@ -172,6 +188,7 @@ async fn advance<K: StoredWorker>(
     let present = survey.destination(connection, live.as_ref()).await;
     let target = goal.target(&resource.status);
     let assignments = survey.assign(writer, &present, target, blueprint).await?;
+    let not_restarted = rotation::follow(worker, writer, connection, blueprint, at).await;
     let mut builds = observe::builds(worker);
     assignments.apply(&mut builds, blueprint);
 
@@ -224,6 +241,7 @@ async fn advance<K: StoredWorker>(
         // The cache may not show a rollback or a deletion yet.
         writer.check_current().await?;
     }
+    let not_copied = memory.copies.keep(worker, writer, &seen).await;
     let executor = Executor {
         temporal: observer.temporal,
         at,
@@ -242,7 +260,7 @@ async fn advance<K: StoredWorker>(
 
     let (problem, session) = (effect.problem.or(unanswered), &connection.session);
     let problem = hindrance::behind(problem, context, session, at.namespace, &seen).await;
-    let problem = match (problem, goal) {
+    let mut problem = match (problem, goal) {
         (Some(problem), Goal::Run(..)) => Some(problem),
         (Some(problem), Goal::Remove { skip_drain: true }) => return Err(problem.into()),
         (Some(problem), Goal::Remove { .. }) => Some(Problem {
@@ -256,6 +274,13 @@ async fn advance<K: StoredWorker>(
         .await;
     memory.review = review.memory.clone();
     writer.events.extend(review.warning.clone());
+    if matches!(goal, Goal::Run(..)) {
+        problem = problem.or(not_copied).or(not_restarted);
+    }
+    if let Some(hold) = hold {
+        let earlier = plan::readiness(&seen, &facts, &review, problem.as_ref());
+        problem = Some(hold.problem_beside(&earlier));
+    }
     writer.status = plan::status(&resource.meta, &seen, &facts, &review, problem.as_ref());
     writer.status.ignored_deployments = worker.labelled().look_alikes;
     let options = &resource.usable_spec()?.worker_options;
@@ -270,6 +295,7 @@ async fn advance<K: StoredWorker>(
     let read_back = (effect.changed || effect.overtaken).then(|| memory.repeats.read_back());
     let until_poll = worker.until_poll();
     let wait = (until_due.into_iter().chain(read_back)).fold(until_poll, Duration::min);
+    let wait = wait.min(hold.and_then(Hold::ends_in).unwrap_or(wait));
     memory.has_deadline = wait < until_poll;
     Ok(Progress {
         is_removed: plan.phase == Phase::Removed && problem.is_none() && !effect.overtaken,

@@ -1,5 +1,6 @@
 //! What the `rollout` commands make of a worker. They have only the resource to go by.
 
+mod configuration;
 mod progress;
 mod request;
 mod summary;
@@ -9,7 +10,6 @@ mod tests;
 pub use self::progress::{Progress, Watch};
 pub use self::request::{Change, LEFT_RUNNING, Request};
 use super::WorkerKind;
-use super::desired::DesiredWorker;
 use super::inheritance::Links;
 use super::spec::WorkerDeploymentSpec;
 use super::status::{CONNECTION_HEALTHY, VersionReport, WorkerDeploymentStatus};
@@ -84,12 +84,15 @@ impl Snapshot {
     fn target(&self) -> Option<&VersionReport> {
         let target = self.status.target_version.as_ref()?;
         let is_present = self.is_planned() || self.declared_build()? == target.build_id;
-        is_present.then_some(target)
+        (is_present && !self.is_settling()).then_some(target)
     }
 
     /// An inherited build may run the template under another ID, so this can only confirm the status.
     fn declared_build(&self) -> Option<String> {
-        let desired = DesiredWorker::of(&self.meta.key.name, self.spec.as_ref().ok()?).ok()?;
+        if !self.versioned_config_maps().is_empty() {
+            return None;
+        }
+        let desired = self.desired()?;
         Some(Links::of(&self.meta, &desired, &[]).target(&desired))
     }
 

@@ -29,6 +29,9 @@ impl Watch {
         if worker.holds(STALLED) && (is_invalid || worker.target().is_none()) {
             return Progress::Failed(worker.state());
         }
+        if worker.lacks_a_config_map() {
+            return Progress::Underway;
+        }
         let Some(target) = worker.target() else {
             return Progress::Underway;
         };

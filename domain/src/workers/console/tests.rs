@@ -282,3 +282,17 @@ a\u{1b}[2J        b\r\u{9b}
     let summary = worker(Reason::RolloutComplete, status).summary();
     assert_eq!(summary.matches("100%").count(), 1, "{summary}");
 }
+
+#[test]
+fn a_watch_does_not_follow_the_build_that_stays_while_config_maps_are_awaited() {
+    for reason in [Reason::WaitingForConfigMaps, Reason::ConfigMapNotFound] {
+        let mut watch = Watch::default();
+        let before = worker(
+            reason,
+            json!({"targetVersion": {"buildID": "v1", "status": "Current"}}),
+        );
+        assert_eq!(watch.progress(&before), Progress::Underway);
+        let after = worker(Reason::RolloutComplete, json!({}));
+        assert_eq!(watch.progress(&after), Progress::Complete);
+    }
+}

@@ -53,6 +53,7 @@ fn a_new_deployment_is_ours_and_needs_no_edit() {
                 template: Some(blueprint.desired.template_hash.clone()),
                 connection: Some(blueprint.connection_hash("v1")),
                 settings: Some(fingerprint(&blueprint.desired.groups[0].settings)),
+                credentials: None,
             },
             ..Workload::default()
         };

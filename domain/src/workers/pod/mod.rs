@@ -1,6 +1,7 @@
 //! Gives a pod what it needs to reach Temporal. Versioned workers and pools share it.
 
 mod credentials;
+pub mod rotation;
 mod transplant;
 mod unwire;
 mod variables;

@@ -57,6 +57,10 @@ pub struct PoolOptions {
     /// The Temporal namespace that the workers poll.
     #[schemars(length(min = 1, max = 1000))]
     pub temporal_namespace: String,
+    /// Whether pods restart when a value that they get from the connection's Secrets changes.
+    /// Omitted, they do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub restart_on_credential_change: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -98,3 +98,64 @@ async fn a_connections_key_goes_only_to_declared_containers_that_have_none() {
         json!({"injected": null, "worker": "second", "reader": "narrow", "importer": null})
     );
 }
+
+#[tokio::test]
+async fn pods_restart_once_temporal_accepts_their_new_key() {
+    let (scope, temporal) = tokio::join!(Scope::new(), Temporal::start());
+    let _operator = Operator::start(&[&scope], &["--worker-poll-period=500ms"]).await;
+    let pki = Pki::new();
+    let server = pki.server(&["temporal.internal"]);
+    let gateway = Gateway::start(temporal.address(), Security::Tls(&server)).await;
+    let apply = async |object: Value| scope.apply(&object.to_string()).await;
+    let store = async |key: &str| {
+        let data = json!({"key": key, "ca.crt": pki.ca()});
+        apply(json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "client"}, "stringData": data})).await;
+    };
+    gateway.require_key("first");
+    store("first").await;
+    apply(json!({
+        "apiVersion": "temporal.io/v1alpha1", "kind": "TemporalConnection", "metadata": {"name": "workers"},
+        "spec": {
+            "hostPort": gateway.address(),
+            "apiKeySecretRef": {"name": "client", "key": "key"},
+            "tls": {"serverName": "temporal.internal", "caCertSecretRef": {"name": "client"}},
+        },
+    }))
+    .await;
+    for (name, restarts) in [(NAME, true), ("reloading", false)] {
+        let options = json!({
+            "connectionRef": {"name": "workers"}, "temporalNamespace": "default",
+            "restartOnCredentialChange": restarts,
+        });
+        let fields = json!({"workerOptions": options});
+        scope.apply(&worker("WorkerDeployment", name, fields)).await;
+        apply(json!({
+            "apiVersion": "temporal.io/v1alpha1", "kind": "WorkerPool", "metadata": {"name": name},
+            "spec": {"workerOptions": options, "template": template("v1")},
+        }))
+        .await;
+    }
+    let reach = async |expected: Value| {
+        eventually_ok("the pods have restarted so often", async || {
+            let mut workloads = scope.list("deployments").await;
+            workloads.extend(scope.list("statefulsets").await);
+            let found = Value::from_iter(workloads.iter().map(|workload| {
+                let notes = &workload["spec"]["template"]["metadata"]["annotations"];
+                notes["temporal.io/credentials-revision"].clone()
+            }));
+            (found == expected).then_some(()).ok_or(found.to_string())
+        })
+        .await;
+    };
+    reach(json!([null, null, null, null])).await;
+
+    store("mistyped").await;
+    scope
+        .wait_reason("workerdeployments", NAME, "TemporalStateFetchFailed")
+        .await;
+    reach(json!([null, null, null, null])).await;
+
+    gateway.require_key("second");
+    store("second").await;
+    reach(json!(["1", null, "1", null])).await;
+}

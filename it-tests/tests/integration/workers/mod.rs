@@ -3,6 +3,7 @@
 mod autoscaling;
 mod children_contract;
 mod cluster_connections;
+mod configuration;
 mod connections;
 mod contract;
 mod credentials;

@@ -118,6 +118,7 @@ impl Scene {
             template: Some(desired.template_hash.clone()),
             connection: Some(String::new()),
             settings: Some(fingerprint(&desired.groups[0].settings)),
+            credentials: None,
         };
         let (build_id, healthy_since) = (build_id.to_owned(), Some(ago(9000)));
         let workload = Workload {
