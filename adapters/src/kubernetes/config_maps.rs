@@ -85,7 +85,7 @@ impl ConfigMaps for KubeConfigMaps {
     async fn create(&self, config_map: &ConfigMap) -> Result<(), KubernetesError> {
         let api = self.api(&key_of(&config_map.metadata).namespace);
         let params = post_params();
-        self.cluster.send(api.create(&params, config_map)).await?;
+        self.cluster.write(api.create(&params, config_map)).await?;
         Ok(())
     }
 

@@ -36,6 +36,6 @@ pub(super) fn freeing_command(namespace: &str) -> String {
     format!(
         "for name in $(kubectl get temporal --namespace {namespace} --output name); do \
          kubectl patch $name --namespace {namespace} --type merge \
-         --field-manager temporal-resource-operator --patch 'metadata: {{finalizers: null}}'; done"
+         --field-manager=temporal-resource-operator --patch 'metadata: {{finalizers: null}}'; done"
     )
 }

@@ -58,7 +58,8 @@ impl GateFailure {
             Ok(input) => collect_values(&input, &mut secrets),
             Err(_) if self.input.is_empty() => {}
             Err(_) => {
-                return "The error is not shown, as binary input cannot be redacted from it.".into();
+                return "The error is not shown, as binary input cannot be redacted from it."
+                    .into();
             }
         }
         secrets.push(String::from_utf8_lossy(&self.input).trim().to_owned());

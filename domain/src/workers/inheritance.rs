@@ -80,7 +80,7 @@ impl Links {
     pub fn target(&self, desired: &DesiredWorker) -> String {
         // A link leads to pods that read no copies.
         if !desired.configuration.is_empty() {
-            return (desired.configuration).build_id(naming::build_id(desired.template));
+            return (desired.configuration).build_id(desired.derived_build_id());
         }
         let known = desired.custom_build_id.or(self.build_for(desired));
         known.map_or_else(|| desired.derived_build_id(), str::to_owned)

@@ -67,13 +67,16 @@ pub(crate) fn template_hash(template: &PodTemplateSpec) -> String {
 
 /// A worker that declares no groups has the hash of its one template.
 pub(crate) fn hash_of_groups(groups: &[DesiredGroup]) -> String {
-    if let [only] = groups
-        && only.name.is_none()
-    {
-        return only.template_hash.clone();
+    let hashes = groups.iter().map(|it| (it.name, it.template_hash.as_str()));
+    hash_of_build(hashes.collect())
+}
+
+/// Returns the hash of a whole build, from the hash of each group's template.
+pub(crate) fn hash_of_build(groups: BTreeMap<Option<&str>, &str>) -> String {
+    match Vec::from_iter(groups).as_slice() {
+        [(None, only)] => (*only).to_owned(),
+        hashes => fingerprint(&hashes),
     }
-    let hashes = groups.iter().map(|it| (it.name, &it.template_hash));
-    fingerprint(&Vec::from_iter(hashes))
 }
 
 pub fn temporal_name(namespace: &str, name: &str) -> String {

@@ -142,7 +142,7 @@ pub struct VersionReport {
     /// Why no pod serves the workflows that are pinned to it. Only for a deprecated or aborted version.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unserved: Option<String>,
-    /// The images of its Deployment that were changed by hand, each as `container=image`.
+    /// The images that were changed by hand, each as `container=image` or `group/container=image`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed_images: Vec<String>,
     /// When its sunset delays began.

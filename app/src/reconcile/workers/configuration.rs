@@ -129,16 +129,14 @@ async fn stay<'a, K: StoredWorker>(
     let build_id = target.build_id.clone();
     let mut versions = worker.labelled().versions;
     versions.retain(|version| version.build_id == build_id);
-    if versions.is_empty() {
-        // If the template is still the build's own, its copies can give it a Deployment again.
+    if versions.len() < desired.groups.len() {
+        // If the templates are still the build's own, its copies can replace a lost Deployment.
         let configuration = copies::configuration_of(worker, &build_id).await?;
         let as_before = desired.clone().configured(configuration);
         if Links::default().target(&as_before) == build_id {
             return Ok((as_before, Some(Held { build_id, hold })));
         }
     }
-    let applied = versions.pop().and_then(|version| version.applied.template);
-    let recorded = (target.rollout.as_ref()).and_then(|record| record.template.clone());
-    let desired = desired.held_at(applied.or(recorded));
+    let desired = desired.held_at(target, &versions);
     Ok((desired, Some(Held { build_id, hold })))
 }

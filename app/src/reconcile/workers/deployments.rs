@@ -37,7 +37,11 @@ impl DeploymentWriter<'_> {
         if blueprint.desired.is_held {
             return Err(Failure::TooEarly);
         }
-        for copy in blueprint.desired.configuration.copies(&key.name, &id.build_id) {
+        for copy in blueprint
+            .desired
+            .configuration
+            .copies(&key.name, &id.build_id)
+        {
             copies::provide(self.context, key, &copy).await?;
         }
         let custom = blueprint.desired.custom_build_id.is_some();

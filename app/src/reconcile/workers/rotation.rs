@@ -36,7 +36,7 @@ pub(super) async fn follow<K: StoredWorker>(
     let mut problem = None;
     for version in worker.owned() {
         let earlier = match version.binding.connection.as_deref() {
-            Some(name) if *name != *present.found.id.key.name => {
+            Some(name) if name != present.found.id.reference() => {
                 let Ok(found) = connections.find::<K>(&worker.key().sibling(name)) else {
                     continue;
                 };
@@ -102,9 +102,8 @@ async fn restart<K: StoredWorker>(
     let deployment = key.sibling(&version.name);
     context.deployments.patch(&deployment, &patch).await?;
     if restarts {
-        let build_id = &version.build_id;
-        let message =
-            format!("Restarted the pods of build {build_id}, as their credentials changed.");
+        let id = version.id();
+        let message = format!("Restarted the pods of build {id}, as their credentials changed.");
         let event = Event::normal(Reason::VersionUpdated, message);
         writer.announce(event).await;
     }

@@ -14,8 +14,11 @@ use k8s_openapi::api::core::v1::ConfigMap;
 
 pub use self::copies::{BuildCopy, CopyMarks};
 pub use self::hold::{Hold, STILLNESS};
+use super::deployment::Workload;
 use super::desired::DesiredWorker;
+use super::naming;
 use super::spec::WorkerDeploymentSpec;
+use super::status::VersionReport;
 use crate::digest::{fingerprint, of_parts};
 use crate::names::{cut, is_dns_subdomain};
 use crate::resource::{Key, Lookup};
@@ -99,12 +102,25 @@ impl DesiredWorker<'_> {
         self
     }
 
-    /// Keeps the worker on an earlier build, which was made from the template with this hash. The
-    /// planner then sees no change of template, and so goes on with that build's rollout.
+    /// Keeps the worker on an earlier target, which has these Deployments. The planner then sees no
+    /// change of template, and so goes on with that build's rollout.
     #[must_use]
-    pub fn held_at(mut self, template_hash: Option<String>) -> Self {
-        self.template_hash = template_hash.unwrap_or(self.template_hash);
+    pub fn held_at(mut self, target: &VersionReport, parts: &[Workload]) -> Self {
+        let recorded = (target.rollout.as_ref()).and_then(|record| record.template.clone());
+        let earlier = applied_hash(target, parts).or(recorded);
+        self.template_hash = earlier.unwrap_or(self.template_hash);
         self.is_held = true;
         self
     }
+}
+
+/// Returns the hash of the templates that a build runs, unless it has lost a Deployment.
+fn applied_hash(build: &VersionReport, parts: &[Workload]) -> Option<String> {
+    let mut hashes = BTreeMap::new();
+    for part in parts {
+        hashes.insert(part.group.as_deref(), part.applied.template.as_deref()?);
+    }
+    let mut groups = build.worker_groups.iter();
+    let is_whole = groups.all(|group| hashes.contains_key(&Some(group.name.as_str())));
+    (is_whole && !hashes.is_empty()).then(|| naming::hash_of_build(hashes))
 }

@@ -2,8 +2,9 @@ use k8s_openapi::api::core::v1::PodTemplateSpec;
 use serde_json::{Value, from_value, json};
 
 use super::*;
-use crate::workers::fixtures::spec;
+use crate::workers::fixtures::{spec, template};
 use crate::workers::inheritance::Links;
+use crate::workers::status::GroupReport;
 
 fn configuration(name: &str, config_map: Value) -> Configuration {
     let content = Content::of(from_value(config_map).unwrap());
@@ -107,4 +108,36 @@ fn a_custom_build_id_or_an_impossible_name_is_invalid() {
         let problem = DesiredWorker::of("app", &spec).unwrap_err();
         assert!(problem.message.contains(cause), "{problem}");
     }
+}
+
+/// With any other hash, the hold would pass for a new template and end an abort.
+#[test]
+fn a_held_build_of_groups_keeps_the_hash_of_all_its_templates() {
+    let of = |image: &str| {
+        let group = |name: &str| json!({"name": name, "deployment": {"template": template(image)}});
+        let groups = [group("a"), group("b")];
+        spec(json!({"template": null, "replicas": null, "workerGroups": groups}))
+    };
+    let specs = [of("app:v1"), of("app:v2")];
+    let [running, next] = specs
+        .each_ref()
+        .map(|it| DesiredWorker::of("app", it).unwrap());
+    let parts = Vec::from_iter(running.groups.iter().rev().map(|group| {
+        let mut part = Workload {
+            group: group.name.map(String::from),
+            ..Workload::default()
+        };
+        part.applied.template = Some(group.template_hash.clone());
+        part
+    }));
+    let target = VersionReport {
+        worker_groups: Vec::from(["a", "b"].map(|name| GroupReport {
+            name: name.into(),
+            ..GroupReport::default()
+        })),
+        ..VersionReport::default()
+    };
+    let held = next.held_at(&target, &parts);
+    assert_eq!(held.template_hash, running.template_hash);
+    assert_eq!(applied_hash(&target, &parts[..1]), None);
 }

@@ -14,7 +14,10 @@ use crate::workers::live::TaskQueue;
 /// Returns the names of the groups that the build should have, with or without a Deployment. For
 /// any build but the target, only the status remembers them.
 pub(super) fn names<'a>(observed: &'a Observed, build_id: &str) -> BTreeSet<&'a str> {
-    match observed.desired().filter(|_| observed.rolls_out(build_id)) {
+    match observed
+        .desired()
+        .filter(|_| observed.has_specs_groups(build_id))
+    {
         Some(desired) => desired.groups.iter().filter_map(|it| it.name).collect(),
         None => {
             let reports = observed.previous.version(build_id).into_iter();
@@ -57,10 +60,17 @@ fn polls(observed: &Observed, facts: &Facts, part: &Build) -> Result<bool, Quest
     Ok(has_polled_queue(observed, facts, listed, part)? || has_polling_pod(facts, listed, part)?)
 }
 
+/// Whether the spec's task queues are asked of this build. During a hold they may be the next
+/// build's, which can delay a promotion but must not make a current build look down.
+fn is_described(observed: &Observed, build_id: &str) -> bool {
+    let is_current = observed.temporal().current.as_deref() == Some(build_id);
+    observed.has_specs_groups(build_id) || (observed.rolls_out(build_id) && !is_current)
+}
+
 /// The spec describes the target, and says nothing of what another build's groups poll.
 fn declared<'a>(observed: &'a Observed, part: &Build) -> &'a [DeclaredQueue] {
     match observed.desired_group(part) {
-        Some(group) if observed.rolls_out(part.id()) => group.task_queues,
+        Some(group) if is_described(observed, part.id()) => group.task_queues,
         _ => &[],
     }
 }
@@ -90,7 +100,7 @@ fn has_polled_queue(
     part: &Build,
 ) -> Result<bool, Question> {
     // Another build has taken traffic before, so its version lists the queues of all its groups.
-    if !observed.rolls_out(part.id()) {
+    if !is_described(observed, part.id()) {
         for queue in listed {
             if facts.identities(part.id(), queue)?.is_empty() {
                 return Ok(false);

@@ -1,5 +1,7 @@
 //! What others have done to a build: left its pinned work without a pod, or changed its image.
 
+use std::collections::BTreeSet;
+
 use super::pods::TIME_TO_START;
 use super::sunset::{self, SunsetState};
 use super::{Build, Facts, Observed, Question, Work, after, message, pinned, pods};
@@ -20,23 +22,44 @@ fn has_work_and_no_pod(observed: &Observed, facts: &Facts, build: &Build) -> boo
 pub(super) fn part(observed: &Observed, facts: &Facts) -> Work {
     let with_pods = observed.builds.iter().filter(|b| b.workload.pods > 0);
     let unserved = with_pods.filter(|build| has_work_and_no_pod(observed, facts, build));
-    Work::ask(unserved.map(|build| Question::PodFailure(build.id().into())))
+    let builds = BTreeSet::from_iter(unserved.map(Build::id)).into_iter();
+    Work::ask(builds.map(|build_id| Question::PodFailure(build_id.into())))
 }
 
-/// Returns why no pod serves the workflows that are pinned to an old build. Pods that are just
-/// starting are no trouble, and neither is a zero from which an autoscaler wakes the build.
-pub(super) fn unserved(observed: &Observed, facts: &Facts, build: &Build) -> Option<String> {
+/// Returns the images that were changed by hand. Those of a group begin with its name and a slash.
+pub(super) fn changed_images(observed: &Observed, build_id: &str) -> Vec<String> {
+    let mut changed = Vec::new();
+    for part in observed.parts(build_id) {
+        let group = part
+            .group()
+            .map(|name| format!("{name}/"))
+            .unwrap_or_default();
+        let images = part.workload.changed_images.iter();
+        changed.extend(images.map(|image| format!("{group}{image}")));
+    }
+    changed.sort();
+    changed
+}
+
+/// Returns why an old build, or one of its groups, has no pod for the workflows pinned to it.
+pub(super) fn unserved(observed: &Observed, facts: &Facts, build_id: &str) -> Option<String> {
+    let mut parts = observed.needed_parts(build_id).into_iter();
+    parts.find_map(|part| lack_of_pods(observed, facts, part))
+}
+
+/// Pods that are just starting are no trouble, and neither is a zero that an autoscaler lifts.
+fn lack_of_pods(observed: &Observed, facts: &Facts, build: &Build) -> Option<String> {
     if !has_work_and_no_pod(observed, facts, build) {
         return None;
     }
-    let (id, workload) = (build.id(), &build.workload);
+    let (id, workload) = (build.workload.id(), &build.workload);
     if workload.replicas == 0 {
         let is_others_zero = sunset::needs_a_pod(build) && !workload.is_retired();
         return is_others_zero.then(|| {
             format!("Something scaled build {id} to zero, so the operator scales it to 1.")
         });
     }
-    let previous = observed.previous.version(id);
+    let previous = observed.previous.version(build.id());
     let was_unserved = previous.is_some_and(|report| report.unserved.is_some());
     let is_overdue = |since| observed.now >= after(since, TIME_TO_START);
     let is_late = workload.progress.short_since.is_some_and(is_overdue);

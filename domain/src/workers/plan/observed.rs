@@ -119,7 +119,7 @@ impl Observed<'_> {
     pub(super) fn needed_parts(&self, build_id: &str) -> Vec<&Build> {
         let is_off = |part: &Build| match self.desired_group(part) {
             Some(group) => group.replicas == Some(0) && part.workload.replicas == 0,
-            None => self.rolls_out(build_id),
+            None => self.has_specs_groups(build_id),
         };
         let mut parts = self.parts(build_id);
         if !parts.iter().all(|part| is_off(part)) {
@@ -157,6 +157,11 @@ impl Observed<'_> {
 
     pub(super) fn rolls_out(&self, build_id: &str) -> bool {
         matches!(self.goal, Goal::Run(_, target) if target == build_id)
+    }
+
+    /// Whether the spec lists this build's groups. During a hold it lists those of the next build.
+    pub(super) fn has_specs_groups(&self, build_id: &str) -> bool {
+        self.rolls_out(build_id) && self.desired().is_some_and(|desired| !desired.is_held)
     }
 
     /// Whether the build is kept at full size: it takes new work, or may be about to.

@@ -9,8 +9,8 @@ use super::manager::{self, Manager};
 use super::rollback::is_rollback;
 use super::sunset::{self, SunsetState};
 use super::{
-    Build, Facts, Goal, Observed, course, gate, groups, judging, pods, ramp, registration, reinstatement,
-    replicas, secret_gate,
+    Build, Facts, Goal, Observed, course, gate, groups, judging, pods, ramp, registration,
+    reinstatement, replicas, secret_gate,
 };
 use crate::workers::desired::DesiredWorker;
 use crate::workers::live::{Poller, Route};

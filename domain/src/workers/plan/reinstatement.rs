@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 
 use super::manager::{Manager, is_same_identity};
-use super::{Goal, Observed, after};
+use super::{Build, Goal, Observed, after, groups};
 
 /// Kubernetes rounds a creation time down to the second, and its clock is not Temporal's.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(5);
@@ -46,8 +46,12 @@ pub(super) fn due<'a>(observed: &'a Observed) -> Option<&'a str> {
 }
 
 fn has_pods(observed: &Observed, build_id: &str) -> bool {
-    observed.build(build_id).is_some_and(|build| {
-        let workload = &build.workload;
-        build.spared.is_none() && workload.replicas > 0 && workload.healthy_since.is_some()
-    })
+    // The weakest group is one with pods if there is any, so it does not show one that we stopped.
+    let is_in_use = |part: &Build| {
+        part.spared.is_none() && !(part.workload.is_retired() && part.workload.replicas == 0)
+    };
+    let is_up = |part: &Build| part.workload.replicas > 0 && part.workload.healthy_since.is_some();
+    groups::missing(observed, build_id).is_none()
+        && observed.needed_parts(build_id).into_iter().all(is_in_use)
+        && observed.build(build_id).is_some_and(is_up)
 }

@@ -65,7 +65,8 @@ fn remove_dropped(observed: &Observed, desired: &DesiredWorker, target: &str) ->
             workload.runs(desired) && (is_up || workload.replicas == 0)
         })
     });
-    if !are_ready {
+    // During a hold, the spec's groups are those of the next build.
+    if !are_ready || desired.is_held {
         return Work::default();
     }
     let parts = observed.parts(target).into_iter();

@@ -7,8 +7,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
 use super::sunset::{self, SunsetState};
 use super::{
-    Build, Facts, Goal, Observed, Phase, Review, gate, groups, interference, message, phase, pinned, pods, ramp,
-    record, replicas, secret_gate,
+    Build, Facts, Goal, Observed, Phase, Review, gate, groups, interference, message, phase,
+    pinned, pods, ramp, record, replicas, secret_gate,
 };
 use crate::condition::{ConditionUpdate, READY, to_second};
 use crate::event::Event;
@@ -230,8 +230,8 @@ fn version(
         ramping_since: time(ramp.and_then(|ramp| ramp.since)),
         ramp_last_modified_at: time(ramp.and_then(|ramp| ramp.changed_at)),
         drained_since: time(sunset::drained_since(observed, build_id)),
-        unserved: build.and_then(|build| interference::unserved(observed, facts, build)),
-        changed_images: build.map_or_else(Vec::new, |b| b.workload.changed_images.clone()),
+        unserved: interference::unserved(observed, facts, build_id),
+        changed_images: interference::changed_images(observed, build_id),
         message: message.map(String::from),
         ..VersionReport::default()
     }

@@ -2,7 +2,8 @@
 
 use super::manager::Manager;
 use super::{
-    Action, Facts, Goal, Observed, Phase, Question, Work, gate, groups, record, registration, reinstatement,
+    Action, Facts, Goal, Observed, Phase, Question, Work, gate, groups, record, registration,
+    reinstatement,
 };
 use crate::workers::live::Poller;
 use crate::workers::spec::Strategy;

@@ -166,3 +166,20 @@ fn labels_reach_every_build_and_change_nothing_else() {
         ["new", "old"].map(|id| Action::Edit(id.into(), edit.clone()))
     );
 }
+
+#[test]
+fn what_others_do_to_one_group_is_reported_of_its_build() {
+    let sunset = json!({"sunset": {"scaledownDelay": "1m", "deleteDelay": "2m"}});
+    let scene = Scene::new(sunset, &[("new", Current), ("old", Drained)]);
+    let mut scene = split(scene, 2);
+    scene.wait(60);
+    scene.facts.pinned.insert("old".into(), true);
+    part(&mut scene, "old", "a").changed_images = vec!["worker=app:2".into()];
+    let zeroed = part(&mut scene, "old", "b");
+    lose_pods(zeroed);
+    (zeroed.replicas, zeroed.pods) = (0, 0);
+    scene.record();
+    let old = &scene.previous.deprecated_versions[0];
+    assert_eq!(old.changed_images, ["a/worker=app:2"]);
+    assert!(old.unserved.as_ref().unwrap().contains("old (group b)"));
+}
