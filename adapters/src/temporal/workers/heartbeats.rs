@@ -3,7 +3,6 @@
 use domain::workers::analysis::Ratio;
 use domain::workers::heartbeat::{ActivityTotals, Heartbeat};
 use domain::workers::live::VersionId;
-use jiff::SignedDuration;
 use ports::temporal::Result;
 use proto::deployment::v1::WorkerDeploymentVersion;
 use proto::enums::v1::WorkerStatus;
@@ -108,7 +107,7 @@ fn detailed(beat: WorkerHeartbeat) -> Option<Heartbeat> {
         activities: Some(activity_totals(&beat)),
         sent_at: time(beat.heartbeat_time),
         interval: (beat.elapsed_since_last_heartbeat)
-            .map(|it| SignedDuration::from_secs(it.seconds)),
+            .and_then(|it| std::time::Duration::try_from(it).ok()?.try_into().ok()),
         version: version(beat.deployment_version?)?,
         host: beat.host_info.map(|it| it.host_name).unwrap_or_default(),
     })

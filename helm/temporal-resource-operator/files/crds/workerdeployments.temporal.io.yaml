@@ -61,6 +61,12 @@ spec:
                     minimum: 0.0
                     nullable: true
                     type: integer
+                  paused:
+                    description: >-
+                      Pauses the target's Deployment, if it exists. A new one is never paused, as it
+                      would get no pods.
+                    nullable: true
+                    type: boolean
                   progressDeadlineSeconds:
                     description: Overrides `spec.progressDeadlineSeconds`.
                     format: int32
@@ -135,6 +141,7 @@ spec:
                             type: object
                           creationTimestamp:
                             format: date-time
+                            nullable: true
                             type: string
                           deletionGracePeriodSeconds:
                             format: int64
@@ -3131,6 +3138,7 @@ spec:
                                               type: object
                                             creationTimestamp:
                                               format: date-time
+                                              nullable: true
                                               type: string
                                             deletionGracePeriodSeconds:
                                               format: int64
@@ -3799,6 +3807,28 @@ spec:
                     - spec
                     type: object
                 type: object
+              deploymentLabels:
+                additionalProperties:
+                  type: string
+                description: Labels for every version's Deployment. A change restarts no pod.
+                type: object
+                x-kubernetes-validations:
+                - message: >-
+                    deploymentLabels cannot set temporal.io/deployment-name, temporal.io/build-id
+                    or temporal.io/worker-group, which select the pods
+                  rule: "!('temporal.io/deployment-name' in self) && !('temporal.io/build-id' in self) && !('temporal.io/worker-group' in self)"
+              drainingDeployment:
+                description: The size of a version that is draining.
+                nullable: true
+                properties:
+                  replicas:
+                    description: The pods of a draining version. It applies only while `replicas` is set.
+                    format: int32
+                    maximum: 2147483647.0
+                    minimum: 1.0
+                    nullable: true
+                    type: integer
+                type: object
               minReadySeconds:
                 default: 0
                 description: How long a pod must be ready to count as available.
@@ -3926,12 +3956,24 @@ spec:
                         minimum: 1.0
                         nullable: true
                         type: integer
+                      encoding:
+                        description: >-
+                          How the argument is encoded. The default is `json/plain`. A binary one needs
+                          `inputFrom`.
+                        enum:
+                        - json/plain
+                        - binary/plain
+                        - json/protobuf
+                        - binary/protobuf
+                        - null
+                        nullable: true
+                        type: string
                       input:
                         description: "Its one argument: any JSON. Excludes `inputFrom`."
                         x-kubernetes-preserve-unknown-fields: true
                       inputFrom:
                         description: |-
-                          A key that holds its one argument, as JSON. A run whose input came from a Secret is deleted
+                          A key that holds its one argument. A run whose input came from a Secret is deleted
                           once it has ended, or its build is replaced.
                         nullable: true
                         properties:
@@ -3975,6 +4017,11 @@ spec:
                         x-kubernetes-validations:
                         - message: inputFrom needs exactly one of configMapKeyRef and secretKeyRef
                           rule: has(self.configMapKeyRef) != has(self.secretKeyRef)
+                      messageType:
+                        description: The full name of the argument's Protobuf message. `binary/protobuf` needs it.
+                        minLength: 1
+                        nullable: true
+                        type: string
                       timeout:
                         description: "How long one run may take: at least `1s`, and `1h` by default."
                         maxLength: 64
@@ -3993,6 +4040,22 @@ spec:
                     - message: give the gate input or inputFrom, not both
                       optionalOldSelf: true
                       rule: "!(has(dyn(self).input) && has(self.inputFrom)) || (oldSelf.hasValue() && has(dyn(oldSelf.value()).input) && has(oldSelf.value().inputFrom))"
+                    - message: a binary encoding needs inputFrom
+                      rule: >-
+                        has(self.inputFrom) || !has(self.encoding) || self.encoding == 'json/plain' ||
+                        self.encoding == 'json/protobuf'
+                    - message: the encoding binary/protobuf needs messageType
+                      rule: >-
+                        has(self.messageType) || !has(self.encoding) || self.encoding !=
+                        'binary/protobuf'
+                    - message: messageType needs the encoding json/protobuf or binary/protobuf
+                      rule: "!has(self.messageType) || (has(self.encoding) && (self.encoding == 'json/protobuf' || self.encoding == 'binary/protobuf'))"
+                  ignoreMissingTaskQueues:
+                    description: >-
+                      Lets a build take traffic though it does not poll a busy task queue of the
+                      current build.
+                    nullable: true
+                    type: boolean
                   steps:
                     description: The ramp, in rising order. Only `Progressive` reads it.
                     items:
@@ -4008,12 +4071,24 @@ spec:
                               minimum: 1.0
                               nullable: true
                               type: integer
+                            encoding:
+                              description: >-
+                                How the argument is encoded. The default is `json/plain`. A binary one needs
+                                `inputFrom`.
+                              enum:
+                              - json/plain
+                              - binary/plain
+                              - json/protobuf
+                              - binary/protobuf
+                              - null
+                              nullable: true
+                              type: string
                             input:
                               description: "Its one argument: any JSON. Excludes `inputFrom`."
                               x-kubernetes-preserve-unknown-fields: true
                             inputFrom:
                               description: |-
-                                A key that holds its one argument, as JSON. A run whose input came from a Secret is deleted
+                                A key that holds its one argument. A run whose input came from a Secret is deleted
                                 once it has ended, or its build is replaced.
                               nullable: true
                               properties:
@@ -4057,6 +4132,11 @@ spec:
                               x-kubernetes-validations:
                               - message: inputFrom needs exactly one of configMapKeyRef and secretKeyRef
                                 rule: has(self.configMapKeyRef) != has(self.secretKeyRef)
+                            messageType:
+                              description: The full name of the argument's Protobuf message. `binary/protobuf` needs it.
+                              minLength: 1
+                              nullable: true
+                              type: string
                             timeout:
                               description: "How long one run may take: at least `1s`, and `1h` by default."
                               maxLength: 64
@@ -4074,6 +4154,16 @@ spec:
                           x-kubernetes-validations:
                           - message: give the gate input or inputFrom, not both
                             rule: "!(has(dyn(self).input) && has(self.inputFrom))"
+                          - message: a binary encoding needs inputFrom
+                            rule: >-
+                              has(self.inputFrom) || !has(self.encoding) || self.encoding == 'json/plain' ||
+                              self.encoding == 'json/protobuf'
+                          - message: the encoding binary/protobuf needs messageType
+                            rule: >-
+                              has(self.messageType) || !has(self.encoding) || self.encoding !=
+                              'binary/protobuf'
+                          - message: messageType needs the encoding json/protobuf or binary/protobuf
+                            rule: "!has(self.messageType) || (has(self.encoding) && (self.encoding == 'json/protobuf' || self.encoding == 'binary/protobuf'))"
                         pause:
                           description: "In place of `pauseDuration`: the step lasts until a person promotes the build."
                           enum:
@@ -4162,6 +4252,7 @@ spec:
                         type: object
                       creationTimestamp:
                         format: date-time
+                        nullable: true
                         type: string
                       deletionGracePeriodSeconds:
                         format: int64
@@ -7158,6 +7249,7 @@ spec:
                                           type: object
                                         creationTimestamp:
                                           format: date-time
+                                          nullable: true
                                           type: string
                                         deletionGracePeriodSeconds:
                                           format: int64
@@ -7825,20 +7917,3902 @@ spec:
                 required:
                 - spec
                 type: object
+              versionedConfigMaps:
+                description: |-
+                  ConfigMaps whose content is part of the build. A change is a release, and each build's pods
+                  read immutable copies.
+                items:
+                  maxLength: 253
+                  minLength: 1
+                  type: string
+                maxItems: 64
+                type: array
+              workerGroups:
+                description: "In place of one template: several, which are released as one build."
+                items:
+                  description: A part of every build, with a Deployment of its own.
+                  properties:
+                    deployment:
+                      description: The group's pods, in the shape of a Deployment's spec.
+                      properties:
+                        minReadySeconds:
+                          description: Overrides `spec.minReadySeconds`.
+                          format: int32
+                          maximum: 2147483647.0
+                          minimum: 0.0
+                          nullable: true
+                          type: integer
+                        paused:
+                          description: >-
+                            Pauses the target's Deployment, if it exists. A new one is never paused, as it
+                            would get no pods.
+                          nullable: true
+                          type: boolean
+                        progressDeadlineSeconds:
+                          description: Overrides `spec.progressDeadlineSeconds`.
+                          format: int32
+                          maximum: 2147483647.0
+                          minimum: 0.0
+                          nullable: true
+                          type: integer
+                        replicas:
+                          description: In place of `spec.replicas`.
+                          format: int32
+                          maximum: 2147483647.0
+                          minimum: 0.0
+                          nullable: true
+                          type: integer
+                        revisionHistoryLimit:
+                          description: How many old ReplicaSets a version's Deployment keeps.
+                          format: int32
+                          maximum: 2147483647.0
+                          minimum: 0.0
+                          nullable: true
+                          type: integer
+                        selector:
+                          description: "Accepted and ignored: each version has a selector of its own."
+                          nullable: true
+                          properties:
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              type: object
+                          type: object
+                        strategy:
+                          description: How pods are replaced within one version.
+                          nullable: true
+                          properties:
+                            rollingUpdate:
+                              properties:
+                                maxSurge:
+                                  nullable: true
+                                  x-kubernetes-int-or-string: true
+                                maxUnavailable:
+                                  nullable: true
+                                  x-kubernetes-int-or-string: true
+                              type: object
+                            type:
+                              type: string
+                          type: object
+                        template:
+                          description: In place of `spec.template`.
+                          nullable: true
+                          properties:
+                            metadata:
+                              properties:
+                                annotations:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                creationTimestamp:
+                                  format: date-time
+                                  nullable: true
+                                  type: string
+                                deletionGracePeriodSeconds:
+                                  format: int64
+                                  type: integer
+                                deletionTimestamp:
+                                  format: date-time
+                                  type: string
+                                finalizers:
+                                  items:
+                                    type: string
+                                  type: array
+                                generateName:
+                                  type: string
+                                generation:
+                                  format: int64
+                                  type: integer
+                                labels:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                managedFields:
+                                  items:
+                                    properties:
+                                      apiVersion:
+                                        type: string
+                                      fieldsType:
+                                        type: string
+                                      fieldsV1:
+                                        type: object
+                                      manager:
+                                        type: string
+                                      operation:
+                                        type: string
+                                      subresource:
+                                        type: string
+                                      time:
+                                        format: date-time
+                                        type: string
+                                    type: object
+                                  type: array
+                                name:
+                                  type: string
+                                namespace:
+                                  type: string
+                                ownerReferences:
+                                  items:
+                                    properties:
+                                      apiVersion:
+                                        type: string
+                                      blockOwnerDeletion:
+                                        type: boolean
+                                      controller:
+                                        type: boolean
+                                      kind:
+                                        type: string
+                                      name:
+                                        type: string
+                                      uid:
+                                        type: string
+                                    type: object
+                                  type: array
+                                resourceVersion:
+                                  type: string
+                                selfLink:
+                                  type: string
+                                uid:
+                                  type: string
+                              type: object
+                            spec:
+                              properties:
+                                activeDeadlineSeconds:
+                                  format: int64
+                                  type: integer
+                                affinity:
+                                  properties:
+                                    nodeAffinity:
+                                      properties:
+                                        preferredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              preference:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      required:
+                                                      - key
+                                                      - operator
+                                                      type: object
+                                                    type: array
+                                                  matchFields:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      required:
+                                                      - key
+                                                      - operator
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              weight:
+                                                format: int32
+                                                type: integer
+                                            required:
+                                            - weight
+                                            type: object
+                                          type: array
+                                        requiredDuringSchedulingIgnoredDuringExecution:
+                                          properties:
+                                            nodeSelectorTerms:
+                                              items:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      required:
+                                                      - key
+                                                      - operator
+                                                      type: object
+                                                    type: array
+                                                  matchFields:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      required:
+                                                      - key
+                                                      - operator
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              type: array
+                                          required:
+                                          - nodeSelectorTerms
+                                          type: object
+                                      type: object
+                                    podAffinity:
+                                      properties:
+                                        preferredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              podAffinityTerm:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                          - key
+                                                          - operator
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  matchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  mismatchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  namespaceSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                          - key
+                                                          - operator
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  namespaces:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  topologyKey:
+                                                    type: string
+                                                required:
+                                                - topologyKey
+                                                type: object
+                                              weight:
+                                                format: int32
+                                                type: integer
+                                            required:
+                                            - podAffinityTerm
+                                            - weight
+                                            type: object
+                                          type: array
+                                        requiredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      required:
+                                                      - key
+                                                      - operator
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              matchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              mismatchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              namespaceSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      required:
+                                                      - key
+                                                      - operator
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              namespaces:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              topologyKey:
+                                                type: string
+                                            required:
+                                            - topologyKey
+                                            type: object
+                                          type: array
+                                      type: object
+                                    podAntiAffinity:
+                                      properties:
+                                        preferredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              podAffinityTerm:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                          - key
+                                                          - operator
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  matchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  mismatchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  namespaceSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                          - key
+                                                          - operator
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  namespaces:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  topologyKey:
+                                                    type: string
+                                                required:
+                                                - topologyKey
+                                                type: object
+                                              weight:
+                                                format: int32
+                                                type: integer
+                                            required:
+                                            - podAffinityTerm
+                                            - weight
+                                            type: object
+                                          type: array
+                                        requiredDuringSchedulingIgnoredDuringExecution:
+                                          items:
+                                            properties:
+                                              labelSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      required:
+                                                      - key
+                                                      - operator
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              matchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              mismatchLabelKeys:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              namespaceSelector:
+                                                properties:
+                                                  matchExpressions:
+                                                    items:
+                                                      properties:
+                                                        key:
+                                                          type: string
+                                                        operator:
+                                                          type: string
+                                                        values:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                      required:
+                                                      - key
+                                                      - operator
+                                                      type: object
+                                                    type: array
+                                                  matchLabels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                type: object
+                                              namespaces:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              topologyKey:
+                                                type: string
+                                            required:
+                                            - topologyKey
+                                            type: object
+                                          type: array
+                                      type: object
+                                  type: object
+                                automountServiceAccountToken:
+                                  type: boolean
+                                containers:
+                                  items:
+                                    properties:
+                                      args:
+                                        items:
+                                          type: string
+                                        type: array
+                                      command:
+                                        items:
+                                          type: string
+                                        type: array
+                                      env:
+                                        items:
+                                          properties:
+                                            name:
+                                              type: string
+                                            value:
+                                              type: string
+                                            valueFrom:
+                                              properties:
+                                                configMapKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  required:
+                                                  - key
+                                                  - name
+                                                  type: object
+                                                fieldRef:
+                                                  properties:
+                                                    apiVersion:
+                                                      type: string
+                                                    fieldPath:
+                                                      type: string
+                                                  required:
+                                                  - fieldPath
+                                                  type: object
+                                                fileKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                    path:
+                                                      type: string
+                                                    volumeName:
+                                                      type: string
+                                                  required:
+                                                  - key
+                                                  - path
+                                                  - volumeName
+                                                  type: object
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      nullable: true
+                                                      pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  required:
+                                                  - resource
+                                                  type: object
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  required:
+                                                  - key
+                                                  - name
+                                                  type: object
+                                              type: object
+                                          required:
+                                          - name
+                                          type: object
+                                        type: array
+                                      envFrom:
+                                        items:
+                                          properties:
+                                            configMapRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              required:
+                                              - name
+                                              type: object
+                                            prefix:
+                                              type: string
+                                            secretRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              required:
+                                              - name
+                                              type: object
+                                          type: object
+                                        type: array
+                                      image:
+                                        type: string
+                                      imagePullPolicy:
+                                        pattern: ^(Always|IfNotPresent|Never)?$
+                                        type: string
+                                      lifecycle:
+                                        properties:
+                                          postStart:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      properties:
+                                                        name:
+                                                          type: string
+                                                        value:
+                                                          type: string
+                                                      required:
+                                                      - name
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                required:
+                                                - port
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    format: int64
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    x-kubernetes-int-or-string: true
+                                                required:
+                                                - port
+                                                type: object
+                                            type: object
+                                          preStop:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      properties:
+                                                        name:
+                                                          type: string
+                                                        value:
+                                                          type: string
+                                                      required:
+                                                      - name
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                required:
+                                                - port
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    format: int64
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    x-kubernetes-int-or-string: true
+                                                required:
+                                                - port
+                                                type: object
+                                            type: object
+                                          stopSignal:
+                                            type: string
+                                        type: object
+                                      livenessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            format: int32
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                format: int32
+                                                type: integer
+                                              service:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    value:
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          initialDelaySeconds:
+                                            format: int32
+                                            type: integer
+                                          periodSeconds:
+                                            format: int32
+                                            type: integer
+                                          successThreshold:
+                                            format: int32
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                            required:
+                                            - port
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            format: int64
+                                            type: integer
+                                          timeoutSeconds:
+                                            format: int32
+                                            type: integer
+                                        type: object
+                                      name:
+                                        pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                                        type: string
+                                      ports:
+                                        items:
+                                          properties:
+                                            containerPort:
+                                              format: int32
+                                              maximum: 65535.0
+                                              minimum: 1.0
+                                              type: integer
+                                            hostIP:
+                                              type: string
+                                            hostPort:
+                                              format: int32
+                                              type: integer
+                                            name:
+                                              type: string
+                                            protocol:
+                                              pattern: ^(TCP|UDP|SCTP)?$
+                                              type: string
+                                          required:
+                                          - containerPort
+                                          type: object
+                                        type: array
+                                      readinessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            format: int32
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                format: int32
+                                                type: integer
+                                              service:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    value:
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          initialDelaySeconds:
+                                            format: int32
+                                            type: integer
+                                          periodSeconds:
+                                            format: int32
+                                            type: integer
+                                          successThreshold:
+                                            format: int32
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                            required:
+                                            - port
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            format: int64
+                                            type: integer
+                                          timeoutSeconds:
+                                            format: int32
+                                            type: integer
+                                        type: object
+                                      resizePolicy:
+                                        items:
+                                          properties:
+                                            resourceName:
+                                              type: string
+                                            restartPolicy:
+                                              type: string
+                                          required:
+                                          - resourceName
+                                          - restartPolicy
+                                          type: object
+                                        type: array
+                                      resources:
+                                        properties:
+                                          claims:
+                                            items:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                request:
+                                                  type: string
+                                              required:
+                                              - name
+                                              type: object
+                                            type: array
+                                          limits:
+                                            additionalProperties:
+                                              pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                              x-kubernetes-int-or-string: true
+                                            type: object
+                                          requests:
+                                            additionalProperties:
+                                              pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                              x-kubernetes-int-or-string: true
+                                            type: object
+                                        type: object
+                                      restartPolicy:
+                                        type: string
+                                      restartPolicyRules:
+                                        items:
+                                          properties:
+                                            action:
+                                              type: string
+                                            exitCodes:
+                                              properties:
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    format: int32
+                                                    type: integer
+                                                  type: array
+                                              required:
+                                              - operator
+                                              type: object
+                                          required:
+                                          - action
+                                          type: object
+                                        type: array
+                                      securityContext:
+                                        properties:
+                                          allowPrivilegeEscalation:
+                                            type: boolean
+                                          appArmorProfile:
+                                            properties:
+                                              localhostProfile:
+                                                type: string
+                                              type:
+                                                type: string
+                                            required:
+                                            - type
+                                            type: object
+                                          capabilities:
+                                            properties:
+                                              add:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              drop:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          privileged:
+                                            type: boolean
+                                          procMount:
+                                            type: string
+                                          readOnlyRootFilesystem:
+                                            type: boolean
+                                          runAsGroup:
+                                            format: int64
+                                            type: integer
+                                          runAsNonRoot:
+                                            type: boolean
+                                          runAsUser:
+                                            format: int64
+                                            type: integer
+                                          seLinuxOptions:
+                                            properties:
+                                              level:
+                                                type: string
+                                              role:
+                                                type: string
+                                              type:
+                                                type: string
+                                              user:
+                                                type: string
+                                            type: object
+                                          seccompProfile:
+                                            properties:
+                                              localhostProfile:
+                                                type: string
+                                              type:
+                                                type: string
+                                            required:
+                                            - type
+                                            type: object
+                                          windowsOptions:
+                                            properties:
+                                              gmsaCredentialSpec:
+                                                type: string
+                                              gmsaCredentialSpecName:
+                                                type: string
+                                              hostProcess:
+                                                type: boolean
+                                              runAsUserName:
+                                                type: string
+                                            type: object
+                                        type: object
+                                      startupProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            format: int32
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                format: int32
+                                                type: integer
+                                              service:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    value:
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          initialDelaySeconds:
+                                            format: int32
+                                            type: integer
+                                          periodSeconds:
+                                            format: int32
+                                            type: integer
+                                          successThreshold:
+                                            format: int32
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                            required:
+                                            - port
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            format: int64
+                                            type: integer
+                                          timeoutSeconds:
+                                            format: int32
+                                            type: integer
+                                        type: object
+                                      stdin:
+                                        type: boolean
+                                      stdinOnce:
+                                        type: boolean
+                                      terminationMessagePath:
+                                        type: string
+                                      terminationMessagePolicy:
+                                        type: string
+                                      tty:
+                                        type: boolean
+                                      volumeDevices:
+                                        items:
+                                          properties:
+                                            devicePath:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - devicePath
+                                          - name
+                                          type: object
+                                        type: array
+                                        x-kubernetes-list-map-keys:
+                                        - devicePath
+                                        x-kubernetes-list-type: map
+                                      volumeMounts:
+                                        items:
+                                          properties:
+                                            bindMountOptions:
+                                              items:
+                                                type: string
+                                              type: array
+                                            mountPath:
+                                              type: string
+                                            mountPropagation:
+                                              type: string
+                                            name:
+                                              type: string
+                                            readOnly:
+                                              type: boolean
+                                            recursiveReadOnly:
+                                              type: string
+                                            subPath:
+                                              type: string
+                                            subPathExpr:
+                                              type: string
+                                          required:
+                                          - mountPath
+                                          - name
+                                          type: object
+                                        type: array
+                                        x-kubernetes-list-map-keys:
+                                        - mountPath
+                                        x-kubernetes-list-type: map
+                                      workingDir:
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  minItems: 1
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
+                                dnsConfig:
+                                  properties:
+                                    nameservers:
+                                      items:
+                                        type: string
+                                      type: array
+                                    options:
+                                      items:
+                                        properties:
+                                          name:
+                                            type: string
+                                          value:
+                                            type: string
+                                        type: object
+                                      type: array
+                                    searches:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                dnsPolicy:
+                                  pattern: ^(ClusterFirst|ClusterFirstWithHostNet|Default|None)?$
+                                  type: string
+                                enableServiceLinks:
+                                  type: boolean
+                                ephemeralContainers:
+                                  items:
+                                    properties:
+                                      args:
+                                        items:
+                                          type: string
+                                        type: array
+                                      command:
+                                        items:
+                                          type: string
+                                        type: array
+                                      env:
+                                        items:
+                                          properties:
+                                            name:
+                                              type: string
+                                            value:
+                                              type: string
+                                            valueFrom:
+                                              properties:
+                                                configMapKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  required:
+                                                  - key
+                                                  - name
+                                                  type: object
+                                                fieldRef:
+                                                  properties:
+                                                    apiVersion:
+                                                      type: string
+                                                    fieldPath:
+                                                      type: string
+                                                  required:
+                                                  - fieldPath
+                                                  type: object
+                                                fileKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                    path:
+                                                      type: string
+                                                    volumeName:
+                                                      type: string
+                                                  required:
+                                                  - key
+                                                  - path
+                                                  - volumeName
+                                                  type: object
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      nullable: true
+                                                      pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  required:
+                                                  - resource
+                                                  type: object
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  required:
+                                                  - key
+                                                  - name
+                                                  type: object
+                                              type: object
+                                          required:
+                                          - name
+                                          type: object
+                                        type: array
+                                      envFrom:
+                                        items:
+                                          properties:
+                                            configMapRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              required:
+                                              - name
+                                              type: object
+                                            prefix:
+                                              type: string
+                                            secretRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              required:
+                                              - name
+                                              type: object
+                                          type: object
+                                        type: array
+                                      image:
+                                        type: string
+                                      imagePullPolicy:
+                                        pattern: ^(Always|IfNotPresent|Never)?$
+                                        type: string
+                                      lifecycle:
+                                        properties:
+                                          postStart:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      properties:
+                                                        name:
+                                                          type: string
+                                                        value:
+                                                          type: string
+                                                      required:
+                                                      - name
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                required:
+                                                - port
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    format: int64
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    x-kubernetes-int-or-string: true
+                                                required:
+                                                - port
+                                                type: object
+                                            type: object
+                                          preStop:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      properties:
+                                                        name:
+                                                          type: string
+                                                        value:
+                                                          type: string
+                                                      required:
+                                                      - name
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                required:
+                                                - port
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    format: int64
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    x-kubernetes-int-or-string: true
+                                                required:
+                                                - port
+                                                type: object
+                                            type: object
+                                          stopSignal:
+                                            type: string
+                                        type: object
+                                      livenessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            format: int32
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                format: int32
+                                                type: integer
+                                              service:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    value:
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          initialDelaySeconds:
+                                            format: int32
+                                            type: integer
+                                          periodSeconds:
+                                            format: int32
+                                            type: integer
+                                          successThreshold:
+                                            format: int32
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                            required:
+                                            - port
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            format: int64
+                                            type: integer
+                                          timeoutSeconds:
+                                            format: int32
+                                            type: integer
+                                        type: object
+                                      name:
+                                        type: string
+                                      ports:
+                                        items:
+                                          properties:
+                                            containerPort:
+                                              format: int32
+                                              maximum: 65535.0
+                                              minimum: 1.0
+                                              type: integer
+                                            hostIP:
+                                              type: string
+                                            hostPort:
+                                              format: int32
+                                              type: integer
+                                            name:
+                                              type: string
+                                            protocol:
+                                              pattern: ^(TCP|UDP|SCTP)?$
+                                              type: string
+                                          required:
+                                          - containerPort
+                                          type: object
+                                        type: array
+                                      readinessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            format: int32
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                format: int32
+                                                type: integer
+                                              service:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    value:
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          initialDelaySeconds:
+                                            format: int32
+                                            type: integer
+                                          periodSeconds:
+                                            format: int32
+                                            type: integer
+                                          successThreshold:
+                                            format: int32
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                            required:
+                                            - port
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            format: int64
+                                            type: integer
+                                          timeoutSeconds:
+                                            format: int32
+                                            type: integer
+                                        type: object
+                                      resizePolicy:
+                                        items:
+                                          properties:
+                                            resourceName:
+                                              type: string
+                                            restartPolicy:
+                                              type: string
+                                          required:
+                                          - resourceName
+                                          - restartPolicy
+                                          type: object
+                                        type: array
+                                      resources:
+                                        properties:
+                                          claims:
+                                            items:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                request:
+                                                  type: string
+                                              required:
+                                              - name
+                                              type: object
+                                            type: array
+                                          limits:
+                                            additionalProperties:
+                                              pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                              x-kubernetes-int-or-string: true
+                                            type: object
+                                          requests:
+                                            additionalProperties:
+                                              pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                              x-kubernetes-int-or-string: true
+                                            type: object
+                                        type: object
+                                      restartPolicy:
+                                        type: string
+                                      restartPolicyRules:
+                                        items:
+                                          properties:
+                                            action:
+                                              type: string
+                                            exitCodes:
+                                              properties:
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    format: int32
+                                                    type: integer
+                                                  type: array
+                                              required:
+                                              - operator
+                                              type: object
+                                          required:
+                                          - action
+                                          type: object
+                                        type: array
+                                      securityContext:
+                                        properties:
+                                          allowPrivilegeEscalation:
+                                            type: boolean
+                                          appArmorProfile:
+                                            properties:
+                                              localhostProfile:
+                                                type: string
+                                              type:
+                                                type: string
+                                            required:
+                                            - type
+                                            type: object
+                                          capabilities:
+                                            properties:
+                                              add:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              drop:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          privileged:
+                                            type: boolean
+                                          procMount:
+                                            type: string
+                                          readOnlyRootFilesystem:
+                                            type: boolean
+                                          runAsGroup:
+                                            format: int64
+                                            type: integer
+                                          runAsNonRoot:
+                                            type: boolean
+                                          runAsUser:
+                                            format: int64
+                                            type: integer
+                                          seLinuxOptions:
+                                            properties:
+                                              level:
+                                                type: string
+                                              role:
+                                                type: string
+                                              type:
+                                                type: string
+                                              user:
+                                                type: string
+                                            type: object
+                                          seccompProfile:
+                                            properties:
+                                              localhostProfile:
+                                                type: string
+                                              type:
+                                                type: string
+                                            required:
+                                            - type
+                                            type: object
+                                          windowsOptions:
+                                            properties:
+                                              gmsaCredentialSpec:
+                                                type: string
+                                              gmsaCredentialSpecName:
+                                                type: string
+                                              hostProcess:
+                                                type: boolean
+                                              runAsUserName:
+                                                type: string
+                                            type: object
+                                        type: object
+                                      startupProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            format: int32
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                format: int32
+                                                type: integer
+                                              service:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    value:
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          initialDelaySeconds:
+                                            format: int32
+                                            type: integer
+                                          periodSeconds:
+                                            format: int32
+                                            type: integer
+                                          successThreshold:
+                                            format: int32
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                            required:
+                                            - port
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            format: int64
+                                            type: integer
+                                          timeoutSeconds:
+                                            format: int32
+                                            type: integer
+                                        type: object
+                                      stdin:
+                                        type: boolean
+                                      stdinOnce:
+                                        type: boolean
+                                      targetContainerName:
+                                        type: string
+                                      terminationMessagePath:
+                                        type: string
+                                      terminationMessagePolicy:
+                                        type: string
+                                      tty:
+                                        type: boolean
+                                      volumeDevices:
+                                        items:
+                                          properties:
+                                            devicePath:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - devicePath
+                                          - name
+                                          type: object
+                                        type: array
+                                        x-kubernetes-list-map-keys:
+                                        - devicePath
+                                        x-kubernetes-list-type: map
+                                      volumeMounts:
+                                        items:
+                                          properties:
+                                            bindMountOptions:
+                                              items:
+                                                type: string
+                                              type: array
+                                            mountPath:
+                                              type: string
+                                            mountPropagation:
+                                              type: string
+                                            name:
+                                              type: string
+                                            readOnly:
+                                              type: boolean
+                                            recursiveReadOnly:
+                                              type: string
+                                            subPath:
+                                              type: string
+                                            subPathExpr:
+                                              type: string
+                                          required:
+                                          - mountPath
+                                          - name
+                                          type: object
+                                        type: array
+                                        x-kubernetes-list-map-keys:
+                                        - mountPath
+                                        x-kubernetes-list-type: map
+                                      workingDir:
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
+                                evictionResponders:
+                                  items:
+                                    properties:
+                                      name:
+                                        type: string
+                                      priority:
+                                        format: int32
+                                        type: integer
+                                    required:
+                                    - name
+                                    - priority
+                                    type: object
+                                  type: array
+                                hostAliases:
+                                  items:
+                                    properties:
+                                      hostnames:
+                                        items:
+                                          type: string
+                                        type: array
+                                      ip:
+                                        type: string
+                                    required:
+                                    - ip
+                                    type: object
+                                  type: array
+                                hostIPC:
+                                  type: boolean
+                                hostNetwork:
+                                  type: boolean
+                                hostPID:
+                                  type: boolean
+                                hostUsers:
+                                  type: boolean
+                                hostname:
+                                  type: string
+                                hostnameOverride:
+                                  type: string
+                                imagePullSecrets:
+                                  items:
+                                    properties:
+                                      name:
+                                        type: string
+                                    type: object
+                                  type: array
+                                initContainers:
+                                  items:
+                                    properties:
+                                      args:
+                                        items:
+                                          type: string
+                                        type: array
+                                      command:
+                                        items:
+                                          type: string
+                                        type: array
+                                      env:
+                                        items:
+                                          properties:
+                                            name:
+                                              type: string
+                                            value:
+                                              type: string
+                                            valueFrom:
+                                              properties:
+                                                configMapKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  required:
+                                                  - key
+                                                  - name
+                                                  type: object
+                                                fieldRef:
+                                                  properties:
+                                                    apiVersion:
+                                                      type: string
+                                                    fieldPath:
+                                                      type: string
+                                                  required:
+                                                  - fieldPath
+                                                  type: object
+                                                fileKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                    path:
+                                                      type: string
+                                                    volumeName:
+                                                      type: string
+                                                  required:
+                                                  - key
+                                                  - path
+                                                  - volumeName
+                                                  type: object
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      nullable: true
+                                                      pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  required:
+                                                  - resource
+                                                  type: object
+                                                secretKeyRef:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  required:
+                                                  - key
+                                                  - name
+                                                  type: object
+                                              type: object
+                                          required:
+                                          - name
+                                          type: object
+                                        type: array
+                                      envFrom:
+                                        items:
+                                          properties:
+                                            configMapRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              required:
+                                              - name
+                                              type: object
+                                            prefix:
+                                              type: string
+                                            secretRef:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                optional:
+                                                  type: boolean
+                                              required:
+                                              - name
+                                              type: object
+                                          type: object
+                                        type: array
+                                      image:
+                                        type: string
+                                      imagePullPolicy:
+                                        pattern: ^(Always|IfNotPresent|Never)?$
+                                        type: string
+                                      lifecycle:
+                                        properties:
+                                          postStart:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      properties:
+                                                        name:
+                                                          type: string
+                                                        value:
+                                                          type: string
+                                                      required:
+                                                      - name
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                required:
+                                                - port
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    format: int64
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    x-kubernetes-int-or-string: true
+                                                required:
+                                                - port
+                                                type: object
+                                            type: object
+                                          preStop:
+                                            properties:
+                                              exec:
+                                                properties:
+                                                  command:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                type: object
+                                              httpGet:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  httpHeaders:
+                                                    items:
+                                                      properties:
+                                                        name:
+                                                          type: string
+                                                        value:
+                                                          type: string
+                                                      required:
+                                                      - name
+                                                      type: object
+                                                    type: array
+                                                  path:
+                                                    type: string
+                                                  port:
+                                                    x-kubernetes-int-or-string: true
+                                                  protocol:
+                                                    type: string
+                                                  scheme:
+                                                    type: string
+                                                required:
+                                                - port
+                                                type: object
+                                              sleep:
+                                                properties:
+                                                  seconds:
+                                                    format: int64
+                                                    type: integer
+                                                type: object
+                                              tcpSocket:
+                                                properties:
+                                                  host:
+                                                    type: string
+                                                  port:
+                                                    x-kubernetes-int-or-string: true
+                                                required:
+                                                - port
+                                                type: object
+                                            type: object
+                                          stopSignal:
+                                            type: string
+                                        type: object
+                                      livenessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            format: int32
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                format: int32
+                                                type: integer
+                                              service:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    value:
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          initialDelaySeconds:
+                                            format: int32
+                                            type: integer
+                                          periodSeconds:
+                                            format: int32
+                                            type: integer
+                                          successThreshold:
+                                            format: int32
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                            required:
+                                            - port
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            format: int64
+                                            type: integer
+                                          timeoutSeconds:
+                                            format: int32
+                                            type: integer
+                                        type: object
+                                      name:
+                                        pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                                        type: string
+                                      ports:
+                                        items:
+                                          properties:
+                                            containerPort:
+                                              format: int32
+                                              maximum: 65535.0
+                                              minimum: 1.0
+                                              type: integer
+                                            hostIP:
+                                              type: string
+                                            hostPort:
+                                              format: int32
+                                              type: integer
+                                            name:
+                                              type: string
+                                            protocol:
+                                              pattern: ^(TCP|UDP|SCTP)?$
+                                              type: string
+                                          required:
+                                          - containerPort
+                                          type: object
+                                        type: array
+                                      readinessProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            format: int32
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                format: int32
+                                                type: integer
+                                              service:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    value:
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          initialDelaySeconds:
+                                            format: int32
+                                            type: integer
+                                          periodSeconds:
+                                            format: int32
+                                            type: integer
+                                          successThreshold:
+                                            format: int32
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                            required:
+                                            - port
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            format: int64
+                                            type: integer
+                                          timeoutSeconds:
+                                            format: int32
+                                            type: integer
+                                        type: object
+                                      resizePolicy:
+                                        items:
+                                          properties:
+                                            resourceName:
+                                              type: string
+                                            restartPolicy:
+                                              type: string
+                                          required:
+                                          - resourceName
+                                          - restartPolicy
+                                          type: object
+                                        type: array
+                                      resources:
+                                        properties:
+                                          claims:
+                                            items:
+                                              properties:
+                                                name:
+                                                  type: string
+                                                request:
+                                                  type: string
+                                              required:
+                                              - name
+                                              type: object
+                                            type: array
+                                          limits:
+                                            additionalProperties:
+                                              pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                              x-kubernetes-int-or-string: true
+                                            type: object
+                                          requests:
+                                            additionalProperties:
+                                              pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                              x-kubernetes-int-or-string: true
+                                            type: object
+                                        type: object
+                                      restartPolicy:
+                                        type: string
+                                      restartPolicyRules:
+                                        items:
+                                          properties:
+                                            action:
+                                              type: string
+                                            exitCodes:
+                                              properties:
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    format: int32
+                                                    type: integer
+                                                  type: array
+                                              required:
+                                              - operator
+                                              type: object
+                                          required:
+                                          - action
+                                          type: object
+                                        type: array
+                                      securityContext:
+                                        properties:
+                                          allowPrivilegeEscalation:
+                                            type: boolean
+                                          appArmorProfile:
+                                            properties:
+                                              localhostProfile:
+                                                type: string
+                                              type:
+                                                type: string
+                                            required:
+                                            - type
+                                            type: object
+                                          capabilities:
+                                            properties:
+                                              add:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              drop:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          privileged:
+                                            type: boolean
+                                          procMount:
+                                            type: string
+                                          readOnlyRootFilesystem:
+                                            type: boolean
+                                          runAsGroup:
+                                            format: int64
+                                            type: integer
+                                          runAsNonRoot:
+                                            type: boolean
+                                          runAsUser:
+                                            format: int64
+                                            type: integer
+                                          seLinuxOptions:
+                                            properties:
+                                              level:
+                                                type: string
+                                              role:
+                                                type: string
+                                              type:
+                                                type: string
+                                              user:
+                                                type: string
+                                            type: object
+                                          seccompProfile:
+                                            properties:
+                                              localhostProfile:
+                                                type: string
+                                              type:
+                                                type: string
+                                            required:
+                                            - type
+                                            type: object
+                                          windowsOptions:
+                                            properties:
+                                              gmsaCredentialSpec:
+                                                type: string
+                                              gmsaCredentialSpecName:
+                                                type: string
+                                              hostProcess:
+                                                type: boolean
+                                              runAsUserName:
+                                                type: string
+                                            type: object
+                                        type: object
+                                      startupProbe:
+                                        properties:
+                                          exec:
+                                            properties:
+                                              command:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            type: object
+                                          failureThreshold:
+                                            format: int32
+                                            type: integer
+                                          grpc:
+                                            properties:
+                                              mode:
+                                                type: string
+                                              port:
+                                                format: int32
+                                                type: integer
+                                              service:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          httpGet:
+                                            properties:
+                                              host:
+                                                type: string
+                                              httpHeaders:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    value:
+                                                      type: string
+                                                  required:
+                                                  - name
+                                                  type: object
+                                                type: array
+                                              path:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                              protocol:
+                                                type: string
+                                              scheme:
+                                                type: string
+                                            required:
+                                            - port
+                                            type: object
+                                          initialDelaySeconds:
+                                            format: int32
+                                            type: integer
+                                          periodSeconds:
+                                            format: int32
+                                            type: integer
+                                          successThreshold:
+                                            format: int32
+                                            type: integer
+                                          tcpSocket:
+                                            properties:
+                                              host:
+                                                type: string
+                                              port:
+                                                x-kubernetes-int-or-string: true
+                                            required:
+                                            - port
+                                            type: object
+                                          terminationGracePeriodSeconds:
+                                            format: int64
+                                            type: integer
+                                          timeoutSeconds:
+                                            format: int32
+                                            type: integer
+                                        type: object
+                                      stdin:
+                                        type: boolean
+                                      stdinOnce:
+                                        type: boolean
+                                      terminationMessagePath:
+                                        type: string
+                                      terminationMessagePolicy:
+                                        type: string
+                                      tty:
+                                        type: boolean
+                                      volumeDevices:
+                                        items:
+                                          properties:
+                                            devicePath:
+                                              type: string
+                                            name:
+                                              type: string
+                                          required:
+                                          - devicePath
+                                          - name
+                                          type: object
+                                        type: array
+                                        x-kubernetes-list-map-keys:
+                                        - devicePath
+                                        x-kubernetes-list-type: map
+                                      volumeMounts:
+                                        items:
+                                          properties:
+                                            bindMountOptions:
+                                              items:
+                                                type: string
+                                              type: array
+                                            mountPath:
+                                              type: string
+                                            mountPropagation:
+                                              type: string
+                                            name:
+                                              type: string
+                                            readOnly:
+                                              type: boolean
+                                            recursiveReadOnly:
+                                              type: string
+                                            subPath:
+                                              type: string
+                                            subPathExpr:
+                                              type: string
+                                          required:
+                                          - mountPath
+                                          - name
+                                          type: object
+                                        type: array
+                                        x-kubernetes-list-map-keys:
+                                        - mountPath
+                                        x-kubernetes-list-type: map
+                                      workingDir:
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
+                                nodeName:
+                                  type: string
+                                nodeSelector:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                os:
+                                  properties:
+                                    name:
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                overhead:
+                                  additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                    x-kubernetes-int-or-string: true
+                                  type: object
+                                preemptionPolicy:
+                                  type: string
+                                priority:
+                                  format: int32
+                                  type: integer
+                                priorityClassName:
+                                  type: string
+                                readinessGates:
+                                  items:
+                                    properties:
+                                      conditionType:
+                                        type: string
+                                    required:
+                                    - conditionType
+                                    type: object
+                                  type: array
+                                resourceClaims:
+                                  items:
+                                    properties:
+                                      name:
+                                        type: string
+                                      resourceClaimName:
+                                        type: string
+                                      resourceClaimTemplateName:
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
+                                resources:
+                                  properties:
+                                    claims:
+                                      items:
+                                        properties:
+                                          name:
+                                            type: string
+                                          request:
+                                            type: string
+                                        required:
+                                        - name
+                                        type: object
+                                      type: array
+                                    limits:
+                                      additionalProperties:
+                                        pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                        x-kubernetes-int-or-string: true
+                                      type: object
+                                    requests:
+                                      additionalProperties:
+                                        pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                        x-kubernetes-int-or-string: true
+                                      type: object
+                                  type: object
+                                restartPolicy:
+                                  pattern: ^(Always)?$
+                                  type: string
+                                runtimeClassName:
+                                  type: string
+                                schedulerName:
+                                  type: string
+                                schedulingGates:
+                                  items:
+                                    properties:
+                                      name:
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
+                                schedulingGroup:
+                                  properties:
+                                    podGroupName:
+                                      type: string
+                                  type: object
+                                securityContext:
+                                  properties:
+                                    appArmorProfile:
+                                      properties:
+                                        localhostProfile:
+                                          type: string
+                                        type:
+                                          type: string
+                                      required:
+                                      - type
+                                      type: object
+                                    fsGroup:
+                                      format: int64
+                                      type: integer
+                                    fsGroupChangePolicy:
+                                      type: string
+                                    runAsGroup:
+                                      format: int64
+                                      type: integer
+                                    runAsNonRoot:
+                                      type: boolean
+                                    runAsUser:
+                                      format: int64
+                                      type: integer
+                                    seLinuxChangePolicy:
+                                      type: string
+                                    seLinuxOptions:
+                                      properties:
+                                        level:
+                                          type: string
+                                        role:
+                                          type: string
+                                        type:
+                                          type: string
+                                        user:
+                                          type: string
+                                      type: object
+                                    seccompProfile:
+                                      properties:
+                                        localhostProfile:
+                                          type: string
+                                        type:
+                                          type: string
+                                      required:
+                                      - type
+                                      type: object
+                                    supplementalGroups:
+                                      items:
+                                        format: int64
+                                        type: integer
+                                      type: array
+                                    supplementalGroupsPolicy:
+                                      type: string
+                                    sysctls:
+                                      items:
+                                        properties:
+                                          name:
+                                            type: string
+                                          value:
+                                            type: string
+                                        required:
+                                        - name
+                                        type: object
+                                      type: array
+                                    windowsOptions:
+                                      properties:
+                                        gmsaCredentialSpec:
+                                          type: string
+                                        gmsaCredentialSpecName:
+                                          type: string
+                                        hostProcess:
+                                          type: boolean
+                                        runAsUserName:
+                                          type: string
+                                      type: object
+                                  type: object
+                                serviceAccount:
+                                  type: string
+                                serviceAccountName:
+                                  type: string
+                                setHostnameAsFQDN:
+                                  type: boolean
+                                shareProcessNamespace:
+                                  type: boolean
+                                subdomain:
+                                  type: string
+                                terminationGracePeriodSeconds:
+                                  format: int64
+                                  type: integer
+                                tolerations:
+                                  items:
+                                    properties:
+                                      effect:
+                                        type: string
+                                      key:
+                                        type: string
+                                      operator:
+                                        type: string
+                                      tolerationSeconds:
+                                        format: int64
+                                        type: integer
+                                      value:
+                                        type: string
+                                    type: object
+                                  type: array
+                                topologySpreadConstraints:
+                                  items:
+                                    properties:
+                                      labelSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              required:
+                                              - key
+                                              - operator
+                                              type: object
+                                            type: array
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      matchLabelKeys:
+                                        items:
+                                          type: string
+                                        type: array
+                                      maxSkew:
+                                        format: int32
+                                        type: integer
+                                      minDomains:
+                                        format: int32
+                                        type: integer
+                                      nodeAffinityPolicy:
+                                        type: string
+                                      nodeTaintsPolicy:
+                                        type: string
+                                      topologyKey:
+                                        type: string
+                                      whenUnsatisfiable:
+                                        type: string
+                                    required:
+                                    - maxSkew
+                                    - topologyKey
+                                    - whenUnsatisfiable
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - topologyKey
+                                  - whenUnsatisfiable
+                                  x-kubernetes-list-type: map
+                                volumes:
+                                  items:
+                                    properties:
+                                      awsElasticBlockStore:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          partition:
+                                            format: int32
+                                            type: integer
+                                          readOnly:
+                                            type: boolean
+                                          volumeID:
+                                            type: string
+                                        required:
+                                        - volumeID
+                                        type: object
+                                      azureDisk:
+                                        properties:
+                                          cachingMode:
+                                            type: string
+                                          diskName:
+                                            type: string
+                                          diskURI:
+                                            type: string
+                                          fsType:
+                                            type: string
+                                          kind:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        required:
+                                        - diskName
+                                        - diskURI
+                                        type: object
+                                      azureFile:
+                                        properties:
+                                          readOnly:
+                                            type: boolean
+                                          secretName:
+                                            type: string
+                                          shareName:
+                                            type: string
+                                        required:
+                                        - secretName
+                                        - shareName
+                                        type: object
+                                      cephfs:
+                                        properties:
+                                          monitors:
+                                            items:
+                                              type: string
+                                            type: array
+                                          path:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretFile:
+                                            type: string
+                                          secretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                            type: object
+                                          user:
+                                            type: string
+                                        required:
+                                        - monitors
+                                        type: object
+                                      cinder:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                            required:
+                                            - name
+                                            type: object
+                                          volumeID:
+                                            type: string
+                                        required:
+                                        - volumeID
+                                        type: object
+                                      configMap:
+                                        properties:
+                                          defaultMode:
+                                            format: int32
+                                            type: integer
+                                          defaultUser:
+                                            format: int64
+                                            type: integer
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                mode:
+                                                  format: int32
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                user:
+                                                  format: int64
+                                                  type: integer
+                                              required:
+                                              - key
+                                              - path
+                                              type: object
+                                            type: array
+                                          name:
+                                            type: string
+                                          optional:
+                                            type: boolean
+                                        required:
+                                        - name
+                                        type: object
+                                      csi:
+                                        properties:
+                                          driver:
+                                            type: string
+                                          fsType:
+                                            type: string
+                                          nodePublishSecretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                            required:
+                                            - name
+                                            type: object
+                                          readOnly:
+                                            type: boolean
+                                          volumeAttributes:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        required:
+                                        - driver
+                                        type: object
+                                      downwardAPI:
+                                        properties:
+                                          defaultMode:
+                                            format: int32
+                                            type: integer
+                                          defaultUser:
+                                            format: int64
+                                            type: integer
+                                          items:
+                                            items:
+                                              properties:
+                                                fieldRef:
+                                                  properties:
+                                                    apiVersion:
+                                                      type: string
+                                                    fieldPath:
+                                                      type: string
+                                                  required:
+                                                  - fieldPath
+                                                  type: object
+                                                mode:
+                                                  format: int32
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                resourceFieldRef:
+                                                  properties:
+                                                    containerName:
+                                                      type: string
+                                                    divisor:
+                                                      nullable: true
+                                                      pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                                      x-kubernetes-int-or-string: true
+                                                    resource:
+                                                      type: string
+                                                  required:
+                                                  - resource
+                                                  type: object
+                                                user:
+                                                  format: int64
+                                                  type: integer
+                                              required:
+                                              - path
+                                              type: object
+                                            type: array
+                                        type: object
+                                      emptyDir:
+                                        properties:
+                                          medium:
+                                            type: string
+                                          mode:
+                                            format: int32
+                                            type: integer
+                                          sizeLimit:
+                                            nullable: true
+                                            pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                            x-kubernetes-int-or-string: true
+                                        type: object
+                                      ephemeral:
+                                        properties:
+                                          volumeClaimTemplate:
+                                            properties:
+                                              metadata:
+                                                properties:
+                                                  annotations:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  creationTimestamp:
+                                                    format: date-time
+                                                    nullable: true
+                                                    type: string
+                                                  deletionGracePeriodSeconds:
+                                                    format: int64
+                                                    type: integer
+                                                  deletionTimestamp:
+                                                    format: date-time
+                                                    type: string
+                                                  finalizers:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  generateName:
+                                                    type: string
+                                                  generation:
+                                                    format: int64
+                                                    type: integer
+                                                  labels:
+                                                    additionalProperties:
+                                                      type: string
+                                                    type: object
+                                                  managedFields:
+                                                    items:
+                                                      properties:
+                                                        apiVersion:
+                                                          type: string
+                                                        fieldsType:
+                                                          type: string
+                                                        fieldsV1:
+                                                          type: object
+                                                        manager:
+                                                          type: string
+                                                        operation:
+                                                          type: string
+                                                        subresource:
+                                                          type: string
+                                                        time:
+                                                          format: date-time
+                                                          type: string
+                                                      type: object
+                                                    type: array
+                                                  name:
+                                                    type: string
+                                                  namespace:
+                                                    type: string
+                                                  ownerReferences:
+                                                    items:
+                                                      properties:
+                                                        apiVersion:
+                                                          type: string
+                                                        blockOwnerDeletion:
+                                                          type: boolean
+                                                        controller:
+                                                          type: boolean
+                                                        kind:
+                                                          type: string
+                                                        name:
+                                                          type: string
+                                                        uid:
+                                                          type: string
+                                                      required:
+                                                      - apiVersion
+                                                      - kind
+                                                      - name
+                                                      - uid
+                                                      type: object
+                                                    type: array
+                                                  resourceVersion:
+                                                    type: string
+                                                  selfLink:
+                                                    type: string
+                                                  uid:
+                                                    type: string
+                                                type: object
+                                              spec:
+                                                properties:
+                                                  accessModes:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  dataSource:
+                                                    properties:
+                                                      apiGroup:
+                                                        type: string
+                                                      kind:
+                                                        type: string
+                                                      name:
+                                                        type: string
+                                                    required:
+                                                    - kind
+                                                    - name
+                                                    type: object
+                                                  dataSourceRef:
+                                                    properties:
+                                                      apiGroup:
+                                                        type: string
+                                                      kind:
+                                                        type: string
+                                                      name:
+                                                        type: string
+                                                      namespace:
+                                                        type: string
+                                                    required:
+                                                    - kind
+                                                    - name
+                                                    type: object
+                                                  resources:
+                                                    properties:
+                                                      limits:
+                                                        additionalProperties:
+                                                          pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                                          x-kubernetes-int-or-string: true
+                                                        type: object
+                                                      requests:
+                                                        additionalProperties:
+                                                          pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                                          x-kubernetes-int-or-string: true
+                                                        type: object
+                                                    type: object
+                                                  selector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                          - key
+                                                          - operator
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                  storageClassName:
+                                                    type: string
+                                                  volumeAttributesClassName:
+                                                    type: string
+                                                  volumeMode:
+                                                    type: string
+                                                  volumeName:
+                                                    type: string
+                                                type: object
+                                            required:
+                                            - spec
+                                            type: object
+                                        type: object
+                                      fc:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          lun:
+                                            format: int32
+                                            type: integer
+                                          readOnly:
+                                            type: boolean
+                                          targetWWNs:
+                                            items:
+                                              type: string
+                                            type: array
+                                          wwids:
+                                            items:
+                                              type: string
+                                            type: array
+                                        type: object
+                                      flexVolume:
+                                        properties:
+                                          driver:
+                                            type: string
+                                          fsType:
+                                            type: string
+                                          options:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                            type: object
+                                        required:
+                                        - driver
+                                        type: object
+                                      flocker:
+                                        properties:
+                                          datasetName:
+                                            type: string
+                                          datasetUUID:
+                                            type: string
+                                        type: object
+                                      gcePersistentDisk:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          partition:
+                                            format: int32
+                                            type: integer
+                                          pdName:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        required:
+                                        - pdName
+                                        type: object
+                                      gitRepo:
+                                        properties:
+                                          directory:
+                                            type: string
+                                          repository:
+                                            type: string
+                                          revision:
+                                            type: string
+                                        required:
+                                        - repository
+                                        type: object
+                                      glusterfs:
+                                        properties:
+                                          endpoints:
+                                            type: string
+                                          path:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        required:
+                                        - endpoints
+                                        - path
+                                        type: object
+                                      hostPath:
+                                        properties:
+                                          path:
+                                            type: string
+                                          type:
+                                            type: string
+                                        required:
+                                        - path
+                                        type: object
+                                      image:
+                                        properties:
+                                          pullPolicy:
+                                            type: string
+                                          reference:
+                                            type: string
+                                        type: object
+                                      iscsi:
+                                        properties:
+                                          chapAuthDiscovery:
+                                            type: boolean
+                                          chapAuthSession:
+                                            type: boolean
+                                          fsType:
+                                            type: string
+                                          initiatorName:
+                                            type: string
+                                          iqn:
+                                            type: string
+                                          iscsiInterface:
+                                            type: string
+                                          lun:
+                                            format: int32
+                                            type: integer
+                                          portals:
+                                            items:
+                                              type: string
+                                            type: array
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                            type: object
+                                          targetPortal:
+                                            type: string
+                                        required:
+                                        - iqn
+                                        - targetPortal
+                                        type: object
+                                      name:
+                                        pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                                        type: string
+                                      nfs:
+                                        properties:
+                                          path:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          server:
+                                            type: string
+                                        required:
+                                        - path
+                                        - server
+                                        type: object
+                                      persistentVolumeClaim:
+                                        properties:
+                                          claimName:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                        required:
+                                        - claimName
+                                        type: object
+                                      photonPersistentDisk:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          pdID:
+                                            type: string
+                                        required:
+                                        - pdID
+                                        type: object
+                                      portworxVolume:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          volumeID:
+                                            type: string
+                                        required:
+                                        - volumeID
+                                        type: object
+                                      projected:
+                                        properties:
+                                          defaultMode:
+                                            format: int32
+                                            type: integer
+                                          defaultUser:
+                                            format: int64
+                                            type: integer
+                                          sources:
+                                            items:
+                                              properties:
+                                                clusterTrustBundle:
+                                                  properties:
+                                                    labelSelector:
+                                                      properties:
+                                                        matchExpressions:
+                                                          items:
+                                                            properties:
+                                                              key:
+                                                                type: string
+                                                              operator:
+                                                                type: string
+                                                              values:
+                                                                items:
+                                                                  type: string
+                                                                type: array
+                                                            required:
+                                                            - key
+                                                            - operator
+                                                            type: object
+                                                          type: array
+                                                        matchLabels:
+                                                          additionalProperties:
+                                                            type: string
+                                                          type: object
+                                                      type: object
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                    path:
+                                                      type: string
+                                                    signerName:
+                                                      type: string
+                                                    user:
+                                                      format: int64
+                                                      type: integer
+                                                  required:
+                                                  - path
+                                                  type: object
+                                                configMap:
+                                                  properties:
+                                                    items:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          mode:
+                                                            format: int32
+                                                            type: integer
+                                                          path:
+                                                            type: string
+                                                          user:
+                                                            format: int64
+                                                            type: integer
+                                                        required:
+                                                        - key
+                                                        - path
+                                                        type: object
+                                                      type: array
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  required:
+                                                  - name
+                                                  type: object
+                                                downwardAPI:
+                                                  properties:
+                                                    items:
+                                                      items:
+                                                        properties:
+                                                          fieldRef:
+                                                            properties:
+                                                              apiVersion:
+                                                                type: string
+                                                              fieldPath:
+                                                                type: string
+                                                            required:
+                                                            - fieldPath
+                                                            type: object
+                                                          mode:
+                                                            format: int32
+                                                            type: integer
+                                                          path:
+                                                            type: string
+                                                          resourceFieldRef:
+                                                            properties:
+                                                              containerName:
+                                                                type: string
+                                                              divisor:
+                                                                nullable: true
+                                                                pattern: ^ *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)? *$
+                                                                x-kubernetes-int-or-string: true
+                                                              resource:
+                                                                type: string
+                                                            required:
+                                                            - resource
+                                                            type: object
+                                                          user:
+                                                            format: int64
+                                                            type: integer
+                                                        required:
+                                                        - path
+                                                        type: object
+                                                      type: array
+                                                  type: object
+                                                podCertificate:
+                                                  properties:
+                                                    certificateChainPath:
+                                                      type: string
+                                                    credentialBundlePath:
+                                                      type: string
+                                                    keyPath:
+                                                      type: string
+                                                    keyType:
+                                                      type: string
+                                                    maxExpirationSeconds:
+                                                      format: int32
+                                                      type: integer
+                                                    signerName:
+                                                      type: string
+                                                    user:
+                                                      format: int64
+                                                      type: integer
+                                                    userAnnotations:
+                                                      additionalProperties:
+                                                        type: string
+                                                      type: object
+                                                  required:
+                                                  - keyType
+                                                  - signerName
+                                                  type: object
+                                                secret:
+                                                  properties:
+                                                    items:
+                                                      items:
+                                                        properties:
+                                                          key:
+                                                            type: string
+                                                          mode:
+                                                            format: int32
+                                                            type: integer
+                                                          path:
+                                                            type: string
+                                                          user:
+                                                            format: int64
+                                                            type: integer
+                                                        required:
+                                                        - key
+                                                        - path
+                                                        type: object
+                                                      type: array
+                                                    name:
+                                                      type: string
+                                                    optional:
+                                                      type: boolean
+                                                  required:
+                                                  - name
+                                                  type: object
+                                                serviceAccountToken:
+                                                  properties:
+                                                    audience:
+                                                      type: string
+                                                    expirationSeconds:
+                                                      format: int64
+                                                      type: integer
+                                                    path:
+                                                      type: string
+                                                    user:
+                                                      format: int64
+                                                      type: integer
+                                                  required:
+                                                  - path
+                                                  type: object
+                                              type: object
+                                            type: array
+                                        type: object
+                                      quobyte:
+                                        properties:
+                                          group:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          registry:
+                                            type: string
+                                          tenant:
+                                            type: string
+                                          user:
+                                            type: string
+                                          volume:
+                                            type: string
+                                        required:
+                                        - registry
+                                        - volume
+                                        type: object
+                                      rbd:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          image:
+                                            type: string
+                                          keyring:
+                                            type: string
+                                          monitors:
+                                            items:
+                                              type: string
+                                            type: array
+                                          pool:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                            type: object
+                                          user:
+                                            type: string
+                                        required:
+                                        - image
+                                        - monitors
+                                        type: object
+                                      scaleIO:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          gateway:
+                                            type: string
+                                          protectionDomain:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                            type: object
+                                          sslEnabled:
+                                            type: boolean
+                                          storageMode:
+                                            type: string
+                                          storagePool:
+                                            type: string
+                                          system:
+                                            type: string
+                                          volumeName:
+                                            type: string
+                                        required:
+                                        - gateway
+                                        - system
+                                        type: object
+                                      secret:
+                                        properties:
+                                          defaultMode:
+                                            format: int32
+                                            type: integer
+                                          defaultUser:
+                                            format: int64
+                                            type: integer
+                                          items:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                mode:
+                                                  format: int32
+                                                  type: integer
+                                                path:
+                                                  type: string
+                                                user:
+                                                  format: int64
+                                                  type: integer
+                                              required:
+                                              - key
+                                              - path
+                                              type: object
+                                            type: array
+                                          optional:
+                                            type: boolean
+                                          secretName:
+                                            type: string
+                                        type: object
+                                      storageos:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          readOnly:
+                                            type: boolean
+                                          secretRef:
+                                            properties:
+                                              name:
+                                                type: string
+                                            required:
+                                            - name
+                                            type: object
+                                          volumeName:
+                                            type: string
+                                          volumeNamespace:
+                                            type: string
+                                        type: object
+                                      vsphereVolume:
+                                        properties:
+                                          fsType:
+                                            type: string
+                                          storagePolicyID:
+                                            type: string
+                                          storagePolicyName:
+                                            type: string
+                                          volumePath:
+                                            type: string
+                                        required:
+                                        - volumePath
+                                        type: object
+                                    required:
+                                    - name
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
+                              required:
+                              - containers
+                              type: object
+                          required:
+                          - spec
+                          type: object
+                      type: object
+                    deploymentLabels:
+                      additionalProperties:
+                        type: string
+                      description: Labels for the group's Deployment in every build. A change restarts no pod.
+                      type: object
+                      x-kubernetes-validations:
+                      - message: >-
+                          deploymentLabels cannot set temporal.io/deployment-name, temporal.io/build-id
+                          or temporal.io/worker-group, which select the pods
+                        rule: "!('temporal.io/deployment-name' in self) && !('temporal.io/build-id' in self) && !('temporal.io/worker-group' in self)"
+                    drainingDeployment:
+                      description: The group's size in a build that is draining.
+                      nullable: true
+                      properties:
+                        replicas:
+                          description: The pods of a draining version. It applies only while `replicas` is set.
+                          format: int32
+                          maximum: 2147483647.0
+                          minimum: 1.0
+                          nullable: true
+                          type: integer
+                      type: object
+                    name:
+                      description: A DNS label other than `default`.
+                      maxLength: 24
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    taskQueues:
+                      description: >-
+                        The task queues that the group polls. A build takes no traffic until it has
+                        them all.
+                      items:
+                        properties:
+                          name:
+                            description: The task queue.
+                            maxLength: 1000
+                            minLength: 1
+                            type: string
+                          types:
+                            description: The types of task that are polled from it. Omitted, any one will do.
+                            items:
+                              enum:
+                              - Workflow
+                              - Activity
+                              - Nexus
+                              type: string
+                            maxItems: 3
+                            type: array
+                        required:
+                        - name
+                        type: object
+                      maxItems: 100
+                      type: array
+                  required:
+                  - deployment
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: a group's name must be a DNS label of at most 24 characters, and not default
+                    rule: self.name != 'default'
+                  - message: each group needs deployment.template
+                    rule: has(self.deployment.template)
+                maxItems: 32
+                minItems: 1
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               workerOptions:
                 description: Where the workers connect.
                 properties:
                   connectionRef:
-                    description: A Connection of either API group, or a TemporalConnection.
+                    description: The connection, by `name` or by `objectRef`.
                     properties:
                       name:
-                        description: Its name.
+                        description: >-
+                          A Connection of either API group, or a TemporalConnection, in the same
+                          Kubernetes namespace.
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         type: string
-                    required:
-                    - name
+                      objectRef:
+                        description: "In place of `name`: a connection with its kind."
+                        nullable: true
+                        properties:
+                          apiGroup:
+                            description: Only `temporal.io`.
+                            enum:
+                            - temporal.io
+                            - null
+                            nullable: true
+                            type: string
+                          kind:
+                            description: "`Connection` means the same as `connectionRef.name`."
+                            enum:
+                            - Connection
+                            - ClusterConnection
+                            type: string
+                          name:
+                            description: Its name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          namespace:
+                            description: "Refused: a reference never leads to another Kubernetes namespace."
+                            maxLength: 63
+                            nullable: true
+                            type: string
+                            x-kubernetes-validations:
+                            - message: objectRef takes no namespace; to share a connection, use a ClusterConnection
+                              rule: size(self) == 0
+                        required:
+                        - kind
+                        - name
+                        type: object
                     type: object
+                    x-kubernetes-validations:
+                    - message: connectionRef needs exactly one of name and objectRef
+                      rule: has(self.name) != has(self.objectRef)
+                  restartOnCredentialChange:
+                    description: |-
+                      Whether pods restart when a value that they get from the connection's Secrets changes.
+                      Omitted, they do.
+                    nullable: true
+                    type: boolean
                   temporalNamespace:
                     description: The Temporal namespace that the workers poll.
                     maxLength: 1000
@@ -7866,8 +11840,16 @@ spec:
             - workerOptions
             type: object
             x-kubernetes-validations:
-            - message: give the pod template at exactly one of template and deployment.template
-              rule: has(self.template) != (has(self.deployment) && has(self.deployment.template))
+            - message: >-
+                give the pod template at exactly one of template and deployment.template, or
+                give workerGroups
+              rule: >-
+                has(self.workerGroups) || has(self.template) != (has(self.deployment) &&
+                has(self.deployment.template))
+            - message: >-
+                with workerGroups, give template, replicas, deployment, drainingDeployment and
+                deploymentLabels in each group, and not at the top
+              rule: "!has(self.workerGroups) || !(has(self.template) || has(self.replicas) || has(self.deployment) || has(self.drainingDeployment) || has(self.deploymentLabels))"
             - message: give replicas or deployment.replicas, not both
               rule: "!(has(self.replicas) && has(self.deployment) && has(self.deployment.replicas))"
           status:
@@ -7995,6 +11977,13 @@ spec:
                   buildID:
                     description: The build.
                     type: string
+                  changedImages:
+                    description: >-
+                      The images that were changed by hand, each as `container=image` or
+                      `group/container=image`.
+                    items:
+                      type: string
+                    type: array
                   connection:
                     description: >-
                       The connection that its pods use. A draining version keeps its own when
@@ -8002,7 +11991,7 @@ spec:
                     nullable: true
                     type: string
                   deployment:
-                    description: Its Deployment, if it has one.
+                    description: Its Deployment, if it has one and no groups.
                     nullable: true
                     properties:
                       apiVersion:
@@ -8043,7 +12032,7 @@ spec:
                       operator deletes it.
                     type: boolean
                   healthySince:
-                    description: Since when its Deployment is available.
+                    description: Since when its Deployments are all available.
                     format: date-time
                     nullable: true
                     type: string
@@ -8074,7 +12063,7 @@ spec:
                     nullable: true
                     type: string
                   replicas:
-                    description: How many pods its Deployment is meant to have.
+                    description: How many pods it is meant to have, in all groups.
                     format: int32
                     nullable: true
                     type: integer
@@ -8250,6 +12239,67 @@ spec:
                       - workflowID
                       type: object
                     type: array
+                  unserved:
+                    description: >-
+                      Why no pod serves the workflows that are pinned to it. Only for a deprecated or
+                      aborted version.
+                    nullable: true
+                    type: string
+                  workerGroups:
+                    description: Its groups, in place of `deployment`.
+                    items:
+                      properties:
+                        autoscaler:
+                          description: The autoscaler that holds its replica count.
+                          nullable: true
+                          type: string
+                        autoscalerRemovedAt:
+                          description: When its autoscaler went. For 30 seconds after that, the count is not lowered.
+                          format: date-time
+                          nullable: true
+                          type: string
+                        availableReplicas:
+                          description: How many of its pods are available.
+                          format: int32
+                          nullable: true
+                          type: integer
+                        deployment:
+                          description: Its Deployment, if it has one.
+                          nullable: true
+                          properties:
+                            apiVersion:
+                              default: ""
+                              type: string
+                            kind:
+                              default: ""
+                              type: string
+                            name:
+                              default: ""
+                              type: string
+                            namespace:
+                              default: ""
+                              type: string
+                            uid:
+                              default: ""
+                              type: string
+                          type: object
+                        healthySince:
+                          description: Since when its Deployment is available.
+                          format: date-time
+                          nullable: true
+                          type: string
+                        name:
+                          description: The group.
+                          type: string
+                        replicas:
+                          description: How many pods its Deployment is meant to have.
+                          format: int32
+                          nullable: true
+                          type: integer
+                      required:
+                      - name
+                      type: object
+                    type: array
                 required:
                 - buildID
                 - status
@@ -8335,6 +12385,13 @@ spec:
                     buildID:
                       description: The build.
                       type: string
+                    changedImages:
+                      description: >-
+                        The images that were changed by hand, each as `container=image` or
+                        `group/container=image`.
+                      items:
+                        type: string
+                      type: array
                     connection:
                       description: >-
                         The connection that its pods use. A draining version keeps its own when
@@ -8342,7 +12399,7 @@ spec:
                       nullable: true
                       type: string
                     deployment:
-                      description: Its Deployment, if it has one.
+                      description: Its Deployment, if it has one and no groups.
                       nullable: true
                       properties:
                         apiVersion:
@@ -8383,7 +12440,7 @@ spec:
                         operator deletes it.
                       type: boolean
                     healthySince:
-                      description: Since when its Deployment is available.
+                      description: Since when its Deployments are all available.
                       format: date-time
                       nullable: true
                       type: string
@@ -8414,7 +12471,7 @@ spec:
                       nullable: true
                       type: string
                     replicas:
-                      description: How many pods its Deployment is meant to have.
+                      description: How many pods it is meant to have, in all groups.
                       format: int32
                       nullable: true
                       type: integer
@@ -8590,6 +12647,67 @@ spec:
                         - workflowID
                         type: object
                       type: array
+                    unserved:
+                      description: >-
+                        Why no pod serves the workflows that are pinned to it. Only for a deprecated or
+                        aborted version.
+                      nullable: true
+                      type: string
+                    workerGroups:
+                      description: Its groups, in place of `deployment`.
+                      items:
+                        properties:
+                          autoscaler:
+                            description: The autoscaler that holds its replica count.
+                            nullable: true
+                            type: string
+                          autoscalerRemovedAt:
+                            description: When its autoscaler went. For 30 seconds after that, the count is not lowered.
+                            format: date-time
+                            nullable: true
+                            type: string
+                          availableReplicas:
+                            description: How many of its pods are available.
+                            format: int32
+                            nullable: true
+                            type: integer
+                          deployment:
+                            description: Its Deployment, if it has one.
+                            nullable: true
+                            properties:
+                              apiVersion:
+                                default: ""
+                                type: string
+                              kind:
+                                default: ""
+                                type: string
+                              name:
+                                default: ""
+                                type: string
+                              namespace:
+                                default: ""
+                                type: string
+                              uid:
+                                default: ""
+                                type: string
+                            type: object
+                          healthySince:
+                            description: Since when its Deployment is available.
+                            format: date-time
+                            nullable: true
+                            type: string
+                          name:
+                            description: The group.
+                            type: string
+                          replicas:
+                            description: How many pods its Deployment is meant to have.
+                            format: int32
+                            nullable: true
+                            type: integer
+                        required:
+                        - name
+                        type: object
+                      type: array
                   required:
                   - buildID
                   - status
@@ -8610,6 +12728,52 @@ spec:
                 description: The only identity from which Temporal takes routing changes.
                 nullable: true
                 type: string
+              observedConnectionRef:
+                description: The `connectionRef` through which the operator last read Temporal.
+                nullable: true
+                properties:
+                  name:
+                    description: >-
+                      A Connection of either API group, or a TemporalConnection, in the same
+                      Kubernetes namespace.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                  objectRef:
+                    description: "In place of `name`: a connection with its kind."
+                    nullable: true
+                    properties:
+                      apiGroup:
+                        description: Only `temporal.io`.
+                        enum:
+                        - temporal.io
+                        - null
+                        nullable: true
+                        type: string
+                      kind:
+                        description: "`Connection` means the same as `connectionRef.name`."
+                        enum:
+                        - Connection
+                        - ClusterConnection
+                        type: string
+                      name:
+                        description: Its name.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                      namespace:
+                        description: "Refused: a reference never leads to another Kubernetes namespace."
+                        maxLength: 63
+                        nullable: true
+                        type: string
+                        x-kubernetes-validations:
+                        - message: objectRef takes no namespace; to share a connection, use a ClusterConnection
+                          rule: size(self) == 0
+                    required:
+                    - kind
+                    - name
+                    type: object
+                type: object
               observedGeneration:
                 description: The generation of the spec that the last pass saw.
                 format: int64
@@ -8703,6 +12867,13 @@ spec:
                   buildID:
                     description: The build.
                     type: string
+                  changedImages:
+                    description: >-
+                      The images that were changed by hand, each as `container=image` or
+                      `group/container=image`.
+                    items:
+                      type: string
+                    type: array
                   connection:
                     description: >-
                       The connection that its pods use. A draining version keeps its own when
@@ -8710,7 +12881,7 @@ spec:
                     nullable: true
                     type: string
                   deployment:
-                    description: Its Deployment, if it has one.
+                    description: Its Deployment, if it has one and no groups.
                     nullable: true
                     properties:
                       apiVersion:
@@ -8751,7 +12922,7 @@ spec:
                       operator deletes it.
                     type: boolean
                   healthySince:
-                    description: Since when its Deployment is available.
+                    description: Since when its Deployments are all available.
                     format: date-time
                     nullable: true
                     type: string
@@ -8782,7 +12953,7 @@ spec:
                     nullable: true
                     type: string
                   replicas:
-                    description: How many pods its Deployment is meant to have.
+                    description: How many pods it is meant to have, in all groups.
                     format: int32
                     nullable: true
                     type: integer
@@ -8956,6 +13127,67 @@ spec:
                       - status
                       - taskQueue
                       - workflowID
+                      type: object
+                    type: array
+                  unserved:
+                    description: >-
+                      Why no pod serves the workflows that are pinned to it. Only for a deprecated or
+                      aborted version.
+                    nullable: true
+                    type: string
+                  workerGroups:
+                    description: Its groups, in place of `deployment`.
+                    items:
+                      properties:
+                        autoscaler:
+                          description: The autoscaler that holds its replica count.
+                          nullable: true
+                          type: string
+                        autoscalerRemovedAt:
+                          description: When its autoscaler went. For 30 seconds after that, the count is not lowered.
+                          format: date-time
+                          nullable: true
+                          type: string
+                        availableReplicas:
+                          description: How many of its pods are available.
+                          format: int32
+                          nullable: true
+                          type: integer
+                        deployment:
+                          description: Its Deployment, if it has one.
+                          nullable: true
+                          properties:
+                            apiVersion:
+                              default: ""
+                              type: string
+                            kind:
+                              default: ""
+                              type: string
+                            name:
+                              default: ""
+                              type: string
+                            namespace:
+                              default: ""
+                              type: string
+                            uid:
+                              default: ""
+                              type: string
+                          type: object
+                        healthySince:
+                          description: Since when its Deployment is available.
+                          format: date-time
+                          nullable: true
+                          type: string
+                        name:
+                          description: The group.
+                          type: string
+                        replicas:
+                          description: How many pods its Deployment is meant to have.
+                          format: int32
+                          nullable: true
+                          type: integer
+                      required:
+                      - name
                       type: object
                     type: array
                 required:

@@ -77,6 +77,7 @@ spec:
                         type: object
                       creationTimestamp:
                         format: date-time
+                        nullable: true
                         type: string
                       deletionGracePeriodSeconds:
                         format: int64
@@ -3073,6 +3074,7 @@ spec:
                                           type: object
                                         creationTimestamp:
                                           format: date-time
+                                          nullable: true
                                           type: string
                                         deletionGracePeriodSeconds:
                                           format: int64
@@ -3756,6 +3758,7 @@ spec:
                           type: object
                         creationTimestamp:
                           format: date-time
+                          nullable: true
                           type: string
                         deletionGracePeriodSeconds:
                           format: int64
@@ -3986,16 +3989,59 @@ spec:
                 description: Where the workers connect.
                 properties:
                   connectionRef:
-                    description: A Connection of either API group, or a TemporalConnection.
+                    description: The connection, by `name` or by `objectRef`.
                     properties:
                       name:
-                        description: Its name.
+                        description: >-
+                          A Connection of either API group, or a TemporalConnection, in the same
+                          Kubernetes namespace.
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         type: string
-                    required:
-                    - name
+                      objectRef:
+                        description: "In place of `name`: a connection with its kind."
+                        nullable: true
+                        properties:
+                          apiGroup:
+                            description: Only `temporal.io`.
+                            enum:
+                            - temporal.io
+                            - null
+                            nullable: true
+                            type: string
+                          kind:
+                            description: "`Connection` means the same as `connectionRef.name`."
+                            enum:
+                            - Connection
+                            - ClusterConnection
+                            type: string
+                          name:
+                            description: Its name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          namespace:
+                            description: "Refused: a reference never leads to another Kubernetes namespace."
+                            maxLength: 63
+                            nullable: true
+                            type: string
+                            x-kubernetes-validations:
+                            - message: objectRef takes no namespace; to share a connection, use a ClusterConnection
+                              rule: size(self) == 0
+                        required:
+                        - kind
+                        - name
+                        type: object
                     type: object
+                    x-kubernetes-validations:
+                    - message: connectionRef needs exactly one of name and objectRef
+                      rule: has(self.name) != has(self.objectRef)
+                  restartOnCredentialChange:
+                    description: |-
+                      Whether pods restart when a value that they get from the connection's Secrets changes.
+                      Omitted, they do.
+                    nullable: true
+                    type: boolean
                   temporalNamespace:
                     description: The Temporal namespace that the workers poll.
                     maxLength: 1000

@@ -94,6 +94,14 @@ spec:
                 required:
                 - name
                 type: object
+              workerGroup:
+                description: >-
+                  The group whose Deployments get a copy. Omitted, only builds that have no
+                  groups get one.
+                maxLength: 24
+                minLength: 1
+                nullable: true
+                type: string
             required:
             - template
             type: object
