@@ -61,6 +61,7 @@ reasons! {
         StoredDifferently, PinnedWorkUnserved, ImageChanged,
         ClusterConnectionUnsupported,
         PodsReady, NameTaken, RolloutComplete,
+        TaskQueueLimit,
         ConnectionHealthy, AuthSecretInvalid, TemporalClientCreationFailed,
         TemporalStateFetchFailed, PlanGenerationFailed, PlanExecutionFailed, DeploymentTaken,
         WorkStranded, VersionCreated, VersionUpdated, VersionScaled, VersionPromoted,

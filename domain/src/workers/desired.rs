@@ -6,6 +6,7 @@ use super::analysis::DesiredAnalysis;
 use super::configuration::{self, Configuration};
 use super::gate_encoding::GateEncoding;
 use super::group::DesiredGroup;
+use super::group::spec::DeclaredQueue;
 use super::naming;
 use super::spec::{
     DELETE_DELAY, GATE_TIMEOUT, Gate, ONE_INPUT, ONE_PAUSE, ONE_SOURCE, RISING_STEPS, Rollout,
@@ -28,6 +29,7 @@ pub struct DesiredWorker<'a> {
     pub template_hash: String,
     pub custom_build_id: Option<&'a str>,
     pub ignores_missing_queues: bool,
+    pub task_queues: &'a [DeclaredQueue],
     pub temporal_namespace: &'a str,
     pub strategy: Strategy,
     pub steps: Vec<RampStep<'a>>,
@@ -57,6 +59,7 @@ pub struct SunsetDelays {
 #[derive(Clone, Copy, Debug)]
 pub struct DesiredGate<'a> {
     pub workflow_type: &'a str,
+    pub task_queues: &'a [String],
     pub input: Option<GateInput<'a>>,
     pub encoding: GateEncoding,
     pub message_type: Option<&'a str>,
@@ -118,6 +121,7 @@ impl<'a> DesiredWorker<'a> {
             template_hash: naming::hash_of_groups(&groups),
             groups,
             custom_build_id: spec.worker_options.unsafe_custom_build_id.as_deref(),
+            task_queues: &spec.worker_options.task_queues,
             ignores_missing_queues: spec.rollout.ignore_missing_task_queues == Some(true),
             temporal_namespace: &spec.worker_options.temporal_namespace,
             strategy: spec.rollout.strategy,
@@ -197,6 +201,7 @@ fn gate(gate: &Gate) -> Result<DesiredGate<'_>, String> {
     }
     Ok(DesiredGate {
         workflow_type: &gate.workflow_type,
+        task_queues: &gate.task_queues,
         input,
         encoding: GateEncoding::of(gate)?,
         message_type: gate.message_type.as_deref(),

@@ -108,11 +108,19 @@ pub enum QueueKind {
 }
 
 /// The tasks that wait for a version on one of its task queues.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Backlog {
+    /// This is `None` for a type of task queue that we do not know.
+    pub queue: Option<TaskQueue>,
     pub tasks: i64,
     /// Whether a worker has taken a task in the last half minute or so.
     pub is_dispatched: bool,
+}
+
+impl Backlog {
+    pub fn is_of(&self, queue: &TaskQueue) -> bool {
+        self.queue.as_ref() == Some(queue)
+    }
 }
 
 /// A worker that has lately polled a task queue.

@@ -15,7 +15,7 @@ use super::gate_encoding::{
     GateEncoding, binary_has_source, protobuf_has_type, type_is_of_protobuf,
 };
 use super::group::labels;
-use super::group::spec::{DrainingDeployment, ONLY_GROUPS, WorkerGroup};
+use super::group::spec::{DeclaredQueue, DrainingDeployment, ONLY_GROUPS, WorkerGroup};
 use super::pod::imported_secrets;
 use crate::connection::reference::{ConnectionRef, one_form};
 use crate::json::JsonText;
@@ -178,6 +178,11 @@ pub struct WorkerOptions {
         "temporalNamespace is immutable, as workflows are pinned to the versions there; create another resource",
     )]))]
     pub temporal_namespace: String,
+    /// The task queues that a build must poll before it takes traffic. Omitted, they are those that
+    /// the current build polls, except a pod's own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 100))]
+    pub task_queues: Vec<DeclaredQueue>,
     /// A build ID of your own. While it stays the same, a changed template is rolled out in
     /// place, so the new code must be able to replay the version's workflows.
     #[serde(
@@ -224,7 +229,7 @@ pub struct Rollout {
     /// it fails, and otherwise goes on by its timer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub analysis: Option<Analysis>,
-    /// Lets a build take traffic though it does not poll a busy task queue of the current build.
+    /// Lets a build take traffic though it does not poll a task queue of the current build.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ignore_missing_task_queues: Option<bool>,
 }
@@ -284,6 +289,10 @@ pub struct Gate {
     /// The workflow to run.
     #[schemars(length(min = 1))]
     pub workflow_type: String,
+    /// The task queues to run it on. Omitted, they are the build's workflow task queues.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 100), inner(length(min = 1, max = 1000)))]
+    pub task_queues: Vec<String>,
     /// Its one argument: any JSON. Excludes `inputFrom`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_json")]

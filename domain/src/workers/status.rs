@@ -112,6 +112,9 @@ pub struct VersionReport {
     /// The task queues that it polls. Only for a target that is not current.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub task_queues: Vec<TaskQueueName>,
+    /// How many task queues it has, once that is near Temporal's default limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task_queue_count: Option<i32>,
     /// The gate's runs. Only for a target that is not current.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub test_workflows: Vec<TestWorkflow>,
@@ -216,7 +219,7 @@ pub struct TestWorkflow {
     pub run_id: String,
     pub status: RunStatus,
     pub task_queue: String,
-    /// Why the run did not complete. Values from a Secret are hidden.
+    /// Why the run did not complete, or why a task of an open run failed. Values from a Secret are hidden.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
 }

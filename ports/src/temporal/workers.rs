@@ -80,7 +80,8 @@ pub trait WorkerDeployments: Send + Sync {
     /// `AlreadyExists` while Temporal holds a run of this ID.
     async fn start_gate(&self, at: Scope<'_>, gate: GateStart<'_>) -> Result<()>;
 
-    /// Returns why a closed run failed. The message is empty if its history gives no cause.
+    /// Returns why a closed run failed, or why a workflow task of an open one did. The message is
+    /// empty if its history gives no cause.
     async fn gate_failure(&self, at: Scope<'_>, workflow_id: &str) -> Result<GateFailure>;
 
     /// Replaces the record with this run's key in the version's metadata, whoever the manager is.

@@ -2,6 +2,7 @@
 
 use domain::workers::gate_record::GateFailure;
 use domain::workers::live::GateRun;
+use domain::workers::status::RunStatus;
 use ports::temporal::Result;
 use proto::common::v1::WorkflowExecution;
 use proto::enums::v1::HistoryEventFilterType as Filter;
@@ -25,6 +26,7 @@ const CAUSES_TO_READ: usize = 200;
 struct Run {
     execution: WorkflowExecution,
     input: Vec<u8>,
+    is_open: bool,
 }
 
 impl SelfHosted {
@@ -58,8 +60,13 @@ impl SelfHosted {
         let (Some(first), Some(last)) = (runs.first(), runs.last()) else {
             return Ok(GateFailure::default());
         };
-        let last = &last.execution;
-        let mut events = self.events(namespace, last, Filter::CloseEvent, 1).await?;
+        let (is_open, last) = (last.is_open, &last.execution);
+        // Temporal holds a request for the closing event of an open run for 20 seconds.
+        let mut events = if is_open {
+            Vec::new()
+        } else {
+            self.events(namespace, last, Filter::CloseEvent, 1).await?
+        };
         if !events.iter().any(|event| why(event).is_some()) {
             events = self
                 .events(namespace, last, Filter::AllEvent, EVENTS_TO_SEARCH)
@@ -93,6 +100,7 @@ impl SelfHosted {
     async fn runs(&self, namespace: &str, workflow_id: &str) -> Result<Vec<Run>> {
         let mut runs = Vec::new();
         let latest = self.latest_run(namespace, workflow_id).await?;
+        let is_open = (latest.as_ref()).is_some_and(|run| run.status == RunStatus::Running);
         let mut next = latest.map(|run| run.run_id);
         while let Some(run_id) = next.take().filter(|run_id| !run_id.is_empty()) {
             let execution = WorkflowExecution {
@@ -109,7 +117,12 @@ impl SelfHosted {
                     .into_iter()
                     .next();
                 let input = input.unwrap_or_default().data;
-                runs.push(Run { execution, input });
+                let is_open = is_open && runs.is_empty();
+                runs.push(Run {
+                    execution,
+                    input,
+                    is_open,
+                });
                 next = Some(started.continued_execution_run_id);
             }
         }

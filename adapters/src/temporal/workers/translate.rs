@@ -88,15 +88,17 @@ pub(super) fn queue_type(kind: QueueKind) -> TaskQueueType {
     }
 }
 
+fn task_queue(name: &str, wire: TaskQueueType) -> Option<TaskQueue> {
+    let mut kinds = [QueueKind::Workflow, QueueKind::Activity, QueueKind::Nexus].into_iter();
+    Some(TaskQueue {
+        kind: kinds.find(|kind| queue_type(*kind) == wire)?,
+        name: name.into(),
+    })
+}
+
 pub(super) fn details(reply: DescribeWorkerDeploymentVersionResponse) -> VersionDetails {
-    let known = reply.version_task_queues.into_iter().filter_map(|queue| {
-        let mut kinds = [QueueKind::Workflow, QueueKind::Activity, QueueKind::Nexus].into_iter();
-        Some(TaskQueue {
-            kind: kinds.find(|kind| queue_type(*kind) == queue.r#type())?,
-            name: queue.name,
-        })
-    });
-    let mut queues: Vec<_> = known.collect();
+    let listed = reply.version_task_queues.iter();
+    let mut queues = Vec::from_iter(listed.filter_map(|it| task_queue(&it.name, it.r#type())));
     queues.sort();
     let info = reply.worker_deployment_version_info.unwrap_or_default();
     let entries = info.metadata.unwrap_or_default().entries;
@@ -116,8 +118,9 @@ pub(super) fn details(reply: DescribeWorkerDeploymentVersionResponse) -> Version
 
 pub(super) fn backlogs(reply: &DescribeWorkerDeploymentVersionResponse) -> Vec<Backlog> {
     let queues = reply.version_task_queues.iter();
-    let stats = queues.filter_map(|queue| queue.stats.as_ref());
-    let backlogs = stats.map(|stats| Backlog {
+    let stats = queues.filter_map(|queue| Some((queue, queue.stats.as_ref()?)));
+    let backlogs = stats.map(|(queue, stats)| Backlog {
+        queue: task_queue(&queue.name, queue.r#type()),
         tasks: stats.approximate_backlog_count,
         is_dispatched: stats.tasks_dispatch_rate > 0.0,
     });

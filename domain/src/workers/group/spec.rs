@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::labels;
 use crate::schema::rule;
-use crate::workers::live::QueueKind;
+use crate::workers::live::{QueueKind, TaskQueue};
 use crate::workers::spec::DeploymentOptions;
 
 pub(crate) const ONLY_GROUPS: &str = "with workerGroups, give template, replicas, deployment, \
@@ -59,4 +59,20 @@ pub struct DeclaredQueue {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 3))]
     pub types: Vec<QueueKind>,
+}
+
+impl DeclaredQueue {
+    pub(crate) fn covers(&self, queue: &TaskQueue) -> bool {
+        self.name == queue.name && (self.types.is_empty() || self.types.contains(&queue.kind))
+    }
+
+    /// Describes what a version with these task queues lacks of this one.
+    pub(crate) fn missing_from(&self, listed: &[TaskQueue]) -> Option<String> {
+        let named = listed.iter().filter(|queue| queue.name == self.name);
+        let kinds = Vec::from_iter(named.map(|queue| queue.kind));
+        match self.types.iter().find(|kind| !kinds.contains(*kind)) {
+            Some(kind) => Some(format!("{:?} ({kind:?})", self.name)),
+            None => kinds.is_empty().then(|| format!("{:?}", self.name)),
+        }
+    }
 }

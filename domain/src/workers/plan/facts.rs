@@ -120,6 +120,11 @@ impl Facts {
         found.ok_or(Question::Identities(key.0, key.1))
     }
 
+    pub(super) fn backlogs(&self, build_id: &str) -> Result<&[Backlog], Question> {
+        let found = self.backlogs.get(build_id).map(Vec::as_slice);
+        found.ok_or(Question::Backlogs(build_id.into()))
+    }
+
     pub(super) fn heartbeats(&self) -> Result<&Heartbeats, Question> {
         self.heartbeats.as_ref().ok_or(Question::Heartbeats)
     }

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::SignedDuration;
 
-use super::{Action, Facts, GateId, Goal, Observed, Phase, Question, Work, after, ramp};
+use super::{
+    Action, Facts, GateId, Goal, Observed, Phase, Question, Work, after, gate_queues, ramp,
+};
 use crate::workers::desired::DesiredGate;
 use crate::workers::gate_record::GateRecord;
 use crate::workers::status::{RunStatus, TestWorkflow, VersionStatus};
@@ -42,7 +44,11 @@ fn awaited_steps(observed: &Observed) -> Vec<Option<u8>> {
 
 /// Whether the rollout needs the verdict of this run.
 pub(super) fn is_awaited(observed: &Observed, gate: &GateId) -> bool {
-    awaited(observed, gate.step).is_some_and(|(target, _)| target == gate.build_id)
+    let runs_there = |desired: DesiredGate| {
+        desired.task_queues.is_empty() || desired.task_queues.contains(&gate.task_queue)
+    };
+    awaited(observed, gate.step)
+        .is_some_and(|(target, it)| target == gate.build_id && runs_there(it))
         && gate.retries == observed.course.record.retries
 }
 
@@ -57,7 +63,7 @@ fn progress(observed: &Observed, facts: &Facts, step: Option<u8>) -> Vec<Progres
         return Vec::new();
     };
     let mut known = BTreeMap::new();
-    for first in facts.gates(target).unwrap_or_default() {
+    for first in gate_queues::first_runs(observed, facts, target, &desired) {
         let gate = GateId {
             step,
             retries: observed.course.record.retries,
@@ -68,12 +74,32 @@ fn progress(observed: &Observed, facts: &Facts, step: Option<u8>) -> Vec<Progres
     let previous = observed.previous_target(target);
     for run in previous.iter().flat_map(|report| &report.test_workflows) {
         let gate = id_of(observed, target, run);
-        if gate.step == step && is_awaited(observed, &gate) {
+        let is_left_out = desired.task_queues.is_empty()
+            && gate_queues::is_left_out(observed, facts, target, &run.task_queue);
+        if gate.step == step && is_awaited(observed, &gate) && !is_left_out {
             known.insert(run.task_queue.clone(), (gate, Some(run.clone())));
         }
     }
     let follow = |(gate, run)| follow(observed, facts, gate, run, desired.attempts);
-    known.into_values().map(follow).collect()
+    let is_deserted = |run: &TestWorkflow| {
+        gate_queues::is_deserted(observed, facts, target, &desired, run) == Ok(true)
+    };
+    let all = known.into_values().map(follow);
+    all.filter(|one| !one.latest.as_ref().is_some_and(is_deserted))
+        .collect()
+}
+
+/// Asks whether the pod that polled this run's task queue has gone.
+pub(super) fn ask_if_deserted(
+    observed: &Observed,
+    facts: &Facts,
+    target: &str,
+    run: &TestWorkflow,
+) -> Work {
+    let Some((_, desired)) = awaited(observed, id_of(observed, target, run).step) else {
+        return Work::default();
+    };
+    Work::ask(gate_queues::is_deserted(observed, facts, target, &desired, run).err())
 }
 
 /// Goes on from a run to the attempts after it, as far as the facts show them.
@@ -124,10 +150,35 @@ pub(super) fn runs(observed: &Observed, facts: &Facts) -> Vec<TestWorkflow> {
     let steps = awaited_steps(observed).into_iter();
     let all = steps.flat_map(|step| progress(observed, facts, step));
     let mut runs = Vec::from_iter(all.filter_map(|progress| progress.latest));
-    for run in runs.iter_mut().filter(|run| run.has_failed()) {
-        run.error = error(observed, facts, target, run).ok();
+    for run in &mut runs {
+        if run.has_failed() {
+            run.error = error(observed, facts, target, run).ok();
+        } else if run.status == RunStatus::Running {
+            run.error = task_error(observed, facts, target, run).ok().flatten();
+        }
     }
     runs
+}
+
+/// Returns why a workflow task of an open run has failed, if one has. The status keeps the answer.
+fn task_error(
+    observed: &Observed,
+    facts: &Facts,
+    target: &str,
+    run: &TestWorkflow,
+) -> Result<Option<String>, Question> {
+    let previous = observed.previous_target(target).into_iter();
+    let mut earlier = previous.flat_map(|report| &report.test_workflows);
+    let same = earlier.find(|it| it.workflow_id == run.workflow_id && it.run_id == run.run_id);
+    let found = error(observed, facts, target, same.unwrap_or(run))?;
+    Ok(Some(found).filter(|text| !text.is_empty()))
+}
+
+/// Asks whether the open runs' workflow tasks fail, as they do where the workflow type is unknown.
+pub(super) fn ask_task_errors(observed: &Observed, facts: &Facts, target: &str) -> Work {
+    let runs = runs(observed, facts);
+    let open = runs.iter().filter(|run| run.status == RunStatus::Running);
+    Work::ask(open.filter_map(|run| task_error(observed, facts, target, run).err()))
 }
 
 /// Returns why a run failed. The status keeps the answer, so the run's history is read once.
@@ -189,8 +240,17 @@ pub(super) fn check(
     Err(match last_runs.find(TestWorkflow::has_failed) {
         Some(run) => Phase::GateFailed(run),
         None if facts.gates(target) == Ok(Vec::new()) => Phase::GateWithoutQueue,
-        None => Phase::Gating(step),
+        None => pending(observed, facts, step)
+            .find(|gate| is_named(observed, step) && gate_queues::is_unlisted(facts, gate))
+            .map_or(Phase::Gating(step), |gate| {
+                Phase::GateQueueMissing(gate.task_queue)
+            }),
     })
+}
+
+/// Whether the gate names the task queues that it runs on.
+fn is_named(observed: &Observed, step: Option<u8>) -> bool {
+    awaited(observed, step).is_some_and(|(_, desired)| !desired.task_queues.is_empty())
 }
 
 fn pending(observed: &Observed, facts: &Facts, step: Option<u8>) -> impl Iterator<Item = GateId> {
@@ -210,7 +270,15 @@ pub(super) fn part(observed: &Observed, facts: &Facts, target: &str, step: Optio
         (Ok(None), record) => Work::act(Action::StartGate { gate, record }),
     };
     match facts.queues(target) {
-        Ok(_) => pending(observed, facts, step).map(start).collect(),
+        Ok(_) => {
+            let all = progress(observed, facts, step).into_iter();
+            let latest = all.filter_map(|one| one.latest);
+            let checks = latest.map(|run| ask_if_deserted(observed, facts, target, &run));
+            pending(observed, facts, step)
+                .map(start)
+                .chain(checks)
+                .collect()
+        }
         Err(question) => Work::ask([question]),
     }
 }

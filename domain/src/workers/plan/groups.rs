@@ -75,21 +75,10 @@ fn declared<'a>(observed: &'a Observed, part: &Build) -> &'a [DeclaredQueue] {
     }
 }
 
-fn covers(declared: &DeclaredQueue, queue: &TaskQueue) -> bool {
-    declared.name == queue.name
-        && (declared.types.is_empty() || declared.types.contains(&queue.kind))
-}
-
 /// Describes a task queue that the group declares and the version has never polled.
 fn unlisted(observed: &Observed, listed: &[TaskQueue], part: &Build) -> Option<String> {
-    declared(observed, part).iter().find_map(|wanted| {
-        let named = listed.iter().filter(|queue| queue.name == wanted.name);
-        let kinds = Vec::from_iter(named.map(|queue| queue.kind));
-        match wanted.types.iter().find(|kind| !kinds.contains(*kind)) {
-            Some(kind) => Some(format!("{:?} ({kind:?})", wanted.name)),
-            None => kinds.is_empty().then(|| format!("{:?}", wanted.name)),
-        }
-    })
+    let mut wanted = declared(observed, part).iter();
+    wanted.find_map(|it| it.missing_from(listed))
 }
 
 /// Whether the task queues alone show that the group polls, whatever its workers call themselves.
@@ -110,7 +99,7 @@ fn has_polled_queue(
     }
     let parts = observed.needed_parts(part.id());
     for queue in listed {
-        let declares = |it: &Build| declared(observed, it).iter().any(|d| covers(d, queue));
+        let declares = |it: &Build| declared(observed, it).iter().any(|d| d.covers(queue));
         let is_shared = parts
             .iter()
             .any(|it| it.group() != part.group() && declares(it));

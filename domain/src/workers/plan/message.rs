@@ -1,11 +1,11 @@
 //! How the status words a phase. Nothing reads these sentences back.
 
-use super::{Action, Build, Facts, Observed, Phase, gate, groups, ramp, registration};
+use super::{Action, Build, Facts, Observed, Phase, gate, groups, queues, ramp, registration};
 use crate::condition::to_second;
 use crate::names::shell_word;
 use crate::workers::live::{Poller, Route, TaskQueue};
 use crate::workers::pod_failure::PodFailure;
-use crate::workers::status::WaitingFor;
+use crate::workers::status::{RunStatus, WaitingFor};
 use crate::workers::verb::HOLD;
 use crate::workers::{LEAVE_RUNNING, SKIP_DRAIN};
 
@@ -22,7 +22,10 @@ impl Phase {
             Self::Unregistered | Self::Registering(_) | Self::AwaitingPollers | Self::Unpolled => {
                 WaitingFor::Pollers
             }
-            Self::Gating(_) | Self::GateWithoutQueue => WaitingFor::Gate,
+            Self::AwaitingQueues(_) => WaitingFor::Pollers,
+            Self::Gating(_) | Self::GateWithoutQueue | Self::GateQueueMissing(_) => {
+                WaitingFor::Gate
+            }
             Self::GateFailed(_) | Self::Aborted => WaitingFor::NewBuild,
             Self::AwaitingPromotion | Self::UntilPromoted(_) | Self::AnalysisFailed => {
                 WaitingFor::Promotion
@@ -97,9 +100,12 @@ impl Phase {
             Self::Registering(_) => format!(
                 "Build {build} has begun to poll. Waiting for all of its task queues to register."
             ),
-            Self::Gating(_) => {
-                format!("Waiting for the gate workflow to complete on build {build}.")
-            }
+            Self::AwaitingQueues(missing) => queues::explain(observed, build, missing),
+            Self::Gating(_) => gating(observed, facts, build),
+            Self::GateQueueMissing(queue) => format!(
+                "Build {build} does not poll task queue {queue:?} for workflows, so the gate cannot \
+                 run there. See the log of its pods, or correct the gate's taskQueues."
+            ),
             Self::GateWithoutQueue => format!(
                 "Build {build} polls no workflow task queue, so the gate cannot run. Register the gate \
                  workflow in the worker, or remove the gate from the rollout."
@@ -209,6 +215,19 @@ impl Phase {
     }
 }
 
+fn gating(observed: &Observed, facts: &Facts, build: &str) -> String {
+    let waiting = format!("Waiting for the gate workflow to complete on build {build}.");
+    let runs = gate::runs(observed, facts).into_iter();
+    let mut open = runs.filter(|run| run.status == RunStatus::Running);
+    match open.find_map(|run| Some((run.task_queue, run.error?))) {
+        Some((queue, error)) => format!(
+            "{waiting} Its workflow task has failed on task queue {queue:?}: {error:?}. Roll out a \
+             build that can run it there, or list only the queues that can in the gate's taskQueues."
+        ),
+        None => waiting,
+    }
+}
+
 /// A message ends with its command, so that no punctuation is copied along with it.
 fn command(observed: &Observed, verb: &str) -> String {
     format!(
@@ -301,6 +320,7 @@ pub(super) fn stranded(builds: &[String]) -> String {
 
 /// Adds what we know to Temporal's reason for refusing an action.
 pub fn explain_refusal(observed: &Observed, facts: &Facts, action: &Action, why: String) -> String {
+    let why = queues::name_busy(observed, facts, why);
     if let Action::Route(Route::Ramp(build_id, _)) = action
         && let Some(queues) = unshared_queues(observed, facts, build_id)
     {

@@ -9,6 +9,7 @@ mod action;
 mod course;
 mod facts;
 mod gate;
+mod gate_queues;
 mod groups;
 mod health;
 mod interference;
@@ -18,8 +19,11 @@ mod message;
 mod observed;
 mod phase;
 mod pinned;
+mod pod_queues;
 mod pods;
 mod pollers;
+mod queue_limit;
+mod queues;
 mod ramp;
 mod record;
 mod registration;
@@ -65,11 +69,17 @@ pub struct Plan {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RolloutMemory {
     passed_gates: gate::Passed,
+    cleared_queues: Option<queues::Cleared>,
 }
 
 pub fn plan(observed: &Observed, facts: &Facts, memory: &RolloutMemory) -> Plan {
     let passed_gates = gate::passed(observed, facts, &memory.passed_gates);
-    let phase = phase::of(observed, facts, &passed_gates);
+    let cleared_queues = queues::cleared(observed, facts, memory.cleared_queues.as_ref());
+    let memory = RolloutMemory {
+        passed_gates,
+        cleared_queues,
+    };
+    let phase = phase::of(observed, facts, &memory);
     let sunset = match phase {
         // A deletion removes no build until it has given the routing up.
         Phase::Withdrawing(_) | Phase::Disclaiming => Work::default(),
@@ -87,7 +97,6 @@ pub fn plan(observed: &Observed, facts: &Facts, memory: &RolloutMemory) -> Plan 
             + sunset
     };
     let work = upkeep + routing::part(observed, facts, &phase);
-    let memory = RolloutMemory { passed_gates };
     Plan {
         phase,
         work,

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Course, judging};
+use super::{Course, judging, queues};
 use crate::condition::Verdict;
 use crate::reason::Reason;
 use crate::workers::autoscaler::Autoscaler;
@@ -142,7 +142,7 @@ impl Observed<'_> {
 
     /// Whether a routing change may leave a busy task queue without workers.
     pub fn ignores_missing_queues(&self) -> bool {
-        self.desired().is_some_and(|it| it.ignores_missing_queues)
+        self.desired().is_some_and(|it| it.ignores_missing_queues) || queues::is_going_back(self)
     }
 
     /// A Worker Deployment that does not exist reads as an empty one.

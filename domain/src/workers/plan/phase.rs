@@ -9,8 +9,8 @@ use super::manager::{self, Manager};
 use super::rollback::is_rollback;
 use super::sunset::{self, SunsetState};
 use super::{
-    Build, Facts, Goal, Observed, course, gate, groups, judging, pods, ramp, registration,
-    reinstatement, replicas, secret_gate,
+    Build, Facts, Goal, Observed, RolloutMemory, course, gate, groups, judging, pods, queues, ramp,
+    registration, reinstatement, replicas, secret_gate,
 };
 use crate::workers::desired::DesiredWorker;
 use crate::workers::live::{Poller, Route};
@@ -37,9 +37,13 @@ pub enum Phase {
     Unregistered,
     /// More task queues may join the version until this time.
     Registering(Timestamp),
+    /// The target lacks these task queues. The list is empty until they have been read.
+    AwaitingQueues(Vec<String>),
     /// The gate of the step with this percentage runs, or else `rollout.gate`.
     Gating(Option<u8>),
     GateWithoutQueue,
+    /// The gate names this task queue, which the target does not poll for workflows.
+    GateQueueMissing(String),
     GateFailed(TestWorkflow),
     AwaitingPromotion,
     Pausing {
@@ -77,7 +81,7 @@ pub enum Phase {
     Removed,
 }
 
-pub(super) fn of(observed: &Observed, facts: &Facts, passed: &gate::Passed) -> Phase {
+pub(super) fn of(observed: &Observed, facts: &Facts, memory: &RolloutMemory) -> Phase {
     let (desired, target) = match observed.goal {
         Goal::Run(desired, target) => (desired, target),
         Goal::Remove { skip_drain } => return of_deletion(observed, facts, skip_drain),
@@ -112,7 +116,7 @@ pub(super) fn of(observed: &Observed, facts: &Facts, passed: &gate::Passed) -> P
         None if is_current => {
             judging::probation_until(observed).map_or(Phase::Complete, Phase::Probation)
         }
-        None => next_route(observed, facts, desired, target, passed)
+        None => next_route(observed, facts, desired, target, memory)
             .map_or_else(identity, Phase::Routing),
     }
 }
@@ -187,9 +191,9 @@ fn next_route(
     facts: &Facts,
     desired: &DesiredWorker,
     target: &str,
-    passed: &gate::Passed,
+    memory: &RolloutMemory,
 ) -> Result<Route, Phase> {
-    let live = observed.temporal();
+    let (live, passed) = (observed.temporal(), &memory.passed_gates);
     // Between two crashes a pod can be ready, and then the crash is why it does not poll.
     let unless_crashing = |phase| match facts.pod_failures.get(target) {
         Some(crash @ PodFailure::Crashing { .. }) => Phase::AwaitingPods(Some(crash.clone())),
@@ -205,6 +209,9 @@ fn next_route(
     // A gate's activities would run on the old build, and a person must not be told to promote.
     if live.ramp_to(target).is_none() && !groups::all_poll(observed, facts, target) {
         return Err(unless_crashing(Phase::AwaitingPollers));
+    }
+    if memory.cleared_queues.is_none() {
+        return Err(queues::hold(observed, facts));
     }
     let is_rollback = is_rollback(live, target, observed.now);
     if !is_rollback {

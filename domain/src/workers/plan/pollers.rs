@@ -124,8 +124,7 @@ fn find(observed: &Observed, facts: &Facts, build_id: &str) -> Result<Polling, Q
     if heartbeats.show_work(build_id, Timestamp::MIN) {
         return Ok(Polling::Active);
     }
-    let backlogs = facts.backlogs.get(build_id);
-    let backlogs = backlogs.ok_or(Question::Backlogs(build_id.into()))?;
+    let backlogs = facts.backlogs(build_id)?;
     let waiting = Vec::from_iter(backlogs.iter().filter(|backlog| backlog.tasks > 0));
     let is_moving = |backlog: &&Backlog| backlog.is_dispatched;
     // A worker that was stopped within a minute of its start has sent no heartbeat. Workflow tasks

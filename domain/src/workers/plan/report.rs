@@ -8,7 +8,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use super::sunset::{self, SunsetState};
 use super::{
     Build, Facts, Goal, Observed, Phase, Review, gate, groups, interference, message, phase,
-    pinned, pods, ramp, record, replicas, secret_gate,
+    pinned, pods, queue_limit, ramp, record, replicas, secret_gate,
 };
 use crate::condition::{ConditionUpdate, READY, to_second};
 use crate::event::Event;
@@ -134,6 +134,10 @@ pub fn readiness(
                 [] => message,
                 builds => format!("{message} {}", message::stranded(builds)),
             };
+            let message = match queue_limit::count(observed, facts, target) {
+                Some(count) => format!("{message} {}", queue_limit::advice(target, count)),
+                None => message,
+            };
             return ConditionUpdate::success(Reason::RolloutComplete, message);
         }
         // Another build's ramp has yet to be cleared, which says nothing against the target.
@@ -146,6 +150,7 @@ pub fn readiness(
         }
         (VersionStatus::Current, Some(_)) => Reason::WaitingForPods,
         (VersionStatus::Ramping, _) => Reason::Ramping,
+        _ if matches!(phase, Phase::AwaitingQueues(_)) => Reason::WaitingForPollers,
         (_, Some(Pollers)) if !groups::all_poll(observed, facts, target) => {
             Reason::WaitingForPollers
         }
@@ -230,6 +235,7 @@ fn version(
         ramping_since: time(ramp.and_then(|ramp| ramp.since)),
         ramp_last_modified_at: time(ramp.and_then(|ramp| ramp.changed_at)),
         drained_since: time(sunset::drained_since(observed, build_id)),
+        task_queue_count: queue_limit::count(observed, facts, build_id),
         unserved: interference::unserved(observed, facts, build_id),
         changed_images: interference::changed_images(observed, build_id),
         message: message.map(String::from),
@@ -352,6 +358,7 @@ pub fn warnings(before: &WorkerDeploymentStatus, after: &WorkerDeploymentStatus)
         warnings.push(Event::warning(Reason::CurrentVersionDown, health.message));
     }
     warnings.extend(failed_analysis(before, after));
+    warnings.extend(queue_limit::warnings(before, after));
     warnings.extend(interference::warnings(before, after));
     for verb in after.verbs.iter().filter(|it| !before.verbs.contains(it)) {
         let subject = format!("{}={:?}", verb.verb.annotation(), verb.value);

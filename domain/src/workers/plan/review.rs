@@ -78,6 +78,10 @@ pub fn review(observed: &Observed, facts: &Facts, phase: &Phase, memory: &Review
             let error = gate::error(observed, facts, target, run);
             review.work.questions.extend(error.err());
         }
+        Phase::Gating(_) => {
+            let errors = gate::ask_task_errors(observed, facts, target);
+            review.work.questions.extend(errors.questions);
+        }
         Phase::Unregistered => {
             let is_refused = registration::is_refused(observed, facts, target);
             review.work.questions.extend(is_refused.err());

@@ -2,10 +2,10 @@
 
 use super::manager::Manager;
 use super::{
-    Action, Facts, Goal, Observed, Phase, Question, Work, gate, groups, record, registration,
-    reinstatement,
+    Action, Facts, Goal, Observed, Phase, Question, Work, gate, groups, queues, record,
+    registration, reinstatement,
 };
-use crate::workers::live::Poller;
+use crate::workers::live::{Poller, Route};
 use crate::workers::spec::Strategy;
 
 pub(super) fn part(observed: &Observed, facts: &Facts, phase: &Phase) -> Work {
@@ -27,8 +27,16 @@ pub(super) fn part(observed: &Observed, facts: &Facts, phase: &Phase) -> Work {
         Phase::AwaitingPods(None) | Phase::DeadlineMissed => ask_pods,
         Phase::Unregistered => ask_pods + registration::look_again(observed, target),
         Phase::Registering(until) => registration::part(observed, facts, target, *until),
+        Phase::AwaitingQueues(_) => {
+            Work::ask(queues::missing(observed, facts).err())
+                + registration::look_again(observed, target)
+        }
+        Phase::Routing(Route::Promote(id) | Route::Ramp(id, _)) if id == target => {
+            queues::before_routing(observed, facts)
+        }
+        Phase::GateFailed(run) => ask_queues + gate::ask_if_deserted(observed, facts, target, run),
         Phase::Gating(step) => gate::part(observed, facts, target, *step),
-        Phase::GateFailed(_) | Phase::AwaitingPromotion | Phase::UntilPromoted(_) => ask_queues,
+        Phase::AwaitingPromotion | Phase::UntilPromoted(_) => ask_queues,
         Phase::Probation(until) => Work::wake(*until),
         Phase::RollingBack(previous) => await_pollers(observed, facts, previous),
         // The status names the task queues that unversioned workers do not share.

@@ -68,7 +68,7 @@ impl WorkerDeployments for MemoryTemporal {
             }];
             if workers.with_own_queue.contains(build_id) {
                 queues.push(TaskQueue {
-                    name: format!("{TASK_QUEUE}-{build_id}"),
+                    name: format!("{build_id}__internal_session_creation"),
                     kind: QueueKind::Activity,
                 });
             }

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use domain::workers::gate_record::GateRecord;
 use domain::workers::heartbeat::Heartbeat;
-use domain::workers::live::{Backlog, LiveDeployment, LiveVersion, Ramp, Route};
+use domain::workers::live::{
+    Backlog, LiveDeployment, LiveVersion, QueueKind, Ramp, Route, TaskQueue,
+};
 use domain::workers::rollout_record::RolloutRecord;
 use domain::workers::status::{RunStatus, VersionStatus};
 use jiff::{SignedDuration, Timestamp};
@@ -55,7 +57,7 @@ pub struct Versioning {
     pub lacks_heartbeats: bool,
     /// Whether unversioned workers poll `TASK_QUEUE`.
     pub has_unversioned_workers: bool,
-    /// The builds whose workers also poll an activity queue of their own.
+    /// The builds whose workers also poll the activity queue of a Go session, which no other build needs.
     pub with_own_queue: BTreeSet<String>,
     /// The metadata of each version, by build ID and task queue.
     pub gate_records: BTreeMap<String, BTreeMap<String, GateRecord>>,
@@ -145,6 +147,10 @@ impl Versioning {
     pub fn backlog(&self, build_id: &str) -> Backlog {
         let due = self.open_on(build_id).filter(|run| run.ends <= self.now);
         Backlog {
+            queue: Some(TaskQueue {
+                name: TASK_QUEUE.into(),
+                kind: QueueKind::Workflow,
+            }),
             tasks: due.map(|_| 1).sum(),
             is_dispatched: self.polling.contains(build_id),
         }

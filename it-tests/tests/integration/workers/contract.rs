@@ -161,7 +161,8 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
     );
     eventually("v1 has no backlog", async || {
         let backlogs = port.backlogs(US, "v1").await.ok()?;
-        matches!(backlogs[..], [backlog] if backlog.tasks == 0).then_some(())
+        matches!(&backlogs[..], [backlog] if backlog.tasks == 0 && backlog.queue.is_some())
+            .then_some(())
     })
     .await;
     assert!(port.heartbeats(US.namespace).await.unwrap().is_some());

@@ -23,6 +23,7 @@ mod namespace_deletion;
 mod pinned;
 mod pod_schema;
 mod policies;
+mod queues;
 mod ramps;
 mod rebuild;
 mod results_contract;

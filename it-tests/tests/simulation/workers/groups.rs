@@ -40,7 +40,8 @@ fn grouped(tag: &str, rollout: Value, replicas: Option<i32>) -> Value {
     let build_id = DesiredWorker::of("orders", &parsed)
         .unwrap()
         .derived_build_id();
-    spec["workerGroups"][1]["taskQueues"] = json!([{"name": format!("orders-{build_id}")}]);
+    spec["workerGroups"][1]["taskQueues"] =
+        json!([{"name": format!("{build_id}__internal_session_creation")}]);
     spec
 }
 

@@ -77,6 +77,7 @@ impl Scene {
 
     fn backlog_without_heartbeats(&mut self, tasks: i64, is_dispatched: bool) {
         let backlog = Backlog {
+            queue: Some(queue("orders")),
             tasks,
             is_dispatched,
         };

@@ -8,6 +8,7 @@ mod identity;
 mod interference;
 mod pinned;
 mod properties;
+mod queues;
 mod reinstatement;
 mod replicas;
 mod report;
