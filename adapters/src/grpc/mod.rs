@@ -1,5 +1,6 @@
 //! A gRPC channel to Temporal, with what every call on it needs.
 
+mod codec_server;
 mod details;
 mod diagnosis;
 mod layers;
@@ -23,6 +24,7 @@ use tonic::metadata::{AsciiMetadataValue, MetadataMap};
 use tonic::transport::Endpoint;
 use tonic::{Code, Request, Response, Status};
 
+pub(crate) use self::codec_server::CodecServer;
 pub(crate) use self::diagnosis::DENIED;
 use self::diagnosis::misconfigured;
 pub(crate) use self::layers::Transport;
@@ -81,6 +83,7 @@ pub struct Channel {
     server: Uri,
     dialer: Dialer,
     tokens: Option<Arc<Tokens>>,
+    codec: Option<Arc<CodecServer>>,
     settings: Arc<Settings>,
     metrics: Arc<Metrics>,
     budgets: Arc<Budgets>,
@@ -119,6 +122,8 @@ impl Channel {
             server,
             dialer,
             tokens: token_server.map(|server| Arc::new(Tokens::new(server))),
+            codec: (settings.codec.as_ref())
+                .map(|codec| Arc::new(CodecServer::new(codec, settings.use_proxy))),
             settings: Arc::new(settings.clone()),
             metrics,
             budgets: Arc::default(),
@@ -128,6 +133,10 @@ impl Channel {
     /// Makes this channel draw on the same budgets as the others that are given them.
     pub(crate) fn within(self, budgets: Arc<Budgets>) -> Self {
         Self { budgets, ..self }
+    }
+
+    pub(crate) fn codec(&self) -> Option<&CodecServer> {
+        self.codec.as_deref()
     }
 
     pub fn settings(&self) -> &Settings {

@@ -61,3 +61,17 @@ pub(crate) fn to_description(payload: Option<Payload>) -> Option<String> {
     let payload = payload.filter(|payload| !payload.data.is_empty());
     payload.as_ref().map_or(Some(String::new()), to_text)
 }
+
+/// Whether the payload is as an SDK's converter wrote it, so that no codec has encoded it.
+pub(crate) fn is_plain(payload: &Payload) -> bool {
+    matches!(
+        payload.metadata.get(ENCODING).map(Vec::as_slice),
+        Some(
+            b"json/plain"
+                | b"json/protobuf"
+                | b"binary/null"
+                | b"binary/plain"
+                | b"binary/protobuf"
+        )
+    )
+}

@@ -9,10 +9,6 @@ use std::time::Duration;
 use domain::connection::{ClientCredentials, Origin, Remedies, Sensitive, time_left_of_token};
 use futures::future::BoxFuture;
 use http::{Uri, header};
-use http_body_util::{BodyExt, Full, Limited};
-use hyper::body::Bytes;
-use hyper_util::client::legacy::Client;
-use hyper_util::rt::TokioExecutor;
 use jiff::Timestamp;
 use oauth2::basic::{BasicClient, BasicErrorResponseType};
 use oauth2::{
@@ -23,8 +19,8 @@ use ports::temporal::{Fault, Result, TemporalError};
 use serde_json::{Value, json};
 
 use super::diagnosis::{self, misconfigured};
-use super::route::dialer_for;
-use crate::net::{Dialer, with_tls};
+use super::route::{dialer_for, exchange};
+use crate::net::Dialer;
 
 const DEADLINE: Duration = Duration::from_secs(10);
 
@@ -143,16 +139,11 @@ impl<'c> AsyncHttpClient<'c> for Exchange {
 }
 
 impl Exchange {
-    /// Tokens are asked for seldom, so no connection or root store is kept. No redirect is followed.
     async fn send(&self, request: HttpRequest) -> io::Result<HttpResponse> {
-        let connector = with_tls(self.dialer.clone(), self.authorities.as_deref());
-        let client =
-            Client::builder(TokioExecutor::new()).build(connector.map_err(io::Error::other)?);
-        let reply = client.request(request.map(Full::<Bytes>::from)).await;
-        let (mut head, body) = reply.map_err(io::Error::other)?.into_parts();
+        let (dialer, authorities) = (self.dialer.clone(), self.authorities.as_deref());
+        let reply = exchange(dialer, authorities, request, LARGEST_REPLY).await?;
+        let (mut head, body) = reply.into_parts();
         self.status.store(head.status.as_u16(), Ordering::Relaxed);
-        let body = Limited::new(body, LARGEST_REPLY).collect().await;
-        let body = body.map_err(io::Error::other)?.to_bytes();
         let Some(body) = in_standard_form(&body, Timestamp::now()) else {
             return Ok(HttpResponse::from_parts(head, body.to_vec()));
         };

@@ -26,6 +26,9 @@ pub(super) struct Options {
     /// Leave schedules out, where the credentials may not read them
     #[arg(long)]
     no_schedules: bool,
+    /// Print the input and memos that --codec-endpoint decodes, in the clear
+    #[arg(long, requires = "codec_endpoint")]
+    decoded_payloads: bool,
     /// The name of the Connection to print
     #[arg(long, value_name = "NAME", default_value = "temporal")]
     connection_name: String,
@@ -50,6 +53,7 @@ pub(super) async fn run(options: Options) -> Result<ExitCode> {
         service: &*service,
         namespaces: chosen_namespaces(&options.namespaces, &facts),
         with_schedules: !options.no_schedules,
+        shows_decoded: options.decoded_payloads,
     };
     let exporter = Exporter {
         connection,

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use clap::builder::BoolishValueParser;
-use domain::connection::{ConnectionSpec, Credentials, Sensitive};
+use domain::connection::{CodecSpec, ConnectionSpec, Credentials, Sensitive};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reaching the Service")]
@@ -67,6 +67,22 @@ pub(super) struct ServiceFlags {
         allow_hyphen_values = true
     )]
     tls_ca_data: Option<String>,
+    /// The codec server that decodes the payloads of schedules
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "TEMPORAL_CODEC_ENDPOINT",
+        hide_env_values = true
+    )]
+    codec_endpoint: Option<String>,
+    /// The Authorization header for --codec-endpoint
+    #[arg(
+        long,
+        value_name = "HEADER",
+        env = "TEMPORAL_CODEC_AUTH",
+        hide_env_values = true
+    )]
+    codec_auth: Option<String>,
 }
 
 impl ServiceFlags {
@@ -86,6 +102,11 @@ impl ServiceFlags {
             tls_server_name: given(&self.tls_server_name),
             credentials: Some(credentials)
                 .filter(|credentials| *credentials != Credentials::default()),
+            codec: given(&self.codec_endpoint).map(|endpoint| CodecSpec {
+                endpoint,
+                auth_secret_ref: None,
+                authorization: given(&self.codec_auth).map(Sensitive::new),
+            }),
             ..ConnectionSpec::default()
         })
     }

@@ -16,6 +16,7 @@ pub(crate) struct Reader<'a> {
     /// Only these namespaces are read. If there is none, all are.
     pub namespaces: BTreeSet<&'a str>,
     pub with_schedules: bool,
+    pub shows_decoded: bool,
 }
 
 pub(super) trait Listable: Exportable {
@@ -81,7 +82,8 @@ impl Listable for Schedule {
             let found = match port.find(&object).await {
                 Err(error) if error.fault == Fault::Refused => Some(Err(error.message)),
                 // The list trails deletions, so a schedule may be gone.
-                found => found.with_context(failure)?.map(Ok),
+                found => (found.with_context(failure)?)
+                    .map(|live| Ok(live.for_export(reader.shows_decoded))),
             };
             all.extend(found.map(|found| (object.name, found)));
         }

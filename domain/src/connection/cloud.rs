@@ -126,6 +126,7 @@ impl Settings {
             tls: (!stand_in).then_some(tls),
             api_key: self.api_key.clone().filter(|_| takes_api_key),
             oauth2: None,
+            codec: self.codec.clone(),
             use_proxy: self.use_proxy,
             cloud: false,
             origin: Origin::CloudNamespace,

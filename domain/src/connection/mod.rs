@@ -2,6 +2,7 @@
 
 mod address;
 pub mod cloud;
+mod codec;
 mod expiry;
 mod oauth2;
 mod origin;
@@ -18,6 +19,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::codec::{CodecSettings, CodecSpec};
 pub use self::expiry::{Expiry, time_left_of_token};
 pub use self::oauth2::OAuth2Spec;
 pub use self::origin::{Origin, Remedies};
@@ -53,12 +55,9 @@ impl Kind for Connection {
     type Status = ConnectionStatus;
 
     fn lookups(resource: &Resource<Self>) -> Vec<Lookup> {
-        let secret = resource
-            .spec
-            .iter()
-            .flat_map(|spec| &spec.credentials_secret_ref);
-        secret
-            .map(|secret| Lookup::secret(resource.meta.key.sibling(&secret.name)))
+        let secrets = resource.spec.iter().flat_map(ConnectionSpec::secret_names);
+        secrets
+            .map(|name| Lookup::secret(resource.meta.key.sibling(name)))
             .collect()
     }
 }
@@ -95,6 +94,9 @@ pub struct ConnectionSpec {
     /// `clientSecret` from the Secret. Pods get neither those nor a token.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub oauth2: Option<OAuth2Spec>,
+    /// The codec server that encodes the payloads of schedules and gates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub codec: Option<CodecSpec>,
     /// Credentials in the clear, for development. Excludes `credentialsSecretRef`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub credentials: Option<Credentials>,
@@ -108,6 +110,17 @@ pub struct ConnectionSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1, max = 253))]
     pub owner_scope: Option<String>,
+}
+
+impl ConnectionSpec {
+    pub fn codec_secret_name(&self) -> Option<&str> {
+        self.codec.as_ref()?.secret_name()
+    }
+
+    fn secret_names(&self) -> impl Iterator<Item = &str> {
+        let credentials = self.credentials_secret_ref.iter();
+        (credentials.map(|secret| secret.name.as_str())).chain(self.codec_secret_name())
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

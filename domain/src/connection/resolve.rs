@@ -85,11 +85,7 @@ impl AnyConnectionSpec {
     pub fn secret_names(&self) -> Vec<&str> {
         match self {
             Self::Worker(spec) => spec.secret_names().collect(),
-            Self::Shared(spec) => spec
-                .credentials_secret_ref
-                .iter()
-                .map(|s| s.name.as_str())
-                .collect(),
+            Self::Shared(spec) => spec.secret_names().collect(),
         }
     }
 
@@ -113,7 +109,11 @@ fn bad_secret(message: impl Into<String>) -> Problem {
     Problem::persistent(Reason::AuthSecretInvalid, message)
 }
 
-fn settings(spec: &ConnectionSpec, secret: Option<&SecretData>) -> Result<Settings, Problem> {
+fn settings(
+    spec: &ConnectionSpec,
+    secret: Option<&SecretData>,
+    codec_secret: Option<&SecretData>,
+) -> Result<Settings, Problem> {
     let bare = ConnectionSpec {
         address: spec.address.clone(),
         ..ConnectionSpec::default()
@@ -121,7 +121,7 @@ fn settings(spec: &ConnectionSpec, secret: Option<&SecretData>) -> Result<Settin
     Settings::resolve(&bare, None).map_err(|bad| {
         Problem::persistent(Reason::TemporalClientCreationFailed, bad.message).rejected()
     })?;
-    Settings::resolve(spec, secret).map_err(|bad| bad_secret(bad.message))
+    Settings::resolve_with(spec, secret, codec_secret).map_err(|bad| bad_secret(bad.message))
 }
 
 fn without_secrets(settings: &Settings) -> PodConnection {
@@ -190,7 +190,7 @@ fn resolve_worker(
     };
     let settings = Settings {
         origin: Origin::WorkerConnection,
-        ..settings(&dialled, None)?
+        ..settings(&dialled, None, None)?
     };
     let client_certificate = identity.map(|secret| ClientCertificate {
         secret: secret.into(),
@@ -218,6 +218,7 @@ fn resolve_shared(
         allow_plaintext_credentials: _,
         use_proxy: _,
         oauth2: _,
+        codec: _,
         credentials,
         cloud,
         credentials_secret_ref,
@@ -242,7 +243,12 @@ fn resolve_shared(
     let secret = credentials_secret_ref
         .as_ref()
         .and_then(|from| secrets.get_key_value(&from.name));
-    let settings = settings(spec, secret.map(|(_, data)| &**data))?;
+    let codec_secret = spec.codec_secret_name().and_then(|name| secrets.get(name));
+    let settings = settings(
+        spec,
+        secret.map(|(_, data)| &**data),
+        codec_secret.map(|data| &**data),
+    )?;
     let mut pods = without_secrets(&settings);
     if let Some((name, data)) = secret {
         let key_of = |keys| data.first_of(keys).map(|(key, _)| key.to_owned());

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::oauth2::{OAuth2Spec, token_url};
-use super::{ConnectionSpec, Credentials, ONE_CREDENTIAL_FORM, Origin};
+use super::{CodecSettings, ConnectionSpec, Credentials, ONE_CREDENTIAL_FORM, Origin};
 use crate::problem::Problem;
 use crate::reason::Reason;
 
@@ -60,6 +60,7 @@ pub struct Settings {
     pub api_key: Option<Sensitive>,
     /// If this is set, its tokens are sent and there is no API key.
     pub oauth2: Option<ClientCredentials>,
+    pub codec: Option<CodecSettings>,
     pub use_proxy: bool,
     /// The address is Temporal Cloud's Ops API, and the key is for the operator alone.
     pub cloud: bool,
@@ -95,6 +96,15 @@ pub struct ClientCredentials {
 impl Settings {
     /// `secret` is the Secret that the spec names, if that exists.
     pub fn resolve(spec: &ConnectionSpec, secret: Option<&SecretData>) -> Result<Self, Problem> {
+        Self::resolve_with(spec, secret, None)
+    }
+
+    /// `codec_secret` is the Secret that the spec's codec names, if that exists.
+    pub fn resolve_with(
+        spec: &ConnectionSpec,
+        secret: Option<&SecretData>,
+        codec_secret: Option<&SecretData>,
+    ) -> Result<Self, Problem> {
         let credentials = match (&spec.credentials, &spec.credentials_secret_ref) {
             (Some(_), Some(_)) => return Err(invalid(ONE_CREDENTIAL_FORM).rejected()),
             (None, Some(reference)) => from_secret(&reference.name, secret, spec)?,
@@ -131,6 +141,9 @@ impl Settings {
             // Beside `oauth2`, an API key is for pods alone.
             api_key: api_key.filter(|_| oauth2.is_none()).map(Sensitive::new),
             oauth2,
+            codec: (spec.codec.as_ref())
+                .map(|codec| codec.resolve(codec_secret, allow_plaintext))
+                .transpose()?,
             use_proxy: spec.use_proxy == Some(true),
             cloud: false,
             origin: Origin::Connection,

@@ -36,7 +36,14 @@ impl ConnectionExport {
                 spec.address
             ));
         }
-        let reminder = move_credentials_to_secret(&mut spec, name);
+        let reminders = [
+            move_credentials_to_secret(&mut spec, name),
+            move_codec_auth_to_secret(&mut spec, name),
+        ];
+        let reminder = reminders
+            .into_iter()
+            .flatten()
+            .reduce(|first, second| format!("{first} {second}"));
         Ok(Self {
             settings,
             manifest: Manifest::new(name, Annotations::new(), spec),
@@ -51,5 +58,14 @@ fn move_credentials_to_secret(spec: &mut ConnectionSpec, connection: &str) -> Op
     let name = format!("{connection}-credentials");
     let reminder = format!("No credential is printed. Create the Secret {name:?}, with {keys}.");
     spec.credentials_secret_ref = Some(LocalRef { name });
+    Some(reminder)
+}
+
+fn move_codec_auth_to_secret(spec: &mut ConnectionSpec, connection: &str) -> Option<String> {
+    let codec = spec.codec.as_mut()?;
+    codec.authorization.take()?;
+    let name = format!("{connection}-codec");
+    let reminder = format!("For the codec server, create the Secret {name:?}, with authorization.");
+    codec.auth_secret_ref = Some(LocalRef { name });
     Some(reminder)
 }

@@ -22,6 +22,8 @@ pub struct Connections {
     stored: Vec<Resource<Connection>>,
     /// These Connections name a Secret that the input lacks, and may not have the cluster's.
     denied: BTreeSet<Key>,
+    /// The same holds for the Secret of these Connections' codecs.
+    denied_codecs: BTreeSet<Key>,
 }
 
 impl Connections {
@@ -68,6 +70,11 @@ impl Connections {
     /// The flags describe one Service. They amend only the Connections that lead to it, so that its
     /// credentials go to no other. Without an address, a key or a certificate goes nowhere.
     pub fn apply_flags(&mut self, flags: &ConnectionSpec) -> Result<(), String> {
+        for (key, declared) in &mut self.declared {
+            if flags.codec.is_some() && self.in_use.contains(key) {
+                declared.spec.codec.clone_from(&flags.codec);
+            }
+        }
         let has_address = !flags.address.is_empty();
         let has_key = flags.credentials.as_ref().is_some_and(|given| {
             given.api_key.is_some() || given.client_cert.is_some() || given.client_key.is_some()
@@ -106,7 +113,10 @@ impl Connections {
             if !self.declared.contains_key(key) {
                 return Some(format!("Connection {key}"));
             }
-            Some(format!("Secret {}", self.missing_secret(key)?))
+            let secret = self
+                .missing_secret(key)
+                .or_else(|| self.missing_codec_secret(key));
+            Some(format!("Secret {}", secret?))
         })
     }
 
@@ -124,6 +134,13 @@ impl Connections {
             } else {
                 self.denied.insert(key.clone());
             }
+        }
+        for key in &self.in_use {
+            match self.missing_codec_secret(key) {
+                Some(secret) if self.has_stored_codec(key) => wanted.insert(secret),
+                Some(_) => self.denied_codecs.insert(key.clone()),
+                None => continue,
+            };
         }
         wanted
     }
@@ -150,11 +167,39 @@ impl Connections {
                 message,
             )));
         }
-        if !self.is_in_use(key) && self.missing_secret(key).is_some() {
+        if self.denied_codecs.contains(key) {
+            let message = "The input lacks the Secret of codec.authSecretRef, and no Connection in \
+                           the cluster has this codec, so it is not sent there. Add the Secret to \
+                           the input, or give --codec-endpoint and --codec-auth.";
+            return Some(Err(Problem::persistent(
+                Reason::InvalidConfiguration,
+                message,
+            )));
+        }
+        let missing = self
+            .missing_secret(key)
+            .or_else(|| self.missing_codec_secret(key));
+        if !self.is_in_use(key) && missing.is_some() {
             return None;
         }
         let secret = name.and_then(|name| self.secrets.get(&key.sibling(name)));
-        Some(Settings::resolve(spec, secret))
+        let codec_secret =
+            (spec.codec_secret_name()).and_then(|name| self.secrets.get(&key.sibling(name)));
+        Some(Settings::resolve_with(spec, secret, codec_secret))
+    }
+
+    fn missing_codec_secret(&self, key: &Key) -> Option<Key> {
+        let secret = key.sibling(self.declared.get(key)?.spec.codec_secret_name()?);
+        (!self.secrets.contains_key(&secret)).then_some(secret)
+    }
+
+    /// Whether a Connection in the cluster already sends the codec's Secret to the same endpoint.
+    fn has_stored_codec(&self, key: &Key) -> bool {
+        let planned = self.declared.get(key).map(|declared| &declared.spec.codec);
+        self.stored.iter().any(|stored| {
+            stored.meta.key.namespace == key.namespace
+                && stored.spec.as_ref().ok().map(|spec| &spec.codec) == planned
+        })
     }
 
     fn missing_secret(&self, key: &Key) -> Option<Key> {

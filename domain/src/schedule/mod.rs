@@ -6,6 +6,7 @@
 mod adoption;
 mod annotations;
 mod calendar;
+mod coding;
 mod cron;
 mod declared;
 mod exclusion;
@@ -26,6 +27,7 @@ use jiff::Timestamp;
 
 pub(crate) use self::annotations::UNREADABLE_FIELDS;
 pub use self::calendar::Calendar;
+pub use self::coding::Coding;
 use self::declared::DeclaredFields;
 use self::field::{Flaw, at, note, span, unless_default};
 pub use self::payload::{AttributeValue, AttributeValues, Memo, Payload};
@@ -104,6 +106,7 @@ pub struct LiveSchedule {
     pub memo: Memo,
     pub attributes: AttributeValues,
     pub marker: Marker,
+    pub coding: Coding,
     pub extras: Extras,
     /// Whether its workflow is started with headers, which are payloads.
     pub has_headers: bool,
@@ -170,7 +173,7 @@ impl DesiredSchedule {
         let mut wanted = self.clone();
         wanted
             .workflow
-            .keep_unreadable(&live.workflow, &self.declared);
+            .keep_unreadable(&live.stored_workflow(), &self.declared);
         restore::respect_pause(&mut wanted, live);
         wanted
     }
@@ -178,8 +181,11 @@ impl DesiredSchedule {
     fn differences(&self, live: &LiveSchedule) -> Changes {
         let mut changes = Changes::default();
         self.timing.compare(&live.timing, &mut changes);
-        self.workflow
-            .compare(&live.workflow, &self.id.name, &mut changes);
+        self.workflow.compare(
+            &live.workflow_beside(&self.workflow),
+            &self.id.name,
+            &mut changes,
+        );
         let overlap = Some(self.overlap);
         note(&mut changes, "policies.overlap", live.overlap, overlap);
         let window = self.catchup_window.map(duration::format);
@@ -318,11 +324,12 @@ fn check_memo(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<(), Prob
     let mut changes = Changes::default();
     if let Some(wanted) = &desired.memo {
         // Temporal drops a null from the schedule's own memo, and what we cannot read is kept.
-        let [held, wanted] = [&live.memo, wanted].map(|memo| {
+        let [mut held, wanted] = [&live.memo, wanted].map(|memo| {
             let mut memo = memo.clone();
             memo.retain(|_, payload| payload.is_set());
             memo
         });
+        held.retain(|key, _| wanted.contains_key(key) || !live.coding.decoded_memo.contains(key));
         payload::compare_entries(&mut changes, "memo", &held, &wanted);
     }
     if changes.is_empty() {

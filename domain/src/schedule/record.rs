@@ -23,6 +23,9 @@ const LONGEST_NOTE: usize = 2048;
 const OWN_MEMO: &str = "memo";
 const OWN_ATTRIBUTES: &str = "searchAttributes";
 
+/// This precedes a field that a codec decodes. It is lost only if the manifest omits it.
+const ENCODED: &str = "the encoded ";
+
 /// What the schedule had beyond its spec when it was last read. It holds no payload.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -67,6 +70,9 @@ impl RestoreRecord {
         ];
         let others = others.into_iter().filter(|(_, held)| *held);
         let mut unsaved = live.workflow.unreadable_fields();
+        let mut decoded = live.stored_workflow().unreadable_fields();
+        decoded.retain(|field| !unsaved.contains(field));
+        unsaved.extend(decoded.iter().map(|field| format!("{ENCODED}{field}")));
         unsaved.extend(others.map(|(name, _)| name.to_owned()));
         Self {
             notes: (!live.notes.is_empty()).then(|| cut(&live.notes, LONGEST_NOTE).to_owned()),
@@ -92,7 +98,9 @@ impl RestoreRecord {
         lost.retain(|name| match name.as_str() {
             OWN_MEMO => desired.memo.is_none(),
             OWN_ATTRIBUTES => desired.attributes.is_none(),
-            _ => true,
+            other => {
+                (other.strip_prefix(ENCODED)).is_none_or(|field| !desired.declared.names(field))
+            }
         });
         if self.counted_until.is_some_and(|until| until <= now) {
             lost.push("an up-to-date count of its remaining runs".into());

@@ -17,6 +17,7 @@ use super::gate_encoding::{
 use super::group::labels;
 use super::group::spec::{DeclaredQueue, DrainingDeployment, ONLY_GROUPS, WorkerGroup};
 use super::pod::imported_secrets;
+use crate::connection::CodecSpec;
 use crate::connection::reference::{ConnectionRef, one_form};
 use crate::json::JsonText;
 use crate::resource::KeyRef;
@@ -198,6 +199,9 @@ pub struct WorkerOptions {
     /// Omitted, they do.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub restart_on_credential_change: Option<bool>,
+    /// The codec server that encodes a gate's input, in place of the Connection's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub codec: Option<CodecSpec>,
 }
 
 /// How new work moves to a new build.
@@ -365,6 +369,9 @@ impl WorkerDeploymentSpec {
         let gates = self.rollout.gate.iter().chain(step_gates);
         let sources = gates.flat_map(|gate| &gate.input_from);
         let inputs = sources.flat_map(|source| &source.secret_key_ref);
-        (imported.map(|(name, _)| name)).chain(inputs.map(|input| input.name.as_str()))
+        let codec = (self.worker_options.codec.as_ref()).and_then(CodecSpec::secret_name);
+        (imported.map(|(name, _)| name))
+            .chain(inputs.map(|input| input.name.as_str()))
+            .chain(codec)
     }
 }

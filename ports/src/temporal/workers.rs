@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use domain::connection::CodecSettings;
 use domain::workers::gate_encoding::GateEncoding;
 use domain::workers::gate_record::{GateFailure, GateRecord};
 use domain::workers::heartbeat::Heartbeat;
@@ -32,6 +33,8 @@ pub struct GateStart<'a> {
     pub input: Option<&'a [u8]>,
     pub encoding: GateEncoding,
     pub message_type: Option<&'a str>,
+    /// This encodes the input, in place of the connection's codec.
+    pub codec: Option<&'a CodecSettings>,
     /// A run of an unknown workflow type would otherwise stay open for ever.
     pub timeout: Duration,
 }

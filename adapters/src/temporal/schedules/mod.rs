@@ -1,5 +1,6 @@
 //! Schedules, over a namespace's workflow service.
 
+mod coding;
 mod extras;
 mod payloads;
 mod timing;
@@ -11,7 +12,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use domain::lifecycle::{Marker, ObjectId, SCOPE_KEY, UID_KEY};
 use domain::reason::Reason;
-use domain::schedule::{DesiredSchedule, LiveSchedule, Overlap, Payload};
+use domain::schedule::{Coding, DesiredSchedule, LiveSchedule, Overlap, Payload};
 use jiff::Timestamp;
 use ports::temporal::{Fault, Result, Schedules, TemporalError};
 use prost::Message;
@@ -29,6 +30,9 @@ use super::{PAGE_SIZE, SelfHosted, Workflow, recognise};
 use crate::grpc::{all_pages, call, optional, wire};
 
 const IDENTITY: &str = "temporal-resource-operator";
+
+/// Stands in for the UID in a marker that we cannot decode, so that nobody takes that schedule.
+const ENCODED_OWNER: &str = "unknown without the codec that encoded it";
 
 /// These are field numbers in `Schedule`.
 const SPEC: u32 = 1;
@@ -72,9 +76,11 @@ impl Schedules for SelfHosted {
             request
         )
         .await;
-        optional(described.map_err(explain).map_err(explain_undescribed))?
-            .map(to_live)
-            .transpose()
+        let described = optional(described.map_err(explain).map_err(explain_undescribed))?;
+        match described {
+            Some(found) => self.decode_schedule(&id.namespace, found).await.map(Some),
+            None => Ok(None),
+        }
     }
 
     async fn list(&self, namespace: &str) -> Result<Vec<String>> {
@@ -107,13 +113,18 @@ impl Schedules for SelfHosted {
             encoded: extras::to_wire(&desired.extras),
             ..Default::default()
         };
+        let schedule = merge(desired, &blank)?;
+        let schedule = self.encode_schedule(namespace, schedule).await?;
+        let memo = self
+            .encode_memo(namespace, values::memo_to_wire(&memo))
+            .await?;
         let request = CreateScheduleRequest {
             namespace: namespace.clone(),
             schedule_id: name.clone(),
-            schedule: merge(desired, &blank)?,
+            schedule,
             identity: IDENTITY.into(),
             request_id: Uuid::new_v4().to_string(),
-            memo: values::memo_to_wire(&memo),
+            memo,
             search_attributes: (desired.attributes.as_ref())
                 .map(|wanted| values::attributes_to_wire(wanted, &blank.attributes)),
             ..Default::default()
@@ -138,10 +149,14 @@ impl Schedules for SelfHosted {
             .attributes
             .as_ref()
             .filter(|wanted| **wanted != live.attributes);
+        let schedule = merge(&desired.over(live), live)?;
+        let schedule = self
+            .encode_schedule(&desired.id.namespace, schedule)
+            .await?;
         let request = UpdateScheduleRequest {
             namespace: desired.id.namespace.clone(),
             schedule_id: desired.id.name.clone(),
-            schedule: merge(&desired.over(live), live)?,
+            schedule,
             conflict_token: live.version.clone(),
             identity: IDENTITY.into(),
             request_id: Uuid::new_v4().to_string(),
@@ -261,7 +276,11 @@ fn merge(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<Vec<u8>> {
     })?;
     let merged = wire::edit(&merged, ACTION, |action| {
         wire::edit(action, START_WORKFLOW, |held| {
-            workflow::merge(held, &live.workflow, &desired.workflow)
+            workflow::merge(
+                held,
+                &live.workflow_beside(&desired.workflow),
+                &desired.workflow,
+            )
         })
     })?;
     let merged = wire::edit(&merged, POLICIES, |held| {
@@ -294,7 +313,10 @@ fn to_live(described: DescribeScheduleResponse) -> Result<LiveSchedule> {
         .find(|(_, policy)| *policy as i32 == policies.overlap_policy);
     let upcoming = described.info.unwrap_or_default().future_action_times;
     let mut memo = values::memo_from_wire(described.memo);
-    let marker = Marker::read(|key| Some(memo.get(key)?.as_str()?.to_owned()));
+    let marker = Marker::read(|key| match memo.get(key)? {
+        Payload::Unreadable if key == UID_KEY => Some(ENCODED_OWNER.to_owned()),
+        value => value.as_str().map(str::to_owned),
+    });
     memo.retain(|key, _| key != UID_KEY && key != SCOPE_KEY);
     Ok(LiveSchedule {
         timing: timing::from_wire(schedule.spec.unwrap_or_default()),
@@ -309,6 +331,7 @@ fn to_live(described: DescribeScheduleResponse) -> Result<LiveSchedule> {
         memo,
         attributes: values::own_attributes_from_wire(described.search_attributes),
         marker,
+        coding: Coding::default(),
         extras,
         has_headers,
         has_unknown_fields,

@@ -11,18 +11,18 @@ use super::values;
 use crate::grpc::wire;
 
 /// These are field numbers in `NewWorkflowExecutionInfo`.
-const INPUT: u32 = 4;
-const MEMO: u32 = 11;
+pub(super) const INPUT: u32 = 4;
+pub(super) const MEMO: u32 = 11;
 const SEARCH_ATTRIBUTES: u32 = 12;
-const USER_METADATA: u32 = 14;
+pub(super) const USER_METADATA: u32 = 14;
 /// These are field numbers in `UserMetadata`.
-const SUMMARY: u32 = 1;
-const DETAILS: u32 = 2;
+pub(super) const SUMMARY: u32 = 1;
+pub(super) const DETAILS: u32 = 2;
 /// The one field of `Payloads`, `Memo` and `SearchAttributes`.
-const ITEMS: u32 = 1;
+pub(super) const ITEMS: u32 = 1;
 /// These are field numbers in an entry of a protobuf map.
 const KEY: u32 = 1;
-const VALUE: u32 = 2;
+pub(super) const VALUE: u32 = 2;
 
 /// `held` is the encoding of `live`.
 pub(super) fn merge(held: &[u8], live: &Workflow, wanted: &Workflow) -> Result<Vec<u8>> {

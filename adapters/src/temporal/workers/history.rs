@@ -14,13 +14,17 @@ use proto::workflowservice::v1::{
 };
 
 use super::translate;
-use crate::grpc::{call, optional, wire};
+use crate::grpc::{call, optional, payload, wire};
 use crate::temporal::{SelfHosted, Workflow};
 
 /// A workflow task that keeps failing is in the history only once, where the run got stuck.
 const EVENTS_TO_SEARCH: i32 = 200;
 
 const CAUSES_TO_READ: usize = 200;
+
+/// Stands in for input that a codec encoded. That could look like JSON, and so pass for the values
+/// to redact from an error.
+const ENCODED_INPUT: &[u8] = &[0xff];
 
 /// One run of a workflow ID, which has several if it continued as new.
 struct Run {
@@ -116,7 +120,10 @@ impl SelfHosted {
                     .payloads
                     .into_iter()
                     .next();
-                let input = input.unwrap_or_default().data;
+                let input = match input {
+                    Some(input) if !payload::is_plain(&input) => ENCODED_INPUT.to_vec(),
+                    other => other.unwrap_or_default().data,
+                };
                 let is_open = is_open && runs.is_empty();
                 runs.push(Run {
                     execution,

@@ -25,7 +25,7 @@ use proto::workflowservice::v1::*;
 
 use super::visibility::{OPEN, quote};
 use super::{SelfHosted, Workflow, recognise};
-use crate::grpc::{call, optional, payload};
+use crate::grpc::{CodecServer, call, optional, payload};
 
 #[async_trait]
 impl WorkerDeployments for SelfHosted {
@@ -116,6 +116,13 @@ impl WorkerDeployments for SelfHosted {
             behavior: PinnedOverrideBehavior::Pinned.into(),
             version: version(at, gate.build_id),
         };
+        let label = |data| payload::labelled(data, gate.encoding.as_str(), gate.message_type);
+        let mut payloads = Vec::from_iter(gate.input.map(label));
+        let use_proxy = self.channel.settings().use_proxy;
+        let own_codec = gate.codec.map(|codec| CodecServer::new(codec, use_proxy));
+        if let Some(codec) = own_codec.as_ref().or(self.channel.codec()) {
+            payloads = codec.encode(at.namespace, &payloads).await?;
+        }
         let request = StartWorkflowExecutionRequest {
             namespace: at.namespace.into(),
             workflow_id: gate.workflow_id.into(),
@@ -123,13 +130,7 @@ impl WorkerDeployments for SelfHosted {
                 name: gate.workflow_type.into(),
             }),
             task_queue: task_queue(gate.task_queue),
-            input: gate.input.map(|data| Payloads {
-                payloads: vec![payload::labelled(
-                    data,
-                    gate.encoding.as_str(),
-                    gate.message_type,
-                )],
-            }),
+            input: (!payloads.is_empty()).then_some(Payloads { payloads }),
             workflow_execution_timeout: gate.timeout.try_into().ok(),
             workflow_id_reuse_policy: WorkflowIdReusePolicy::RejectDuplicate.into(),
             versioning_override: Some(VersioningOverride {

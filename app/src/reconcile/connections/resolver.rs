@@ -186,9 +186,18 @@ impl ConnectionResolver {
             }
             None => None,
         };
-        let settings = Settings::resolve(spec, secret.as_deref()).map_err(|mut problem| {
+        let codec_secret = match spec.codec_secret_name() {
+            Some(name) => {
+                self.secret(&key.sibling(name), Reason::InvalidConfiguration)
+                    .await?
+            }
+            None => None,
+        };
+        let settings = Settings::resolve_with(spec, secret.as_deref(), codec_secret.as_deref());
+        let settings = settings.map_err(|mut problem| {
             // With no Secret to wait for, the fault is in the spec.
-            problem.rejected |= spec.credentials_secret_ref.is_none();
+            problem.rejected |=
+                spec.credentials_secret_ref.is_none() && spec.codec_secret_name().is_none();
             problem
         })?;
         Ok(self.session_with(&ConnectionId::shared(key.clone()), settings)?)

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use domain::connection::{CodecSettings, CodecSpec};
 use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::workers::desired::{GateInput, gate_input};
@@ -31,6 +32,7 @@ pub(super) struct Effect {
 pub(super) struct Executor<'a> {
     pub temporal: &'a dyn WorkerDeployments,
     pub at: Scope<'a>,
+    pub codec: Option<&'a CodecSpec>,
     pub deployments: DeploymentWriter<'a>,
 }
 
@@ -180,6 +182,10 @@ impl Executor<'_> {
             Some(input) => Some(self.read(input, gate.encoding).await?),
             None => None,
         };
+        let codec = match self.codec {
+            Some(codec) if input.is_some() => Some(self.resolve(codec).await?),
+            _ => None,
+        };
         if record {
             self.temporal
                 .record_gate(self.at, build_id, &id.key(), &GateRecord::Started)
@@ -193,9 +199,20 @@ impl Executor<'_> {
             input: input.as_deref(),
             encoding: gate.encoding,
             message_type: gate.message_type,
+            codec: codec.as_ref(),
             timeout: gate.timeout.unsigned_abs(),
         };
         Ok(self.temporal.start_gate(self.at, start).await?)
+    }
+
+    async fn resolve(&self, codec: &CodecSpec) -> Result<CodecSettings, Failure> {
+        let (context, key) = (self.deployments.context, &self.deployments.worker.key);
+        let secret = match codec.secret_name() {
+            Some(name) => context.secrets.get(&key.sibling(name)).await?,
+            None => None,
+        };
+        let resolved = codec.resolve(secret.as_deref(), false);
+        resolved.map_err(|problem| Failure::Other(problem.message))
     }
 
     async fn read(&self, input: GateInput<'_>, encoding: GateEncoding) -> Result<Vec<u8>, Failure> {

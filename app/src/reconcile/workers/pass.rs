@@ -245,6 +245,7 @@ async fn advance<K: StoredWorker>(
     let executor = Executor {
         temporal: observer.temporal,
         at,
+        codec: resource.usable_spec()?.worker_options.codec.as_ref(),
         deployments: DeploymentWriter {
             context,
             worker: &resource.meta,

@@ -65,6 +65,7 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
         input: (workflow_type != "Order").then_some(b"{}"),
         encoding: Default::default(),
         message_type: None,
+        codec: None,
     };
 
     assert_eq!(port.describe(US).await, Ok(None));

@@ -3,6 +3,7 @@
 mod autoscaling;
 mod children_contract;
 mod cluster_connections;
+mod codec;
 mod configuration;
 mod connections;
 mod contract;
