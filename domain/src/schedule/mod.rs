@@ -196,7 +196,7 @@ impl DesiredSchedule {
         changes.compare("state.paused", live.paused, self.paused);
         changes.compare("state.notes", &live.notes, self.notes.as_ref());
         if let Some(wanted) = &self.attributes {
-            payload::compare_entries(&mut changes, "searchAttributes", &live.attributes, wanted);
+            payload::compare_attributes(&mut changes, "searchAttributes", &live.attributes, wanted);
         }
         changes
     }
@@ -220,7 +220,7 @@ impl LiveSchedule {
             action: ActionSpec { workflow },
             policies: unless_default(policies),
             memo: payload::write_memo(&self.memo).and_then(unless_default),
-            search_attributes: payload::write_attributes(&self.attributes, registered)
+            search_attributes: payload::write_own_attributes(&self.attributes, registered)
                 .and_then(unless_default),
             ..ScheduleSpec::default()
         })

@@ -152,6 +152,28 @@ impl AttributeValue {
             payload,
         })
     }
+
+    /// Temporal takes both `null` and an empty list to mean that the attribute has no value.
+    fn is_empty(&self) -> bool {
+        let value = self.payload.value();
+        value.is_some_and(|value| value.is_null() || value.as_array().is_some_and(Vec::is_empty))
+    }
+
+    /// Returns the value as a manifest spells it. An SDK's untyped attributes are lists of one,
+    /// whatever their type, and Temporal also takes one string for a KeywordList.
+    fn spelt_as(&self, kind: Option<AttributeType>) -> Payload {
+        let text = self.payload.to_string();
+        let respelt = match kind {
+            None => None,
+            Some(AttributeType::KeywordList) if self.is_empty() => Some("[]".to_owned()),
+            Some(AttributeType::KeywordList) => self.payload.as_str().map(|_| format!("[{text}]")),
+            Some(_) => (text.strip_prefix('['))
+                .and_then(|rest| rest.strip_suffix(']'))
+                .map(str::to_owned),
+        };
+        let parsed = respelt.and_then(|text| Payload::parse(&text).ok());
+        parsed.unwrap_or_else(|| self.payload.clone())
+    }
 }
 
 fn time(value: &Value) -> Option<SignedDuration> {
@@ -161,10 +183,9 @@ fn time(value: &Value) -> Option<SignedDuration> {
 /// The type belongs to the namespace and no update can change it, so it only guides the reading.
 impl PartialEq for AttributeValue {
     fn eq(&self, other: &Self) -> bool {
-        let same_meaning = match (
-            self.kind.or(other.kind),
-            self.payload.value().zip(other.payload.value()),
-        ) {
+        let kind = self.kind.or(other.kind);
+        let (ours, theirs) = (self.spelt_as(kind), other.spelt_as(kind));
+        let same_meaning = match (kind, ours.value().zip(theirs.value())) {
             (Some(AttributeType::Double), Some((a, b))) => {
                 a.is_number() && a.as_f64() == b.as_f64()
             }
@@ -173,7 +194,7 @@ impl PartialEq for AttributeValue {
             }
             _ => false,
         };
-        same_meaning || self.payload == other.payload
+        same_meaning || ours == theirs
     }
 }
 
@@ -233,15 +254,45 @@ pub(super) fn write_attributes(
     values: &AttributeValues,
     registered: &Attributes,
 ) -> Option<Vec<AttributeSpec>> {
-    let spec = |(name, value): (&String, &AttributeValue)| {
+    let mut specs = Vec::new();
+    for (name, value) in values {
+        let kind = value.kind.or(registered.get(name).copied().flatten());
+        // A manifest says that any other type has no value by omitting it.
+        if value.is_empty() && kind != Some(AttributeType::KeywordList) {
+            continue;
+        }
         let spec = AttributeSpec {
             name: name.clone(),
-            kind: value.kind.or(registered.get(name).copied().flatten())?,
-            value: value.payload.text()?,
+            kind: kind?,
+            value: value.spelt_as(kind).text()?,
         };
-        AttributeValue::from_spec(&spec).is_ok().then_some(spec)
-    };
-    values.iter().map(spec).collect()
+        AttributeValue::from_spec(&spec).ok()?;
+        specs.push(spec);
+    }
+    Some(specs)
+}
+
+/// Returns `None`, which leaves them all unmanaged, if a manifest may not declare one of the values.
+pub(super) fn write_own_attributes(
+    values: &AttributeValues,
+    registered: &Attributes,
+) -> Option<Vec<AttributeSpec>> {
+    write_attributes(values, registered).filter(|specs| read_own_attributes(specs).is_ok())
+}
+
+/// An attribute with no value is the same as one that is absent.
+pub(super) fn compare_attributes(
+    changes: &mut Changes,
+    field: &str,
+    live: &AttributeValues,
+    wanted: &AttributeValues,
+) {
+    let [live, wanted] = [live, wanted].map(|values| {
+        let mut values = values.clone();
+        values.retain(|_, value| !value.is_empty());
+        values
+    });
+    compare_entries(changes, field, &live, &wanted);
 }
 
 pub(super) fn compare_entries<T: PartialEq + Display>(

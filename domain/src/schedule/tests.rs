@@ -1,6 +1,7 @@
 mod adoption;
 mod misread;
 mod restore;
+mod sdks;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -159,7 +159,7 @@ impl Workflow {
         }
         payload::compare_entries(changes, &path("memo"), &live.memo, &self.memo);
         let field = path("searchAttributes");
-        payload::compare_entries(changes, &field, &live.attributes, &self.attributes);
+        payload::compare_attributes(changes, &field, &live.attributes, &self.attributes);
         for (field, held, wanted) in [
             ("staticSummary", &live.summary, &self.summary),
             ("staticDetails", &live.details, &self.details),
