@@ -16,6 +16,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
+use domain::connection::trust::Signer;
 use domain::connection::{Sensitive, Settings};
 use http::Uri;
 use ports::temporal::{Fault, Result, TemporalError};
@@ -33,7 +34,7 @@ use self::token_server::TokenServer;
 use self::tokens::Tokens;
 use crate::budget::{Budget, Budgets, Turn};
 use crate::metrics::Metrics;
-use crate::net::Dialer;
+use crate::net::{Dialer, Trust};
 
 /// This deadline covers a call together with all of its retries.
 const DEADLINE: Duration = Duration::from_secs(20);
@@ -82,6 +83,7 @@ pub struct Channel {
     transport: Transport,
     server: Uri,
     dialer: Dialer,
+    trust: Option<Arc<Trust>>,
     tokens: Option<Arc<Tokens>>,
     codec: Option<Arc<CodecServer>>,
     settings: Arc<Settings>,
@@ -108,8 +110,10 @@ impl Channel {
             .http2_keep_alive_interval(Duration::from_secs(30))
             .keep_alive_timeout(Duration::from_secs(15))
             .keep_alive_while_idle(true);
+        let mut trust = None;
         if let Some(settings) = &settings.tls {
-            endpoint = tls::secure(endpoint, settings)?;
+            trust = Trust::in_system_and(settings.authorities.as_deref());
+            endpoint = tls::secure(endpoint, settings, trust.clone())?;
         }
         let server = endpoint.uri().clone();
         let dialer = dialer_for(&server, settings.use_proxy)?;
@@ -121,6 +125,7 @@ impl Channel {
             transport: layers::wrap(channel, settings, headers)?,
             server,
             dialer,
+            trust,
             tokens: token_server.map(|server| Arc::new(Tokens::new(server))),
             codec: (settings.codec.as_ref())
                 .map(|codec| Arc::new(CodecServer::new(codec, settings.use_proxy))),
@@ -137,6 +142,10 @@ impl Channel {
 
     pub(crate) fn codec(&self) -> Option<&CodecServer> {
         self.codec.as_deref()
+    }
+
+    pub(crate) fn signer(&self) -> Signer {
+        self.trust.as_deref().map(Trust::signer).unwrap_or_default()
     }
 
     pub fn settings(&self) -> &Settings {

@@ -1,5 +1,6 @@
 //! TLS for a channel, with errors that say which part is wrong and never quote it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use domain::connection::{ClientIdentity, Tls};
@@ -15,7 +16,7 @@ use crate::net::{Trust, certificates};
 
 const HANDSHAKE_DEADLINE: Duration = Duration::from_secs(5);
 
-pub(super) fn secure(endpoint: Endpoint, tls: &Tls) -> Result<Endpoint> {
+pub(super) fn secure(endpoint: Endpoint, tls: &Tls, trust: Option<Arc<Trust>>) -> Result<Endpoint> {
     let host = endpoint
         .uri()
         .host()
@@ -58,7 +59,7 @@ pub(super) fn secure(endpoint: Endpoint, tls: &Tls) -> Result<Endpoint> {
         Some(origin) => endpoint.origin(origin),
         None => endpoint,
     };
-    let secured = match Trust::in_system_and(tls.authorities.as_deref()) {
+    let secured = match trust {
         Some(trust) => endpoint.tls_config_with_verifier(config, trust),
         None => endpoint.tls_config(config),
     };

@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use domain::connection::trust::Signer;
+use parking_lot::Mutex;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{WebPkiServerVerifier, verify_server_name};
 use rustls::pki_types::pem::PemObject;
@@ -27,6 +29,7 @@ pub(crate) fn certificates(pem: &str) -> Certificates {
 pub(crate) struct Trust {
     chains: Arc<WebPkiServerVerifier>,
     given: Certificates,
+    signer: Mutex<Signer>,
 }
 
 impl Trust {
@@ -47,7 +50,35 @@ impl Trust {
         let provider = Arc::new(crypto_provider());
         let chains = WebPkiServerVerifier::builder_with_provider(Arc::new(roots), provider);
         let chains = chains.build().ok()?;
-        Some(Arc::new(Self { chains, given }))
+        let signer = Mutex::default();
+        Some(Arc::new(Self {
+            chains,
+            given,
+            signer,
+        }))
+    }
+
+    /// Says who vouched for the last server that was believed.
+    pub(crate) fn signer(&self) -> Signer {
+        *self.signer.lock()
+    }
+
+    fn verify(
+        &self,
+        own: &CertificateDer<'_>,
+        intermediates: &[CertificateDer<'_>],
+        name: &ServerName<'_>,
+        ocsp: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, Error> {
+        let is_given = self.given.iter().any(|given| given[..] == own[..]);
+        match (self.chains).verify_server_cert(own, intermediates, name, ocsp, now) {
+            Err(Error::InvalidCertificate(error)) if is_given && lacks_only_an_issuer(&error) => {
+                verify_server_name(&ParsedCertificate::try_from(own)?, name)?;
+                Ok(ServerCertVerified::assertion())
+            }
+            verdict => verdict,
+        }
     }
 }
 
@@ -69,14 +100,13 @@ impl ServerCertVerifier for Trust {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        let is_given = self.given.iter().any(|given| given[..] == own[..]);
-        match (self.chains).verify_server_cert(own, intermediates, name, ocsp, now) {
-            Err(Error::InvalidCertificate(error)) if is_given && lacks_only_an_issuer(&error) => {
-                verify_server_name(&ParsedCertificate::try_from(own)?, name)?;
-                Ok(ServerCertVerified::assertion())
-            }
-            verdict => verdict,
-        }
+        let verified = self.verify(own, intermediates, name, ocsp, now)?;
+        let position = self.given.iter().position(|given| {
+            Self::only_in(vec![given.clone()])
+                .is_some_and(|alone| alone.verify(own, intermediates, name, ocsp, now).is_ok())
+        });
+        *self.signer.lock() = position.map_or(Signer::System, Signer::Given);
+        Ok(verified)
     }
 
     fn verify_tls12_signature(
@@ -134,6 +164,27 @@ mod tests {
         let name = ServerName::try_from(name).unwrap();
         let verdict = trust.verify_server_cert(shown, &[], &name, &[], UnixTime::now());
         verdict.is_ok()
+    }
+
+    #[test]
+    fn a_handshake_shows_who_vouched_for_the_server() {
+        let mut root = params("root", 4000);
+        root.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        let root_key = KeyPair::generate().unwrap();
+        let ca = root.self_signed(&root_key).unwrap().der().clone();
+        let (issuer, key) = (Issuer::new(root, root_key), KeyPair::generate().unwrap());
+        let shown = params("server", 4000).signed_by(&key, &issuer).unwrap();
+        let (other, name) = (marked_as_ca(4000), ServerName::try_from("a.test").unwrap());
+        for (given, system, expected) in [
+            (vec![other.clone()], vec![ca.clone()], Signer::System),
+            (vec![other.clone(), ca.clone()], vec![ca], Signer::Given(1)),
+            (vec![other], vec![], Signer::Unknown),
+        ] {
+            let trust = Trust::new(given, system).unwrap();
+            let verdict = trust.verify_server_cert(shown.der(), &[], &name, &[], UnixTime::now());
+            assert_eq!(verdict.is_ok(), expected != Signer::Unknown);
+            assert_eq!(trust.signer(), expected);
+        }
     }
 
     #[test]

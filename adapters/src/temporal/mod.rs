@@ -15,6 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use domain::connection::trust::Signer;
 use domain::connection::{Server, ServiceFacts, ServiceId};
 use parking_lot::Mutex;
 use ports::temporal::{
@@ -145,6 +146,10 @@ impl Service for SelfHosted {
             )),
             _ => self.server().await.map(drop),
         }
+    }
+
+    fn signer(&self) -> Signer {
+        self.channel.signer()
     }
 
     async fn server(&self) -> Result<Server> {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use domain::connection::trust::Signer;
 use domain::connection::{Server, ServiceFacts, Settings};
 use domain::lifecycle::Content;
 use domain::namespace::{LiveNamespace, Standing};
@@ -18,6 +19,9 @@ use tokio::sync::Mutex;
 use super::batch::Batch;
 use super::shared::{Finder, Listing, PerNamespace, Reader};
 use super::workers::{Counts, Parked};
+
+/// A Service that is down must not use up the time of a pass that only wants its certificate.
+const HANDSHAKE_WITHIN: Duration = Duration::from_secs(3);
 
 pub struct Session {
     pub service: Arc<dyn Service>,
@@ -79,6 +83,15 @@ impl Session {
 
     pub fn address(&self) -> &str {
         &self.settings.address
+    }
+
+    /// Says who signed the server's certificate. It dials only if no handshake has shown that yet.
+    pub(super) async fn signer(&self) -> Signer {
+        if self.service.signer() == Signer::Unknown {
+            // Only the handshake matters, and the pass's own calls report a failure.
+            let _ = tokio::time::timeout(HANDSHAKE_WITHIN, self.service.server()).await;
+        }
+        self.service.signer()
     }
 
     /// Asks the Service who it is, unless it was asked less than `age` ago.

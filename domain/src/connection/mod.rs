@@ -12,6 +12,7 @@ pub mod resolve;
 mod server;
 mod service;
 mod settings;
+pub mod trust;
 pub mod verdict;
 pub mod worker;
 

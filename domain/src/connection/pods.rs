@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::trust::PodTrust;
 use crate::workers::pod::rotation::CredentialDigests;
 
 /// How a pod reaches Temporal. It names Secrets, and never holds what is in them.
@@ -16,6 +17,8 @@ pub struct PodConnection {
     /// These tell when a value in the Secrets has changed.
     #[serde(skip)]
     pub digests: CredentialDigests,
+    #[serde(skip)]
+    pub trust: PodTrust,
 }
 
 impl PodConnection {

@@ -196,12 +196,19 @@ fn resolve_worker(
         secret: secret.into(),
         keys: None,
     });
-    let pods = PodConnection {
+    let mut pods = PodConnection {
         api_key,
         client_certificate,
-        ca,
+        ca: ca.clone(),
         ..without_secrets(&settings)
     };
+    let identitys_ca = identity.map(|secret| SecretKey {
+        secret: secret.into(),
+        key: "ca.crt".into(),
+    });
+    for (from, pem) in ca.into_iter().chain(identitys_ca).zip(&authorities) {
+        pods.offer(from, pem);
+    }
     Ok(ResolvedConnection { settings, pods })
 }
 
@@ -266,6 +273,11 @@ fn resolve_shared(
         });
         // An SDK trusts this CA instead of the system's. On Temporal Cloud it is the client's issuer.
         pods.ca = reference(CA_KEYS).filter(|_| !settings.is_undeclared_cloud());
+        if let Some((from, (_, pem))) = reference(CA_KEYS).zip(data.first_of(CA_KEYS))
+            && pods.tls
+        {
+            pods.offer(from, &pem);
+        }
     }
     Ok(ResolvedConnection { settings, pods })
 }
@@ -410,6 +422,7 @@ mod tests {
                 secret: "client".into(),
                 keys: None,
             }),
+            trust: pods.trust.clone(),
             ..PodConnection::default()
         };
         assert_eq!(pods, expected);

@@ -36,6 +36,8 @@ pub struct Assignment {
     connection: Option<PodConnection>,
     spared: Option<Spared>,
     remark: Option<Remark>,
+    /// Whether the present Service has ever had a poll from the version.
+    has_polled: bool,
 }
 
 impl Assignment {
@@ -115,8 +117,12 @@ impl Assignments {
         worker: &Meta,
         version: &Workload,
         present: &Destination,
-        assignment: Assignment,
+        mut assignment: Assignment,
     ) {
+        assignment.has_polled = !matches!(
+            present.live.status_of(&version.build_id),
+            VersionStatus::NotRegistered | VersionStatus::Created
+        );
         let message = assignment
             .remark
             .map(|remark| remark.message(version, &present.connection, worker.deleting));
@@ -132,9 +138,12 @@ impl Assignments {
         for build in builds {
             let workload = &build.workload;
             let assigned = blueprint.zip(self.connection(workload));
+            let has_polled = (self.0.get(&workload.id())).is_some_and(|(it, _)| it.has_polled);
+            let pods_connect =
+                has_polled && (workload.pods == 0 || workload.progress.available > 0);
             build.connection_changed = workload.applied.connection.is_some()
                 && assigned.is_some_and(|(blueprint, pods)| {
-                    !blueprint.using(pods).is_applied_to(workload)
+                    !blueprint.using(pods).suits(workload, pods_connect)
                 });
             build.spared = self
                 .0

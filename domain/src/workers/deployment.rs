@@ -257,7 +257,19 @@ impl<'a> Blueprint<'a> {
 
     /// Whether the version's pods have the present state of this blueprint's connection.
     pub fn is_applied_to(&self, version: &Workload) -> bool {
-        version.applied.connection == Some(self.connection_hash(&version.build_id))
+        self.suits(version, true)
+    }
+
+    /// Like `is_applied_to`, but pods that do not connect must also have the CA that the server needs.
+    pub(super) fn suits(&self, version: &Workload, pods_connect: bool) -> bool {
+        let has = |connection: &PodConnection| {
+            let blueprint = Blueprint {
+                connection,
+                ..*self
+            };
+            version.applied.connection == Some(blueprint.connection_hash(&version.build_id))
+        };
+        has(self.connection) || self.connection.tolerated(pods_connect).iter().any(has)
     }
 
     fn wired<T>(&self, build_id: &str, with: impl FnOnce(Wiring) -> T) -> T {

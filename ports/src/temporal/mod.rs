@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use domain::connection::trust::Signer;
 use domain::connection::{Server, ServiceFacts, Settings};
 use domain::namespace::{DesiredNamespace, LiveNamespace};
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint};
@@ -44,6 +45,11 @@ pub trait Service: Send + Sync {
     /// Returns the server's version and capabilities, which needs no right.
     async fn server(&self) -> Result<Server> {
         Ok(Server::default())
+    }
+
+    /// Says who vouched for the server at the last TLS handshake. It makes no call.
+    fn signer(&self) -> Signer {
+        Signer::Unknown
     }
 
     /// Returns how far a pending write has come. It fails as `Refused` if the write failed, and as

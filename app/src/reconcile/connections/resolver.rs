@@ -213,7 +213,7 @@ impl ConnectionResolver {
         opened.or_else(|halt| self.last_session(&id).ok_or(halt))
     }
 
-    /// Reads the connection's Secrets for pods. It makes no call to Temporal.
+    /// Reads the connection's Secrets for pods. It dials Temporal only to learn which CA they need.
     pub(crate) async fn resolve(
         &self,
         found: &FoundConnection,
@@ -230,6 +230,11 @@ impl ConnectionResolver {
         }
         let mut resolved = spec.resolve(&secrets)?;
         resolved.pods.digests = CredentialDigests::of(&resolved.pods, &secrets);
+        if resolved.pods.depends_on_signer()
+            && let Ok(session) = self.session_with(&found.id, resolved.settings.clone())
+        {
+            resolved.pods.follow_signer(session.signer().await);
+        }
         Ok(resolved)
     }
 

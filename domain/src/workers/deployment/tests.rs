@@ -35,6 +35,40 @@ fn summary(deployment: &Deployment) -> Workload {
 }
 
 #[test]
+fn only_pods_that_do_not_connect_lose_a_ca_that_did_not_sign_the_server() {
+    use crate::connection::pods::SecretKey;
+    use crate::connection::trust::Signer;
+
+    let ca = SecretKey {
+        secret: "client".into(),
+        key: "ca.crt".into(),
+    };
+    let released = PodConnection {
+        ca: Some(ca.clone()),
+        ..PodConnection::default()
+    };
+    let mut unknown = released.clone();
+    unknown.offer(ca, "-----BEGIN CERTIFICATE-----");
+    let (mut public, mut private) = (unknown.clone(), unknown.clone());
+    public.follow_signer(Signer::System);
+    private.follow_signer(Signer::Given(0));
+    for (made_with, now, connects, stays) in [
+        (&released, &private, false, true),
+        (&released, &unknown, false, true),
+        (&released, &public, true, true),
+        (&released, &public, false, false),
+        (&public, &unknown, false, true),
+        (&public, &private, true, false),
+    ] {
+        with_blueprint(json!({}), "first:1", |blueprint| {
+            let made = (blueprint.using(made_with)).create("app-v1", "v1", 1, &Imports::new());
+            let suits = blueprint.using(now).suits(&summary(&made), connects);
+            assert_eq!(suits, stays, "{made_with:?} to {now:?}, {connects}");
+        });
+    }
+}
+
+#[test]
 fn a_new_deployment_is_ours_and_needs_no_edit() {
     with_blueprint(json!({"minReadySeconds": 5}), "first:1", |blueprint| {
         let deployment = blueprint.create("app-v1", "v1", 3, &Imports::new());

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::WorkerPool;
-use super::live::{POLICY, POOL_LABEL};
+use super::live::{LiveSet, POLICY, POOL_LABEL};
 use super::spec::WorkerPoolSpec;
 use super::subset::is_within;
 use crate::connection::pods::PodConnection;
@@ -18,7 +18,7 @@ use crate::reason::Reason;
 use crate::resource::{Key, Resource};
 use crate::workers::child::{ApiKind, Child, ChildOwner, Provenance};
 use crate::workers::controlled_by;
-use crate::workers::pod::{Imports, Wiring, keeps_own_credentials, wired_address};
+use crate::workers::pod::{CONNECTION_HASH, Imports, Wiring, keeps_own_credentials, wired_address};
 
 pub fn stateful_sets() -> ApiKind {
     ApiKind::namespaced("apps/v1", "StatefulSet", "statefulsets")
@@ -91,8 +91,9 @@ pub fn pod_template(
     let mut template = PodTemplateSpec::clone(&spec.template);
     let labels = &mut template.metadata.get_or_insert_default().labels;
     labels.get_or_insert_default().extend(selector(&pool.name));
+    let kept = live.and_then(|live| with_running_ca(spec, connection, live));
     let wiring = Wiring {
-        connection,
+        connection: kept.as_ref().unwrap_or(connection),
         temporal_namespace: &spec.worker_options.temporal_namespace,
         version: None,
     };
@@ -108,6 +109,25 @@ pub fn pod_template(
         }
     }
     template
+}
+
+/// Returns the connection as the pods have it, if it differs only by a CA that they may keep.
+fn with_running_ca(
+    spec: &WorkerPoolSpec,
+    connection: &PodConnection,
+    live: &Child,
+) -> Option<PodConnection> {
+    let (set, content) = (LiveSet::of(live), live.content());
+    let running = &content["spec"]["template"]["metadata"]["annotations"][CONNECTION_HASH];
+    let tolerated = connection.tolerated(set.pods == 0 || set.ready > 0);
+    tolerated.into_iter().find(|connection| {
+        let wiring = Wiring {
+            connection,
+            temporal_namespace: &spec.worker_options.temporal_namespace,
+            version: None,
+        };
+        *running == wiring.hash()
+    })
 }
 
 /// The count and the policy are in one write, so a scale-down never runs under the old policy.

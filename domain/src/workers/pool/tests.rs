@@ -3,6 +3,7 @@ use serde_json::{Value, from_value, json};
 use super::disks::{self, DiskAction, Moment};
 use super::{objects, *};
 use crate::connection::pods::{PodConnection, SecretKey};
+use crate::connection::trust::Signer;
 use crate::resource::{Key, Meta};
 use crate::workers::child::{Child, KEPT_FOR, Provenance};
 use crate::workers::controlled_by;
@@ -70,6 +71,33 @@ fn a_containers_own_key_wins_only_once_the_pods_restart_anyway() {
         after.contains("narrow") && !after.contains("wide"),
         "{after}"
     );
+}
+
+#[test]
+fn pods_keep_a_ca_that_did_not_sign_the_server_while_one_is_ready() {
+    let ca = SecretKey {
+        secret: "issuer".into(),
+        key: "ca.crt".into(),
+    };
+    let mut connection = PodConnection {
+        ca: Some(ca.clone()),
+        ..PodConnection::default()
+    };
+    let (pool, spec) = (pool(), spec(Value::Null));
+    let wired = |connection: &PodConnection, live: Option<&Child>| {
+        objects::pod_template(&pool.meta.key, &spec, connection, &Imports::new(), live)
+    };
+    let before = wired(&connection, None);
+    connection.offer(ca, "-----BEGIN CERTIFICATE-----");
+    connection.follow_signer(Signer::System);
+    let corrected = wired(&connection, None);
+    assert_ne!(corrected, before);
+    for (ready, expected) in [(1, &before), (0, &corrected)] {
+        let mut set = objects::stateful_set(&pool, &spec, &before);
+        set["status"] = json!({"replicas": 2, "readyReplicas": ready});
+        let live = Child::of(&Default::default(), &set);
+        assert_eq!(&wired(&connection, Some(&live)), expected);
+    }
 }
 
 #[test]

@@ -34,6 +34,7 @@ mod side_worker;
 mod steps;
 mod takeover;
 mod templates;
+mod trust;
 mod uninstall;
 mod verbs;
 mod webhook;
