@@ -13,7 +13,8 @@ use tokio::time::{Instant, timeout_at};
 pub const VISIBILITY_CALLS_PER_SECOND: u16 = 2;
 
 /// Temporal allows a namespace 50 descriptions of Worker Deployments and their versions a second.
-const DESCRIPTIONS_PER_SECOND: f64 = 40.0;
+/// 200 autoscaled workers need 40 for their polls, and about 3 for their health.
+const DESCRIPTIONS_PER_SECOND: f64 = 45.0;
 const OTHER_CALLS_PER_SECOND: f64 = 200.0;
 
 /// A refusal halves the rate, down to this, and each call that passes multiplies it by `RECOVERY`.
@@ -269,7 +270,7 @@ mod tests {
         );
         press(&budget, 50.0).await;
         let (passed, refused) = press(&budget, 50.0).await;
-        assert!((2_300..=2_410).contains(&passed), "{passed}");
+        assert!((2_600..=2_710).contains(&passed), "{passed}");
         assert_eq!(refused, 0);
     }
 

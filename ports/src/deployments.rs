@@ -50,6 +50,9 @@ pub trait Deployments: Send + Sync {
         replicas: i32,
     ) -> Result<(), KubernetesError>;
 
+    /// Of a Deployment's ready pods, Kubernetes removes those with the lowest cost first.
+    async fn set_deletion_cost(&self, pod: &Key, cost: i32) -> Result<(), KubernetesError>;
+
     /// Never deletes a later Deployment of the same name. It succeeds if the Deployment has gone.
     async fn delete(&self, deployment: &Key, uid: &str) -> Result<(), KubernetesError>;
 

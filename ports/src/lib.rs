@@ -12,6 +12,8 @@ pub mod work;
 use std::time::Duration;
 
 use domain::reason::Reason;
+use domain::resource::Key;
+use domain::workers::group::WorkloadId;
 use jiff::Timestamp;
 
 /// Tells the time of day. Waits and deadlines use Tokio's clock, which a simulation can drive.
@@ -30,4 +32,15 @@ pub trait Telemetry: Send + Sync {
 
     /// Gives the number of workers that are now left alone because someone else writes their status.
     fn workers_contested(&self, count: usize);
+
+    /// Replaces all that was given for this worker before.
+    fn worker_load(&self, worker: &Key, versions: Vec<VersionLoad>);
+}
+
+/// What was last read of a Deployment that `autoscaling` sizes.
+pub struct VersionLoad {
+    pub id: WorkloadId,
+    pub desired_replicas: i32,
+    pub backlog: u64,
+    pub used_slots: u64,
 }

@@ -11,6 +11,7 @@ use domain::workers::naming::{BUILD_LABEL, NAME_LABEL};
 use domain::workers::stored::StoredDeployment;
 use k8s_openapi::NamespaceResourceScope;
 use k8s_openapi::api::apps::v1::{ControllerRevision, Deployment};
+use k8s_openapi::api::core::v1::Pod;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, Patch};
 use kube::{Api, Resource};
 use ports::deployments::{Deployments, WorkloadListener};
@@ -194,6 +195,16 @@ impl Deployments for KubeDeployments {
             tracing::debug!(%error, "cannot read a scaled Deployment back");
         }
         Ok(())
+    }
+
+    async fn set_deletion_cost(&self, pod: &Key, cost: i32) -> Result<(), KubernetesError> {
+        let annotations = json!({"controller.kubernetes.io/pod-deletion-cost": cost.to_string()});
+        let patch = Patch::Merge(json!({"metadata": {"annotations": annotations}}));
+        let resource = ApiResource::erase::<Pod>(&());
+        let api: Api<DynamicObject> = self.cluster.api(&resource, Some(&*pod.namespace));
+        let params = patch_params();
+        let written = self.cluster.write(api.patch(&pod.name, &params, &patch));
+        written.await.map(drop)
     }
 
     async fn delete(&self, key: &Key, uid: &str) -> Result<(), KubernetesError> {

@@ -1,5 +1,6 @@
-//! Prometheus metrics. Only those in `named` have a label that holds a resource's name.
+//! Prometheus metrics. Only those in `named` and `load` have a label that holds a resource's name.
 
+mod load;
 mod named;
 
 use std::collections::BTreeMap;
@@ -8,10 +9,10 @@ use std::time::Duration;
 
 use domain::census::{Census, Counted};
 use domain::reason::Reason;
-use domain::resource::Status;
+use domain::resource::{Key, Status};
 use parking_lot::Mutex;
-use ports::Telemetry;
 use ports::kubernetes::Store;
+use ports::{Telemetry, VersionLoad};
 use prometheus_client::encoding::{EncodeLabelSet, text};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -50,6 +51,7 @@ pub struct Metrics {
     leader: Gauge,
     contested_workers: Gauge,
     sources: Mutex<Vec<Source>>,
+    loads: Mutex<BTreeMap<Key, Vec<VersionLoad>>>,
     /// How many resources may have series of their own.
     named_resources: usize,
 }
@@ -70,6 +72,7 @@ impl Default for Metrics {
             leader: Gauge::default(),
             contested_workers: Gauge::default(),
             sources: Mutex::default(),
+            loads: Mutex::default(),
             named_resources: 0,
         };
         let registry = &mut metrics.registry;
@@ -180,6 +183,8 @@ impl Metrics {
         if let Some(census) = census {
             let named = named::registry(&census.roll(self.named_resources), jiff::Timestamp::now());
             let _infallible = text::encode_registry(&mut page, &named);
+            let loads = load::registry(&self.loads.lock(), self.named_resources);
+            let _infallible = text::encode_registry(&mut page, &loads);
         }
         let _infallible = text::encode(&mut page, &self.registry);
         page
@@ -202,6 +207,15 @@ impl Telemetry for Metrics {
     fn workers_contested(&self, count: usize) {
         self.contested_workers
             .set(count.try_into().unwrap_or(i64::MAX));
+    }
+
+    fn worker_load(&self, worker: &Key, versions: Vec<VersionLoad>) {
+        let mut loads = self.loads.lock();
+        if versions.is_empty() {
+            loads.remove(worker);
+        } else {
+            loads.insert(worker.clone(), versions);
+        }
     }
 
     fn drift_repaired(&self, kind: &'static str) {

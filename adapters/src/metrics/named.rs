@@ -10,8 +10,8 @@ use prometheus_client::registry::Registry;
 
 use super::PREFIX;
 
-type Labels = Vec<(&'static str, String)>;
-type Gauges = Family<Labels, Gauge<f64, AtomicU64>>;
+pub(super) type Labels = Vec<(&'static str, String)>;
+pub(super) type Gauges = Family<Labels, Gauge<f64, AtomicU64>>;
 
 struct Series {
     not_ready: Gauges,
@@ -152,7 +152,7 @@ fn labels(entry: &Entry, more: &[(&'static str, String)]) -> Labels {
     labels
 }
 
-fn set(gauges: &Gauges, labels: &Labels, value: f64) {
+pub(super) fn set(gauges: &Gauges, labels: &Labels, value: f64) {
     gauges.get_or_create(labels).set(value);
 }
 

@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::analysis::Ratio;
 use super::live::VersionId;
+use super::scaling::Occupancy;
 
 /// Every SDK sends a heartbeat this often, unless the worker's code says otherwise.
 const DEFAULT_INTERVAL: SignedDuration = SignedDuration::from_mins(1);
@@ -23,6 +24,8 @@ pub struct Heartbeat {
     /// The time since the heartbeat before it.
     pub interval: Option<SignedDuration>,
     pub activities: Option<ActivityTotals>,
+    /// This is `None` for a worker that is stopping, and where Temporal shows no slots.
+    pub occupancy: Option<Occupancy>,
 }
 
 /// The attempts of activities that one worker has made since it started.
@@ -35,14 +38,18 @@ pub struct ActivityTotals {
 }
 
 impl Heartbeat {
+    pub(super) fn shows_work(&self, listed_at: Timestamp) -> bool {
+        self.was_working && self.is_recent(listed_at)
+    }
+
     /// Temporal lists a killed worker as running for minutes, so a heartbeat that is overdue
     /// proves nothing.
-    pub(super) fn shows_work(&self, listed_at: Timestamp) -> bool {
+    pub(super) fn is_recent(&self, listed_at: Timestamp) -> bool {
         let interval = self.interval.filter(SignedDuration::is_positive);
         let interval = interval.unwrap_or(DEFAULT_INTERVAL);
         let patience = interval.saturating_add(interval / 2).saturating_add(SLACK);
         let is_recent = |sent_at| listed_at.duration_since(sent_at) < patience;
-        self.was_working && self.sent_at.is_none_or(is_recent)
+        self.sent_at.is_none_or(is_recent)
     }
 }
 

@@ -37,6 +37,7 @@ pub mod pool;
 pub mod proof;
 pub mod remedy;
 pub mod rollout_record;
+pub mod scaling;
 pub mod spec;
 pub mod status;
 pub mod stored;

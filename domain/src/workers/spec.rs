@@ -17,6 +17,7 @@ use super::gate_encoding::{
 use super::group::labels;
 use super::group::spec::{DeclaredQueue, DrainingDeployment, ONLY_GROUPS, WorkerGroup};
 use super::pod::imported_secrets;
+use super::scaling::spec::{Autoscaling, ONE_SIZE};
 use crate::connection::CodecSpec;
 use crate::connection::reference::{ConnectionRef, one_form};
 use crate::json::JsonText;
@@ -87,12 +88,17 @@ fn any_json(_: &mut SchemaGenerator) -> Schema {
         ONLY_GROUPS,
     ),
     rule("!(has(self.replicas) && has(self.deployment) && has(self.deployment.replicas))", ONE_COUNT),
+    rule("!has(self.autoscaling) || !(has(self.replicas) || (has(self.deployment) && has(self.deployment.replicas)))", ONE_SIZE),
+    rule("!has(self.autoscaling) || !has(self.workerGroups)", ONLY_GROUPS),
 ]))]
 pub struct WorkerDeploymentSpec {
     /// The pods of each version that takes new work. Omit it to leave the count to an autoscaler.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0, max = i32::MAX))]
     pub replicas: Option<i32>,
+    /// In place of `replicas`: sizes each version from its task queues.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub autoscaling: Option<Autoscaling>,
     /// The pod template. A change makes a new build.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(transform = undescribed, transform = merge_by_key, transform = like_a_deployment)]

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::analysis::AnalysisReport;
 use super::rollout_record::{Abort, RolloutRecord};
+use super::scaling::Scaling;
 use super::verb::VerbReport;
 use crate::condition::{ConditionUpdate, Conditions, Truth};
 use crate::connection::reference::ConnectionRef;
@@ -103,6 +104,9 @@ pub struct VersionReport {
     /// The connection that its pods use. A draining version keeps its own when `connectionRef` changes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub connection: Option<String>,
+    /// The size that `autoscaling` gives it, and why.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scaling: Option<Scaling>,
     /// The autoscaler that holds its replica count. Without one, `spec.replicas` does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub autoscaler: Option<String>,
@@ -176,6 +180,9 @@ pub struct GroupReport {
     /// How many of its pods are available.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub available_replicas: Option<i32>,
+    /// The size that `autoscaling` gives it, and why.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scaling: Option<Scaling>,
     /// The autoscaler that holds its replica count.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub autoscaler: Option<String>,

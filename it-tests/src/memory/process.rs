@@ -99,6 +99,8 @@ impl Events for Process {
 }
 
 impl Telemetry for Process {
+    fn worker_load(&self, _: &domain::resource::Key, _: Vec<ports::VersionLoad>) {}
+
     fn pass_finished(&self, _: &'static str, _: Duration, _: Option<Reason>) {}
 
     fn drift_repaired(&self, _: &'static str) {}

@@ -11,6 +11,7 @@ use domain::workers::live::{
     Backlog, GateRun, LiveDeployment, Poller, Route, TaskQueue, VersionDetails, VersionId,
 };
 use domain::workers::rollout_record::RolloutRecord;
+use domain::workers::scaling::QueueLoad;
 
 use super::error::Result;
 
@@ -63,6 +64,9 @@ pub trait WorkerDeployments: Send + Sync {
 
     /// Returns the version's backlog on each of its task queues. It can be some seconds old.
     async fn backlogs(&self, at: Scope<'_>, build_id: &str) -> Result<Vec<Backlog>>;
+
+    /// Returns the version's load on each of its task queues. It can be some seconds old.
+    async fn loads(&self, at: Scope<'_>, build_id: &str) -> Result<Vec<QueueLoad>>;
 
     /// Returns the last heartbeat of each versioned worker in the namespace, or `None` if the Service
     /// keeps none or may not show them. A worker's first can take a minute.

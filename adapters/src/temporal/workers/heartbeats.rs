@@ -2,7 +2,9 @@
 
 use domain::workers::analysis::Ratio;
 use domain::workers::heartbeat::{ActivityTotals, Heartbeat};
-use domain::workers::live::VersionId;
+use domain::workers::live::{QueueKind, VersionId};
+use domain::workers::scaling::{Occupancy, Slots};
+use jiff::SignedDuration;
 use ports::temporal::Result;
 use proto::deployment::v1::WorkerDeploymentVersion;
 use proto::enums::v1::WorkerStatus;
@@ -79,6 +81,7 @@ fn brief(worker: WorkerListInfo) -> Option<Heartbeat> {
         sent_at: None,
         interval: None,
         activities: None,
+        occupancy: None,
     })
 }
 
@@ -105,12 +108,34 @@ fn detailed(beat: WorkerHeartbeat) -> Option<Heartbeat> {
     Some(Heartbeat {
         was_working: beat.status() == WorkerStatus::Running && (polls || is_busy),
         activities: Some(activity_totals(&beat)),
+        occupancy: (beat.status() == WorkerStatus::Running).then(|| occupancy(&beat)),
         sent_at: time(beat.heartbeat_time),
         interval: (beat.elapsed_since_last_heartbeat)
             .and_then(|it| std::time::Duration::try_from(it).ok()?.try_into().ok()),
         version: version(beat.deployment_version?)?,
         host: beat.host_info.map(|it| it.host_name).unwrap_or_default(),
     })
+}
+
+fn occupancy(beat: &WorkerHeartbeat) -> Occupancy {
+    let all = [
+        (QueueKind::Workflow, &beat.workflow_task_slots_info),
+        (QueueKind::Activity, &beat.activity_task_slots_info),
+        (QueueKind::Activity, &beat.local_activity_slots_info),
+        (QueueKind::Nexus, &beat.nexus_task_slots_info),
+    ];
+    let slots = all.into_iter().filter_map(|(kind, info)| {
+        let info = info.as_ref()?;
+        Some(Slots {
+            kind,
+            used: u64::try_from(info.current_used_slots).unwrap_or_default(),
+            free: u64::try_from(info.current_available_slots).ok(),
+        })
+    });
+    Occupancy {
+        queue: beat.task_queue.clone(),
+        slots: slots.collect(),
+    }
 }
 
 fn activity_totals(beat: &WorkerHeartbeat) -> ActivityTotals {

@@ -3,6 +3,7 @@
 mod diagnosis;
 mod heartbeats;
 mod history;
+mod load;
 mod results;
 mod translate;
 
@@ -13,6 +14,7 @@ use domain::workers::live::{
     Backlog, GateRun, LiveDeployment, Poller, Route, TaskQueue, VersionDetails, VersionId,
 };
 use domain::workers::rollout_record::{self, RolloutRecord};
+use domain::workers::scaling::QueueLoad;
 use ports::temporal::{Fault, GateStart, Result, Scope, TemporalError, WorkerDeployments};
 use proto::common::v1::{Payload, Payloads, WorkflowType};
 use proto::deployment::v1::WorkerDeploymentVersion;
@@ -58,6 +60,10 @@ impl WorkerDeployments for SelfHosted {
     async fn backlogs(&self, at: Scope<'_>, build_id: &str) -> Result<Vec<Backlog>> {
         let reply = self.read_version(at, build_id, true).await?;
         Ok(translate::backlogs(&reply))
+    }
+
+    async fn loads(&self, at: Scope<'_>, build_id: &str) -> Result<Vec<QueueLoad>> {
+        self.read_loads(at, build_id).await
     }
 
     async fn heartbeats(&self, namespace: &str) -> Result<Option<Vec<Heartbeat>>> {

@@ -229,6 +229,7 @@ impl<K> WorkerController<K> {
     fn remember(&self, key: &Key, mut memory: Memory, succeeded: bool) {
         if !succeeded {
             memory.survey.forget_namespaces();
+            memory.scaler.withdraw_series();
             memory.has_deadline = false;
         }
         self.memories.lock().insert(key.clone(), memory);

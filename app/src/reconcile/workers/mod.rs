@@ -24,6 +24,7 @@ mod pods;
 mod records;
 mod repeats;
 mod rotation;
+mod scaler;
 mod survey;
 mod target;
 mod worker;

@@ -126,7 +126,7 @@ impl<'a> Observer<'a> {
             .await
     }
 
-    async fn heartbeats(&self) -> temporal::Result<Heartbeats> {
+    pub(super) async fn heartbeats(&self) -> temporal::Result<Heartbeats> {
         let max_age = self.context.options.worker_check_period / LISTS_PER_CHECK;
         let clock = &*self.context.clock;
         let own = shared_heartbeats(self.session, self.temporal, clock, self.at, max_age);

@@ -28,6 +28,7 @@ use super::judge::Judge;
 use super::observe::{self, Observer};
 use super::records::Records;
 use super::repeats::Repeats;
+use super::scaler::Scaler;
 use super::survey::{Survey, SurveyMemory};
 use super::target::{self, Mismatches};
 use super::worker::{StoredWorker, Worker};
@@ -47,6 +48,7 @@ pub(super) struct Memory {
     pub review: ReviewMemory,
     pub records: Records,
     pub judge: Judge,
+    pub scaler: Scaler,
     pub backups: Backups,
     pub settling: Settling,
     pub copies: Copies,
@@ -228,6 +230,21 @@ async fn advance<K: StoredWorker>(
         .judgement(context, connection, at, worker.key(), subject);
     let course = &plan::steer(&seen, &resource.meta.annotations, judgement);
     let seen = Observed { course, ..seen };
+    let (subjects, mut sized) = (plan::scaling_subjects(&seen), builds.clone());
+    memory
+        .scaler
+        .size(
+            context,
+            &observer,
+            (worker.key(), at),
+            &subjects,
+            &mut sized,
+        )
+        .await;
+    let seen = Observed {
+        builds: &sized,
+        ..seen
+    };
 
     let (plan, mut facts, unanswered) = observer.plan(&seen, facts, &memory.rollout).await;
     if let Goal::Run(_, target) = goal
@@ -297,6 +314,8 @@ async fn advance<K: StoredWorker>(
     let until_poll = worker.until_poll();
     let wait = (until_due.into_iter().chain(read_back)).fold(until_poll, Duration::min);
     let wait = wait.min(hold.and_then(Hold::ends_in).unwrap_or(wait));
+    let next_read = memory.scaler.next_read(context.options.worker_poll_period);
+    let wait = wait.min(next_read.unwrap_or(wait));
     memory.has_deadline = wait < until_poll;
     Ok(Progress {
         is_removed: plan.phase == Phase::Removed && problem.is_none() && !effect.overtaken,

@@ -168,6 +168,7 @@ impl Release {
 fn heartbeat(build_id: &str, second: i64, attempts: Ratio) -> Heartbeat {
     Heartbeat {
         host: String::new(),
+        occupancy: None,
         version: VersionId {
             deployment: "shop/orders".into(),
             build_id: build_id.into(),

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::labels;
 use super::spec::{DeclaredQueue, GROUP_NAME, GROUP_TEMPLATE, ONLY_GROUPS, WorkerGroup};
 use crate::workers::naming;
+use crate::workers::scaling::spec::{DesiredScaling, NEEDS_QUEUES, ONE_SIZE};
 use crate::workers::spec::{DeploymentOptions, ONE_COUNT, ONE_TEMPLATE, WorkerDeploymentSpec};
 
 #[derive(Clone, Debug)]
@@ -19,6 +20,7 @@ pub struct DesiredGroup<'a> {
     pub template_hash: String,
     pub replicas: Option<i32>,
     pub draining_replicas: Option<i32>,
+    pub autoscaling: Option<DesiredScaling>,
     pub settings: DeploymentSettings,
     pub labels: &'a BTreeMap<String, String>,
     pub task_queues: &'a [DeclaredQueue],
@@ -57,6 +59,7 @@ impl<'a> DesiredGroup<'a> {
         }
         if spec.template.is_some()
             || spec.replicas.is_some()
+            || spec.autoscaling.is_some()
             || spec.deployment.is_some()
             || spec.draining_deployment.is_some()
             || !spec.deployment_labels.is_empty()
@@ -90,6 +93,11 @@ impl<'a> DesiredGroup<'a> {
             template_hash: naming::template_hash(template),
             replicas: spec.replicas.or(nested_replicas),
             draining_replicas: spec.draining_deployment.as_ref().and_then(|d| d.replicas),
+            autoscaling: spec
+                .autoscaling
+                .as_ref()
+                .map(DesiredScaling::of)
+                .transpose()?,
             settings: DeploymentSettings::of(spec, nested),
             labels: &spec.deployment_labels,
             task_queues: &[],
@@ -109,6 +117,11 @@ impl<'a> DesiredGroup<'a> {
             template_hash: naming::template_hash(template),
             replicas: group.deployment.replicas,
             draining_replicas: group.draining_deployment.as_ref().and_then(|d| d.replicas),
+            autoscaling: group
+                .autoscaling
+                .as_ref()
+                .map(DesiredScaling::of)
+                .transpose()?,
             settings: DeploymentSettings::of(spec, Some(&group.deployment)),
             labels: &group.deployment_labels,
             task_queues: &group.task_queues,
@@ -122,6 +135,12 @@ impl<'a> DesiredGroup<'a> {
         }
         if self.draining_replicas.is_some_and(|count| count < 1) {
             return Err("drainingDeployment.replicas must be at least 1".into());
+        }
+        if self.autoscaling.is_some() && self.replicas.is_some() {
+            return Err(ONE_SIZE.into());
+        }
+        if self.autoscaling.is_some() && self.name.is_some() && self.task_queues.is_empty() {
+            return Err(NEEDS_QUEUES.into());
         }
         labels::check(self.labels)?;
         Ok(self)

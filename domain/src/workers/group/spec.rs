@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::labels;
 use crate::schema::rule;
 use crate::workers::live::{QueueKind, TaskQueue};
+use crate::workers::scaling::spec::{Autoscaling, NEEDS_QUEUES, ONE_SIZE};
 use crate::workers::spec::DeploymentOptions;
 
-pub(crate) const ONLY_GROUPS: &str = "with workerGroups, give template, replicas, deployment, \
-    drainingDeployment and deploymentLabels in each group, and not at the top";
+pub(crate) const ONLY_GROUPS: &str = "with workerGroups, give template, replicas, autoscaling, \
+    deployment, drainingDeployment and deploymentLabels in each group, and not at the top";
 pub(super) const GROUP_TEMPLATE: &str = "each group needs deployment.template";
 pub(super) const GROUP_NAME: &str =
     "a group's name must be a DNS label of at most 24 characters, and not default";
@@ -22,6 +23,8 @@ pub(super) const GROUP_NAME: &str =
 #[schemars(extend("x-kubernetes-validations" = [
     rule("self.name != 'default'", GROUP_NAME),
     rule("has(self.deployment.template)", GROUP_TEMPLATE),
+    rule("!has(self.autoscaling) || !has(self.deployment.replicas)", ONE_SIZE),
+    rule("!has(self.autoscaling) || (has(self.taskQueues) && size(self.taskQueues) > 0)", NEEDS_QUEUES),
 ]))]
 pub struct WorkerGroup {
     /// A DNS label other than `default`.
@@ -29,6 +32,9 @@ pub struct WorkerGroup {
     pub name: String,
     /// The group's pods, in the shape of a Deployment's spec.
     pub deployment: DeploymentOptions,
+    /// In place of `deployment.replicas`: sizes the group from its `taskQueues`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub autoscaling: Option<Autoscaling>,
     /// The group's size in a build that is draining.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub draining_deployment: Option<DrainingDeployment>,

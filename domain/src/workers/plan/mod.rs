@@ -33,6 +33,7 @@ mod report;
 mod review;
 mod rollback;
 mod routing;
+mod scaling;
 mod secret_gate;
 mod silence;
 mod sunset;
@@ -54,6 +55,7 @@ pub use self::observed::{Build, Goal, Observed};
 pub use self::phase::Phase;
 pub use self::report::{readiness, status, warnings};
 pub use self::review::{Review, ReviewMemory, review};
+pub use self::scaling::scaling_subjects;
 pub use self::work::Work;
 pub use super::gate_id::GateId;
 

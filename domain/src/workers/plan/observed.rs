@@ -14,6 +14,7 @@ use crate::workers::deployment::Workload;
 use crate::workers::desired::DesiredWorker;
 use crate::workers::group::DesiredGroup;
 use crate::workers::live::{LiveDeployment, Poller};
+use crate::workers::scaling::Scaling;
 use crate::workers::status::{VersionReport, VersionStatus, WorkerDeploymentStatus};
 
 #[derive(Clone, Copy, Debug)]
@@ -66,6 +67,8 @@ impl<'a> Goal<'a> {
 pub struct Build {
     pub workload: Workload,
     pub autoscaler: Option<Autoscaler>,
+    /// This is set while `autoscaling` sizes the workload.
+    pub scaling: Option<Scaling>,
     /// Whether the pods lack the present state of the connection that the build is to use.
     pub connection_changed: bool,
     pub spared: Option<Spared>,
@@ -83,6 +86,10 @@ pub enum Spared {
 impl Build {
     pub fn id(&self) -> &str {
         &self.workload.build_id
+    }
+
+    pub(super) fn scaled_size(&self) -> Option<i32> {
+        self.scaling.map(|scaling| scaling.desired_replicas)
     }
 
     pub fn group(&self) -> Option<&str> {
@@ -118,7 +125,9 @@ impl Observed<'_> {
     /// Leaves out the groups that are meant to have no pods, unless that is all of them.
     pub(super) fn needed_parts(&self, build_id: &str) -> Vec<&Build> {
         let is_off = |part: &Build| match self.desired_group(part) {
-            Some(group) => group.replicas == Some(0) && part.workload.replicas == 0,
+            Some(group) => {
+                group.replicas.or(part.scaled_size()) == Some(0) && part.workload.replicas == 0
+            }
             None => self.has_specs_groups(build_id),
         };
         let mut parts = self.parts(build_id);

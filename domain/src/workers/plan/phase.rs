@@ -161,7 +161,10 @@ fn of_pods(
     let target = build.id();
     let workload = &build.workload;
     let edit = replicas::serving_edit(observed, desired, build);
-    if edit.template || edit.replicas > Some(workload.replicas) {
+    // A current build that grows with its load is not being deployed.
+    let follows_load =
+        build.scaling.is_some() && observed.status_of(target) == VersionStatus::Current;
+    if edit.template || (edit.replicas > Some(workload.replicas) && !follows_load) {
         Some(Phase::Deploying)
     } else if observed.status_of(target) == VersionStatus::Current {
         (!pods::are_ready(observed, facts, desired, build)).then(|| pods::wait(facts, build))

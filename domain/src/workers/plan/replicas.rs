@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Action, Build, Goal, Observed, Work, after, judging};
+use super::{Action, Build, Goal, Observed, Work, after, judging, scaling};
 use crate::condition::to_second;
 use crate::digest::fingerprint;
 use crate::workers::deployment::{Edit, Stage};
@@ -22,7 +22,8 @@ pub(super) enum ReplicaOwner {
     /// The user attached this autoscaler, so it stays.
     UsersAutoscaler,
     Spec(i32),
-    /// The spec has no count, so the user sets it, by hand or with a scaler that we cannot see.
+    /// The spec has no count, so `autoscaling` sets it, or else the user does, by hand or with a
+    /// scaler that we cannot see.
     User,
 }
 
@@ -127,10 +128,11 @@ fn serving_size(observed: &Observed, desired: &DesiredWorker, build: &Build) -> 
     match (build.workload.stage, ReplicaOwner::of(observed, build)) {
         // The zero is ours, and no HorizontalPodAutoscaler lifts a Deployment from zero.
         (Stage::Retired(_), _) if replicas == 0 => Some(entry_size),
+        _ if scaling::is_left_asleep(observed, build) => Some(entry_size),
         (_, ReplicaOwner::TemplatesAutoscaler | ReplicaOwner::UsersAutoscaler) => None,
         (Stage::Revived, _) => Some(entry_size.max(replicas)),
         _ if is_rising && replicas == 0 => Some(entry_size),
-        (_, ReplicaOwner::User) => None,
+        (_, ReplicaOwner::User) => build.scaled_size(),
         (_, ReplicaOwner::Spec(count)) if count >= replicas => Some(count),
         // The build was sized for an autoscaled one's load, and its own autoscaler may follow.
         _ if is_rising && follows_autoscaled => None,
@@ -158,12 +160,14 @@ fn entry_size(
     // After a rollback by hand, the build that had the traffic is already draining.
     let was_current = observed.previous.current_version.iter();
     let displaced = was_current.filter_map(|report| observed.part(&report.build_id, group));
-    predecessors(observed, build_id)
+    let size = predecessors(observed, build_id)
         .filter(|other| other.group() == group)
         .chain(displaced.filter(|other| other.id() != build_id))
         .filter(|other| !matches!(ReplicaOwner::of(observed, other), ReplicaOwner::Spec(_)))
         .map(|other| other.workload.replicas)
-        .fold(declared.unwrap_or(1), i32::max)
+        .fold(declared.unwrap_or(1), i32::max);
+    let rules = desired.group(group).and_then(|it| it.autoscaling.as_ref());
+    rules.map_or(size, |rules| size.max(rules.min).min(rules.max))
 }
 
 /// Returns when the build lost its autoscaler, for as long as the handover from it lasts.

@@ -8,7 +8,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use super::sunset::{self, SunsetState};
 use super::{
     Build, Facts, Goal, Observed, Phase, Review, gate, groups, interference, message, phase,
-    pinned, pods, queue_limit, ramp, record, replicas, secret_gate,
+    pinned, pods, queue_limit, ramp, record, replicas, scaling, secret_gate,
 };
 use crate::condition::{ConditionUpdate, READY, to_second};
 use crate::event::Event;
@@ -226,6 +226,7 @@ fn version(
         replicas: total(|part| part.workload.replicas),
         available_replicas: total(|part| part.workload.progress.available),
         connection: build.and_then(|build| build.workload.binding.connection.clone()),
+        scaling: sole.scaling,
         autoscaler: sole.autoscaler,
         autoscaler_removed_at: sole.autoscaler_removed_at,
         gate_run_to_delete: (is_ours && secret_gate::remains(observed, facts, build_id))
@@ -258,6 +259,7 @@ fn group(namespace: &str, observed: &Observed, part: &Build) -> GroupReport {
         healthy_since: workload.healthy_since.map(time),
         replicas: Some(workload.replicas),
         available_replicas: Some(workload.progress.available),
+        scaling: scaling::report(observed, part),
         autoscaler: part.autoscaler.as_ref().map(|it| it.name.clone()),
         autoscaler_removed_at: replicas::autoscaler_removed_at(observed, part).map(time),
     }
@@ -360,6 +362,7 @@ pub fn warnings(before: &WorkerDeploymentStatus, after: &WorkerDeploymentStatus)
     warnings.extend(failed_analysis(before, after));
     warnings.extend(queue_limit::warnings(before, after));
     warnings.extend(interference::warnings(before, after));
+    warnings.extend(scaling::warnings(before, after));
     for verb in after.verbs.iter().filter(|it| !before.verbs.contains(it)) {
         let subject = format!("{}={:?}", verb.verb.annotation(), verb.value);
         warnings.push(match verb.outcome {

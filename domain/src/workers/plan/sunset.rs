@@ -188,14 +188,18 @@ fn next_step(
     match (state, part) {
         (Draining | Pinned, Some(build)) => match build.workload.stage {
             _ if needs_a_pod(build) => resize(build, Some(1), Some(Stage::Revived)),
-            Stage::Serving | Stage::Revived => resize(build, draining_size, None),
+            Stage::Serving | Stage::Revived => {
+                resize(build, build.scaled_size().or(draining_size), None)
+            }
             Stage::Retiring | Stage::Retired(_) => resize(build, None, Some(Stage::Serving)),
         },
         (Elsewhere, Some(build)) => resize(build, None, None),
         (Waiting(until), Some(build)) if build.workload.replicas == 0 => {
             resize(build, None, None) + Work::wake(until) + watch_parked(observed, facts)
         }
-        (Waiting(until), Some(build)) => resize(build, None, None) + Work::wake(until),
+        (Waiting(until), Some(build)) => {
+            resize(build, build.scaled_size(), None) + Work::wake(until)
+        }
         (Unchecked, _) => Work::ask([Question::Pinned(build_id.into())]),
         (RemovingAutoscaler, Some(build)) => resize(build, None, Some(Stage::Retiring)),
         (ScalingDown, Some(build)) => {
@@ -217,7 +221,8 @@ fn next_step(
 pub(super) fn needs_a_pod(build: &Build) -> bool {
     let is_our_zero = matches!(build.workload.stage, Stage::Retired(_));
     let autoscaler = build.autoscaler.as_ref();
-    let is_lifted = autoscaler.is_some_and(|autoscaler| autoscaler.lifts_from_zero);
+    let is_lifted =
+        build.scaling.is_some() || autoscaler.is_some_and(|autoscaler| autoscaler.lifts_from_zero);
     build.workload.replicas == 0 && (is_our_zero || !is_lifted)
 }
 

@@ -345,6 +345,12 @@ impl ports::deployments::Deployments for View {
         Ok(())
     }
 
+    /// This cluster holds no pods.
+    async fn set_deletion_cost(&self, pod: &Key, _: i32) -> Result<(), KubernetesError> {
+        let absent = |_: &mut Rows| Err(KubernetesError::NotFound);
+        self.call(Effect::Write, ("protect pod", pod), absent).await
+    }
+
     async fn delete(&self, key: &Key, uid: &str) -> Result<(), KubernetesError> {
         let delete = |rows: &mut Rows| {
             if rows

@@ -8,6 +8,7 @@ use domain::workers::live::{
     VersionId,
 };
 use domain::workers::rollout_record::RolloutRecord;
+use domain::workers::scaling::QueueLoad;
 use domain::workers::status::{RunStatus, VersionStatus};
 use jiff::SignedDuration;
 use ports::Clock;
@@ -124,6 +125,27 @@ impl WorkerDeployments for MemoryTemporal {
     async fn backlogs(&self, at: Scope<'_>, build_id: &str) -> Result<Vec<Backlog>> {
         let read = |workers: &mut Versioning| Ok(vec![workers.backlog(build_id)]);
         self.on(Effect::Read, at, || format!("backlogs of {build_id}"), read)
+            .await
+    }
+
+    async fn loads(&self, at: Scope<'_>, build_id: &str) -> Result<Vec<QueueLoad>> {
+        let read = |workers: &mut Versioning| {
+            if workers.status_of(build_id) == VersionStatus::NotRegistered {
+                return fail(Fault::NotFound, "no such version");
+            }
+            let backlog = workers.backlog(build_id);
+            Ok(vec![QueueLoad {
+                queue: TaskQueue {
+                    name: TASK_QUEUE.into(),
+                    kind: QueueKind::Workflow,
+                },
+                tasks: backlog.tasks.unsigned_abs(),
+                is_added_to: backlog.tasks > 0,
+                is_dispatched: backlog.tasks > 0 && backlog.is_dispatched,
+                is_rate_limited: false,
+            }])
+        };
+        self.on(Effect::Read, at, || format!("loads of {build_id}"), read)
             .await
     }
 

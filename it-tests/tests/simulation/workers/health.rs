@@ -119,6 +119,7 @@ async fn busy_workers_stay_ready_and_share_their_lists_of_heartbeats() {
     for _ in 0..10 {
         let beats = workers.all().into_iter().map(|worker| Heartbeat {
             host: String::new(),
+            occupancy: None,
             activities: None,
             version: VersionId {
                 deployment: format!("shop/{}", worker.meta.key.name),

@@ -9,6 +9,7 @@ mod health;
 mod incidents;
 mod pools;
 mod routing_audit;
+mod scaling;
 mod templates;
 mod world;
 

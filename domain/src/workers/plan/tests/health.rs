@@ -60,6 +60,7 @@ impl Scene {
     pub(super) fn beat(&mut self, was_working: bool, age: i64) {
         let beat = Heartbeat {
             host: String::new(),
+            occupancy: None,
             activities: None,
             version: VersionId {
                 deployment: NAME.into(),
