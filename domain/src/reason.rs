@@ -65,6 +65,7 @@ reasons! {
         ConnectionHealthy, AuthSecretInvalid, TemporalClientCreationFailed,
         TemporalStateFetchFailed, PlanGenerationFailed, PlanExecutionFailed, DeploymentTaken,
         WorkStranded, VersionCreated, VersionUpdated, VersionScaled, VersionPromoted,
+        AutoscalingOverridden,
         VersionRetired, VersionRestored, VersionDeleted, DeploymentDeleted, DeploymentIgnored,
         BackupFailed, RampCleared, RoutingWithdrawn, RoutingHeld, GateWorkflowStarted,
         GateWorkflowRecorded, GateWorkflowFailed, AllVersionsApplied, ApplyFailed, KindUnavailable,

@@ -48,7 +48,7 @@ pub struct History {
     read_at: Option<Timestamp>,
     /// The Deployment's size at the last reading, or the size that was chosen then if that is more.
     known_size: i32,
-    /// The sizes that were needed, in falling order, each with the time until which it is kept.
+    /// The sizes that were needed, each with the time until which it is kept.
     peaks: Vec<(i32, Timestamp)>,
     idle_since: Option<Timestamp>,
 }
@@ -107,7 +107,9 @@ pub fn decide(
     if floor.desired_replicas >= needed.desired_replicas.max(1) {
         needed = floor;
     }
-    history.keep(needed.desired_replicas, now, rules.scale_down_delay);
+    // The pod that an idle version keeps is no need, or the two delays would add up.
+    let used = if is_idle { floor } else { needed };
+    history.keep(used.desired_replicas, now, rules.scale_down_delay);
     // Without the heartbeats, any pod may be busy.
     let kept = match load.keeps_heartbeats {
         None => sized(replicas, Why::Unreadable),
