@@ -166,6 +166,11 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
             .then_some(())
     })
     .await;
+    eventually("v1 has no load", async || {
+        let loads = port.loads(US, "v1").await.ok()?;
+        matches!(&loads[..], [load] if load.tasks == 0 && !load.is_rate_limited).then_some(())
+    })
+    .await;
     assert!(port.heartbeats(US.namespace).await.unwrap().is_some());
     assert_eq!(has_pinned(&["v1", "it's\\", "v2"]).await, Ok(true));
     assert_eq!(has_pinned(&["v1", "v9') OR ('1' = '1"]).await, Ok(false));

@@ -154,8 +154,11 @@ impl World {
             self.apply(subject, manifest.0["spec"].clone()).await;
         }
         let rollout = json!({"strategy": "AllAtOnce"});
-        self.apply(WORKER, worker(WORKER, WORKER_CONNECTION, rollout))
-            .await;
+        // Only an autoscaled worker has the series of load.
+        let mut spec = worker(WORKER, WORKER_CONNECTION, rollout);
+        spec.as_object_mut().unwrap().remove("replicas");
+        spec["autoscaling"] = json!({"maxReplicas": 1});
+        self.apply(WORKER, spec).await;
         let budget = json!({
             "apiVersion": "policy/v1", "kind": "PodDisruptionBudget",
             "spec": {"selector": {"matchLabels": {}}, "maxUnavailable": 1},
