@@ -40,6 +40,8 @@ pub struct Options {
     pub between_empty_reads: Duration,
     /// How long a deleted TemporalWorkerDeployment waits for a WorkerDeployment of its name.
     pub heir_wait: Duration,
+    /// This replaces the `idleAfter` of every worker.
+    pub idle_after: Option<Duration>,
     /// A worker whose status someone else writes is left alone until that has stopped for this long.
     pub contest_quiet_period: Duration,
     pub template_policy: Policy,

@@ -37,6 +37,11 @@ pub(crate) struct Options {
     #[arg(long, default_value = "60s", value_parser = period, value_name = "DURATION")]
     pub heir_wait: Duration,
 
+    /// Replaces every worker's autoscaling.idleAfter, and may be under its limit of 2m. For test
+    /// clusters, whose workers send heartbeats more often
+    #[arg(long, value_parser = period, value_name = "DURATION")]
+    pub idle_after: Option<Duration>,
+
     /// How long nobody else must have written a contested worker's status before the operator acts
     /// on that worker again
     #[arg(long, default_value = "5m", value_parser = period, value_name = "DURATION")]
@@ -118,6 +123,7 @@ impl Options {
             worker_check_period: self.worker_check_period,
             between_empty_reads: self.between_empty_reads,
             heir_wait: self.heir_wait,
+            idle_after: self.idle_after,
             contest_quiet_period: self.contest_quiet_period,
             template_policy: self.templates.policy(),
             is_scoped: !self.watch_namespaces.is_empty(),

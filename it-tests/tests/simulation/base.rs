@@ -106,6 +106,7 @@ impl Base {
             worker_check_period: Duration::from_mins(1),
             between_empty_reads: BETWEEN_READS,
             heir_wait: Duration::from_secs(5),
+            idle_after: None,
             contest_quiet_period: Duration::from_mins(5),
             template_policy: Default::default(),
             is_scoped: false,

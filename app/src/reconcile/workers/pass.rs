@@ -233,13 +233,7 @@ async fn advance<K: StoredWorker>(
     let (subjects, mut sized) = (plan::scaling_subjects(&seen), builds.clone());
     memory
         .scaler
-        .size(
-            context,
-            &observer,
-            (worker.key(), at),
-            &subjects,
-            &mut sized,
-        )
+        .size(context, &observer, (worker.key(), at), subjects, &mut sized)
         .await;
     let seen = Observed {
         builds: &sized,

@@ -47,12 +47,16 @@ impl Scaler {
         context: &Context,
         observer: &Observer<'_>,
         (worker, at): (&Key, Scope<'_>),
-        subjects: &[Subject],
+        mut subjects: Vec<Subject>,
         builds: &mut [Build],
     ) {
         if subjects.is_empty() {
             *self = Self::default();
             return;
+        }
+        for rules in subjects.iter_mut().map(|subject| &mut subject.rules) {
+            let given = context.options.idle_after.and_then(|it| it.try_into().ok());
+            rules.idle_after = given.unwrap_or(rules.idle_after);
         }
         let heartbeats = async {
             if subjects.iter().all(|subject| subject.replicas == 0) {
@@ -60,13 +64,13 @@ impl Scaler {
             }
             observer.heartbeats().await.ok()
         };
-        let queues = read_queues(observer.temporal, at, subjects);
+        let queues = read_queues(observer.temporal, at, &subjects);
         let (queues, heartbeats) = join(queues, heartbeats).await;
 
         let now = context.clock.now();
         let mut earlier = std::mem::take(&mut self.histories);
         let (mut series, mut busy_pods) = (Vec::new(), BTreeSet::new());
-        for subject in subjects {
+        for subject in &subjects {
             let queues = queues.get(&subject.id.build_id);
             let load = queues.map(|queues| Load::of(subject, queues, heartbeats.as_ref()));
             let history = earlier.remove(&subject.id).unwrap_or_default();
