@@ -14,12 +14,20 @@ spec:
       scaleTargetRef: {}
       minReplicaCount: 1
       maxReplicaCount: 20
+      # With a minimum of 0, a new build keeps its pod for this many seconds.
+      initialCooldownPeriod: 300
       triggers:
         - type: temporal
+          # KEDA's own credentials, as in docs/autoscaling.md. Remove this if Temporal asks for none.
+          authenticationRef:
+            name: temporal
           metadata:
             endpoint: temporal-frontend.temporal.svc:7233
             taskQueue: orders
+            queueTypes: workflow,activity
             targetQueueSize: "10"
+            # With a minimum of 0, a build keeps a pod while its workflows run.
+            includeRunningWorkflowCount: "true"
             namespace: ""
             workerDeploymentName: ""
             workerDeploymentBuildId: ""

@@ -75,7 +75,8 @@ impl Phase {
             Self::Deploying => format!("Waiting for the pods of build {build} to be ready."),
             Self::ScaledToZero(Some(autoscaler)) => format!(
                 "{autoscaler} holds build {build} at zero replicas, so it never polls and cannot take \
-                 traffic. Give the autoscaler a minimum of 1."
+                 traffic. Give the autoscaler a minimum of 1. With KEDA you can go back to 0 once the \
+                 build is current, if initialCooldownPeriod gives later builds the time to start."
             ),
             Self::ScaledToZero(None) => {
                 let mut parts = observed.needed_parts(build).into_iter();

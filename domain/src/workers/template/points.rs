@@ -11,10 +11,15 @@ enum Point {
     Target,
     PodLabels,
     MetricLabels,
+    /// The labels as a self-hosted server's default reporter writes them.
+    ServerLabels,
     KedaDeployment,
     KedaBuild,
     KedaNamespace,
 }
+
+/// A selector that holds this label with an empty value asks for the server's labels.
+const SERVER_MARKER: &str = "worker_build_id";
 
 const KEDA: [(&str, Point); 3] = [
     ("workerDeploymentName", Point::KedaDeployment),
@@ -31,10 +36,13 @@ fn find(template: &Value) -> Vec<(String, Point)> {
     points.push(("/spec/selector/matchLabels".into(), Point::PodLabels));
     let items = |list: &str| spec[list].as_array().into_iter().flatten().enumerate();
     for (index, _) in items("metrics") {
-        points.push((
-            format!("/spec/metrics/{index}/external/metric/selector/matchLabels"),
-            Point::MetricLabels,
-        ));
+        let pointer = format!("/spec/metrics/{index}/external/metric/selector/matchLabels");
+        let marker = template.pointer(&format!("{pointer}/{SERVER_MARKER}"));
+        let point = match marker.and_then(Value::as_str) {
+            Some("") => Point::ServerLabels,
+            _ => Point::MetricLabels,
+        };
+        points.push((pointer, point));
     }
     for (index, _) in items("triggers").filter(|(_, trigger)| trigger["type"] == "temporal") {
         points.extend(
@@ -85,6 +93,14 @@ pub(super) fn complaints(template: &Value, strip_prefix: bool) -> Vec<String> {
                     "{path} must not hold {label}, which is added for each version"
                 ));
             }
+            Point::ServerLabels => {
+                let label = metric_label_names(true)
+                    .into_iter()
+                    .find(|name| value.get(name).is_some_and(|given| !is_marker(given)))?;
+                return Some(format!(
+                    "{path} must not hold {label}, which is added for each version"
+                ));
+            }
             Point::KedaDeployment | Point::KedaBuild | Point::KedaNamespace => "\"\"",
             _ => "{}",
         };
@@ -118,18 +134,17 @@ pub(super) fn fill(template: &mut Value, values: &VersionValues) {
                 values.build_id,
                 values.group
             )),
-            Point::MetricLabels => {
-                let mut labels = place.as_object().cloned().unwrap_or_default();
-                labels.extend(
-                    values
-                        .metric_labels(values.strip_prefix)
-                        .map(|(name, value)| (name.into(), value.into())),
-                );
-                labels.into()
-            }
+            Point::MetricLabels => with_labels(place, values.metric_labels(values.strip_prefix)),
+            Point::ServerLabels => with_labels(place, values.server_labels()),
             Point::KedaDeployment => naming::temporal_name(values.namespace, values.worker).into(),
             Point::KedaBuild => values.build_id.into(),
             Point::KedaNamespace => values.temporal_namespace.into(),
         };
     }
+}
+
+fn with_labels(given: &Value, added: impl Iterator<Item = (&'static str, String)>) -> Value {
+    let mut labels = given.as_object().cloned().unwrap_or_default();
+    labels.extend(added.map(|(name, value)| (name.into(), value.into())));
+    labels.into()
 }

@@ -158,13 +158,16 @@ pub fn warnings(spec: &WorkerResourceTemplateSpec) -> Vec<String> {
     let inner = &spec.template["spec"];
     let least = &inner["minReplicaCount"];
     let reaches_zero = least.is_null() || is_zero(least) || is_zero(&inner["idleReplicaCount"]);
+    let cooldown = inner["initialCooldownPeriod"].as_f64();
+    let spares_new_builds = cooldown.is_some_and(|seconds| seconds > 0.0);
     let warning = match spec.kind() {
         "ScaledObject" | "HorizontalPodAutoscaler" if !points::scales(&spec.template) => {
             "template.spec.scaleTargetRef is missing, so no copy can be applied. Write {}: some tools drop a null."
         }
-        "ScaledObject" if reaches_zero => {
+        "ScaledObject" if reaches_zero && !spares_new_builds => {
             "This ScaledObject can scale to zero. A new build with no pods never polls, so its rollout waits. \
-             Set minReplicaCount to 1 or more, and no idleReplicaCount."
+             Set initialCooldownPeriod to more seconds than a rollout takes, such as 300. \
+             Or set minReplicaCount to 1 or more, and no idleReplicaCount."
         }
         _ => return Vec::new(),
     };

@@ -158,6 +158,33 @@ fn metrics_and_triggers_get_the_version() {
 }
 
 #[test]
+fn a_selector_can_ask_for_the_labels_that_a_server_reports() {
+    let metrics = |labels| json!([{"external": {"metric": {"selector": {"matchLabels": labels}}}}]);
+    for strip_prefix in [false, true] {
+        let version = VersionValues {
+            namespace: "my-ns",
+            worker: "or-ders",
+            build_id: "v1.2-abc",
+            ..values("a.b", strip_prefix)
+        };
+        let given = metrics(json!({"taskqueue": "q_1", "worker_build_id": ""}));
+        let mut template = json!({"spec": {"metrics": given}});
+        assert!(points::complaints(&template, strip_prefix).is_empty());
+        points::fill(&mut template, &version);
+        let reported = json!({
+            "taskqueue": "q_1", "namespace": "a_b",
+            "worker_deployment_name": "my_ns_or_ders", "worker_build_id": "v1_2_abc",
+        });
+        assert_eq!(template["spec"]["metrics"], metrics(reported));
+
+        let given = metrics(json!({"namespace": "mine", "worker_build_id": ""}));
+        let template = json!({"spec": {"metrics": given}});
+        let complaint = points::complaints(&template, strip_prefix).concat();
+        assert!(complaint.contains("must not hold namespace"), "{complaint}");
+    }
+}
+
+#[test]
 fn a_copy_keeps_only_labels_and_annotations_of_the_metadata() {
     let mut given = hpa();
     given.template["metadata"] =
@@ -330,6 +357,16 @@ fn a_scaled_object_that_can_reach_zero_is_warned_of() {
             warned,
             "{least:?} {idle:?}"
         );
+    }
+}
+
+#[test]
+fn only_an_initial_cooldown_above_zero_lifts_that_warning() {
+    for (cooldown, warned) in [(None, true), (Some(0), true), (Some(300), false)] {
+        let inner =
+            json!({"scaleTargetRef": {}, "minReplicaCount": 0, "initialCooldownPeriod": cooldown});
+        let warning = rules::warnings(&spec("ScaledObject", inner)).concat();
+        assert_eq!(warning.contains("initialCooldownPeriod"), warned);
     }
 }
 

@@ -45,6 +45,14 @@ impl VersionValues<'_> {
         metric_label_names(strip_prefix).into_iter().zip(values)
     }
 
+    /// Returns those labels as a server's default Prometheus reporter writes them. It replaces
+    /// everything but letters and digits, which no relabelling can undo.
+    pub(super) fn server_labels(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let is_replaced = |character: char| !character.is_ascii_alphanumeric();
+        self.metric_labels(true)
+            .map(move |(name, value)| (name, value.replace(is_replaced, "_")))
+    }
+
     fn tokens(&self) -> Vec<(String, String)> {
         let own = [
             ("{{ .DeploymentName }}", self.deployment),

@@ -338,11 +338,11 @@ async fn without_a_webhook_only_allowed_kinds_are_copied_and_one_may_be_kedas() 
         .wait(|status| status["targetVersion"]["autoscaler"] == format!("ScaledObject/{name}"))
         .await;
     stage.scale("b1", 0).await;
+    let message = stage.waits_for("Autoscaler").await;
+    let cause = format!("ScaledObject/{name} holds build b1 at zero");
     assert!(
-        stage
-            .waits_for("Autoscaler")
-            .await
-            .contains(&format!("ScaledObject/{name} holds build b1 at zero"))
+        message.contains(&cause) && message.contains("initialCooldownPeriod"),
+        "{message}"
     );
     assert_eq!(stage.replicas("b1").await, Some(0));
 

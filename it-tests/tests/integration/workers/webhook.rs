@@ -173,10 +173,12 @@ async fn a_template_is_admitted_only_within_the_rules_and_its_authors_rights() {
 
     let keda = example("workers/keda.yaml", "temporal:7233");
     assert_eq!(guarded.apply_as("bob", &keda).await.unwrap(), "");
+    let to_zero = keda.replace("minReplicaCount: 1", "minReplicaCount: 0");
+    assert_eq!(guarded.apply_as("bob", &to_zero).await.unwrap(), "");
     let warning = guarded
         .apply_as(
             "bob",
-            &keda.replace("minReplicaCount: 1", "minReplicaCount: 0"),
+            &to_zero.replace("initialCooldownPeriod: 300", "initialCooldownPeriod: 0"),
         )
         .await
         .unwrap();
