@@ -11,6 +11,7 @@ mod floor;
 mod idle;
 mod probe;
 mod release;
+mod scaling;
 mod schedules;
 mod wake;
 mod workers;
@@ -50,6 +51,15 @@ async fn main() {
     }
     if wanted("good") {
         analysis::good().await;
+    }
+    if wanted("zero") {
+        scaling::from_zero().await;
+    }
+    if wanted("burst") {
+        scaling::burst().await;
+    }
+    if wanted("autoscaled") {
+        scaling::at_rest().await;
     }
     if wanted("schedules") {
         schedules::measure().await;

@@ -63,25 +63,18 @@ async fn poll_for_ever(address: String, method: &str, request: Poll) {
     }
 }
 
-/// Plays the kubelet for the build's pod. The pod polls until the returned tasks are dropped.
-async fn start_pod(scope: &Scope, temporal: &Temporal, build_id: &str) -> JoinSet<()> {
-    let pod = loop {
-        let mut pods = scope.list("pods").await.into_iter();
-        match pods.find(|pod| pod["metadata"]["labels"]["temporal.io/build-id"] == build_id) {
-            Some(pod) => break pod,
-            None => sleep(GLANCE).await,
-        }
-    };
+/// Polls the task queue of the worker's name, until the returned tasks are dropped.
+pub fn start_polls(scope: &Scope, temporal: &Temporal, name: &str, build_id: &str) -> JoinSet<()> {
     let request = Poll {
         namespace: "default".into(),
         task_queue: Some(proto::taskqueue::v1::TaskQueue {
-            name: NAME.into(),
+            name: name.into(),
             kind: proto::enums::v1::TaskQueueKind::Normal.into(),
             ..Default::default()
         }),
         identity: build_id.into(),
         deployment: Some(Deployment {
-            name: format!("{}/{NAME}", scope.name()),
+            name: format!("{}/{name}", scope.name()),
             build_id: build_id.into(),
             mode: VERSIONED,
         }),
@@ -94,6 +87,19 @@ async fn start_pod(scope: &Scope, temporal: &Temporal, build_id: &str) -> JoinSe
             request.clone(),
         ));
     }
+    polls
+}
+
+/// Plays the kubelet for the build's pod. The pod polls until the returned tasks are dropped.
+async fn start_pod(scope: &Scope, temporal: &Temporal, build_id: &str) -> JoinSet<()> {
+    let pod = loop {
+        let mut pods = scope.list("pods").await.into_iter();
+        match pods.find(|pod| pod["metadata"]["labels"]["temporal.io/build-id"] == build_id) {
+            Some(pod) => break pod,
+            None => sleep(GLANCE).await,
+        }
+    };
+    let polls = start_polls(scope, temporal, NAME, build_id);
     let now = jiff::Timestamp::now();
     let ready = json!({"type": "Ready", "status": "True", "lastTransitionTime": now});
     let status = json!({"phase": "Running", "conditions": [ready]});

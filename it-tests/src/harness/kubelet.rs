@@ -2,6 +2,7 @@
 //!
 //! A pod's first container decides what happens. An image that starts with `localhost/orders`
 //! runs the example worker, on Temporal's Python SDK, with the pod's variables and Secret mounts.
+//! `localhost/scaled` runs `scaled_worker.py` in the same way, under the pod's name.
 //! One with the tag `missing` cannot be pulled. Any other turns ready and does nothing.
 
 use std::collections::BTreeMap;
@@ -55,13 +56,24 @@ async fn serve(scope: Scope) {
             );
             let image = spec.containers[0].image.clone().unwrap_or_default();
             let pulled = !image.ends_with(":missing");
-            if pulled && image.starts_with("localhost/orders") && !running.contains_key(&name) {
-                running.insert(name.clone(), run_worker(&scope, &name, &spec).await);
+            if let Some(script) = script_of(&image)
+                && pulled
+                && !running.contains_key(&name)
+            {
+                running.insert(name.clone(), run_worker(&scope, &name, &spec, script).await);
             }
             // A pod that has gone meanwhile is dropped in the next round.
             let patch = Patch::Merge(status(&spec, pulled));
             let _ = api.patch_status(&name, &Default::default(), &patch).await;
         }
+    }
+}
+
+fn script_of(image: &str) -> Option<&'static str> {
+    match image {
+        "localhost/scaled" => Some(super::scaled::SCRIPT),
+        _ if image.starts_with("localhost/orders") => Some("docs/examples/workers/app/worker.py"),
+        _ => None,
     }
 }
 
@@ -85,11 +97,11 @@ fn status(spec: &PodSpec, pulled: bool) -> Value {
     }})
 }
 
-async fn run_worker(scope: &Scope, name: &str, spec: &PodSpec) -> (Process, TempDir) {
+async fn run_worker(scope: &Scope, name: &str, spec: &PodSpec, script: &str) -> (Process, TempDir) {
     let root = tempfile::tempdir().expect("a temporary folder");
     mount_secrets(scope, spec, root.path()).await;
     let mut command = tool("python");
-    command.arg(repository().join("docs/examples/workers/app/worker.py"));
+    command.arg(repository().join(script)).env("POD_NAME", name);
     for variable in spec.containers[0].env.as_deref().unwrap_or_default() {
         let value = match variable
             .value_from

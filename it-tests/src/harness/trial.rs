@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::{Kubelet, Process, Scope, Temporal, eventually, eventually_ok, repository, tool};
 
 /// Many workers share the server, so they poll few partitions, and as seldom as in production.
-const MANY_WORKERS: [&str; 4] = [
+pub(super) const MANY_WORKERS: [&str; 4] = [
     "matching.numTaskqueueReadPartitions=1",
     "matching.numTaskqueueWritePartitions=1",
     r#"matching.longPollExpirationInterval="60s""#,

@@ -21,15 +21,20 @@ pub const PYTHON: &str = "localhost/e2e-python:1";
 /// Where that image has the script that plays good and bad builds.
 pub const TRIAL: &str = "/trial.py";
 
+/// Where it has the worker that is scaled.
+pub const SCALED: &str = "/scaled_worker.py";
+
 async fn load_python() {
     let library = tool_path("../lib/python3.12").canonicalize().unwrap();
     let worker = repository().join("docs/examples/workers/app/worker.py");
     let trial = repository().join("it-tests/cluster/trial.py");
+    let scaled = repository().join("it-tests/cluster/scaled_worker.py");
     // Python looks for its library where it was installed.
     let copies = [
         (&*library, library.to_str().unwrap()),
         (&*worker, "/worker.py"),
         (&*trial, TRIAL),
+        (&*scaled, SCALED),
     ];
     load(PYTHON, &copies, &tool_path("python"), &["/worker.py"]).await;
 }

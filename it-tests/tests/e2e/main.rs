@@ -10,6 +10,7 @@ mod pool;
 mod quick_start;
 mod release;
 mod rotation;
+mod scaling;
 mod templates;
 mod workers;
 mod world;
@@ -42,6 +43,9 @@ async fn the_chart_runs_the_operator() {
     world.step("roll out a worker", workers::roll_out).await;
     world
         .step("roll a bad build back", bad_release::roll_back)
+        .await;
+    world
+        .step("scale from zero and back", scaling::from_zero_and_back)
         .await;
     world
         .step("delete the resources", quick_start::delete)

@@ -37,6 +37,7 @@ mod templates;
 mod trust;
 mod uninstall;
 mod verbs;
+mod waking;
 mod webhook;
 
 use it_tests::harness::{Gateway, Kubelet, Operator, Scope, Temporal, eventually, eventually_ok};
