@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use futures::future::join_all;
-use it_tests::harness::{Cluster, ScaledWorkers, quick_autoscaling};
+use it_tests::harness::{Cluster, QUICK_SCALING, ScaledWorkers, quick_autoscaling};
 use it_tests::manifests::Manifest;
 use serde_json::json;
 use tokio::time::sleep;
@@ -31,10 +31,10 @@ const RESTING: usize = 200;
 const READ_PERIOD: Duration = Duration::from_secs(10);
 const READS: u32 = 3;
 
-async fn start(config: &[&str]) -> (Cluster, ScaledWorkers, Probe) {
+async fn start(config: &[&str], flags: &[&str]) -> (Cluster, ScaledWorkers, Probe) {
     let cluster = Cluster::dedicated().await;
     let workers = ScaledWorkers::start(cluster.scope().await, config).await;
-    let probe = Probe::start(&cluster, &[]).await;
+    let probe = Probe::start(&cluster, flags).await;
     (cluster, workers, probe)
 }
 
@@ -46,7 +46,7 @@ async fn release_to_zero(workers: &ScaledWorkers, name: &str) -> String {
 }
 
 pub async fn from_zero() {
-    let (_cluster, workers, _probe) = start(&[]).await;
+    let (_cluster, workers, _probe) = start(&[], &QUICK_SCALING).await;
     let names = Vec::from_iter((0..SLEEPERS).map(|number| format!("sleeper-{number}")));
     let deployments = join_all(names.iter().map(|name| release_to_zero(&workers, name))).await;
     let wake = async |number: u32| {
@@ -121,7 +121,7 @@ async fn count_pod_seconds(workers: &ScaledWorkers, deployment: &str, sum: &Cell
 }
 
 pub async fn burst() {
-    let (_cluster, workers, _probe) = start(&[]).await;
+    let (_cluster, workers, _probe) = start(&[], &QUICK_SCALING).await;
     let names = ["fixed", "backlog", "ours"];
     let deployments: [String; 3] = tokio::join!(
         workers.release(names[0], "v1", json!({"replicas": MOST_PODS})),
@@ -170,7 +170,7 @@ fn resting_worker(name: &str) -> Manifest {
 
 pub async fn at_rest() {
     let limit = format!("matching.maxDeployments={RESTING}");
-    let (cluster, workers, first) = start(&[&limit]).await;
+    let (cluster, workers, first) = start(&[&limit], &[]).await;
     let names = Vec::from_iter((0..RESTING).map(|number| format!("worker-{number}")));
     let poll = |name: &String| start_polls(&workers.scope, &workers.temporal, name, "v1");
     let _polls = Vec::from_iter(names.iter().map(poll));

@@ -35,7 +35,7 @@ pub use operator::Operator;
 pub use pki::{Identity, Pki};
 pub use process::{Process, free_port, run, try_run};
 pub use relay::Relay;
-pub use scaled::{ScaledWorkers, quick_autoscaling};
+pub use scaled::{QUICK_SCALING, ScaledWorkers, quick_autoscaling};
 pub use scope::{Scope, commands_in, condition, documents, is_ready};
 pub use temporal::{FAST_VERSIONING, Temporal};
 pub use token_server::{TokenLedger, TokenServer};

@@ -7,9 +7,12 @@ use super::{Kubelet, Process, Scope, Temporal, is_ready, repository, tool};
 
 pub(super) const SCRIPT: &str = "it-tests/cluster/scaled_worker.py";
 
-/// A `spec.autoscaling` that reaches zero as soon as Temporal's rates allow.
+/// With these flags, the operator keeps up with workers that send a heartbeat every two seconds.
+pub const QUICK_SCALING: [&str; 2] = ["--idle-after=5s", "--worker-check-period=8s"];
+
+/// A `spec.autoscaling` that, with `QUICK_SCALING`, reaches zero as soon as Temporal's rates allow.
 pub fn quick_autoscaling(most: u32) -> Value {
-    json!({"minReplicas": 0, "maxReplicas": most, "scaleDownDelay": "5s", "idleAfter": "5s"})
+    json!({"minReplicas": 0, "maxReplicas": most, "scaleDownDelay": "5s"})
 }
 
 /// A Temporal server, a kubelet, and an unversioned worker that calls the others.

@@ -1,4 +1,4 @@
-use it_tests::harness::{operator_binary, run};
+use it_tests::harness::{QUICK_SCALING, operator_binary, run};
 use tokio::process::Command;
 
 use crate::quick_start::{change_retention, held_by_temporal, wait_all_ready};
@@ -40,7 +40,8 @@ pub async fn reinstall(world: &World) {
     );
 
     // The rollout comes next, and each of its stages waits for a poll.
-    world.helm_upgrade(&["workers.pollPeriod=1s"]).await;
+    let flags = format!("extraArgs={{{}}}", QUICK_SCALING.join(","));
+    world.helm_upgrade(&["workers.pollPeriod=1s", &flags]).await;
     change_retention(world, 10).await;
     assert_eq!(resources(world).await, before.0);
 }

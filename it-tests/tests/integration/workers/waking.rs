@@ -3,16 +3,17 @@
 //! Temporal's rates take half a minute to fall to zero, so the cases run side by side. Each has a
 //! worker and a task queue of its own, and a result shows that a pod was started for it.
 
-use it_tests::harness::{Operator, ScaledWorkers, Scope, quick_autoscaling};
+use it_tests::harness::{Operator, QUICK_SCALING, ScaledWorkers, Scope, quick_autoscaling};
 use serde_json::json;
 
 /// This is longer than an idle version takes to reach zero.
-const LONG_SECONDS: u64 = 60;
+const LONG_SECONDS: u64 = 65;
 
 #[tokio::test]
 async fn each_kind_of_work_wakes_a_version_and_a_long_activity_keeps_its_pod() {
     let workers = ScaledWorkers::start(Scope::new().await, &[]).await;
-    let _operator = Operator::start(&[&workers.scope], &["--worker-poll-period=2s"]).await;
+    let flags = [&QUICK_SCALING[..], &["--worker-poll-period=2s"]].concat();
+    let _operator = Operator::start(&[&workers.scope], &flags).await;
     tokio::join!(
         Box::pin(a_workflow_wakes(&workers)),
         Box::pin(a_signal_wakes_a_draining_build(&workers)),
