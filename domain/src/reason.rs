@@ -46,6 +46,7 @@ reasons! {
         CreateFailed, UpdateFailed, DeleteFailed, Conflict, OwnershipConflict, OwnershipUnverified,
         ServiceChanged, KubernetesFailed, HandedOver, PayloadUnreadable,
         CredentialsExpired, CredentialsExpiring, NamespaceDeprecated, NamespacePassive, ServerTooOld,
+        NotGranted, NotAllowed,
         // Reasons of one kind of Temporal object, or of Cloud.
         CloudOnly, SelfHostedOnly, NotActive, ArchivalUnavailable, ArchivalURIImmutable,
         RegionsRequired, RegionsImmutable, GlobalNamespaceMissing, InvalidRetention, EndpointTaken,
@@ -81,6 +82,7 @@ impl Reason {
             Self::InvalidSpec
                 | Self::InvalidRetention
                 | Self::InvalidSchedule
+                | Self::NotAllowed
                 | Self::CloudOnly
                 | Self::SelfHostedOnly
                 | Self::RegionsRequired

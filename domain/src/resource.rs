@@ -171,7 +171,7 @@ impl Key {
         }
     }
 
-    /// Returns the key of `name` in the same namespace, which a reference can never leave.
+    /// Returns the key of `name` in the same namespace.
     pub fn sibling(&self, name: &str) -> Self {
         Self {
             namespace: self.namespace.clone(),
@@ -250,6 +250,8 @@ pub enum Lookup {
     /// Every namespace may have an attribute of the same name, so this narrows the search for
     /// rivals.
     NamesIn(Option<String>, String),
+    /// The resources that name this Temporal namespace as theirs, or have recorded it.
+    Within(String),
 }
 
 impl Lookup {

@@ -35,6 +35,36 @@ pub(crate) fn namespace_ref_immutable() -> Value {
     )
 }
 
+/// Returns the rule that a `connectionRef` stays in its Kubernetes namespace. `namespace` is a
+/// reserved word in CEL, which Kubernetes escapes like this.
+pub(crate) fn connection_namespace_immutable() -> Value {
+    rule(
+        "has(self.__namespace__) == has(oldSelf.__namespace__) && (!has(self.__namespace__) || \
+         self.__namespace__ == oldSelf.__namespace__)",
+        "connectionRef.namespace is immutable. Rename this resource too: the new one takes the \
+         object over",
+    )
+}
+
+pub(crate) const ONE_NAMESPACE: &str = "set either namespaceRef or temporalNamespace";
+
+/// Returns the rule that a kind which lives in a namespace names it in exactly one way.
+pub(crate) fn one_namespace() -> Value {
+    rule(
+        "has(self.namespaceRef) != has(self.temporalNamespace)",
+        ONE_NAMESPACE,
+    )
+}
+
+/// Returns the rule that such a kind keeps to the way that it chose.
+pub(crate) fn namespace_form_immutable() -> Value {
+    rule(
+        "has(self.namespaceRef) == has(oldSelf.namespaceRef)",
+        "namespaceRef and temporalNamespace are immutable. Rename this resource too: the new one \
+         takes the object over",
+    )
+}
+
 /// Returns the rule that the name of the `LocalRef` in this field cannot change.
 pub(crate) fn name_immutable(field: &str) -> Value {
     rule(

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::users::ScheduleUsers;
+use crate::connection::grant::SharedRef;
 use crate::lifecycle::{
     self, Changes, Common, DeletionPolicy, Evidence, Managed, NoDetails, ObjectId, ObjectStatus,
     Placement,
@@ -16,7 +17,10 @@ use crate::lifecycle::{
 use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::resource::{Kind, LocalRef, Lookup, Meta, Resource};
-use crate::schema::{immutable, name_immutable, name_required, namespace_ref_immutable};
+use crate::schema::{
+    connection_namespace_immutable, immutable, name_immutable, name_required,
+    namespace_form_immutable, namespace_ref_immutable, one_namespace,
+};
 
 #[derive(Clone, Debug)]
 pub struct SearchAttribute;
@@ -26,17 +30,25 @@ pub(crate) type SearchAttributeStatus = ObjectStatus<NoDetails>;
 /// A custom search attribute of a Temporal namespace.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [one_namespace(), namespace_form_immutable()]))]
 pub struct SearchAttributeSpec {
     /// The Connection to the Service. Immutable.
     #[schemars(extend("x-kubernetes-validations" = [
         name_required("connectionRef"), name_immutable("connectionRef"),
+        connection_namespace_immutable(),
     ]))]
-    pub connection_ref: LocalRef,
+    pub connection_ref: SharedRef,
     /// The Namespace resource that the attribute belongs to. Immutable.
     #[schemars(extend("x-kubernetes-validations" = [
         name_required("namespaceRef"), namespace_ref_immutable(),
     ]))]
-    pub namespace_ref: LocalRef,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namespace_ref: Option<LocalRef>,
+    /// The namespace's name in Temporal, in place of `namespaceRef`. Immutable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 1000))]
+    #[schemars(extend("x-kubernetes-validations" = [immutable("temporalNamespace")]))]
+    pub temporal_namespace: Option<String>,
     /// The name in Temporal, case-sensitive. Immutable.
     #[schemars(length(min = 1), extend("x-kubernetes-validations" = [immutable("name")]))]
     pub name: String,
@@ -121,8 +133,12 @@ impl Managed for SearchAttribute {
 
     fn common(spec: &SearchAttributeSpec) -> Common<'_> {
         Common {
-            connection: &spec.connection_ref.name,
-            namespace: Some(&spec.namespace_ref.name),
+            connection: &spec.connection_ref,
+            namespace: spec
+                .namespace_ref
+                .as_ref()
+                .map(|parent| parent.name.as_str()),
+            temporal_namespace: spec.temporal_namespace.as_deref(),
             deletion_policy: spec.deletion_policy,
         }
     }
@@ -186,8 +202,9 @@ mod tests {
     #[test]
     fn only_the_declared_type_can_be_ours() {
         let spec = SearchAttributeSpec {
-            connection_ref: LocalRef::default(),
-            namespace_ref: LocalRef::default(),
+            connection_ref: SharedRef::default(),
+            namespace_ref: None,
+            temporal_namespace: None,
             name: "CustomerId".into(),
             kind: AttributeType::Keyword,
             deletion_policy: DeletionPolicy::Delete,

@@ -18,6 +18,23 @@ podDisruptionBudget:
 # each and no rights elsewhere.
 watchNamespaces: []
 
+# What any connection may do; see docs/teams.md. An empty list sets no limit, and * stands for any text.
+limits:
+  # The Kubernetes namespaces whose Connections may manage Temporal objects.
+  connectionNamespaces: []
+  # Each host or host:port that the operator may dial for a resource.
+  allowedAddresses: []
+  # Refuse a Connection that holds a key in its spec.
+  forbidInlineCredentials: false
+
+# Admits traffic only to the operator's probes, webhook and metrics.
+networkPolicy:
+  enabled: false
+  # The peers that may read the metrics. Default: all.
+  metricsFrom: []
+  # Egress rules, which must cover DNS, the API server and Temporal. Default: egress is not limited.
+  egress: []
+
 # How often to look for drift in Temporal.
 resyncPeriod: 5m
 

@@ -32,6 +32,10 @@ pub(super) struct Options {
     /// The name of the Connection to print
     #[arg(long, value_name = "NAME", default_value = "temporal")]
     connection_name: String,
+    /// Refer to a Connection that this Kubernetes namespace shares, and print neither it nor any
+    /// Namespace
+    #[arg(long, value_name = "NAMESPACE")]
+    connection_namespace: Option<String>,
     /// Read Temporal Cloud through its Ops API, which is then the default address
     #[arg(long)]
     cloud: bool,
@@ -57,13 +61,18 @@ pub(super) async fn run(options: Options) -> Result<ExitCode> {
     };
     let exporter = Exporter {
         connection,
+        connection_namespace: options.connection_namespace.as_deref(),
         service: &facts,
         partial: !reader.namespaces.is_empty(),
         printer: &Admission::default(),
     };
     let export = reader.export(&exporter).await?;
-    super::print(&(to_yaml(&source.manifest)? + &export.manifests.concat()))?;
-    for warning in export.warnings.iter().chain(&source.reminder) {
+    let (own, reminder) = match options.connection_namespace {
+        Some(_) => (String::new(), None),
+        None => (to_yaml(&source.manifest)?, source.reminder.as_ref()),
+    };
+    super::print(&(own + &export.manifests.concat()))?;
+    for warning in export.warnings.iter().chain(reminder) {
         eprintln!("warning: {warning}");
     }
     Ok(ExitCode::SUCCESS)

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use domain::connection::ServiceFacts;
+use domain::connection::grant::{self, Grant};
 use domain::lifecycle::{
     Change, Creation, Decision, Evidence, Location, Marker, Missing, Namesake, ObjectId, Ownership,
     Placement, Precedence, Proof, Verb, decide, strongest_rival,
@@ -22,6 +23,7 @@ pub(super) struct Reached {
     pub session: Session,
     pub facts: ServiceFacts,
     pub owner_scope: Option<String>,
+    pub grants: Vec<Grant>,
 }
 
 /// A resource whose references lead somewhere, so that it could hold its object.
@@ -76,6 +78,9 @@ impl<K: Driver> Candidate<'_, K> {
         }
         let desired = K::desire(self.spec, &placement)?;
         let live = self.find(&object).await?;
+        if let Some(live) = &live {
+            grant::check_live::<K>(&self.reached.grants, meta, self.spec, live)?;
+        }
         let mut details = self.last_seen();
         if live.is_none() {
             K::check_restorable(&details)?;
@@ -148,10 +153,10 @@ impl<K: Driver> Candidate<'_, K> {
     /// Returns what the stored status knows of the object.
     fn last_seen(&self) -> K::Details {
         let status = &self.resource.status;
-        let connection = K::common(self.spec).connection;
+        let connection = K::common(self.spec).connection.label();
         if status
             .claim
-            .keeps_details_in::<K>(&self.placement, connection)
+            .keeps_details_in::<K>(&self.placement, &connection)
         {
             status.details.clone()
         } else {

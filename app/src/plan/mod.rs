@@ -7,7 +7,7 @@ mod report;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use domain::connection::{Connection, ConnectionSpec, Settings};
+use domain::connection::{Connection, ConnectionSpec, Settings, grant};
 use domain::lifecycle::{ObjectId, Placement, Verb};
 use domain::namespace::Namespace;
 use domain::plan::{Connections, Declarations};
@@ -144,23 +144,39 @@ impl Planner {
         resource: &'a Arc<Resource<K>>,
     ) -> Result<Candidate<'a, K>, Problem> {
         let (key, spec) = (&resource.meta.key, resource.usable_spec()?);
-        K::validate(spec)?;
+        domain::lifecycle::validate::<K>(spec)?;
         let common = K::common(spec);
-        let connection = key.sibling(common.connection);
+        let connection = common.connection.key(key);
         let reached = (self.connections.get(&connection))
             .ok_or_else(|| not_found::<Connection>(Reason::ConnectionNotFound, &connection))?
             .as_ref()
             .ok_or_else(|| not_ready::<Connection>(Reason::ConnectionNotReady, &connection))?;
         let namespace = common.namespace.map(|name| key.sibling(name));
         let temporal_namespace = namespace.as_ref().map(|key| self.temporal_name(key));
+        let named = common.temporal_namespace.map(str::to_owned);
+        let temporal_namespace = temporal_namespace.transpose()?.or(named);
+        grant::check::<K>(
+            &reached.grants,
+            &resource.meta,
+            spec,
+            temporal_namespace.as_deref(),
+        )?;
+        // The input may create a namespace that a resource names without a reference.
+        let namesake = self.namespaces.values().find(|known| {
+            Some(known.temporal_name.as_str()) == common.temporal_namespace
+                && known.effect == Some(Effect::Create)
+        });
         Ok(Candidate {
             placement: Placement {
                 name: K::object_name(&resource.meta, spec).to_owned(),
-                temporal_namespace: temporal_namespace.transpose()?,
+                temporal_namespace,
                 service: reached.facts.clone(),
                 ..Placement::default()
             },
-            namespace_effect: namespace.and_then(|key| self.namespaces.get(&key)?.effect),
+            namespace_effect: namespace
+                .and_then(|key| self.namespaces.get(&key))
+                .or(namesake)
+                .and_then(|known| known.effect),
             ownership_known: self.report.ownership_known,
             resource,
             spec,
@@ -224,6 +240,7 @@ async fn reach(
         session,
         facts,
         owner_scope: spec.owner_scope.clone(),
+        grants: spec.grants.clone(),
     })
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use domain::connection::Limits;
 use domain::workers::template::rules::Policy;
 use ports::children::Children;
 use ports::config_maps::ConfigMaps;
@@ -47,6 +48,7 @@ pub struct Options {
     pub template_policy: Policy,
     /// Whether only some Kubernetes namespaces are served, so that no ClusterConnection is read.
     pub is_scoped: bool,
+    pub limits: Limits,
 }
 
 pub struct Context {
@@ -79,6 +81,7 @@ impl Context {
                 secrets.clone(),
                 ports.connector,
                 options.is_scoped,
+                options.limits.clone(),
             ),
             stores,
             secrets,

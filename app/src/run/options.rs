@@ -6,6 +6,7 @@ use std::time::Duration;
 use adapters::budget::VISIBILITY_CALLS_PER_SECOND;
 use adapters::http::BindAddress;
 use clap::ValueEnum;
+use domain::connection::Limits;
 use tracing::level_filters::LevelFilter;
 
 use super::templates::TemplateOptions;
@@ -59,6 +60,20 @@ pub(crate) struct Options {
     /// Kubernetes namespaces to serve, separated by commas [default: all]
     #[arg(long, value_delimiter = ',', value_name = "NAMESPACES")]
     pub watch_namespaces: Vec<String>,
+
+    /// Kubernetes namespaces whose Connections may manage Temporal objects, separated by commas;
+    /// `*` stands for any text [default: all]
+    #[arg(long, value_delimiter = ',', value_name = "PATTERNS")]
+    pub connection_namespaces: Vec<String>,
+
+    /// Each host or host:port that may be dialled for a resource, separated by commas; `*` stands
+    /// for any text [default: all]
+    #[arg(long, value_delimiter = ',', value_name = "PATTERNS")]
+    pub allowed_addresses: Vec<String>,
+
+    /// Refuse a Connection that holds a key in its spec
+    #[arg(long)]
+    pub forbid_inline_credentials: bool,
 
     /// Where to serve /metrics, such as :8080; 0 turns it off
     #[arg(long, default_value = "0", value_name = "ADDRESS")]
@@ -127,6 +142,11 @@ impl Options {
             contest_quiet_period: self.contest_quiet_period,
             template_policy: self.templates.policy(),
             is_scoped: !self.watch_namespaces.is_empty(),
+            limits: Limits {
+                connection_namespaces: self.connection_namespaces.clone(),
+                addresses: self.allowed_addresses.clone(),
+                forbids_inline_credentials: self.forbid_inline_credentials,
+            },
         }
     }
 }

@@ -4,8 +4,11 @@ mod address;
 pub mod cloud;
 mod codec;
 mod expiry;
+pub mod grant;
+mod limits;
 mod oauth2;
 mod origin;
+mod pattern;
 pub mod pods;
 pub mod reference;
 pub mod resolve;
@@ -22,6 +25,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::codec::{CodecSettings, CodecSpec};
 pub use self::expiry::{Expiry, time_left_of_token};
+pub use self::limits::Limits;
 pub use self::oauth2::OAuth2Spec;
 pub use self::origin::{Origin, Remedies};
 pub use self::server::{Feature, Server};
@@ -111,6 +115,10 @@ pub struct ConnectionSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1, max = 253))]
     pub owner_scope: Option<String>,
+    /// What resources in other Kubernetes namespaces may do through this Connection. With none, it
+    /// serves only its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub grants: Vec<grant::Grant>,
 }
 
 impl ConnectionSpec {

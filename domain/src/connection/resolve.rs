@@ -222,6 +222,7 @@ fn resolve_shared(
         tls: _,
         tls_server_name: _,
         owner_scope: _,
+        grants: _,
         allow_plaintext_credentials: _,
         use_proxy: _,
         oauth2: _,

@@ -55,7 +55,8 @@ impl Exportable for SearchAttribute {
     fn to_spec(live: &LiveAttribute, origin: &Origin) -> Result<SearchAttributeSpec, String> {
         Ok(SearchAttributeSpec {
             connection_ref: origin.connection_ref.clone(),
-            namespace_ref: origin.namespace_ref().unwrap_or_default(),
+            namespace_ref: origin.namespace_ref(),
+            temporal_namespace: origin.temporal_namespace(),
             deletion_policy: DELETION_POLICY,
             name: origin.name.to_owned(),
             kind: live.kind.ok_or("its type is unknown to this release")?,
@@ -73,6 +74,7 @@ impl Exportable for NexusEndpoint {
         Ok(NexusEndpointSpec {
             connection_ref: origin.connection_ref.clone(),
             namespace_ref: origin.namespace_ref(),
+            temporal_namespace: origin.temporal_namespace(),
             deletion_policy: DELETION_POLICY,
             name: live.name.clone(),
             task_queue,
@@ -99,7 +101,8 @@ impl Exportable for Schedule {
     fn to_spec(live: &LiveSchedule, origin: &Origin) -> Result<ScheduleSpec, String> {
         Ok(ScheduleSpec {
             connection_ref: origin.connection_ref.clone(),
-            namespace_ref: origin.namespace_ref().unwrap_or_default(),
+            namespace_ref: origin.namespace_ref(),
+            temporal_namespace: origin.temporal_namespace(),
             deletion_policy: DELETION_POLICY,
             ..live.to_spec(origin.name, origin.attributes)?
         })

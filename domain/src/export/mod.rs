@@ -10,6 +10,7 @@ use serde::Serialize;
 
 pub use self::connection::ConnectionExport;
 use crate::connection::ServiceFacts;
+use crate::connection::grant::SharedRef;
 use crate::lifecycle::{Evidence, Managed, Marker, Placement};
 use crate::names::{child_names, resource_name};
 use crate::namespace::{LiveNamespace, Namespace};
@@ -65,14 +66,20 @@ pub struct Origin<'a> {
     pub namespace: Option<&'a str>,
     /// The namespace has these search attributes.
     pub attributes: &'a Attributes,
-    pub connection_ref: LocalRef,
+    pub connection_ref: SharedRef,
     pub service: &'a ServiceFacts,
 }
 
 impl Origin<'_> {
     fn namespace_ref(&self) -> Option<LocalRef> {
         let name = resource_name(self.namespace?);
-        Some(LocalRef { name })
+        (self.connection_ref.namespace.is_none()).then_some(LocalRef { name })
+    }
+
+    /// A team that shares a Connection uses its Temporal namespaces without owning them.
+    fn temporal_namespace(&self) -> Option<String> {
+        let is_shared = self.connection_ref.namespace.is_some();
+        self.namespace.filter(|_| is_shared).map(str::to_owned)
     }
 }
 
@@ -143,6 +150,8 @@ pub fn chosen_namespaces<'a>(given: &'a [String], service: &ServiceFacts) -> BTr
 pub struct Exporter<'a, P> {
     /// Every manifest refers to the Connection of this name.
     pub connection: &'a str,
+    /// The Kubernetes namespace of a Connection that is shared by a grant.
+    pub connection_namespace: Option<&'a str>,
     pub service: &'a ServiceFacts,
     /// Only some namespaces were asked for, and so only the objects that lead to them.
     pub partial: bool,
@@ -208,7 +217,8 @@ impl<P: Printer> Exporter<'_, P> {
             name,
             namespace,
             attributes,
-            connection_ref: LocalRef {
+            connection_ref: SharedRef {
+                namespace: self.connection_namespace.map(str::to_owned),
                 name: self.connection.to_owned(),
             },
             service: self.service,
@@ -223,6 +233,10 @@ impl<P: Printer> Exporter<'_, P> {
         origin: &Origin,
         live: Result<&K::Live, String>,
     ) -> bool {
+        // A shared Connection's namespaces are its owner's to declare.
+        if self.connection_namespace.is_some() && K::KIND == crate::lifecycle::NAMESPACE_KIND {
+            return true;
+        }
         let placement = Placement {
             name: origin.name.to_owned(),
             temporal_namespace: origin.namespace.map(str::to_owned),

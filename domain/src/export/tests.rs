@@ -76,6 +76,7 @@ fn schedule(edit: fn(&mut LiveSchedule)) -> LiveSchedule {
 
 fn run(holdings: &Holdings) -> (Vec<Value>, Vec<String>) {
     let exporter = Exporter {
+        connection_namespace: None,
         connection: "c",
         service: &holdings.service,
         partial: holdings.partial,
@@ -222,7 +223,7 @@ fn a_manifest_declares_all_that_is_set() {
         name: "n",
         namespace: None,
         attributes: &Attributes::new(),
-        connection_ref: LocalRef::default(),
+        connection_ref: SharedRef::default(),
         service: &service,
     };
     assert_eq!(

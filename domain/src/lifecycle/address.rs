@@ -24,7 +24,7 @@ impl Witness {
     /// `address` is the one that the resource's Connection has now.
     pub fn of<K: Managed>(resource: &Resource<K>, spec: &K::Spec, address: &str) -> Self {
         let (claim, common) = (&resource.status.claim, K::common(spec));
-        let is_edited = claim.predates(common.connection, address);
+        let is_edited = claim.predates(&common.connection.label(), address);
         let own = if K::KIND == Namespace::KIND {
             Some(K::object_name(&resource.meta, spec))
         } else {
@@ -33,6 +33,7 @@ impl Witness {
         match (own, common.namespace) {
             (Some(name), _) if is_edited => Self::Itself(name.into()),
             (_, Some(parent)) => Self::Parent(parent.into()),
+            (None, None) if common.temporal_namespace.is_some() => Self::Nobody,
             (None, None) if is_edited => Self::NamespacesOfConnection,
             _ => Self::Nobody,
         }
@@ -47,7 +48,8 @@ impl Witness {
     ) -> Option<(String, Claim)> {
         let (spec, claim) = (namespace.spec.as_ref().ok()?, &namespace.status.claim);
         let name = Namespace::object_name(&namespace.meta, spec);
-        (spec.connection_ref.name == connection && claim.predates(connection, address))
+        let reference = &spec.connection_ref;
+        (reference.name == connection && claim.predates(&reference.label(), address))
             .then(|| (name.to_owned(), claim.clone()))
     }
 }

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::{Claim, Managed, ObjectId, Ownership, Placement};
 use crate::connection::ServiceId;
 use crate::problem::Problem;
+use crate::reason::Reason;
 use crate::resource::{Key, Meta, Resource};
 
 /// The greater precedence wins: the stronger claim, then the older resource, then the first name.
@@ -93,6 +94,10 @@ pub fn strongest_rival<K: Managed>(
 /// read the object and lost it, or while its first pass has still to show whether it can read.
 pub fn contends<K: Managed>(resource: &Resource<K>) -> bool {
     let status = &resource.status;
+    // Such a resource keeps its record in case the grant comes back, and blocks nobody meanwhile.
+    if status.conditions.has_ready_reason(Reason::NotGranted) {
+        return false;
+    }
     status.claim.ownership.is_some()
         || is_untried(resource)
         || status.conditions.has_ready_reason(K::TAKEN)
@@ -125,7 +130,6 @@ mod tests {
     use super::*;
     use crate::condition::{ConditionUpdate, READY};
     use crate::nexus_endpoint::NexusEndpoint;
-    use crate::reason::Reason;
     use crate::search_attribute::SearchAttribute;
 
     #[test]
@@ -137,6 +141,7 @@ mod tests {
             (None, Some(Reason::ConnectionNotReady), false),
             (None, Some(Reason::NamespaceNotReady), false),
             (None, Some(Reason::CreateFailed), false),
+            (Some(Created), Some(Reason::NotGranted), false),
             (Some(Adopted), Some(Reason::DescribeFailed), true),
             (Some(Created), Some(Reason::ConnectionNotReady), true),
         ];

@@ -37,10 +37,12 @@ pub use self::status::{Claim, Operation, Ownership, Verb};
 pub(crate) use self::status::{NoDetails, ObjectStatus};
 use crate::condition::ConditionUpdate;
 use crate::connection::ServiceFacts;
+use crate::connection::grant::{Reach, SharedRef};
 use crate::event::Event;
 use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::resource::{Data, Kind, Lookup, Meta, Resource};
+use crate::schema::ONE_NAMESPACE;
 
 pub(crate) const NAMESPACE_KIND: &str = "Namespace";
 
@@ -71,6 +73,16 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
     /// Finds what makes the spec unusable on any Service. It runs before dependencies are sought.
     fn validate(_spec: &Self::Spec) -> Result<(), Problem> {
         Ok(())
+    }
+
+    /// Returns what a grant must cover besides the kind and the Temporal namespace.
+    fn reach(_spec: &Self::Spec) -> Reach<'_> {
+        Reach::default()
+    }
+
+    /// Returns what the object touches now, if that can differ from what the spec declares.
+    fn live_reach(_live: &Self::Live) -> Option<Reach<'_>> {
+        None
     }
 
     fn desire(spec: &Self::Spec, placement: &Placement) -> Result<Self::Desired, Problem>;
@@ -169,17 +181,34 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
 /// The spec fields that every managed kind has.
 #[derive(Clone, Copy, Debug)]
 pub struct Common<'a> {
-    pub connection: &'a str,
+    pub connection: &'a SharedRef,
     /// The Namespace resource that this one waits for.
     pub namespace: Option<&'a str>,
+    /// The Temporal namespace, if the spec names it in place of a Namespace resource.
+    pub temporal_namespace: Option<&'a str>,
     pub deletion_policy: DeletionPolicy,
+}
+
+/// Finds what makes a spec unusable, in the common fields or in the kind's own.
+pub fn validate<K: Managed>(spec: &K::Spec) -> Result<(), Problem> {
+    let common = K::common(spec);
+    match (
+        common.namespace,
+        common.temporal_namespace,
+        K::LIVES_IN_NAMESPACE,
+    ) {
+        (Some(_), Some(_), _) | (None, None, true) => {
+            Err(Problem::until_changed(Reason::InvalidSpec, ONE_NAMESPACE))
+        }
+        _ => K::validate(spec),
+    }
 }
 
 /// Where a resource puts its object: under which name, in which namespace and on which Service.
 #[derive(Clone, Debug, Default)]
 pub struct Placement {
     pub name: String,
-    /// The Temporal name behind `Common::namespace`.
+    /// The Temporal name behind `Common::namespace`, or else `Common::temporal_namespace`.
     pub temporal_namespace: Option<String>,
     /// The marker that a create leaves on the object. It is empty for a resource that adopted it.
     pub marker: Marker,
@@ -240,18 +269,27 @@ pub fn lookups<K: Managed>(resource: &Resource<K>) -> Vec<Lookup> {
     let name = K::object_name(&resource.meta, spec);
     let mut lookups = vec![
         Lookup::Names(name.into()),
-        Lookup::connection(key.sibling(common.connection)),
+        Lookup::connection(common.connection.key(key)),
     ];
     if K::LIVES_IN_NAMESPACE {
         let recorded = resource.status.claim.temporal_namespace.clone();
         lookups.push(Lookup::NamesIn(recorded, name.into()));
     }
-    lookups.extend(
-        common
-            .namespace
-            .map(|name| Lookup::Refers(NAMESPACE_KIND, key.sibling(name))),
-    );
+    lookups.extend(namespace_lookups(resource));
     lookups
+}
+
+/// Returns the lookups that find the resources which share this one's Temporal namespace.
+pub fn namespace_lookups<K: Managed>(resource: &Resource<K>) -> Vec<Lookup> {
+    let Ok(spec) = &resource.spec else {
+        return Vec::new();
+    };
+    let (common, key) = (K::common(spec), &resource.meta.key);
+    let parent = (common.namespace).map(|name| Lookup::Refers(NAMESPACE_KIND, key.sibling(name)));
+    let recorded = resource.status.claim.temporal_namespace.as_deref();
+    let named = common.temporal_namespace.or(recorded);
+    let within = named.map(|name| Lookup::Within(name.into()));
+    parent.into_iter().chain(within).collect()
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ pub fn move_status<K: Managed>(
     if !before.holds_in::<K>(placement) {
         status.operation = None;
     }
-    if !before.keeps_details_in::<K>(placement, K::common(spec).connection) {
+    if !before.keeps_details_in::<K>(placement, &K::common(spec).connection.label()) {
         status.details = K::Details::default();
     }
 }

@@ -68,7 +68,7 @@ pub struct Claim {
     /// The Connection that led to that Service.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub connection: Option<String>,
-    /// The Temporal name that `namespaceRef` resolved to. Deletion goes by it.
+    /// The Temporal name that `namespaceRef` or `temporalNamespace` gave. Deletion goes by it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub temporal_namespace: Option<String>,
     /// The server's ID of the resource's Temporal namespace. An edited address must lead to it.

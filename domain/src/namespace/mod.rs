@@ -121,8 +121,9 @@ impl Managed for Namespace {
 
     fn common(spec: &NamespaceSpec) -> Common<'_> {
         Common {
-            connection: &spec.connection_ref.name,
+            connection: &spec.connection_ref,
             namespace: None,
+            temporal_namespace: None,
             deletion_policy: spec.deletion_policy,
         }
     }

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{ArchivalSpec, CloudNamespaceSpec, retention};
+use crate::connection::grant::SharedRef;
 use crate::lifecycle::DeletionPolicy;
-use crate::resource::LocalRef;
 use crate::schema::{name_required, rule};
 
 /// Data keys under this prefix are owner markers. Declaring one would forge ownership.
@@ -25,7 +25,7 @@ pub(super) const RESERVED_MESSAGE: &str =
 pub struct NamespaceSpec {
     /// The Connection to the Service. Repointing it leaves the namespace on the old Service.
     #[schemars(extend("x-kubernetes-validations" = [name_required("connectionRef")]))]
-    pub connection_ref: LocalRef,
+    pub connection_ref: SharedRef,
     /// The name in Temporal, if it is not `metadata.name`. Immutable.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1, max = 1000))]

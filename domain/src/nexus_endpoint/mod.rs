@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 pub(crate) use self::spec::{EndpointDetails, NexusEndpointSpec};
 use crate::connection::cloud::{Phase, cloud_only};
+use crate::connection::grant::Reach;
 use crate::digest;
 use crate::lifecycle::{
     self, Changes, Common, Evidence, Managed, ObjectStatus, Placement, incomparable,
@@ -94,11 +95,12 @@ impl Managed for NexusEndpoint {
 
     fn common(spec: &NexusEndpointSpec) -> Common<'_> {
         Common {
-            connection: &spec.connection_ref.name,
+            connection: &spec.connection_ref,
             namespace: spec
                 .namespace_ref
                 .as_ref()
                 .map(|namespace| namespace.name.as_str()),
+            temporal_namespace: spec.temporal_namespace.as_deref(),
             deletion_policy: spec.deletion_policy,
         }
     }
@@ -108,7 +110,29 @@ impl Managed for NexusEndpoint {
     }
 
     fn validate(spec: &NexusEndpointSpec) -> Result<(), Problem> {
-        target(spec, Self::common(spec).namespace).map(drop)
+        let common = Self::common(spec);
+        target(spec, common.namespace.or(common.temporal_namespace)).map(drop)
+    }
+
+    fn reach(spec: &NexusEndpointSpec) -> Reach<'_> {
+        Reach {
+            endpoint: Some(&spec.name),
+            url: spec.url.as_deref(),
+            ..Reach::default()
+        }
+    }
+
+    fn live_reach(live: &LiveEndpoint) -> Option<Reach<'_>> {
+        let mut reach = Reach {
+            endpoint: Some(&live.name),
+            ..Reach::default()
+        };
+        match &live.target {
+            Some(Target::Worker { namespace, .. }) => reach.temporal_namespace = Some(namespace),
+            Some(Target::External { url }) => reach.url = Some(url),
+            None => reach.is_unknown = true,
+        }
+        Some(reach)
     }
 
     fn desire(spec: &NexusEndpointSpec, placement: &Placement) -> Result<DesiredEndpoint, Problem> {

@@ -3,25 +3,31 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::connection::grant::SharedRef;
 use crate::lifecycle::DeletionPolicy;
 use crate::resource::LocalRef;
-use crate::schema::{immutable, name_immutable, name_required, rule};
+use crate::schema::{
+    ONE_NAMESPACE, connection_namespace_immutable, immutable, name_immutable, name_required, rule,
+};
 
-pub(super) const ONE_TARGET: &str = "set either namespaceRef and taskQueue, or url";
+pub(super) const ONE_TARGET: &str =
+    "set either namespaceRef and taskQueue, or url; temporalNamespace can replace namespaceRef";
 
 /// A Nexus endpoint, which leads to a task queue or to an external URL.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-validations" = [rule(
-    "has(self.namespaceRef) == has(self.taskQueue) && has(self.taskQueue) != has(self.url)",
+    "(has(self.namespaceRef) || has(self.temporalNamespace)) == has(self.taskQueue) && \
+     has(self.taskQueue) != has(self.url)",
     ONE_TARGET,
-)]))]
+), rule("!(has(self.namespaceRef) && has(self.temporalNamespace))", ONE_NAMESPACE)]))]
 pub struct NexusEndpointSpec {
     /// The Connection to the Service. Immutable.
     #[schemars(extend("x-kubernetes-validations" = [
         name_required("connectionRef"), name_immutable("connectionRef"),
+        connection_namespace_immutable(),
     ]))]
-    pub connection_ref: LocalRef,
+    pub connection_ref: SharedRef,
     /// The name in Temporal, unique in the Service: letters, digits and hyphens. Immutable.
     #[schemars(length(min = 1), extend("x-kubernetes-validations" = [immutable("name")]))]
     pub name: String,
@@ -29,6 +35,10 @@ pub struct NexusEndpointSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("x-kubernetes-validations" = [name_required("namespaceRef")]))]
     pub namespace_ref: Option<LocalRef>,
+    /// The namespace's name in Temporal, in place of `namespaceRef`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 1000))]
+    pub temporal_namespace: Option<String>,
     /// The task queue that those workers poll.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1))]

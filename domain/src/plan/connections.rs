@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Declarations, Declared};
 use crate::connection::cloud::{CloudSpec, OPS_API_ADDRESS};
+use crate::connection::grant::Grant;
 use crate::connection::{Connection, ConnectionSpec, SecretData, Settings};
 use crate::lifecycle::Managed;
 use crate::problem::Problem;
@@ -18,6 +19,8 @@ pub struct Connections {
     pub secrets: BTreeMap<Key, SecretData>,
     /// The input refers to these Connections, whether or not it declares them.
     in_use: BTreeSet<Key>,
+    /// The Kubernetes namespaces of the resources that refer to them.
+    teams: BTreeSet<String>,
     /// The cluster holds these Connections.
     stored: Vec<Resource<Connection>>,
     /// These Connections name a Secret that the input lacks, and may not have the cluster's.
@@ -39,7 +42,8 @@ impl Connections {
     pub fn add_users<K: Managed>(&mut self, users: &Declarations<K>) {
         for (key, user) in users {
             self.in_use
-                .insert(key.sibling(K::common(&user.spec).connection));
+                .insert(K::common(&user.spec).connection.key(key));
+            self.teams.insert(key.namespace.to_string());
         }
     }
 
@@ -47,10 +51,12 @@ impl Connections {
         self.in_use.contains(key)
     }
 
-    /// Returns the Kubernetes namespaces of the Connections that are in use.
+    /// Returns the Kubernetes namespaces of the Connections that are in use, and of their users.
     pub fn namespaces(&self) -> Vec<String> {
         let namespaces = self.in_use.iter().map(|key| key.namespace.to_string());
-        Vec::from_iter(BTreeSet::from_iter(namespaces))
+        Vec::from_iter(BTreeSet::from_iter(
+            namespaces.chain(self.teams.iter().cloned()),
+        ))
     }
 
     /// The cluster's Connections stand in for those that the input refers to and lacks.
@@ -99,6 +105,7 @@ impl Connections {
                 }
             } else if has_address {
                 let mut spec = flags.clone();
+                spec.grants = vec![Grant::unlimited()];
                 spec.cloud = (spec.address == OPS_API_ADDRESS).then_some(CloudSpec {});
                 self.declared
                     .insert(key.clone(), stand_in("the flags", spec));

@@ -64,6 +64,15 @@ spec:
             - --log-format={{ .Values.log.format }}
             - --log-level={{ .Values.log.level }}
             - --health-probe-bind-address=:{{ .Values.probes.port }}
+            {{- with .Values.limits.connectionNamespaces }}
+            - {{ print "--connection-namespaces=" (join "," .) | quote }}
+            {{- end }}
+            {{- with .Values.limits.allowedAddresses }}
+            - {{ print "--allowed-addresses=" (join "," .) | quote }}
+            {{- end }}
+            {{- if .Values.limits.forbidInlineCredentials }}
+            - --forbid-inline-credentials
+            {{- end }}
             {{- with .Values.watchNamespaces }}
             - --watch-namespaces={{ join "," . }}
             {{- end }}

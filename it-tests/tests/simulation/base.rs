@@ -110,6 +110,7 @@ impl Base {
             contest_quiet_period: Duration::from_mins(5),
             template_policy: Default::default(),
             is_scoped: false,
+            limits: Default::default(),
         };
         Operator::new(ports, options)
     }

@@ -58,6 +58,8 @@ pub(super) async fn check(
         ..WorkerConnectionSpec::default()
     };
     AnyConnectionSpec::Worker(address_alone).resolve(&FoundSecrets::new())?;
+    let limits = &context.options.limits;
+    limits.check_address("the connection's address", &spec.host_port)?;
 
     let report = |ready| Report {
         ready,

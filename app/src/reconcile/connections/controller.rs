@@ -23,6 +23,7 @@ use ports::temporal::{Fault, TemporalError};
 use tokio::time::Instant;
 
 use super::{FoundConnection, cluster, rights};
+use crate::reconcile::lifecycle::guests;
 use crate::reconcile::queue::Lane;
 use crate::reconcile::runtime::{
     Cleanup, Controller, FinalizerPolicy, Halt, KindHandle, Report, StatusWriter,
@@ -181,8 +182,13 @@ impl<K: ConnectionResource + Stored> ConnectionController<K> {
         ConnectionId { kind, key }
     }
 
-    fn dependants(&self, key: &Key) -> Vec<&'static str> {
-        self.context.connections.dependants(&Self::id(key))
+    fn dependants(&self, key: &Key) -> Vec<String> {
+        let kinds = self.context.connections.dependants(&Self::id(key));
+        let mut holders = Vec::from_iter(kinds.into_iter().map(str::to_owned));
+        if K::CONNECTION_KIND == ConnectionKind::Shared {
+            holders.extend(guests(&self.context.stores, key));
+        }
+        holders
     }
 
     async fn check_credentials(

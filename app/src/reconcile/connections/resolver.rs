@@ -7,11 +7,11 @@ use domain::connection::pods::PodConnection;
 use domain::connection::resolve::{
     AnyConnectionSpec, ConnectionResource, FoundSecrets, ResolvedConnection,
 };
-use domain::connection::{Connection, ConnectionSpec, SecretData, Settings, reference};
+use domain::connection::{Connection, ConnectionSpec, Limits, SecretData, Settings, reference};
 use domain::for_each_kind;
 use domain::problem::Problem;
 use domain::reason::Reason;
-use domain::resource::{ConnectionId, Key, Kind, Lookup, Meta, Resource};
+use domain::resource::{ConnectionId, ConnectionKind, Key, Kind, Lookup, Meta, Resource};
 use domain::workers::destination::Presence;
 use domain::workers::pod::rotation::CredentialDigests;
 use parking_lot::Mutex;
@@ -77,6 +77,7 @@ pub struct ConnectionResolver {
     secrets: Arc<dyn Secrets>,
     connector: Arc<dyn Connector>,
     is_scoped: bool,
+    limits: Limits,
     sessions: Mutex<HashMap<ConnectionId, Arc<Session>>>,
     doubt_listeners: Mutex<Vec<DoubtListener>>,
 }
@@ -89,12 +90,14 @@ impl ConnectionResolver {
         secrets: Arc<dyn Secrets>,
         connector: Arc<dyn Connector>,
         is_scoped: bool,
+        limits: Limits,
     ) -> Self {
         Self {
             stores,
             secrets,
             connector,
             is_scoped,
+            limits,
             sessions: Mutex::default(),
             doubt_listeners: Mutex::default(),
         }
@@ -137,12 +140,16 @@ impl ConnectionResolver {
         }
     }
 
-    /// Returns the kinds of the resources that use this connection.
+    /// Returns the kinds of the resources that use this connection, other than through a grant.
     pub(crate) fn dependants(&self, id: &ConnectionId) -> Vec<&'static str> {
         let lookup = Lookup::connection(id.key.clone());
         let mut kinds = Vec::new();
+        let is_own = |user: &Key| user.namespace == id.key.namespace;
         for_each_kind!(D => if self.stores.of::<D>().has(&lookup) && self.means::<D>(id) {
-            kinds.push(D::KIND);
+            let users = || self.stores.of::<D>().find(&lookup);
+            if id.kind != ConnectionKind::Shared || users().iter().any(|it| is_own(&it.meta.key)) {
+                kinds.push(D::KIND);
+            }
         });
         kinds
     }
@@ -179,6 +186,7 @@ impl ConnectionResolver {
         key: &Key,
         spec: &ConnectionSpec,
     ) -> Result<Arc<Session>, Halt> {
+        self.limits.check_credentials(spec)?;
         let secret = match &spec.credentials_secret_ref {
             Some(secret) => {
                 let key = key.sibling(&secret.name);
@@ -229,6 +237,7 @@ impl ConnectionResolver {
             secrets.extend(secret.map(|data| (name.to_owned(), data)));
         }
         let mut resolved = spec.resolve(&secrets)?;
+        self.limits.check_settings(&resolved.settings)?;
         resolved.pods.digests = CredentialDigests::of(&resolved.pods, &secrets);
         if resolved.pods.depends_on_signer()
             && let Ok(session) = self.session_with(&found.id, resolved.settings.clone())
@@ -289,6 +298,7 @@ impl ConnectionResolver {
 
     /// A session is replaced only when its settings change, so that its channel stays open.
     fn session_with(&self, id: &ConnectionId, settings: Settings) -> Result<Arc<Session>, Problem> {
+        self.limits.check_settings(&settings)?;
         let mut sessions = self.sessions.lock();
         if let Some(session) = sessions.get(id).filter(|open| open.settings == settings) {
             return Ok(session.clone());

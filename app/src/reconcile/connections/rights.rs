@@ -10,7 +10,7 @@ use domain::resource::{ConnectionId, Lookup};
 use ports::temporal::{Fault, Result, Scope, Service};
 
 use crate::reconcile::Context;
-use crate::reconcile::lifecycle::temporal_name;
+use crate::reconcile::lifecycle::{is_granted, temporal_name};
 
 /// A check makes at most this many reads. If more remain after as many denials, nothing is proven.
 const MOST_READS: usize = 8;
@@ -49,10 +49,13 @@ fn first_reads(context: &Context, id: &ConnectionId) -> BTreeSet<FirstRead> {
     let mut reads = BTreeSet::new();
     for_each_kind!(K in objects => for resource in stores.of::<K>().find(&lookup) {
         let Ok(spec) = &resource.spec else { continue };
+        if !is_granted::<K>(stores, &resource) {
+            continue;
+        }
         reads.insert(if is_endpoint::<K>() {
             FirstRead::Endpoints
         } else {
-            let parent = temporal_name(stores, &id.key, K::common(spec).namespace);
+            let parent = temporal_name(stores, &resource.meta.key, K::common(spec));
             let own = || K::object_name(&resource.meta, spec).to_owned();
             FirstRead::Namespace(parent.unwrap_or_else(own))
         });

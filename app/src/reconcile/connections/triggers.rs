@@ -1,6 +1,7 @@
 //! How a connection wakes the resources that use it.
 
 use domain::condition::Verdict;
+use domain::connection::grant::Grant;
 use domain::connection::{ACCEPT_ADDRESS, Connection};
 use domain::for_each_kind;
 use domain::resource::{Kind, Lookup, Resource};
@@ -24,8 +25,9 @@ pub(crate) fn on_checked_connection<K: Kind>(context: &Context, dependants: &Kin
         let previous_service = old.and_then(service);
         let new_service = previous_service.is_some() && previous_service != new.and_then(service);
         let new_address = old.and_then(accepted_address) != new.and_then(accepted_address);
+        let new_grants = old.is_some() && old.and_then(grants) != new.and_then(grants);
         if let Some(connection) = new.or(old)
-            && (new_verdict || new_service || new_address)
+            && (new_verdict || new_service || new_address || new_grants)
         {
             woken.wake(&Lookup::connection(connection.meta.key.clone()), |_| true);
         }
@@ -69,6 +71,10 @@ fn on_edit<C: Kind, K: Kind>(connections: &dyn Store<C>, dependants: KindHandle<
             dependants.wake(&Lookup::connection(connection.meta.key.clone()), |_| true);
         }
     }));
+}
+
+fn grants(connection: &Resource<Connection>) -> Option<&[Grant]> {
+    Some(connection.spec.as_ref().ok()?.grants.as_slice())
 }
 
 fn accepted_address<C: Kind>(connection: &Resource<C>) -> Option<&String> {

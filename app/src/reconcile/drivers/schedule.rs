@@ -1,9 +1,7 @@
 use async_trait::async_trait;
 use domain::condition::Verdict;
 use domain::connection::Feature;
-use domain::lifecycle::ObjectId;
-use domain::namespace::Namespace;
-use domain::resource::Lookup;
+use domain::lifecycle::{ObjectId, namespace_lookups};
 use domain::schedule::{DesiredSchedule, LiveSchedule, Schedule, ScheduleSpec};
 use ports::temporal::{Fault, Progress, Result, TemporalError};
 
@@ -26,12 +24,11 @@ impl Driver for Schedule {
             if let Some(new) = new
                 && new.verdict() == Verdict::Ready
                 && old.is_none_or(|old| old.verdict() != Verdict::Ready)
-                && let Ok(spec) = &new.spec
             {
-                let namespace = new.meta.key.sibling(&spec.namespace_ref.name);
-                let lookup = Lookup::refers_to::<Namespace>(namespace);
-                // A Schedule with no verdict yet may be in the middle of being refused.
-                schedules.wake(&lookup, |schedule| schedule.verdict() != Verdict::Ready);
+                for lookup in namespace_lookups(new) {
+                    // A Schedule with no verdict yet may be in the middle of being refused.
+                    schedules.wake(&lookup, |schedule| schedule.verdict() != Verdict::Ready);
+                }
             }
         }));
     }

@@ -36,7 +36,7 @@ pub(super) async fn apply<K: Driver>(
     let (context, resource) = (&*state.context, writer.resource.clone());
     let spec = resource.usable_spec()?;
     writer.add_finalizer().await?;
-    K::validate(spec)?;
+    domain::lifecycle::validate::<K>(spec)?;
     let dependencies = dependencies::for_apply(context, &resource, spec).await?;
     if writer.trigger == Trigger::Due
         && let Some(desired) = listed_at_rest(state, &resource, spec, &dependencies).await
@@ -50,7 +50,7 @@ pub(super) async fn apply<K: Driver>(
     }
 
     let object = ObjectHandle::open(state, &resource, spec, &dependencies, RECENT).await?;
-    let claim = placed_claim(&object).await?;
+    let claim = placed_claim(&object, false).await?;
     move_status::<K>(&mut writer.status, claim, &object.placement, spec);
     let desired = K::desire(spec, &object.placement)?;
     object.await_operation(&mut writer.status).await?;
@@ -116,7 +116,7 @@ async fn listed_at_rest<K: Driver>(
         round: resyncs.round(&Lane::Connection(ConnectionId::shared(connection.clone()))),
     };
     let listed = K::listed(&scope, &object.id).await?;
-    let claim = placed_claim(&object).await;
+    let claim = placed_claim(&object, true).await;
     let (Ok(desired), Ok(mut claim)) = (K::desire(spec, &object.placement), claim) else {
         return None;
     };
@@ -132,25 +132,32 @@ async fn listed_at_rest<K: Driver>(
 
 /// Returns the claim as it stands where the object now is. It also records what a later edit of the
 /// Connection's address is judged by.
-async fn placed_claim<K: Driver>(object: &ObjectHandle<'_, K>) -> Result<Claim, Problem> {
+async fn placed_claim<K: Driver>(
+    object: &ObjectHandle<'_, K>,
+    is_listed: bool,
+) -> Result<Claim, Problem> {
     let stored = &object.resource.status.claim;
     let mut claim = stored.placed_in::<K>(&object.placement);
-    claim.connection = Some(K::common(object.spec).connection.to_owned());
+    claim.connection = Some(K::common(object.spec).connection.label());
+    // A listing that holds the object shows that its namespace is there, which saves a call.
+    if is_listed && K::common(object.spec).temporal_namespace.is_some() {
+        return Ok(claim);
+    }
     if let Some(id) = namespace_id(object).await? {
         claim.temporal_namespace_id = Some(id);
     }
     Ok(claim)
 }
 
-/// Returns the ID of the Temporal namespace that `namespaceRef` leads to. The Namespace resource has
-/// it on record, unless that resource is on another Service or has had no pass yet.
+/// Returns the ID of the Temporal namespace that the spec leads to. A Namespace resource has it on
+/// record, unless that resource is on another Service or has had no pass yet.
 async fn namespace_id<K: Driver>(object: &ObjectHandle<'_, K>) -> Result<Option<String>, Problem> {
     let (placement, parent) = (&object.placement, K::common(object.spec).namespace);
-    let (Some(parent), Some(name)) = (parent, &placement.temporal_namespace) else {
+    let Some(name) = &placement.temporal_namespace else {
         return Ok(None);
     };
-    let parent = object.resource.meta.key.sibling(parent);
-    if let Some(parent) = object.context.stores.namespaces.get(&parent) {
+    let key = parent.map(|parent| object.resource.meta.key.sibling(parent));
+    if let Some(parent) = key.and_then(|key| object.context.stores.namespaces.get(&key)) {
         let claim = &parent.status.claim;
         let service = claim.service.as_ref();
         let is_here = service.is_some_and(|known| known.is_same_as(&placement.service.id));
@@ -159,6 +166,12 @@ async fn namespace_id<K: Driver>(object: &ObjectHandle<'_, K>) -> Result<Option<
         }
     }
     match object.session.service.namespaces().find(name).await {
+        Ok(None) if parent.is_none() => {
+            let message = format!(
+                "Temporal has no namespace {name:?}. Have it created, or correct temporalNamespace."
+            );
+            Err(Problem::transient(Reason::NamespaceNotFound, message))
+        }
         Ok(found) => Ok(found.and_then(|live| live.instance)),
         Err(error) if error.is_refusal() => Ok(None),
         Err(error) => {
@@ -215,6 +228,13 @@ async fn converge<K: Driver>(
     }
     if decision != Decision::Rest && !is_known_current {
         writer.check_current().await?;
+    }
+    if let Err(withdrawn) = object.check_granted(None) {
+        // No create has been sent, so an intent from this pass must not stay on record.
+        if decision == Decision::Create {
+            writer.status.claim = before;
+        }
+        return Err(withdrawn.into());
     }
 
     match (decision, found) {

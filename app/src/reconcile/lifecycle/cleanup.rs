@@ -24,6 +24,18 @@ pub(super) async fn cleanup<K: Driver>(
     state: &KindState,
     writer: &mut StatusWriter<K>,
 ) -> Result<Cleanup, Halt> {
+    match remove(state, writer).await {
+        Err(Halt::Problem(problem)) if problem.reason == Reason::NotGranted => {
+            Ok(leave(writer, "this resource is not granted its Connection"))
+        }
+        ending => ending,
+    }
+}
+
+async fn remove<K: Driver>(
+    state: &KindState,
+    writer: &mut StatusWriter<K>,
+) -> Result<Cleanup, Halt> {
     let (context, resource) = (&*state.context, writer.resource.clone());
     let Ok(spec) = &resource.spec else {
         return Ok(leave(writer, "the spec cannot be read"));
@@ -197,6 +209,7 @@ async fn delete<K: Driver>(
     if namesakes::heir(&object.context.stores, &writer.resource).is_some() {
         return Err(KubernetesError::Conflict.into());
     }
+    object.check_granted(Some(live))?;
     writer.status.details = K::details(live);
     if let Some(desired) = preparation {
         object.check_not_held_back(Verb::Update).await?;

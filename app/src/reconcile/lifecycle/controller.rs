@@ -49,16 +49,22 @@ impl<K: Driver> Controller for ObjectController<K> {
     }
 
     fn lane(&self, resource: &Resource<K>) -> Lane {
-        let spec = resource.spec.as_ref();
-        let connection = spec.map_or("", |spec| K::common(spec).connection);
-        let key = resource.meta.key.sibling(connection);
-        self.state.context.connections.lane::<K>(&key)
+        let team = &resource.meta.key.namespace;
+        let Ok(spec) = &resource.spec else {
+            return Lane::Namespace(team.clone());
+        };
+        let key = K::common(spec).connection.key(&resource.meta.key);
+        match self.state.context.connections.lane::<K>(&key) {
+            Lane::Connection(id) if key.namespace == *team => Lane::Connection(id),
+            Lane::Connection(id) => Lane::Guest(id, team.clone()),
+            _ => Lane::Namespace(team.clone()),
+        }
     }
 
     fn temporal_namespace(&self, resource: &Resource<K>) -> Option<String> {
         let (meta, spec) = (&resource.meta, resource.spec.as_ref().ok()?);
-        let (stores, parent) = (&self.state.context.stores, K::common(spec).namespace);
-        let parent = dependencies::temporal_name(stores, &meta.key, parent);
+        let stores = &self.state.context.stores;
+        let parent = dependencies::temporal_name(stores, &meta.key, K::common(spec));
         parent.or_else(|| Some(K::object_name(meta, spec).to_owned()))
     }
 

@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use domain::condition::Verdict;
 use domain::connection::{Connection, ServiceFacts, accepts_address};
-use domain::lifecycle::{Managed, Verb, Witness};
+use domain::lifecycle::{Common, Managed, Verb, Witness};
 use domain::namespace::Namespace;
 use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::resource::{Key, Kind, Lookup, Resource};
 
+use super::grants;
 use crate::reconcile::runtime::Halt;
 use crate::reconcile::sessions::Session;
 use crate::reconcile::stores::{Stored, Stores};
@@ -32,7 +33,9 @@ pub(super) async fn for_apply<K: Managed>(
     spec: &K::Spec,
 ) -> Result<Dependencies, Halt> {
     let (stores, key, common) = (&context.stores, &resource.meta.key, K::common(spec));
-    let connection = key.sibling(common.connection);
+    let connection = common.connection.key(key);
+    context.options.limits.check_may_manage(&connection)?;
+    grants::check_declared(stores, resource)?;
     let connection = existing::<Connection>(stores, &connection, Reason::ConnectionNotFound)?;
     let verdict = connection.verdict();
     check_ready(&connection, verdict, Reason::ConnectionNotReady)?;
@@ -52,7 +55,7 @@ pub(super) async fn for_apply<K: Managed>(
     Ok(Dependencies {
         connection,
         session,
-        temporal_namespace: temporal_name(stores, key, common.namespace),
+        temporal_namespace: temporal_name(stores, key, common),
     })
 }
 
@@ -63,7 +66,9 @@ pub(super) async fn for_deletion<K: Managed>(
     spec: &K::Spec,
 ) -> Result<Dependencies, Halt> {
     let (stores, key, common) = (&context.stores, &resource.meta.key, K::common(spec));
-    let connection = key.sibling(common.connection);
+    let connection = common.connection.key(key);
+    context.options.limits.check_may_manage(&connection)?;
+    grants::check_declared(stores, resource)?;
     let connection = existing::<Connection>(stores, &connection, Reason::ConnectionNotFound)?;
     let session = context.connections.session_or_last(&connection).await?;
     check_address(stores, resource, spec, &connection, &session).await?;
@@ -71,7 +76,7 @@ pub(super) async fn for_deletion<K: Managed>(
     Ok(Dependencies {
         connection,
         session,
-        temporal_namespace: recorded.or_else(|| temporal_name(stores, key, common.namespace)),
+        temporal_namespace: recorded.or_else(|| temporal_name(stores, key, common)),
     })
 }
 
@@ -88,12 +93,10 @@ pub(super) async fn identify(session: &Session, age: Duration) -> Result<Service
     facts.map_err(|error| faults::problem(Verb::Describe, "the Service's identity", &error))
 }
 
-pub(crate) fn temporal_name(
-    stores: &Stores,
-    beside: &Key,
-    namespace_ref: Option<&str>,
-) -> Option<String> {
-    let name = namespace_ref?;
+pub(crate) fn temporal_name(stores: &Stores, beside: &Key, common: Common<'_>) -> Option<String> {
+    let Some(name) = common.namespace else {
+        return common.temporal_namespace.map(str::to_owned);
+    };
     declared_name(stores, &beside.sibling(name)).or_else(|| Some(name.to_owned()))
 }
 
@@ -143,10 +146,26 @@ async fn check_address<K: Managed>(
     let key = &connection.meta.key;
     let declared = connection.spec.as_ref().map_or("", |spec| &spec.address);
     let records_of = |namespaces: Vec<Arc<Resource<Namespace>>>| {
-        let records = namespaces.iter();
+        let records = namespaces.iter().filter(|found| {
+            let spec = found.spec.as_ref();
+            spec.is_ok_and(|spec| spec.connection_ref.key(&found.meta.key) == *key)
+        });
         Vec::from_iter(records.filter_map(|found| Witness::record_of(found, &key.name, declared)))
     };
-    let records = match Witness::of(resource, spec, declared) {
+    let witness = Witness::of(resource, spec, declared);
+    let is_guest = key.namespace != resource.meta.key.namespace;
+    let goes_by_others = is_guest && witness == Witness::NamespacesOfConnection;
+    // A guest must not learn the names of other teams' namespaces.
+    let discreet = |mut problem: Problem| {
+        if goes_by_others {
+            problem.message = format!(
+                "The address of Connection {key} was edited, and is not known to lead to the same \
+                 Service. Ask its owner."
+            );
+        }
+        problem
+    };
+    let records = match witness {
         Witness::Itself(name) => vec![(name, resource.status.claim.clone())],
         Witness::Parent(name) => {
             records_of(Vec::from_iter(stores.namespaces.get(&key.sibling(&name))))
@@ -159,15 +178,22 @@ async fn check_address<K: Managed>(
     for (name, claim) in records {
         // A deletion may be using the channel from before the edit, so the session has the say.
         let service = identify(session, RECENT).await?.id;
-        if !claim.is_readdressed(&key.name, &service.address)
+        let used = claim.connection.as_deref().unwrap_or_default();
+        if !claim.is_readdressed(used, &service.address)
             || accepts_address(&connection.meta, &service.address)
         {
             continue;
         }
         let found = (session.service.namespaces().find(&name).await).map_err(|error| {
-            faults::problem(Verb::Describe, format!("the namespace {name:?}"), &error)
+            discreet(faults::problem(
+                Verb::Describe,
+                format!("the namespace {name:?}"),
+                &error,
+            ))
         })?;
-        claim.check_same_namespace(&name, found.as_ref(), &service)?;
+        claim
+            .check_same_namespace(&name, found.as_ref(), &service)
+            .map_err(discreet)?;
     }
     Ok(())
 }

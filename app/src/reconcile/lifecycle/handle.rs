@@ -11,7 +11,7 @@ use ports::temporal::{self, Fault, Progress, TemporalError};
 use super::dependencies::{Dependencies, identify};
 use super::refusals::Refusals;
 use super::state::KindState;
-use super::{Driver, namesakes, read};
+use super::{Driver, grants, namesakes, read};
 use crate::reconcile::sessions::Session;
 use crate::reconcile::{Context, faults};
 
@@ -38,6 +38,8 @@ impl<'a, K: Driver> ObjectHandle<'a, K> {
         dependencies: &Dependencies,
         age: Duration,
     ) -> Result<Self, Problem> {
+        let namespace = dependencies.temporal_namespace.as_deref();
+        grants::check(&state.context.stores, resource, namespace, None)?;
         let service = identify(&dependencies.session, age).await?;
         let connection = dependencies.connection.spec.as_ref().ok();
         let scope = connection.and_then(|spec| spec.owner_scope.as_deref());
@@ -80,12 +82,19 @@ impl<'a, K: Driver> ObjectHandle<'a, K> {
         namesakes::strongest_rival(stores, meta, claim, &self.placement)
     }
 
+    /// A grant may be withdrawn during a pass, so this is asked again after each read.
+    pub(super) fn check_granted(&self, live: Option<&K::Live>) -> Result<(), Problem> {
+        let namespace = self.placement.temporal_namespace.as_deref();
+        grants::check(&self.context.stores, self.resource, namespace, live)
+    }
+
     /// Reads the object afresh, and weighs what it proves about its owner.
     pub(super) async fn observe(
         &self,
         status: &K::Status,
     ) -> Result<Option<(K::Live, Proof)>, Problem> {
         let found = read::<K>(&self.session, &self.id, self.spec, Some(status)).await?;
+        self.check_granted(found.as_ref())?;
         Ok(found.map(|live| {
             let proof = self.weigh(&live, &status.claim);
             (live, proof)

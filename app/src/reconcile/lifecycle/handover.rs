@@ -43,7 +43,7 @@ pub(super) async fn hand_over<K: Driver>(
     let meta = &resource.meta;
     let mut heirs_writer = writer.for_other(heir.clone());
     if certainty != Heir::Served {
-        let connection = (stores.connections).get(&meta.key.sibling(K::common(spec).connection));
+        let connection = (stores.connections).get(&K::common(spec).connection.key(&meta.key));
         let scope = connection.and_then(|found| found.spec.as_ref().ok()?.owner_scope.clone());
         // The cache may not show yet that someone has switched to Orphan.
         writer.check_current().await?;

@@ -7,8 +7,8 @@ use domain::lifecycle::{self, Claim, Heir, Location, Namesake, ObjectId, Placeme
 use domain::resource::{Lookup, Meta, Resource};
 use tokio::sync::{Mutex, MutexGuard};
 
-use super::Driver;
 use super::dependencies::declared_name;
+use super::{Driver, is_granted};
 use crate::reconcile::stores::Stores;
 
 const LOCKS: usize = 256;
@@ -36,11 +36,13 @@ pub(super) fn locate<K: Driver>(stores: &Stores, resource: Arc<Resource<K>>) -> 
     let key = &resource.meta.key;
     let referred = resource.spec.as_ref().map(|spec| {
         let common = K::common(spec);
-        let connection = stores.connections.get(&key.sibling(common.connection));
+        let connection = stores.connections.get(&common.connection.key(key));
         let namespace = common.namespace.map(|name| key.sibling(name));
         Location {
             service: connection.and_then(|found| found.status.service.clone()),
-            temporal_namespace: namespace.and_then(|key| declared_name(stores, &key)),
+            temporal_namespace: namespace
+                .and_then(|key| declared_name(stores, &key))
+                .or_else(|| common.temporal_namespace.map(str::to_owned)),
         }
     });
     let referred = referred.unwrap_or_default();
@@ -63,7 +65,8 @@ pub(super) fn strongest_rival<K: Driver>(
     } else {
         store.find(&Lookup::Names(name.clone()))
     };
-    let located = namesakes.into_iter().map(|other| locate(stores, other));
+    let granted = (namesakes.into_iter()).filter(|other| is_granted::<K>(stores, other));
+    let located = granted.map(|other| locate(stores, other));
     lifecycle::strongest_rival(meta, claim, placement, located)
 }
 
@@ -73,6 +76,7 @@ pub(super) fn heir<K: Driver>(
 ) -> Option<(Heir, Arc<Resource<K>>)> {
     let name = K::object_name(&leaving.meta, leaving.spec.as_ref().ok()?);
     let namesakes = stores.of::<K>().find(&Lookup::Names(name.into()));
-    let located = namesakes.into_iter().map(|other| locate(stores, other));
+    let granted = (namesakes.into_iter()).filter(|other| is_granted::<K>(stores, other));
+    let located = granted.map(|other| locate(stores, other));
     choose_heir(&locate(stores, leaving.clone()), located)
 }

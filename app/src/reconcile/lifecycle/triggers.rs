@@ -42,7 +42,7 @@ pub(super) fn install<K: Managed>(context: &Context, handle: &KindHandle<K>) {
 }
 
 /// Wakes the dependants of a Namespace when it gets a verdict, is deleted or goes.
-fn on_checked_namespace<K: Kind>(context: &Context, dependants: KindHandle<K>) {
+fn on_checked_namespace<K: Managed>(context: &Context, dependants: KindHandle<K>) {
     let state = |namespace: &Resource<Namespace>| {
         (namespace.verdict_for_dependants(), namespace.meta.deleting)
     };
@@ -54,6 +54,13 @@ fn on_checked_namespace<K: Kind>(context: &Context, dependants: KindHandle<K>) {
         {
             let lookup = Lookup::refers_to::<Namespace>(namespace.meta.key.clone());
             dependants.wake(&lookup, |_| true);
+            if let Ok(spec) = &namespace.spec {
+                let name = Namespace::object_name(&namespace.meta, spec);
+                dependants.wake(&Lookup::Within(name.into()), |dependant| {
+                    let spec = dependant.spec.as_ref();
+                    spec.is_ok_and(|spec| K::common(spec).temporal_namespace.is_some())
+                });
+            }
         }
     }));
 }
@@ -64,7 +71,7 @@ fn wake_successors<K: Managed>(handle: &KindHandle<K>, left: &Resource<K>) {
     for lookup in K::lookups(left) {
         let reason = match lookup {
             Lookup::Names(_) => K::TAKEN,
-            Lookup::Refers(Namespace::KIND, _) => Reason::CreateFailed,
+            Lookup::Refers(Namespace::KIND, _) | Lookup::Within(_) => Reason::CreateFailed,
             Lookup::Refers(..) | Lookup::NamesIn(..) => continue,
         };
         handle.wake(&lookup, |other| {

@@ -12,8 +12,20 @@ use tokio::time::Instant;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Lane {
     Connection(ConnectionId),
+    /// The resources of another Kubernetes namespace on a Connection, which wait for no other team.
+    Guest(ConnectionId, Arc<str>),
     /// The resources of one Kubernetes namespace that make no call to Temporal.
     Namespace(Arc<str>),
+}
+
+impl Lane {
+    /// Guests resync with their Connection, so that all can share its listings.
+    pub(super) fn for_resync(self) -> Self {
+        match self {
+            Self::Guest(id, _) => Self::Connection(id),
+            own => own,
+        }
+    }
 }
 
 /// Names the resources of a lane that hang together. It is empty if they have no namespace.

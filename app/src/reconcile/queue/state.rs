@@ -125,7 +125,9 @@ impl QueueState {
         let wait = match retry {
             Retry::Backoff => backoff(entry.failures, self.resyncs.period()),
             Retry::Resync if self.spreads_resyncs => self.resyncs.until_next_round(key),
-            Retry::Resync => self.resyncs.until_next_round(&seat(Trigger::Due).lane),
+            Retry::Resync => self
+                .resyncs
+                .until_next_round(&seat(Trigger::Due).lane.for_resync()),
             Retry::After(wait) => wait,
             Retry::OnChange => return drop(self.entries.remove(key)),
         };

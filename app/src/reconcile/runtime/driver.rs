@@ -196,7 +196,7 @@ impl<C: Controller> ControllerDriver<C> {
         }
         writer.events.extend(warning);
         if casts_doubt(before.status.conditions(), writer.status.conditions())
-            && let Lane::Connection(id) = self.controller.lane(&before)
+            && let Lane::Connection(id) | Lane::Guest(id, _) = self.controller.lane(&before)
         {
             self.context.connections.doubt(&id);
         }

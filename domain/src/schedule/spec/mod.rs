@@ -16,24 +16,36 @@ pub(crate) use self::action::{
 pub use self::rules::DURATION;
 pub(crate) use self::timing::{CalendarSpec, TimingSpec};
 pub use self::timing::{IntervalSpec, Range};
+use crate::connection::grant::SharedRef;
 use crate::lifecycle::DeletionPolicy;
 use crate::resource::LocalRef;
-use crate::schema::{immutable, name_immutable, name_required, namespace_ref_immutable};
+use crate::schema::{
+    connection_namespace_immutable, immutable, name_immutable, name_required,
+    namespace_form_immutable, namespace_ref_immutable, one_namespace,
+};
 
 /// A Temporal Schedule, which starts a workflow at set times.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [one_namespace(), namespace_form_immutable()]))]
 pub struct ScheduleSpec {
     /// The Connection to the Service. Immutable.
     #[schemars(extend("x-kubernetes-validations" = [
         name_required("connectionRef"), name_immutable("connectionRef"),
+        connection_namespace_immutable(),
     ]))]
-    pub connection_ref: LocalRef,
+    pub connection_ref: SharedRef,
     /// The Namespace resource that the schedule belongs to. Immutable.
     #[schemars(extend("x-kubernetes-validations" = [
         name_required("namespaceRef"), namespace_ref_immutable(),
     ]))]
-    pub namespace_ref: LocalRef,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namespace_ref: Option<LocalRef>,
+    /// The namespace's name in Temporal, in place of `namespaceRef`. Immutable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 1000))]
+    #[schemars(extend("x-kubernetes-validations" = [immutable("temporalNamespace")]))]
+    pub temporal_namespace: Option<String>,
     /// The ID in Temporal, unique in the namespace. Immutable.
     #[schemars(length(min = 1, max = 977))]
     #[schemars(extend("x-kubernetes-validations" = [immutable("scheduleId")]))]

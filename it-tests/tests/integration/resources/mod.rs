@@ -17,6 +17,7 @@ mod renames;
 mod rest;
 mod schema;
 mod standing;
+mod teams;
 mod uninstall;
 mod verdicts;
 

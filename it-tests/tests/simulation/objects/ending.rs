@@ -47,11 +47,7 @@ fn allowed_reasons<K: Subject>(
         return vec!["Paused"];
     }
     let common = K::common(spec);
-    if base
-        .connections
-        .get(&key.sibling(common.connection))
-        .is_none()
-    {
+    if base.connections.get(&common.connection.key(key)).is_none() {
         return vec!["ConnectionNotFound"];
     }
     if resource.meta.deleting {

@@ -3,6 +3,7 @@
 
 mod deletions;
 mod ending;
+mod grants;
 mod ledger;
 mod losses;
 mod restores;

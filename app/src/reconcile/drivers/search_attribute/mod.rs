@@ -5,9 +5,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use domain::connection::Feature;
 use domain::digest;
-use domain::lifecycle::{ObjectId, Survey, remedy};
+use domain::lifecycle::{ObjectId, Survey, namespace_lookups, remedy};
 use domain::namespace::Namespace;
-use domain::resource::Lookup;
 use domain::search_attribute::{Attributes, DesiredAttribute, LiveAttribute, SearchAttribute};
 use ports::temporal::{Progress, Result};
 
@@ -43,11 +42,10 @@ impl Driver for SearchAttribute {
             let applied = new.map(|new| new.status.observed_generation);
             if let Some(old) = old
                 && applied != Some(old.status.observed_generation)
-                && let Ok(spec) = &old.spec
             {
-                let namespace = old.meta.key.sibling(&spec.namespace_ref.name);
-                let lookup = Lookup::refers_to::<Namespace>(namespace);
-                attributes.wake(&lookup, |attribute| attribute.meta.deleting);
+                for lookup in namespace_lookups(old) {
+                    attributes.wake(&lookup, |attribute| attribute.meta.deleting);
+                }
             }
         }));
     }
