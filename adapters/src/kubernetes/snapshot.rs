@@ -3,7 +3,7 @@
 use domain::connection::SecretData;
 use domain::names::is_dns_subdomain;
 use domain::resource::{Key, Kind, Resource};
-use k8s_openapi::api::core::v1::Secret;
+use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::Api;
 use ports::kubernetes::KubernetesError;
 
@@ -29,6 +29,14 @@ impl Cluster {
         let api: Api<Object> = self.api_of(&resource_of::<K>(), Some(&key.namespace));
         let found = self.send(lenient::get(api, &key.name)).await?;
         found.map(decode::resource).ok_or(KubernetesError::NotFound)
+    }
+
+    pub async fn read_config_map(&self, key: &Key) -> Result<Option<ConfigMap>, KubernetesError> {
+        if !is_dns_subdomain(&key.name) {
+            return Ok(None);
+        }
+        let api: Api<ConfigMap> = Api::namespaced(self.client(), &key.namespace);
+        self.send(lenient::get(api, &key.name)).await
     }
 
     /// Reads a Secret's data together with its resource version.

@@ -2,40 +2,41 @@
 
 use std::collections::BTreeMap;
 
+use domain::GROUP;
 use domain::export::{Manifest, Printer};
 use domain::resource::Kind;
-use domain::{GROUP, VERSION};
+use domain::workers::WorkerDeployment;
 use serde_json::{Value, json};
 
 use super::schema::Checker;
-use super::{metadata, to_yaml};
+use super::{metadata, to_yaml, transitions};
 use crate::kubernetes::crds;
 
-/// Holds the schemas of the kinds in `GROUP`, which are taken from their CRDs.
+/// Holds the schemas of our kinds by group and kind. They are taken from the CRDs.
 pub struct Admission {
-    schemas: BTreeMap<String, Value>,
+    schemas: BTreeMap<(String, String), Value>,
     checker: Checker,
 }
 
 impl Default for Admission {
     fn default() -> Self {
-        let ours = crds::all(false)
-            .into_iter()
-            .filter(|crd| crd.spec.group == GROUP);
-        let schemas = ours.map(|crd| {
+        let schemas = crds::all(true).into_iter().map(|crd| {
+            let versions = crd.spec.versions.iter();
+            let versions =
+                Vec::from_iter(versions.map(|it| format!("{}/{}", crd.spec.group, it.name)));
             let spec =
                 &json!(crd.spec.versions)[0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
             let schema = json!({
                 "required": ["metadata", "spec"],
                 "properties": {
-                    "apiVersion": {"enum": [format!("{GROUP}/{VERSION}")]},
+                    "apiVersion": {"enum": versions},
                     "kind": {},
                     "metadata": metadata::schema(),
                     "spec": spec,
                     "status": {"x-kubernetes-preserve-unknown-fields": true},
                 },
             });
-            (crd.spec.names.kind, schema)
+            ((crd.spec.group, crd.spec.names.kind), schema)
         });
         Self {
             schemas: schemas.collect(),
@@ -45,13 +46,36 @@ impl Default for Admission {
 }
 
 impl Admission {
+    /// Returns the group of a document that is meant for this operator. A slip in our group's name
+    /// must be an error, but other operators have kinds in the workers' group too.
+    pub(super) fn group_of(&self, version: &str, kind: &str) -> Option<&'static str> {
+        let (version, workers) = (version.to_lowercase(), WorkerDeployment::GROUP);
+        if version.contains(GROUP) {
+            return Some(GROUP);
+        }
+        let is_known = self
+            .schemas
+            .contains_key(&(workers.to_owned(), kind.to_owned()));
+        let is_our_version = version == format!("{workers}/{}", WorkerDeployment::VERSION);
+        (is_our_version || (is_known && version.starts_with(workers))).then_some(workers)
+    }
+
+    /// Says why the API server would refuse to replace one spec with the other.
+    pub fn refusal_of_edit<K: Kind>(&self, old: &K::Spec, new: &K::Spec) -> Option<String> {
+        let schema = self
+            .schemas
+            .get(&(K::GROUP.to_owned(), K::KIND.to_owned()))?;
+        transitions::refusal(&schema["properties"]["spec"], &json!(old), &json!(new))
+    }
+
     /// Fills in the defaults, and returns what the API server would refuse.
     pub(super) fn admit(&self, object: &mut Value) -> Vec<String> {
-        let Some(schema) = object["kind"]
-            .as_str()
-            .and_then(|kind| self.schemas.get(kind))
-        else {
-            let kinds: Vec<_> = self.schemas.keys().map(String::as_str).collect();
+        let kind = object["kind"].as_str().unwrap_or_default();
+        let version = object["apiVersion"].as_str().unwrap_or_default();
+        let group = self.group_of(version, kind).unwrap_or(GROUP);
+        let Some(schema) = self.schemas.get(&(group.to_owned(), kind.to_owned())) else {
+            let of_group = self.schemas.keys().filter(|(other, _)| other == group);
+            let kinds: Vec<_> = of_group.map(|(_, kind)| kind.as_str()).collect();
             return vec![format!("kind: it must be one of {}", kinds.join(", "))];
         };
         if let Some(fields) = object.as_object_mut() {

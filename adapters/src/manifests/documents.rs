@@ -1,16 +1,19 @@
 //! Parses text into objects, within limits that keep a hostile file cheap.
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_saphyr::UserMessageFormatter;
 
 use super::files::{Mistake, Source};
+use super::metered::{Metered, ROOM};
 
-const DEEPEST: usize = 64;
+pub(super) const DEEPEST: usize = 64;
 const MOST_ALIASES: usize = 10_000;
 
 /// The input may take about this much memory once its aliases are expanded.
 pub(super) const LARGEST_EXPANSION: usize = 256 << 20;
-const SIZE_OF_A_VALUE: usize = 64;
+/// A document that is dropped still costs this fraction of its size, which bounds the time taken.
+const SHARE_OF_DROPPED: usize = 16;
 
 pub(super) struct Document {
     /// Names the file and the document in it, for messages.
@@ -18,31 +21,45 @@ pub(super) struct Document {
     pub value: Value,
 }
 
-/// Each item of a `List` becomes a document. `room` is what is left of `LARGEST_EXPANSION`.
-pub(super) fn parse(source: &Source, room: &mut usize) -> Result<Vec<Document>, Mistake> {
+/// Gives each document, and each item of a `List`, to `keep`, which says whether it holds on to it.
+/// `room` is what is left of `LARGEST_EXPANSION`.
+pub(super) fn parse(
+    source: &Source,
+    room: &mut usize,
+    mut keep: impl FnMut(Document) -> bool,
+) -> Result<(), Mistake> {
     // Files that were joined keep their byte order marks.
     let text = source.text.replace("\n\u{feff}", "\n");
     let mut bytes = text.as_bytes();
-    let values: Box<dyn Iterator<Item = Result<Value, serde_saphyr::Error>>> =
-        match json_stream(&text) {
-            Some(values) => Box::new(values.into_iter().map(Ok)),
-            None => Box::new(serde_saphyr::read_with_options(&mut bytes, yaml_options())),
-        };
-    let mut documents = Vec::new();
+    let values: Box<dyn Iterator<Item = Result<Metered, String>>> = if is_json_stream(&text) {
+        let values = serde_json::Deserializer::from_str(&text).into_iter::<Metered>();
+        Box::new(values.map(|value| value.map_err(|error| error.to_string())))
+    } else {
+        let values = serde_saphyr::read_with_options(&mut bytes, yaml_options());
+        Box::new(values.map(|value: Result<Metered, serde_saphyr::Error>| {
+            value.map_err(|error| error.render_with_formatter(&UserMessageFormatter))
+        }))
+    };
+    ROOM.set(*room);
     for (value, number) in values.zip(1..) {
         let place = format!("{}, document {number}", source.name);
-        let value = value.map_err(|error| error.render_with_formatter(&UserMessageFormatter));
-        let value = value.map_err(|cause| Mistake::new(&place, cause))?;
-        spend(&value, 0, room).map_err(|cause| Mistake::new(&place, cause))?;
-        flatten(Document { place, value }, &mut documents);
+        let Metered(value) = value.map_err(|cause| Mistake::new(&place, cause))?;
+        let size = room.saturating_sub(ROOM.get());
+        let is_kept = flatten(Document { place, value }, &mut keep);
+        *room -= if is_kept {
+            size
+        } else {
+            size / SHARE_OF_DROPPED
+        };
+        ROOM.set(*room);
     }
-    Ok(documents)
+    Ok(())
 }
 
 /// YAML does not cover JSON objects that follow each other, as `jq` prints them.
-fn json_stream(text: &str) -> Option<Vec<Value>> {
-    let values = serde_json::Deserializer::from_str(text).into_iter();
-    values.collect::<Result<_, _>>().ok()
+fn is_json_stream(text: &str) -> bool {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    values.all(|value| value.is_ok())
 }
 
 fn yaml_options() -> serde_saphyr::Options {
@@ -63,41 +80,20 @@ fn yaml_options() -> serde_saphyr::Options {
     }
 }
 
-fn spend(value: &Value, depth: usize, room: &mut usize) -> Result<(), String> {
-    if depth > DEEPEST {
-        return Err(format!("it is nested more than {DEEPEST} deep"));
-    }
-    let text = match value {
-        Value::String(text) => text.len(),
-        Value::Object(fields) => fields.keys().map(String::len).sum(),
-        _ => 0,
-    };
-    *room = room.checked_sub(SIZE_OF_A_VALUE + text).ok_or_else(|| {
-        format!(
-            "the input expands to more than {} MiB; plan it in parts",
-            LARGEST_EXPANSION >> 20
-        )
-    })?;
-    let mut spend = |inner| spend(inner, depth + 1, room);
-    match value {
-        Value::Array(items) => items.iter().try_for_each(&mut spend),
-        Value::Object(fields) => fields.values().try_for_each(&mut spend),
-        _ => Ok(()),
-    }
-}
-
-fn flatten(mut document: Document, documents: &mut Vec<Document>) {
+fn flatten(mut document: Document, keep: &mut impl FnMut(Document) -> bool) -> bool {
     let is_list = document.value["kind"]
         .as_str()
         .is_some_and(|kind| kind.ends_with("List"));
     match document.value.get_mut("items") {
         Some(Value::Array(items)) if is_list => {
+            let mut is_kept = false;
             for (value, number) in items.drain(..).zip(1..) {
                 let place = format!("{}, item {number}", document.place);
-                flatten(Document { place, value }, documents);
+                is_kept |= flatten(Document { place, value }, keep);
             }
+            is_kept
         }
-        _ => documents.push(document),
+        _ => keep(document),
     }
 }
 
@@ -114,12 +110,13 @@ mod tests {
             name: "f".into(),
             text: text.into(),
         };
-        let documents =
-            parse(&source, &mut { LARGEST_EXPANSION }).map_err(|mistake| mistake.to_string())?;
-        Ok(documents
-            .into_iter()
-            .map(|document| document.value)
-            .collect())
+        let mut values = Vec::new();
+        let keep = |document: Document| {
+            values.push(document.value);
+            true
+        };
+        parse(&source, &mut { LARGEST_EXPANSION }, keep).map_err(|mistake| mistake.to_string())?;
+        Ok(values)
     }
 
     #[test]
@@ -173,8 +170,12 @@ mod tests {
             text: "a: 1\n---\n".repeat(100),
         };
         assert!(
-            parse(&source, &mut 1_000).is_err(),
+            parse(&source, &mut 20_000, |_| true).is_err(),
             "documents share one allowance"
+        );
+        assert!(
+            parse(&source, &mut 20_000, |_| false).is_ok(),
+            "what is dropped gives its room back"
         );
     }
 

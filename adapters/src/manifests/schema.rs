@@ -13,6 +13,9 @@ use serde_json::{Map, Value};
 const RFC_3339: &str =
     "^[0-9-]{10}[Tt][0-9]{2}:[0-9]{2}:[0-5][0-9]([.][0-9]+)?([Zz]|[+-][0-9]{2}:[0-9]{2})$";
 
+/// More would help nobody, and each takes memory.
+pub(super) const MOST_FLAWS: usize = 200;
+
 /// A schema bounds a value's size with these pairs of keywords.
 const LENGTH: [&str; 2] = ["minLength", "maxLength"];
 const ITEMS: [&str; 2] = ["minItems", "maxItems"];
@@ -33,6 +36,10 @@ impl Checker {
         path: &str,
         flaws: &mut Vec<String>,
     ) {
+        // Below a field that takes any JSON there is no schema.
+        if !schema.is_object() || flaws.len() >= MOST_FLAWS {
+            return;
+        }
         if let Some(cause) = wrong_type(schema, value) {
             return flaws.push(format!("{path}: {cause}"));
         }
@@ -94,6 +101,7 @@ impl Checker {
             match schema_of(name) {
                 Some(field) => self.check(field, value, &below(name), flaws),
                 None if schema["x-kubernetes-preserve-unknown-fields"] == true => {}
+                None if flaws.len() >= MOST_FLAWS => {}
                 None => {
                     let known: Vec<_> = declared().map(|(name, _)| name.as_str()).collect();
                     flaws.push(format!(
@@ -141,6 +149,9 @@ fn wrong_type(schema: &Value, value: &mut Value) -> Option<&'static str> {
         .filter(|number| value.is_f64() && number.fract() == 0.0)
     {
         *value = (whole as i64).into();
+    }
+    if schema["x-kubernetes-int-or-string"] == true && !value.is_i64() && !value.is_string() {
+        return Some("it must be a whole number or a string; put it in quotes");
     }
     let (fits, cause) = match schema["type"].as_str()? {
         "object" => (value.is_object(), "it must be a mapping"),

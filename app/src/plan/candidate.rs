@@ -11,6 +11,7 @@ use domain::lifecycle::{
 use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::resource::{Meta, Resource};
+use ports::temporal::Fault;
 use serde_json::{Value, json};
 
 use super::report::{Effect, Entry};
@@ -53,7 +54,7 @@ impl<K: Driver> Candidate<'_, K> {
     }
 
     /// Writes the decision into `entry`, which keeps what was found before a refusal. `manifest` is
-    /// the input's metadata, and `namesakes` are all the candidates that name the same object.
+    /// the input's metadata, and `namesakes` are the strongest candidates that name the same object.
     pub(super) async fn fill(
         &self,
         entry: &mut Entry,
@@ -142,6 +143,20 @@ impl<K: Driver> Candidate<'_, K> {
         K::check_supported(&desired)
     }
 
+    /// Whether nothing stands in the way but that the credentials may not read the object.
+    pub(super) async fn is_only_unreadable(&self, namesakes: Vec<Namesake<K>>) -> bool {
+        let (meta, claim) = (&self.resource.meta, &self.resource.status.claim);
+        let rival = strongest_rival(meta, claim, &self.placement, namesakes);
+        if rival
+            .is_some_and(|rival| Precedence::of(&rival.resource) > Precedence::of(self.resource))
+            || K::desire(self.spec, &self.placement).is_err()
+        {
+            return false;
+        }
+        let found = K::find(&self.reached.session, &self.object()).await;
+        found.is_err_and(|error| error.fault == Fault::PermissionDenied)
+    }
+
     async fn find(&self, object: &ObjectId) -> Result<Option<K::Live>, Problem> {
         self.check_namespace_exists().await?;
         if K::LIVES_IN_NAMESPACE && self.namespace_effect == Some(Effect::Create) {
@@ -182,7 +197,7 @@ impl<K: Driver> Candidate<'_, K> {
 }
 
 /// Lists what a create would set, field by field.
-fn declared_fields(spec: &Value) -> Vec<Change> {
+pub(super) fn declared_fields(spec: &Value) -> Vec<Change> {
     let mut changes = Vec::new();
     for (name, value) in spec.as_object().into_iter().flatten() {
         if name != "connectionRef" {

@@ -2,13 +2,17 @@
 //! decides by the operator's rules, and it writes nothing.
 
 mod candidate;
+mod comparison;
+mod removals;
 mod report;
+mod rivals;
+mod workers;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use domain::connection::{Connection, ConnectionSpec, Settings, grant};
-use domain::lifecycle::{ObjectId, Placement, Verb};
+use domain::lifecycle::{Placement, Verb};
 use domain::namespace::Namespace;
 use domain::plan::{Connections, Declarations};
 use domain::problem::Problem;
@@ -18,8 +22,11 @@ use futures::{StreamExt, stream};
 use ports::temporal::Connector;
 
 use self::candidate::{Candidate, Reached};
+pub(crate) use self::comparison::Sides;
 pub(crate) use self::report::Report;
 use self::report::{Effect, Entry};
+use self::rivals::Rivals;
+pub(crate) use self::workers::Fleet;
 use crate::reconcile::faults;
 use crate::reconcile::lifecycle::Driver;
 use crate::reconcile::sessions::Session;
@@ -34,14 +41,37 @@ struct KnownNamespace {
 }
 
 /// Builds a report kind by kind. A kind must be added after the kinds that it depends on.
+#[derive(Default)]
 pub(crate) struct Planner {
     /// A Connection that was refused maps to `None`.
     connections: BTreeMap<Key, Option<Reached>>,
     namespaces: BTreeMap<Key, KnownNamespace>,
+    /// The Temporal name of each Namespace resource in the input or the base.
+    declared_names: BTreeMap<Key, String>,
+    removed_namespaces: BTreeSet<Key>,
+    is_offline: bool,
+    /// With a base, what the credentials may not read is planned from the manifests.
+    pub has_base: bool,
     pub report: Report,
 }
 
 impl Planner {
+    /// Dials nothing, and reports the Connections that could not be dialled as they are written.
+    pub(crate) fn offline(input: &Connections) -> Self {
+        let mut report = Report::default();
+        for (key, declared) in &input.declared {
+            if let Some(Err(problem)) = input.settings(key) {
+                let entry = Entry::new(Connection::KIND, key, &declared.place);
+                report.entries.push(entry.refused(&problem));
+            }
+        }
+        Self {
+            is_offline: true,
+            report,
+            ..Self::default()
+        }
+    }
+
     /// Dials the Connections that are in use, and reports every Connection that is refused.
     pub(crate) async fn connect(
         input: &Connections,
@@ -74,17 +104,17 @@ impl Planner {
         report.services.dedup();
         Self {
             connections,
-            namespaces: BTreeMap::new(),
             report,
+            ..Self::default()
         }
     }
 
     /// A resource that only the cluster holds gets no entry, but counts as a dependency or a rival.
-    pub(crate) async fn add<K: Driver>(
+    async fn add<K: Driver>(
         &mut self,
         input: &Declarations<K>,
         stored: Vec<Resource<K>>,
-    ) {
+    ) -> BTreeMap<Key, Entry> {
         let resources = as_applied(input, stored);
         let entries = self.entries(input, &resources).await;
         if K::KIND == Namespace::KIND {
@@ -97,7 +127,7 @@ impl Planner {
                 self.namespaces.insert(key.clone(), known);
             }
         }
-        self.report.entries.extend(entries.into_values());
+        entries
     }
 
     async fn entries<K: Driver>(
@@ -109,13 +139,8 @@ impl Planner {
             .iter()
             .map(|(key, resource)| (key, self.candidate(resource)));
         let candidates = Vec::from_iter(candidates);
-        let mut namesakes = BTreeMap::<ObjectId, Vec<_>>::new();
-        for candidate in candidates.iter().flat_map(|(_, candidate)| candidate) {
-            namesakes
-                .entry(candidate.object())
-                .or_default()
-                .push(candidate.namesake());
-        }
+        let placed = candidates.iter().flat_map(|(_, candidate)| candidate);
+        let rivals = Rivals::among(&Vec::from_iter(placed));
         let planned = candidates
             .iter()
             .filter_map(|(key, candidate)| Some((*key, input.get(*key)?, candidate)));
@@ -123,8 +148,13 @@ impl Planner {
             let mut entry = Entry::new(K::KIND, key, &declared.place);
             let result = match candidate {
                 Ok(candidate) => {
-                    let namesakes = namesakes[&candidate.object()].clone();
-                    candidate.fill(&mut entry, &declared.meta, namesakes).await
+                    let filled = candidate
+                        .fill(&mut entry, &declared.meta, rivals.of(candidate))
+                        .await;
+                    entry.unchecked = filled.is_err()
+                        && self.has_base
+                        && candidate.is_only_unreadable(rivals.of(candidate)).await;
+                    if entry.unchecked { Ok(()) } else { filled }
                 }
                 Err(problem) => Err(problem.clone()),
             };

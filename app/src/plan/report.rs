@@ -1,7 +1,8 @@
 //! Prints a plan, for people and for programs.
 
 use domain::lifecycle::Change;
-use domain::names::on_one_line;
+use domain::names::{cut, on_one_line};
+use domain::plan::Build;
 use domain::problem::Problem;
 use domain::resource::Key;
 use serde::Serialize;
@@ -11,6 +12,9 @@ const OWNERSHIP_UNKNOWN: &str = "\
 Ownership is not known without a cluster (see --cluster). What is shown as adopted may be managed
 already, and an object with an owner marker is taken to belong to the resource that names it.";
 
+/// GitHub takes a comment of up to 65,536 characters.
+const LONGEST_COMMENT: usize = 60_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Effect {
@@ -19,16 +23,23 @@ pub(crate) enum Effect {
     Adopt,
     Unchanged,
     Refused,
+    Delete,
+    Leave,
+    HandOver,
+    /// The manifest passes its checks, and there is nothing to compare it with.
+    Valid,
 }
 
 impl Effect {
-    const ALL: [Self; 5] = [
+    const ALWAYS_COUNTED: [Self; 5] = [
         Self::Create,
         Self::Update,
         Self::Adopt,
         Self::Unchanged,
         Self::Refused,
     ];
+
+    const COUNTED_IF_ANY: [Self; 4] = [Self::Delete, Self::Leave, Self::HandOver, Self::Valid];
 
     /// Returns the effect's sign, word and ANSI colour.
     fn look(self) -> (char, &'static str, u8) {
@@ -38,6 +49,10 @@ impl Effect {
             Self::Adopt => ('=', "adopt", 36),
             Self::Unchanged => (' ', "unchanged", 2),
             Self::Refused => ('!', "refused", 31),
+            Self::Delete => ('-', "delete", 31),
+            Self::Leave => ('<', "leave", 36),
+            Self::HandOver => ('>', "handOver", 36),
+            Self::Valid => (' ', "valid", 2),
         }
     }
 }
@@ -61,6 +76,13 @@ pub(crate) struct Entry {
     /// With no cluster, this UID in the object's marker is taken to be the resource's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owner_uid: Option<String>,
+    /// The entry comes from the manifests alone.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unchecked: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub build: Option<Build>,
 }
 
 impl Entry {
@@ -76,6 +98,9 @@ impl Entry {
             reason: None,
             note: None,
             owner_uid: None,
+            unchecked: false,
+            warning: None,
+            build: None,
         }
     }
 
@@ -101,7 +126,31 @@ impl Entry {
             }
             (_, note) => lines.extend(note.clone()),
         }
+        lines.extend(self.build.iter().flat_map(describe));
+        lines.extend(self.warning.map(|warning| format!("Warning: {warning}")));
+        if self.unchecked && !matches!(self.effect, Effect::Refused | Effect::Valid) {
+            lines.push("Not checked against Temporal.".into());
+        }
         lines
+    }
+}
+
+fn describe(build: &Build) -> Vec<String> {
+    let id =
+        (build.id.as_deref()).unwrap_or("(its ID needs every versioned ConfigMap in the input)");
+    let fields = build.fields.join(", ");
+    match (build.is_new, fields.is_empty()) {
+        (false, true) => vec![format!("No new build: it stays {id}.")],
+        (false, false) => vec![format!(
+            "No new build: {id} changes in place, from {fields}."
+        )],
+        (true, has_no_cause) => {
+            let from = if has_no_cause { "" } else { ", from " };
+            vec![
+                format!("New build {id}{from}{fields}."),
+                format!("Steps: {}.", build.steps.join("; ")),
+            ]
+        }
     }
 }
 
@@ -112,6 +161,7 @@ pub(crate) struct Report {
     pub entries: Vec<Entry>,
     pub ownership_known: bool,
     pub ignored: usize,
+    pub refuses_deletions: bool,
 }
 
 impl Report {
@@ -120,21 +170,58 @@ impl Report {
         entries.filter(|entry| entry.effect == effect).count()
     }
 
-    /// Adopting writes nothing to Temporal, so it is no change.
+    fn counts(&self) -> Vec<(&'static str, usize)> {
+        let others = Effect::COUNTED_IF_ANY
+            .into_iter()
+            .filter(|it| self.count(*it) > 0);
+        let effects = Effect::ALWAYS_COUNTED.into_iter().chain(others);
+        effects
+            .map(|effect| (effect.look().1, self.count(effect)))
+            .collect()
+    }
+
+    fn has_refused_deletions(&self) -> bool {
+        self.refuses_deletions && self.count(Effect::Delete) > 0
+    }
+
+    /// Adopting, leaving and handing over keep the object as it is, so they are no changes.
     pub(crate) fn exit_status(&self) -> u8 {
-        match (
-            self.count(Effect::Refused),
-            self.count(Effect::Create) + self.count(Effect::Update),
-        ) {
-            (0, 0) => 0,
-            (0, _) => 2,
-            _ => 1,
+        let changes = [Effect::Create, Effect::Update, Effect::Delete];
+        if self.count(Effect::Refused) > 0 || self.has_refused_deletions() {
+            1
+        } else if changes.into_iter().any(|effect| self.count(effect) > 0) {
+            2
+        } else {
+            0
         }
     }
 
+    fn summary(&self) -> String {
+        let counts = self.counts().into_iter();
+        Vec::from_iter(counts.map(|(word, count)| format!("{word} {count}"))).join(", ")
+    }
+
+    /// Users' text is all inside a fence that none of it can close, where Markdown means nothing.
+    pub(crate) fn to_markdown(&self) -> String {
+        let text = self.to_text(false);
+        let shown = cut(&text, LONGEST_COMMENT);
+        let longest = shown.split(|c: char| c != '`').map(str::len).max();
+        let fence = "`".repeat(longest.unwrap_or_default().max(2) + 1);
+        let rest = if shown.len() < text.len() {
+            "\nThe rest is too long for a comment.\n"
+        } else {
+            ""
+        };
+        format!(
+            "### Temporal plan: {}\n\n{fence}diff\n{}\n{fence}\n{rest}",
+            self.summary(),
+            shown.trim_end()
+        )
+    }
+
     pub(crate) fn to_json(&self) -> Value {
-        let counts =
-            Effect::ALL.map(|effect| (effect.look().1.to_owned(), self.count(effect).into()));
+        let counts = self.counts().into_iter();
+        let counts = counts.map(|(word, count)| (word.to_owned(), Value::from(count)));
         json!({
             "services": self.services,
             "resources": self.entries,
@@ -159,13 +246,14 @@ impl Report {
                 lines.push(format!("      {}", on_one_line(&detail)));
             }
         }
-        let counts =
-            Effect::ALL.map(|effect| format!("{} {}", effect.look().1, self.count(effect)));
         let against = match self.services.as_slice() {
             [] => String::new(),
             services => format!(" for {}", services.join(", ")),
         };
-        lines.push(format!("\nPlan{against}: {}.", counts.join(", ")));
+        lines.push(format!("\nPlan{against}: {}.", self.summary()));
+        if self.has_refused_deletions() {
+            lines.push("It fails, as --refuse-deletions is given.".to_owned());
+        }
         if self.ignored > 0 {
             lines.push(format!(
                 "Documents of other kinds, which are not planned: {}.",

@@ -18,7 +18,7 @@ pub struct Connections {
     pub declared: Declarations<Connection>,
     pub secrets: BTreeMap<Key, SecretData>,
     /// The input refers to these Connections, whether or not it declares them.
-    in_use: BTreeSet<Key>,
+    pub(super) in_use: BTreeSet<Key>,
     /// The Kubernetes namespaces of the resources that refer to them.
     teams: BTreeSet<String>,
     /// The cluster holds these Connections.

@@ -1,13 +1,20 @@
 //! What the `plan` command settles before it reads Temporal.
 
+mod builds;
 mod connections;
+mod edits;
+mod references;
+mod review;
 
 use std::collections::BTreeMap;
 
+pub use self::builds::{Build, ConfigMaps, Revision};
 pub use self::connections::Connections;
+pub use self::edits::edits;
+pub use self::review::review;
 use crate::resource::{Key, Kind, Meta};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Declared<K: Kind> {
     /// Says where the resource was read from, for messages.
     pub place: String,

@@ -11,6 +11,7 @@ mod cron;
 mod declared;
 mod exclusion;
 mod field;
+mod firing;
 mod interval;
 mod payload;
 mod record;

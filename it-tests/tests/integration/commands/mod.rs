@@ -5,6 +5,7 @@ mod adoption;
 mod cloud;
 mod credentials;
 mod plan;
+mod pull_requests;
 
 use std::process::Stdio;
 
