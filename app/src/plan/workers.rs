@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use domain::plan::{ConfigMaps, Revision};
+use domain::plan::{ConfigMaps, Revision, review_companion};
 use domain::resource::{Key, Kind};
 use domain::workers::{LEAVE_RUNNING, WorkerKind};
 
@@ -72,7 +72,8 @@ impl Planner {
         for (key, declared) in &sides.input {
             let mut entry = Entry::new(K::KIND, key, &declared.place);
             sides.compare(key, &declared.spec, &mut entry);
-            if let Err(problem) = sides.check_edit(key, &declared.spec) {
+            let reviewed = review_companion::<K>(&key.name, &declared.spec);
+            if let Err(problem) = reviewed.and(sides.check_edit(key, &declared.spec)) {
                 entry = entry.refused(&problem);
             }
             self.report.entries.push(entry);

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 pub use self::builds::{Build, ConfigMaps, Revision};
 pub use self::connections::Connections;
 pub use self::edits::edits;
-pub use self::review::review;
+pub use self::review::{review, review_companion};
 use crate::resource::{Key, Kind, Meta};
 
 #[derive(Clone, Debug)]

@@ -8,6 +8,9 @@ use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::resource::Kind;
 use crate::schedule::{Schedule, ScheduleSpec};
+use crate::workers::pool::spec::{NAME_RULE, WorkerPoolSpec};
+use crate::workers::template::rules::is_api_version;
+use crate::workers::template::spec::WorkerResourceTemplateSpec;
 
 const NEVER_FIRES: &str =
     "This schedule can never fire, as no date matches it. Check its days and months.";
@@ -48,4 +51,26 @@ fn is_uri(text: &str) -> bool {
             && !rest.is_empty()
             && !rest.contains(char::is_control)
     })
+}
+
+/// Checks the rules of a pool or a template that hold whatever flags the operator has.
+pub fn review_companion<K: Kind>(name: &str, spec: &K::Spec) -> Result<(), Problem> {
+    let spec: &dyn Any = spec;
+    let template = spec.downcast_ref::<WorkerResourceTemplateSpec>();
+    let fits_a_pool = name.len() <= 52
+        && !name.contains('.')
+        && name.starts_with(|c: char| c.is_ascii_lowercase());
+    let cause = if spec.is::<WorkerPoolSpec>() && !fits_a_pool {
+        NAME_RULE
+    } else if template.is_some_and(|it| {
+        it.worker_deployment_ref.is_some() == it.temporal_worker_deployment_ref.is_some()
+    }) {
+        "give exactly one of workerDeploymentRef and temporalWorkerDeploymentRef"
+    } else if template.is_some_and(|it| it.kind().is_empty() || !is_api_version(it.api_version())) {
+        "give template.kind, and a template.apiVersion such as autoscaling/v2"
+    } else {
+        return Ok(());
+    };
+    let message = format!("The spec is not valid: {cause}.");
+    Err(Problem::until_changed(Reason::InvalidSpec, message))
 }
