@@ -109,11 +109,16 @@ async fn the_operator_does_what_the_plan_of_each_pull_request_said() {
 async fn the_worker_example_is_one_build_however_it_is_saved() {
     let saved = example("workers", "localhost:7233");
     let windows = saved.replace('\n', "\r\n");
-    for text in [
+    let forms = [
         format!("\u{feff}{windows}"),
         windows,
+        saved.replacen('\n', "\r\n", 9),
+        saved.replace('\n', "  \n"),
+        saved.replace("\nspec:\n", "\n   \nspec: # a comment\n"),
         saved.trim_end().to_owned(),
-    ] {
+        format!("{saved}\n\n"),
+    ];
+    for text in forms {
         let said = plan("-o json --offline", &[], &saved, &text)
             .await
             .expect(0);
