@@ -76,6 +76,11 @@ impl Schedules for Cloud {
         self.at_schedule(&desired.id, send).await
     }
 
+    async fn memo_can_change(&self, id: &ObjectId) -> Result<bool> {
+        self.at_schedule(id, async |there, id| there.memo_can_change(&id).await)
+            .await
+    }
+
     async fn delete(&self, id: &ObjectId) -> Result<()> {
         self.at_schedule(id, async |there, id| there.delete(&id).await)
             .await

@@ -162,7 +162,9 @@ impl<K: Driver> Candidate<'_, K> {
         if K::LIVES_IN_NAMESPACE && self.namespace_effect == Some(Effect::Create) {
             return Ok(None);
         }
-        read::<K>(&self.reached.session, object, self.spec, None).await
+        let mut status = self.resource.status.clone();
+        status.details = self.last_seen();
+        read::<K>(&self.reached.session, object, self.spec, Some(&status)).await
     }
 
     /// Returns what the stored status knows of the object.

@@ -161,6 +161,16 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
         Self::Details::default()
     }
 
+    /// Adds to the details what a later pass must know of this decision. They are saved before any
+    /// write, and `Driver::find_for` hands them back.
+    fn note_decision(
+        _desired: &Self::Desired,
+        _live: &Self::Live,
+        _decision: &Decision,
+        _details: &mut Self::Details,
+    ) {
+    }
+
     /// Explains changes that Temporal accepted and did not make, where the kind knows why.
     fn explain_unapplied(_changes: &Changes) -> Option<Problem> {
         None

@@ -16,6 +16,8 @@ mod interval;
 mod payload;
 mod record;
 mod restore;
+mod retry;
+mod run_limit;
 pub mod spec;
 mod status;
 mod timing;
@@ -32,7 +34,9 @@ pub use self::coding::Coding;
 use self::declared::DeclaredFields;
 use self::field::{Flaw, at, note, span, unless_default};
 pub use self::payload::{AttributeValue, AttributeValues, Memo, Payload};
-use self::spec::{ActionSpec, PoliciesSpec};
+pub use self::retry::RetryPolicy;
+pub use self::run_limit::RunLimit;
+use self::spec::{ActionSpec, PoliciesSpec, StateSpec};
 pub use self::spec::{Overlap, ScheduleSpec};
 pub use self::status::ScheduleDetails;
 pub use self::timing::Timing;
@@ -40,8 +44,8 @@ pub use self::workflow::Workflow;
 use crate::condition::ConditionUpdate;
 use crate::duration::{self, DAY};
 use crate::lifecycle::{
-    self, Changes, Common, Creation, Evidence, Managed, Marker, Missing, ObjectId, ObjectStatus,
-    Placement,
+    self, Changes, Common, Creation, Decision, Evidence, Managed, Marker, Missing, ObjectId,
+    ObjectStatus, Placement,
 };
 use crate::namespace::RESERVED_PREFIX;
 use crate::problem::Problem;
@@ -70,6 +74,9 @@ pub struct DesiredSchedule {
     pub pause_on_failure: bool,
     pub paused: Option<bool>,
     pub notes: Option<String>,
+    pub remaining_actions: Option<i64>,
+    /// `Some(None)` declares that there is none.
+    pub retry_policy: Option<Option<RetryPolicy>>,
     pub memo: Option<Memo>,
     pub attributes: Option<AttributeValues>,
     pub marker: Marker,
@@ -82,7 +89,7 @@ pub struct DesiredSchedule {
     pub resume_advice: String,
 }
 
-/// What a schedule can have that no manifest declares and the status can keep.
+/// What a schedule can have that a manifest may omit and the status can keep.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Extras {
     /// This is `None` if the schedule has no run limit.
@@ -103,6 +110,12 @@ pub struct LiveSchedule {
     pub pause_on_failure: bool,
     pub paused: bool,
     pub notes: String,
+    pub retry_policy: Option<RetryPolicy>,
+    /// This and `was_seen` come from the status.
+    pub run_limit: Option<RunLimit>,
+    pub was_seen: bool,
+    /// The server is asked this only if the memo differs from the spec's.
+    pub memo_can_change: bool,
     /// The owner marker's keys are left out of the memo.
     pub memo: Memo,
     pub attributes: AttributeValues,
@@ -132,6 +145,13 @@ impl DesiredSchedule {
         }
         let policies = spec.policies.clone().unwrap_or_default();
         let state = spec.state.clone().unwrap_or_default();
+        if spec.notes.is_some() && state.notes.is_some() && spec.notes != state.notes {
+            return Err(at(
+                "notes",
+                "it differs from state.notes; remove one of them",
+            ));
+        }
+        let retry_policy = spec.action.workflow.retry_policy.as_ref();
         let memo = spec
             .memo
             .as_ref()
@@ -157,7 +177,9 @@ impl DesiredSchedule {
             )?,
             pause_on_failure: policies.pause_on_failure.unwrap_or_default(),
             paused: state.paused,
-            notes: state.notes,
+            notes: state.notes.or_else(|| spec.notes.clone()),
+            remaining_actions: state.remaining_actions,
+            retry_policy: retry_policy.map(RetryPolicy::from_spec).transpose()?,
             memo: memo.transpose()?,
             attributes: attributes.transpose()?,
             marker: placement.marker.clone(),
@@ -176,6 +198,12 @@ impl DesiredSchedule {
             .workflow
             .keep_unreadable(&live.stored_workflow(), &self.declared);
         restore::respect_pause(&mut wanted, live);
+        wanted.remaining_actions = self
+            .remaining_actions
+            .filter(|count| live.needs_limit(*count));
+        wanted
+            .retry_policy
+            .take_if(|policy| *policy == live.retry_policy);
         wanted
     }
 
@@ -196,6 +224,15 @@ impl DesiredSchedule {
         changes.compare("policies.pauseOnFailure", live.pause_on_failure, pauses);
         changes.compare("state.paused", live.paused, self.paused);
         changes.compare("state.notes", &live.notes, self.notes.as_ref());
+        let left = live.extras.remaining_actions.map(|count| count.to_string());
+        let limit = self.remaining_actions.map(|count| count.to_string());
+        changes.compare("state.remainingActions", left.unwrap_or_default(), limit);
+        changes.compare(
+            "action.workflow.retryPolicy",
+            RetryPolicy::describe(live.retry_policy.as_ref()),
+            (self.retry_policy.as_ref()).map(|policy| RetryPolicy::describe(policy.as_ref())),
+        );
+        changes.0.extend(memo_changes(self.memo.as_ref(), live).0);
         if let Some(wanted) = &self.attributes {
             payload::compare_attributes(&mut changes, "searchAttributes", &live.attributes, wanted);
         }
@@ -204,11 +241,21 @@ impl DesiredSchedule {
 }
 
 impl LiveSchedule {
+    pub fn memo_differs_from(&self, spec: &ScheduleSpec) -> bool {
+        let read = |memo| payload::read_memo("memo", memo).ok();
+        !memo_changes(spec.memo.as_ref().and_then(read).as_ref(), self).is_empty()
+    }
+
     /// Returns this schedule's spec, without its references. The pause is left out, so that
     /// it stays with whoever is on call. The error says what a manifest cannot hold.
     pub fn to_spec(&self, id: &str, registered: &Attributes) -> Result<ScheduleSpec, String> {
-        let workflow = (self.workflow.to_spec(id, registered))
+        let mut workflow = (self.workflow.to_spec(id, registered))
             .map_err(|part| format!("a manifest cannot hold its workflow's {part}"))?;
+        workflow.retry_policy = self.retry_policy.as_ref().map(RetryPolicy::to_spec);
+        let state = StateSpec {
+            remaining_actions: self.extras.remaining_actions,
+            ..StateSpec::default()
+        };
         let policies = PoliciesSpec {
             overlap: self.overlap.and_then(unless_default),
             catchup_window: (self.catchup_window != DEFAULT_CATCHUP_WINDOW)
@@ -220,6 +267,7 @@ impl LiveSchedule {
             schedule: self.timing.to_spec(),
             action: ActionSpec { workflow },
             policies: unless_default(policies),
+            state: unless_default(state),
             memo: payload::write_memo(&self.memo).and_then(unless_default),
             search_attributes: payload::write_own_attributes(&self.attributes, registered)
                 .and_then(unless_default),
@@ -288,7 +336,7 @@ impl Managed for Schedule {
         Evidence::Marker(live.marker.clone())
     }
 
-    /// A memo is fixed at creation. An omitted one is unmanaged, and so agrees with any.
+    /// A memo may be fixed at creation. An omitted one is unmanaged, and so agrees with any.
     fn immutable_fields_agree(earlier: &ScheduleSpec, later: &ScheduleSpec) -> bool {
         let read = |spec: &ScheduleSpec| {
             payload::read_memo("memo", &spec.memo.clone().unwrap_or_default()).ok()
@@ -298,6 +346,27 @@ impl Managed for Schedule {
 
     fn details(live: &LiveSchedule) -> ScheduleDetails {
         ScheduleDetails::of(live)
+    }
+
+    fn note_decision(
+        desired: &DesiredSchedule,
+        live: &LiveSchedule,
+        decision: &Decision,
+        details: &mut ScheduleDetails,
+    ) {
+        if !matches!(decision, Decision::Refuse(_)) {
+            details.run_limit =
+                (desired.remaining_actions).map(|count| RunLimit::next(count, live));
+        }
+    }
+
+    /// An old server answers success, and drops the memo.
+    fn explain_unapplied(changes: &Changes) -> Option<Problem> {
+        let is_memo = changes
+            .0
+            .iter()
+            .all(|change| change.field.starts_with("memo"));
+        is_memo.then(|| memo_immutable(changes))
     }
 
     fn check_adoptable(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<(), Problem> {
@@ -325,9 +394,9 @@ impl Managed for Schedule {
     }
 }
 
-fn check_memo(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<(), Problem> {
+fn memo_changes(wanted: Option<&Memo>, live: &LiveSchedule) -> Changes {
     let mut changes = Changes::default();
-    if let Some(wanted) = &desired.memo {
+    if let Some(wanted) = wanted {
         // Temporal drops a null from the schedule's own memo, and what we cannot read is kept.
         let [mut held, wanted] = [&live.memo, wanted].map(|memo| {
             let mut memo = memo.clone();
@@ -337,16 +406,25 @@ fn check_memo(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<(), Prob
         held.retain(|key, _| wanted.contains_key(key) || !live.coding.decoded_memo.contains(key));
         payload::compare_entries(&mut changes, "memo", &held, &wanted);
     }
-    if changes.is_empty() {
+    changes
+}
+
+fn check_memo(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<(), Problem> {
+    let changes = memo_changes(desired.memo.as_ref(), live);
+    if changes.is_empty() || live.memo_can_change {
         return Ok(());
     }
+    Err(memo_immutable(&changes))
+}
+
+fn memo_immutable(changes: &Changes) -> Problem {
     let message = format!(
         "Temporal cannot change a schedule's memo, which differs in {}, so nothing is updated. \
          Declare the memo that it holds, remove spec.memo, or delete the schedule in Temporal \
          to have it created again.",
         changes.fields()
     );
-    Err(Problem::persistent(Reason::MemoImmutable, message))
+    Problem::persistent(Reason::MemoImmutable, message)
 }
 
 #[cfg(test)]

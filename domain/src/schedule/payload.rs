@@ -62,7 +62,7 @@ impl Payload {
         }
     }
 
-    pub(super) fn is_readable(&self) -> bool {
+    pub fn is_readable(&self) -> bool {
         !matches!(self, Self::Unreadable)
     }
 

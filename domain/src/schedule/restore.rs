@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::record::{NOTE, OVERRIDING_NOTE, RestoreRecord, reminder};
 use super::status::{Ending, ScheduleDetails};
-use super::{DesiredSchedule, LiveSchedule, annotations};
+use super::{DesiredSchedule, LiveSchedule, RunLimit, annotations};
 use crate::duration;
 use crate::event::Event;
 use crate::lifecycle::{Creation, Missing};
@@ -22,6 +22,14 @@ pub(super) fn decide_creation(
     let was_seen = missing.was_held || details.paused.is_some();
     if was_seen && details.restore.is_none() {
         details.restore = Some(inferred_record(details, past_end));
+    }
+    if let Some(declared) = desired.remaining_actions {
+        let earlier = details.run_limit.replace(RunLimit::settled(declared));
+        if earlier != details.run_limit
+            && let Some(record) = &mut details.restore
+        {
+            (record.remaining_actions, record.counted_until) = (Some(declared), None);
+        }
     }
     let record = match &details.restore {
         Some(record) => Some(record.clone()),
@@ -53,6 +61,8 @@ fn restore(
     restored.paused = desired.paused.or(was_paused);
     restored.notes = desired.notes.clone().or(record.notes.clone());
     restored.extras.remaining_actions = record.remaining_actions;
+    restored.remaining_actions = (desired.remaining_actions)
+        .map(|declared| declared.min(record.remaining_actions.unwrap_or(declared)));
     match BASE64.decode(record.settings.as_deref().unwrap_or_default()) {
         Ok(settings) => restored.extras.settings = settings,
         Err(_) => lost.push("its retry policy and other settings".into()),

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::annotations::REMAINING_ACTIONS;
-use super::{DesiredSchedule, LiveSchedule, record};
+use super::{DesiredSchedule, LiveSchedule, RunLimit, record};
 use crate::condition::ConditionUpdate;
 use crate::reason::Reason;
 use crate::schedule::record::RestoreRecord;
@@ -28,6 +28,9 @@ pub struct ScheduleDetails {
     /// What a restore needs beyond the spec, as of the last read. It holds no payload.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub restore: Option<RestoreRecord>,
+    /// Which `state.remainingActions` has been set, so that it is not set again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run_limit: Option<RunLimit>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -68,11 +71,17 @@ impl ScheduleDetails {
             next_run,
             finished: Ending::of(used_up, past_end),
             restore: Some(RestoreRecord::of(live)),
+            run_limit: live.run_limit.clone(),
         }
     }
 
     pub(super) fn remark(&self, desired: &DesiredSchedule) -> Option<ConditionUpdate> {
         let message = match self.finished {
+            Some(Ending::RunLimit) if desired.remaining_actions.is_some() => {
+                "The schedule has no run left. Temporal removes such a schedule after a while, and \
+                 it is not made again. To allow more runs, change state.remainingActions."
+                    .to_owned()
+            }
             Some(Ending::RunLimit) => format!(
                 "The schedule has no run left. Temporal removes such a schedule after a while, and \
                  it is not made again. To start afresh with no limit, delete the schedule and this \

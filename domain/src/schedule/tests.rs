@@ -1,4 +1,5 @@
 mod adoption;
+mod declared_in_full;
 mod misread;
 mod restore;
 mod sdks;

@@ -112,6 +112,7 @@ impl Workflow {
             search_attributes: unless_default(attributes.ok_or("search attributes")?),
             timeouts: unless_default(self.timeouts()),
             priority: unless_default(self.priority()),
+            retry_policy: None,
             static_summary: markdown(&self.summary)?,
             static_details: markdown(&self.details)?,
         })

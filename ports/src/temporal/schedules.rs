@@ -21,7 +21,13 @@ pub trait Schedules: Send + Sync {
     /// Like `update`, it waits for an attribute that the namespace has only just gained.
     async fn create(&self, desired: &DesiredSchedule) -> Result<()>;
 
-    /// Keeps the memo, the marker, the extras and whatever `desired.over(live)` does not change.
+    /// Whether an update can change this schedule's own memo.
+    async fn memo_can_change(&self, _id: &ObjectId) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Keeps the marker and whatever `desired.over(live)` does not change. It keeps the memo too,
+    /// unless `live.memo_can_change`.
     /// If `live` is out of date nothing changes, and the call may still succeed: only a read can
     /// tell.
     async fn update(&self, desired: &DesiredSchedule, live: &LiveSchedule) -> Result<()>;

@@ -2,7 +2,9 @@
 
 mod coding;
 mod extras;
+mod memo;
 mod payloads;
+mod retry;
 mod timing;
 mod values;
 mod workflow;
@@ -48,6 +50,8 @@ const PAUSE_ON_FAILURE: u32 = 3;
 /// These are field numbers in `ScheduleState`.
 const NOTES: u32 = 1;
 const PAUSED: u32 = 2;
+const LIMITED_ACTIONS: u32 = 3;
+const REMAINING_ACTIONS: u32 = 4;
 
 const OVERLAPS: [(Overlap, ScheduleOverlapPolicy); 7] = [
     (Overlap::Skip, ScheduleOverlapPolicy::Skip),
@@ -144,7 +148,15 @@ impl Schedules for SelfHosted {
             .map_err(explain)
     }
 
+    async fn memo_can_change(&self, id: &ObjectId) -> Result<bool> {
+        Ok(!self.is_backed_by_workflow(id).await?)
+    }
+
     async fn update(&self, desired: &DesiredSchedule, live: &LiveSchedule) -> Result<()> {
+        let memo = match desired.memo.as_ref().filter(|_| live.memo_can_change) {
+            Some(wanted) => Some(self.memo_to_send(&desired.id, wanted).await?),
+            None => None,
+        };
         let attributes = desired
             .attributes
             .as_ref()
@@ -162,7 +174,7 @@ impl Schedules for SelfHosted {
             request_id: Uuid::new_v4().to_string(),
             search_attributes: attributes
                 .map(|wanted| values::attributes_to_wire(wanted, &live.attributes)),
-            memo: None,
+            memo,
         };
         let (namespace, names) = (&desired.id.namespace, attribute_names(desired));
         let send = || {
@@ -259,7 +271,8 @@ fn merge(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<Vec<u8>> {
     let state = ScheduleState {
         notes: desired.notes.clone().unwrap_or_default(),
         paused: desired.paused.unwrap_or_default(),
-        ..Default::default()
+        limited_actions: desired.remaining_actions.is_some(),
+        remaining_actions: desired.remaining_actions.unwrap_or_default(),
     };
     let policy_fields = chosen(&[
         (OVERLAP, true),
@@ -269,6 +282,8 @@ fn merge(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<Vec<u8>> {
     let state_fields = chosen(&[
         (NOTES, desired.notes.is_some()),
         (PAUSED, desired.paused.is_some()),
+        (LIMITED_ACTIONS, desired.remaining_actions.is_some()),
+        (REMAINING_ACTIONS, desired.remaining_actions.is_some()),
     ]);
 
     let merged = wire::edit(&live.encoded, SPEC, |spec| {
@@ -276,11 +291,11 @@ fn merge(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<Vec<u8>> {
     })?;
     let merged = wire::edit(&merged, ACTION, |action| {
         wire::edit(action, START_WORKFLOW, |held| {
-            workflow::merge(
-                held,
-                &live.workflow_beside(&desired.workflow),
-                &desired.workflow,
-            )
+            let merged = workflow::merge(held, &live.workflow_beside(&desired.workflow), &desired.workflow)?;
+            match &desired.retry_policy {
+                Some(policy) => retry::merge(&merged, policy.as_ref()),
+                None => Ok(merged),
+            }
         })
     })?;
     let merged = wire::edit(&merged, POLICIES, |held| {
@@ -308,6 +323,8 @@ fn to_live(described: DescribeScheduleResponse) -> Result<LiveSchedule> {
     let policies = schedule.policies.unwrap_or_default();
     let state = schedule.state.unwrap_or_default();
     let action = schedule.action.and_then(|action| action.action);
+    let retry_policy =
+        (action.as_ref()).and_then(|Action::StartWorkflow(start)| retry::from_wire(start));
     let overlap = OVERLAPS
         .iter()
         .find(|(_, policy)| *policy as i32 == policies.overlap_policy);
@@ -328,6 +345,10 @@ fn to_live(described: DescribeScheduleResponse) -> Result<LiveSchedule> {
         pause_on_failure: policies.pause_on_failure,
         paused: state.paused,
         notes: state.notes,
+        retry_policy,
+        run_limit: None,
+        was_seen: false,
+        memo_can_change: false,
         memo,
         attributes: values::own_attributes_from_wire(described.search_attributes),
         marker,

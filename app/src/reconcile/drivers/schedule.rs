@@ -37,6 +37,27 @@ impl Driver for Schedule {
         session.service.schedules().find(object).await
     }
 
+    async fn find_for(
+        session: &Session,
+        object: &ObjectId,
+        status: &Self::Status,
+    ) -> Result<Option<LiveSchedule>> {
+        let found = Self::find(session, object).await?;
+        Ok(found.map(|live| live.recalling(&status.details)))
+    }
+
+    async fn look_closer(
+        session: &Session,
+        object: &ObjectId,
+        spec: &ScheduleSpec,
+        mut live: LiveSchedule,
+    ) -> Result<LiveSchedule> {
+        if live.memo_differs_from(spec) {
+            live.memo_can_change = session.service.schedules().memo_can_change(object).await?;
+        }
+        Ok(live)
+    }
+
     /// Temporal does not say which search attribute the schedule misses, but the spec may.
     async fn explain_failed_read(
         session: &Session,

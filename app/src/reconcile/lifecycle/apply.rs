@@ -280,6 +280,9 @@ fn decide_and_record<K: Driver>(
     let observed = found.map(|(live, proof)| (live, proof.clone()));
     let decision = decide_on(object, desired, observed, &mut status.claim);
     record_details::<K>(status, found);
+    if let Some((live, _)) = found {
+        K::note_decision(desired, live, &decision, &mut status.details);
+    }
     decision
 }
 

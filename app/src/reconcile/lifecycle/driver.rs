@@ -84,6 +84,16 @@ pub trait Driver: Managed + Stored {
         Self::find(session, id).await
     }
 
+    /// Adds what costs another call, and so is read only if the spec needs it.
+    async fn look_closer(
+        _: &Session,
+        _: &ObjectId,
+        _: &Self::Spec,
+        live: Self::Live,
+    ) -> Result<Self::Live> {
+        Ok(live)
+    }
+
     /// Returns `Pending` while a write runs that may add the object, which `find` does not show.
     async fn running_write(_: &Session, _: &ObjectId) -> Result<Progress> {
         Ok(Progress::Done)
@@ -145,6 +155,10 @@ pub async fn read<K: Driver>(
         (Err(error), _) if error.is_outage() => Err(error.clone()),
         (_, Some(status)) => K::find_for(session, id, status).await,
         (_, None) => K::find(session, id).await,
+    };
+    let found = match found {
+        Ok(Some(live)) => K::look_closer(session, id, spec, live).await.map(Some),
+        other => other,
     };
     match (found, running) {
         (Ok(Some(live)), _) => Ok(Some(live)),

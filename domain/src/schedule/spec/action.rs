@@ -12,7 +12,7 @@ use crate::search_attribute::AttributeType;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ActionSpec {
     /// The workflow to start. A field that is omitted here is removed in Temporal, unless it is a
-    /// payload that the operator cannot read.
+    /// payload that the operator cannot read, or the retry policy.
     pub workflow: WorkflowSpec,
 }
 
@@ -44,6 +44,9 @@ pub struct WorkflowSpec {
     /// Time limits of each run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeouts: Option<TimeoutsSpec>,
+    /// How a failed run is retried. Unmanaged when omitted; `{}` clears it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_policy: Option<RetryPolicySpec>,
     /// Each run's place in the task queue.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub priority: Option<PrioritySpec>,
@@ -53,6 +56,30 @@ pub struct WorkflowSpec {
     /// Longer Markdown that Temporal's UI shows for each run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub static_details: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RetryPolicySpec {
+    /// The wait before the first retry. 1s when omitted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(transform = rules::duration)]
+    pub initial_interval: Option<String>,
+    /// Each wait is this many times the last; 1 or more. 2 when omitted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1))]
+    pub backoff_coefficient: Option<f64>,
+    /// The longest wait. 100 times `initialInterval` when omitted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(transform = rules::duration)]
+    pub maximum_interval: Option<String>,
+    /// The most attempts, with the first. There is no limit when it is 0 or omitted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0))]
+    pub maximum_attempts: Option<i32>,
+    /// The types of error that are never retried.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub non_retryable_error_types: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::action::{
-    ActionSpec, AttributeSpec, PrioritySpec, TimeoutsSpec, WorkflowSpec,
+    ActionSpec, AttributeSpec, PrioritySpec, RetryPolicySpec, TimeoutsSpec, WorkflowSpec,
 };
 pub use self::rules::DURATION;
 pub(crate) use self::timing::{CalendarSpec, TimingSpec};
@@ -57,11 +57,14 @@ pub struct ScheduleSpec {
     /// What happens when runs overlap, are missed or fail.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policies: Option<PoliciesSpec>,
-    /// The pause and its note. What is omitted is unmanaged.
+    /// The pause, its note and the run limit. What is omitted is unmanaged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<StateSpec>,
-    /// The schedule's own memo; each value is JSON text. Unmanaged when omitted. Temporal cannot
-    /// change it after creation.
+    /// Another place for `state.notes`. If both are set, they must be the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notes: Option<String>,
+    /// The schedule's own memo; each value is JSON text. Unmanaged when omitted. Many servers
+    /// cannot change it after creation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub memo: Option<BTreeMap<String, String>>,
     /// The schedule's own search attributes. Unmanaged when omitted; an empty list clears them.
@@ -110,10 +113,16 @@ impl Display for Overlap {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct StateSpec {
     /// Enforced when set. Omit it, and a pause made by hand or by a failure stays.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub paused: Option<bool>,
+    /// How many more runs may start. It is set at creation and when this value changes, and is
+    /// never refilled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0))]
+    pub remaining_actions: Option<i64>,
     /// A note on the state. Enforced when set.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notes: Option<String>,

@@ -71,6 +71,8 @@ impl State {
 
 fn overwrite(live: &mut LiveSchedule, desired: DesiredSchedule) {
     live.version.push(0);
+    live.extras.remaining_actions = desired.remaining_actions.or(live.extras.remaining_actions);
+    live.retry_policy = desired.retry_policy.unwrap_or(live.retry_policy.clone());
     live.timing = desired.timing;
     live.workflow = desired.workflow;
     live.overlap = Some(desired.overlap);
