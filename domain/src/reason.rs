@@ -38,6 +38,7 @@ reasons! {
         DeletingPendingMigration,
         WorkerGroupNotFound,
         WaitingForConfigMaps, ConfigMapNotFound,
+        WaitingForReplication,
     }
     others {
         // Reasons that several kinds share.
@@ -53,6 +54,7 @@ reasons! {
         AdoptionRefused, InvalidSchedule, MemoImmutable, SchedulesNotAllowed, ScheduleTaken,
         RestoredPaused, Finished, TypeConflict, AttributeTaken,
         ArchivalURIRefused,
+        ActiveClusterOmitted,
         // Reasons of workers, pools and templates.
         ActivePollers, PollerStatusUnknown, ScaledToZero, PodsStarting, PodsFailing,
         CurrentVersionDown, ProgressDeadlineExceeded,
@@ -92,6 +94,7 @@ impl Reason {
                 | Self::ArchivalURIRefused
                 | Self::AdoptionRefused
                 | Self::MemoImmutable
+                | Self::ActiveClusterOmitted
                 | Self::PayloadUnreadable
                 | Self::SchedulesNotAllowed
                 | Self::RestoredPaused

@@ -34,6 +34,10 @@ pub struct State {
     /// While this is set, the global namespaces are on the clusters `here` and `there`, and active
     /// on this one of them.
     pub active_cluster: Option<String>,
+    /// The clusters of each namespace that a client has made global.
+    pub replication: BTreeMap<String, NamespaceReplicationConfig>,
+    /// Whether another cluster is the master.
+    pub is_follower: bool,
     pub server_version: String,
     pub namespaces: BTreeMap<String, (NamespaceInfo, NamespaceConfig)>,
     /// Search attributes belong to the whole Service.
@@ -178,8 +182,14 @@ impl WorkflowService for Handler {
             .map(Some)?
             .unzip();
         let active_cluster = self.0.lock().active_cluster.clone();
+        let own = self
+            .0
+            .lock()
+            .replication
+            .get(&request.get_ref().namespace)
+            .cloned();
         Ok(Response::new(DescribeNamespaceResponse {
-            replication_config: active_cluster.map(replicated),
+            replication_config: own.or(active_cluster.map(replicated)),
             namespace_info,
             config,
             is_global_namespace: self.0.lock().global.contains(&request.get_ref().namespace),
@@ -192,6 +202,21 @@ impl WorkflowService for Handler {
         request: Request<RegisterNamespaceRequest>,
     ) -> Reply<RegisterNamespaceResponse> {
         let sent = request.into_inner();
+        if sent.is_global_namespace {
+            let mut state = self.0.lock();
+            if state.is_follower {
+                return Err(Status::invalid_argument(
+                    "Cluster is not master cluster, cannot do namespace registration or namespace update.",
+                ));
+            }
+            let config = NamespaceReplicationConfig {
+                active_cluster_name: sent.active_cluster_name,
+                clusters: sent.clusters,
+                ..Default::default()
+            };
+            state.global.insert(sent.namespace.clone());
+            state.replication.insert(sent.namespace.clone(), config);
+        }
         let info = NamespaceInfo {
             name: sent.namespace.clone(),
             id: unique("namespace"),
@@ -221,6 +246,16 @@ impl WorkflowService for Handler {
     ) -> Reply<UpdateNamespaceResponse> {
         let (sent, mut state) = (request.into_inner(), self.0.lock());
         state.updates += 1;
+        if let Some(wanted) = sent.replication_config {
+            if !state.global.contains(&sent.namespace) || !wanted.active_cluster_name.is_empty() {
+                return Err(Status::invalid_argument("Invalid replication config."));
+            }
+            let held = state.replication.entry(sent.namespace.clone());
+            held.or_insert_with(|| replicated("here".into())).clusters = wanted.clusters;
+        }
+        if sent.promote_namespace {
+            state.global.insert(sent.namespace.clone());
+        }
         let (info, config) = state
             .namespaces
             .get_mut(&sent.namespace)

@@ -5,6 +5,7 @@ mod attributes;
 mod contents;
 mod endpoints;
 mod namespaces;
+mod replication;
 mod schedules;
 mod service_turns;
 mod visibility;

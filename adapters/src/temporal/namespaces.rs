@@ -6,7 +6,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use domain::lifecycle::{Marker, SCOPE_KEY, UID_KEY};
 use domain::namespace::{Archival, DesiredNamespace, LiveNamespace, Replication, Standing};
-use ports::temporal::{Fault, Namespaces, Progress, Result};
+use domain::reason::Reason;
+use ports::temporal::{Fault, Namespaces, Progress, Result, TemporalError};
 use proto::enums::v1::{ArchivalState, NamespaceState};
 use proto::namespace::v1::{NamespaceConfig, UpdateNamespaceInfo};
 use proto::operatorservice::v1::DeleteNamespaceRequest;
@@ -17,7 +18,9 @@ use proto::workflowservice::v1::{
 };
 use tokio::time::{Instant, sleep_until};
 
-use super::{CACHE_LAG, PAGE_SIZE, SelfHosted, Workflow, archival, page_of, recognise};
+use super::{
+    CACHE_LAG, PAGE_SIZE, SelfHosted, Workflow, archival, page_of, recognise, replication,
+};
 use crate::grpc::{all_pages, call, optional};
 
 impl SelfHosted {
@@ -68,6 +71,7 @@ impl SelfHosted {
 
     async fn register(&self, desired: DesiredNamespace) -> Result<()> {
         let (info, config) = (info(&desired), config(&desired));
+        let global = desired.replication.as_ref();
         let request = RegisterNamespaceRequest {
             namespace: desired.name.clone(),
             description: info.description,
@@ -78,6 +82,11 @@ impl SelfHosted {
             history_archival_uri: config.history_archival_uri,
             visibility_archival_state: config.visibility_archival_state,
             visibility_archival_uri: config.visibility_archival_uri,
+            is_global_namespace: global.is_some(),
+            clusters: global.map(replication::clusters).unwrap_or_default(),
+            active_cluster_name: global
+                .and_then(|global| global.initial_active_cluster.clone())
+                .unwrap_or_default(),
             ..Default::default()
         };
         let sent = call!(
@@ -86,7 +95,10 @@ impl SelfHosted {
             &desired.name,
             request
         );
-        self.in_turn(sent).await.map(drop)
+        self.in_turn(sent)
+            .await
+            .map(drop)
+            .map_err(replication::explain)
     }
 
     async fn amend(&self, desired: DesiredNamespace) -> Result<()> {
@@ -104,7 +116,10 @@ impl SelfHosted {
                 request.clone()
             ))
         };
-        self.despite_cache_lag(&desired.name, send).await.map(drop)
+        self.despite_cache_lag(&desired.name, send)
+            .await
+            .map(drop)
+            .map_err(replication::explain)
     }
 
     fn note_deletion(&self, name: &str) {
@@ -149,7 +164,18 @@ impl Namespaces for SelfHosted {
     }
 
     async fn update(&self, desired: &DesiredNamespace, live: &LiveNamespace) -> Result<Progress> {
-        archival::update(desired, live, |sent| self.amend(sent)).await?;
+        // The retention goes first, since a promotion is refused while it is under a day.
+        let amended = archival::update(desired, live, |sent| self.amend(sent)).await;
+        let goes_on =
+            |error: &TemporalError| error.fault == Fault::SwitchedOff(Reason::ArchivalURIRefused);
+        if let Some(wanted) = &desired.replication
+            && amended.as_ref().err().is_none_or(goes_on)
+        {
+            self.replicate(wanted, live)
+                .await
+                .map_err(replication::explain)?;
+        }
+        amended?;
         Ok(Progress::Done)
     }
 
@@ -229,6 +255,7 @@ fn to_live(described: DescribeNamespaceResponse, here: Option<&str>) -> LiveName
         (Some(active), Some(here)) if active != here => Replication::Passive { active },
         _ => Replication::Active,
     };
+    let placed = described.replication_config.unwrap_or_default();
     let info = described.namespace_info.unwrap_or_default();
     let standing = Standing {
         deprecated: info.state() == NamespaceState::Deprecated,
@@ -261,6 +288,12 @@ fn to_live(described: DescribeNamespaceResponse, here: Option<&str>) -> LiveName
         ),
         marker: Marker::read(|key| marker.get(key).cloned()),
         global: described.is_global_namespace,
+        clusters: placed
+            .clusters
+            .into_iter()
+            .map(|cluster| cluster.cluster_name)
+            .collect(),
+        active_cluster: Some(placed.active_cluster_name).filter(|name| !name.is_empty()),
         standing,
         cloud: None,
     }

@@ -30,6 +30,9 @@ pub fn problem(verb: Verb, subject: impl Display, error: &TemporalError) -> Prob
         Fault::Misconfigured => Problem::persistent(Reason::InvalidConfiguration, &error.message),
         Fault::Unreachable => Problem::transient(Reason::ConnectionFailed, &error.message),
         Fault::Unauthenticated => Problem::transient(Reason::Unauthenticated, &error.message),
+        Fault::SwitchedOff(reason @ Reason::WaitingForReplication) => {
+            Problem::transient(*reason, &error.message)
+        }
         Fault::SwitchedOff(reason) => Problem::persistent(*reason, &error.message),
         Fault::Passive => Problem::transient(Reason::NamespacePassive, &error.message),
         Fault::Stale => failed(Reason::Conflict),

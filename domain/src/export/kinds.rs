@@ -7,7 +7,7 @@ use crate::lifecycle::DeletionPolicy;
 use crate::names::resource_name;
 use crate::namespace::{
     Archival, ArchivalSpec, CloudNamespaceSpec, LiveNamespace, Namespace, NamespaceSpec,
-    RESERVED_PREFIX, retention,
+    RESERVED_PREFIX, ReplicationSpec, retention,
 };
 use crate::nexus_endpoint::{LiveEndpoint, NexusEndpoint, NexusEndpointSpec, Target};
 use crate::schedule::{LiveSchedule, Schedule, ScheduleSpec};
@@ -31,12 +31,21 @@ impl Exportable for Namespace {
         };
         let mut data = live.data.clone();
         data.retain(|key, _| !key.starts_with(RESERVED_PREFIX));
+        let (kept, least) = (
+            duration::format(live.retention),
+            retention::least(live.global),
+        );
+        let is_unusual = retention::parse(&kept).is_err();
         Ok(NamespaceSpec {
             connection_ref: origin.connection_ref.clone(),
             deletion_policy: DELETION_POLICY,
             name: Some(live.name.clone()).filter(|name| *name != resource_name(name)),
-            retention: Some(duration::format(live.retention))
-                .filter(|text| retention::parse(text).is_ok()),
+            retention: (live.retention >= least).then_some(kept),
+            unbounded_retention: (live.retention >= least && is_unusual).then_some(true),
+            replication: (live.global && !live.clusters.is_empty()).then(|| ReplicationSpec {
+                clusters: live.clusters.clone(),
+                initial_active_cluster: live.active_cluster.clone(),
+            }),
             description: unless_empty(&live.description),
             owner_email: unless_empty(&live.owner_email),
             data,

@@ -119,9 +119,9 @@ fn dependants_follow_their_namespace_and_refer_to_its_resource() {
         names(&manifests),
         [old.as_str(), &format!("{old}.tier"), "orders", "pay"]
     );
-    let without_its_long_retention =
-        json!({"connectionRef": {"name": "c"}, "name": "Old_One", "deletionPolicy": "Orphan"});
-    assert_eq!(manifests[0]["spec"], without_its_long_retention);
+    let with_its_long_retention = json!({"connectionRef": {"name": "c"}, "name": "Old_One", "deletionPolicy": "Orphan",
+        "retention": "400d", "unboundedRetention": true});
+    assert_eq!(manifests[0]["spec"], with_its_long_retention);
     assert_eq!(manifests[2]["spec"]["retention"], "7d");
     assert_eq!(manifests[3]["spec"]["namespaceRef"]["name"], old);
     assert!(warnings.is_empty());

@@ -153,6 +153,10 @@ pub fn decide<K: Managed>(
     let proven = proof.ownership();
     claim.withdraw();
     match proof {
+        Proof::Foreign(_) if K::is_replica(desired, live) => {
+            claim.ownership.get_or_insert(Ownership::Adopted);
+            return watch::<K>(desired, live);
+        }
         Proof::Foreign(mut problem) => {
             if let Some(advice) = K::marker_advice(&object.name, claim, &K::details(live)) {
                 problem.message += &format!(" Go on only if that one is gone for good. {advice}");
@@ -172,6 +176,22 @@ pub fn decide<K: Managed>(
     match K::compare(desired, live) {
         Ok(changes) if changes.is_empty() => Decision::Rest,
         Ok(changes) => Decision::Update(changes),
+        Err(problem) => Decision::Refuse(problem),
+    }
+}
+
+fn watch<K: Managed>(desired: &K::Desired, live: &K::Live) -> Decision {
+    match K::compare(desired, live) {
+        Ok(changes) if changes.is_empty() => Decision::Rest,
+        Ok(changes) => {
+            let message = format!(
+                "Another resource made the {}, so this one only watches it. It differs in {}. \
+                 Make the same change in the resource on the master cluster.",
+                K::NOUN,
+                changes.fields()
+            );
+            Decision::Refuse(Problem::transient(Reason::WaitingForReplication, message))
+        }
         Err(problem) => Decision::Refuse(problem),
     }
 }

@@ -94,6 +94,11 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
     /// Returns what the live object shows about who created it.
     fn evidence(spec: &Self::Spec, live: &Self::Live) -> Evidence;
 
+    /// Whether an object that another resource made may be watched. It is then never written.
+    fn is_replica(_desired: &Self::Desired, _live: &Self::Live) -> bool {
+        false
+    }
+
     /// Returns the fingerprint of what a create would make, if the kind can carry no marker.
     fn fingerprint(_desired: &Self::Desired) -> Option<String> {
         None

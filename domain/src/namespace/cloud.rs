@@ -78,7 +78,10 @@ pub struct NamespaceDetails {
     /// namespace takes those, and otherwise the one for client certificates.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grpc_address: Option<String>,
-    /// The cluster where the namespace is active, while it is passive on the Connection's.
+    /// True while the namespace is passive on the Connection's cluster.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub passive: bool,
+    /// The cluster where a global namespace is active.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub active_cluster: Option<String>,
     /// On Temporal Cloud, why the last operation failed, while the state is `UPDATE_FAILED`.

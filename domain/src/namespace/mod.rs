@@ -3,6 +3,7 @@
 mod archival;
 mod cloud;
 mod global;
+mod replication;
 pub mod retention;
 mod spec;
 mod standing;
@@ -15,6 +16,7 @@ pub(crate) use self::archival::ArchivalSpec;
 pub use self::cloud::{
     CertificateFilter, CloudNamespaceSpec, LiveCloudNamespace, Mtls, NamespaceDetails,
 };
+pub use self::replication::ReplicationSpec;
 pub use self::spec::NamespaceSpec;
 pub(crate) use self::spec::RESERVED_PREFIX;
 pub use self::standing::{Replication, Standing};
@@ -43,6 +45,7 @@ pub struct DesiredNamespace {
     pub owner_email: Option<String>,
     pub data: BTreeMap<String, String>,
     pub archival: ArchivalSpec,
+    pub replication: Option<ReplicationSpec>,
     /// This is set exactly when the Service is Temporal Cloud.
     pub cloud: Option<CloudNamespaceSpec>,
     pub marker: Marker,
@@ -62,6 +65,8 @@ pub struct LiveNamespace {
     pub visibility_archival: Archival,
     /// Whether the namespace can be replicated to other clusters.
     pub global: bool,
+    pub clusters: Vec<String>,
+    pub active_cluster: Option<String>,
     pub standing: Standing,
     pub cloud: Option<LiveCloudNamespace>,
     pub marker: Marker,
@@ -142,11 +147,10 @@ impl Managed for Namespace {
         if let Some(mtls) = spec.cloud.as_ref().and_then(|cloud| cloud.mtls.as_ref()) {
             mtls.validate()?;
         }
-        spec.retention
-            .as_deref()
-            .map(retention::parse)
-            .transpose()
-            .map(drop)
+        if let Some(replication) = &spec.replication {
+            replication.validate()?;
+        }
+        spec.read_retention().map(drop)
     }
 
     fn desire(spec: &NamespaceSpec, placement: &Placement) -> Result<DesiredNamespace, Problem> {
@@ -156,26 +160,31 @@ impl Managed for Namespace {
         }
         if on_cloud {
             cloud::check_name(&placement.name)?;
+            // Cloud's own limits are the usual ones.
+            spec.retention
+                .as_deref()
+                .map(retention::parse)
+                .transpose()?;
+            if spec.replication.is_some() {
+                let message = "Temporal Cloud has no spec.replication. Use spec.cloud.regions.";
+                return Err(Problem::until_changed(Reason::SelfHostedOnly, message));
+            }
         }
         Ok(DesiredNamespace {
             name: placement.name.clone(),
-            retention: spec
-                .retention
-                .as_deref()
-                .map(retention::parse)
-                .transpose()?
-                .map(|kept| {
-                    if on_cloud {
-                        cloud::whole_days(kept)
-                    } else {
-                        kept
-                    }
-                }),
+            retention: spec.read_retention()?.map(|kept| {
+                if on_cloud {
+                    cloud::whole_days(kept)
+                } else {
+                    kept
+                }
+            }),
             cloud: on_cloud.then(|| spec.cloud.clone().unwrap_or_default()),
             description: spec.description.clone(),
             owner_email: spec.owner_email.clone(),
             data: spec.data.clone(),
             archival: spec.archival.clone().unwrap_or_default(),
+            replication: spec.replication.clone(),
             marker: placement.marker.clone(),
         })
     }
@@ -204,6 +213,11 @@ impl Managed for Namespace {
 
     fn evidence(_: &NamespaceSpec, live: &LiveNamespace) -> Evidence {
         Evidence::Marker(live.marker.clone())
+    }
+
+    /// The owner marker is replicated too, so on the other clusters it is always another's.
+    fn is_replica(desired: &DesiredNamespace, live: &LiveNamespace) -> bool {
+        desired.replication.is_some() && live.global
     }
 
     fn check_creatable(desired: &DesiredNamespace) -> Result<(), Problem> {
@@ -253,8 +267,9 @@ impl Managed for Namespace {
                 .and_then(|cloud| cloud.grpc_address.clone()),
             active_cluster: match &live.standing.replication {
                 Replication::Passive { active } => Some(active.clone()),
-                Replication::Active | Replication::Unknown { .. } => None,
+                _ => live.active_cluster.clone().filter(|_| live.global),
             },
+            passive: matches!(live.standing.replication, Replication::Passive { .. }),
             failed_update: match live.cloud.as_ref().map(|cloud| &cloud.phase) {
                 Some(Phase::UpdateFailed(why)) => Some(why.clone()),
                 _ => None,
@@ -299,6 +314,9 @@ fn compare_self_hosted(
     for (key, value) in &desired.data {
         let held = live.data.get(key).map_or("", String::as_str);
         changes.compare(&format!("data.{key}"), held, Some(value));
+    }
+    if let Some(replication) = &desired.replication {
+        replication.compare(live, changes)?;
     }
     let ArchivalSpec {
         history,

@@ -24,6 +24,33 @@ pub(super) const RULE: &str = concat!(
     "t >= timestamp(86400) && t <= timestamp(7776000)))",
 );
 
+/// Only the spec as a whole can tell whether `RULE` applies.
+pub(super) fn spec_rule() -> String {
+    let bounded = RULE.replace("self", "self.retention");
+    format!(
+        "!has(self.retention) || (has(self.unboundedRetention) && self.unboundedRetention) || ({bounded})"
+    )
+}
+
+/// A self-hosted server has no upper limit. Its lower one is a day for a global namespace.
+pub(crate) fn least(is_global: bool) -> Duration {
+    if is_global { DAY } else { DAY / 24 }
+}
+
+pub(super) fn parse_unbounded(text: &str, is_global: bool) -> Result<Duration, Problem> {
+    let least = least(is_global);
+    duration::parse(text)
+        .ok()
+        .filter(|kept| *kept >= least)
+        .ok_or_else(|| {
+            let least = duration::format(least);
+            let message = format!(
+                "retention must be a duration of {least} or more, such as 365d, not {text:?}"
+            );
+            Problem::until_changed(Reason::InvalidRetention, message)
+        })
+}
+
 /// Enforces `RULE` too, because a value may predate the rule or never pass an API server.
 pub fn parse(text: &str) -> Result<Duration, Problem> {
     let day_digits = text.trim_start_matches('+').find('d').unwrap_or(0);

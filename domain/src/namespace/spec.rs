@@ -1,13 +1,15 @@
 //! The Namespace resource as users write it.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ArchivalSpec, CloudNamespaceSpec, retention};
-use crate::connection::grant::SharedRef;
+use super::{ArchivalSpec, CloudNamespaceSpec, ReplicationSpec, retention};
 use crate::lifecycle::DeletionPolicy;
+use crate::problem::Problem;
+use crate::connection::grant::SharedRef;
 use crate::schema::{name_required, rule};
 
 /// Data keys under this prefix are owner markers. Declaring one would forge ownership.
@@ -21,7 +23,7 @@ pub(super) const RESERVED_MESSAGE: &str =
 #[schemars(extend("x-kubernetes-validations" = [rule(
     "has(self.name) == has(oldSelf.name) && (!has(self.name) || self.name == oldSelf.name)",
     "name is immutable",
-)]))]
+), rule(&retention::spec_rule(), retention::MESSAGE)]))]
 pub struct NamespaceSpec {
     /// The Connection to the Service. Repointing it leaves the namespace on the old Service.
     #[schemars(extend("x-kubernetes-validations" = [name_required("connectionRef")]))]
@@ -34,8 +36,13 @@ pub struct NamespaceSpec {
     /// 72h and an existing one keeps what it has.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 32))]
-    #[schemars(extend("x-kubernetes-validations" = [rule(retention::RULE, retention::MESSAGE)]))]
     pub retention: Option<String>,
+    /// Lifts the 1 to 90 days to what a self-hosted server allows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unbounded_retention: Option<bool>,
+    /// Makes the namespace global, which cannot be undone. Unmanaged when omitted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replication: Option<ReplicationSpec>,
     /// Unmanaged when omitted. Temporal cannot clear it.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1))]
@@ -64,6 +71,14 @@ pub struct NamespaceSpec {
 }
 
 impl NamespaceSpec {
+    pub(super) fn read_retention(&self) -> Result<Option<Duration>, Problem> {
+        let read = |text| match self.unbounded_retention {
+            Some(true) => retention::parse_unbounded(text, self.replication.is_some()),
+            _ => retention::parse(text),
+        };
+        self.retention.as_deref().map(read).transpose()
+    }
+
     /// Temporal changes neither an archival URI nor the regions. What a spec omits is unmanaged,
     /// and so agrees with anything.
     pub(super) fn immutable_fields_agree(&self, other: &Self) -> bool {

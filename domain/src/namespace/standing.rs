@@ -63,7 +63,7 @@ impl Standing {
 }
 
 pub(super) fn remark(details: &NamespaceDetails) -> Option<ConditionUpdate> {
-    if let Some(active) = &details.active_cluster {
+    if let Some(active) = details.active_cluster.as_ref().filter(|_| details.passive) {
         let message = format!(
             "The namespace matches the spec. It is passive on this cluster and active on \
              {active:?}, so schedules and workers work here only if this cluster forwards calls."

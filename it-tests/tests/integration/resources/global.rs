@@ -66,3 +66,42 @@ async fn deleting_a_promoted_namespace_warns_that_the_other_clusters_keep_it() {
     assert_eq!(event["type"], "Warning");
     assert!(service.state().namespaces.is_empty());
 }
+
+#[tokio::test]
+async fn replication_registers_promotes_and_leaves_a_failover_alone() {
+    let (scope, service) = (Scope::new().await, SelfHostedStandIn::start().await);
+    let _operator = Operator::start(&[&scope], &[QUICK_RESYNC]).await;
+    let global = |name: &str| {
+        let replication = json!({"clusters": ["here", "there"], "initialActiveCluster": "here"});
+        namespace(name).with(json!({"replication": replication}))
+    };
+    let manifests = [
+        connection(&service.address),
+        global("orders"),
+        namespace("old"),
+    ];
+    apply(&scope, &manifests).await;
+    scope.wait_ready("tns", "orders").await;
+    scope.wait_ready("tns", "old").await;
+    apply(&scope, &[global("old")]).await;
+    for name in ["orders", "old"] {
+        let is_active = |object: &Value| object["status"]["activeCluster"] == "here";
+        scope.wait_for("tns", name, is_active).await;
+        assert_eq!(service.state().replication[name].clusters.len(), 2);
+    }
+
+    service
+        .state()
+        .replication
+        .get_mut("orders")
+        .unwrap()
+        .active_cluster_name = "there".into();
+    scope.wait_reason("tns", "orders", "NamespacePassive").await;
+
+    service.state().is_follower = true;
+    apply(&scope, &[global("late")]).await;
+    scope
+        .wait_reason("tns", "late", "WaitingForReplication")
+        .await;
+    assert!(!service.state().namespaces.contains_key("late"));
+}
