@@ -23,6 +23,8 @@ const WORKFLOW_SERVICE: &[&str] = &[
     "DescribeSchedule",
     "ListSchedules",
     "UpdateSchedule",
+    // Task queues
+    "UpdateTaskQueueConfig",
     // Versioned workers
     "CountWorkflowExecutions",
     "DeleteWorkerDeployment",

@@ -21,6 +21,7 @@ macro_rules! for_each_kind {
             $crate::search_attribute::SearchAttribute,
             $crate::nexus_endpoint::NexusEndpoint,
             $crate::schedule::Schedule,
+            $crate::task_queue::TaskQueue,
         )
     };
     ($K:ident in workers => $body:expr) => {

@@ -22,6 +22,7 @@ pub mod schedule;
 pub mod schema;
 pub mod search_attribute;
 pub mod takeover;
+pub mod task_queue;
 pub mod time;
 pub mod workers;
 

@@ -55,6 +55,7 @@ reasons! {
         RestoredPaused, Finished, TypeConflict, AttributeTaken,
         ArchivalURIRefused,
         ActiveClusterOmitted,
+        TaskQueueTaken, TaskQueueSettingsUnavailable,
         // Reasons of workers, pools and templates.
         ActivePollers, PollerStatusUnknown, ScaledToZero, PodsStarting, PodsFailing,
         CurrentVersionDown, ProgressDeadlineExceeded,
@@ -95,6 +96,7 @@ impl Reason {
                 | Self::AdoptionRefused
                 | Self::MemoImmutable
                 | Self::ActiveClusterOmitted
+                | Self::TaskQueueSettingsUnavailable
                 | Self::PayloadUnreadable
                 | Self::SchedulesNotAllowed
                 | Self::RestoredPaused

@@ -97,3 +97,8 @@ pub fn schedule(namespace: &str, id: &str) -> Manifest {
     });
     Manifest::new("Schedule", id, spec).through("temporal")
 }
+
+pub fn task_queue(namespace: &str, name: &str) -> Manifest {
+    let spec = json!({"namespaceRef": {"name": namespace}, "taskQueue": name, "activity": {"rateLimit": 5}});
+    Manifest::new("TaskQueue", name, spec).through("temporal")
+}

@@ -8,6 +8,7 @@ mod namespace_spec;
 mod namespaces;
 mod operations;
 mod schedules;
+mod task_queues;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -18,7 +19,7 @@ use domain::connection::{ServiceFacts, ServiceId, Settings};
 use parking_lot::Mutex;
 use ports::temporal::{
     Contents, Fault, Namespaces, NexusEndpoints, Progress, Result, Schedules, SearchAttributes,
-    Service, TemporalError,
+    Service, TaskQueues, TemporalError,
 };
 use proto::cloud::cloudservice::v1::GetAccountRequest;
 use proto::cloud::cloudservice::v1::cloud_service_client::CloudServiceClient as Ops;
@@ -137,6 +138,10 @@ impl Service for Cloud {
     }
 
     fn contents(&self) -> &dyn Contents {
+        self
+    }
+
+    fn task_queues(&self) -> &dyn TaskQueues {
         self
     }
 

@@ -11,8 +11,8 @@ use crate::grpc::optional;
 use crate::temporal::SelfHosted;
 
 impl Cloud {
-    /// `send` gets the schedule's ID as that address knows it.
-    async fn at_schedule<T, Sent>(
+    /// `send` gets the ID of a schedule or a task queue as that address knows it.
+    pub(super) async fn at_schedule<T, Sent>(
         &self,
         id: &ObjectId,
         send: impl FnOnce(SelfHosted, ObjectId) -> Sent,

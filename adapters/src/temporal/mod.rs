@@ -8,6 +8,7 @@ mod namespaces;
 mod replication;
 mod schedules;
 mod service_turns;
+mod task_queues;
 mod visibility;
 mod workers;
 
@@ -21,7 +22,7 @@ use domain::connection::{Server, ServiceFacts, ServiceId};
 use parking_lot::Mutex;
 use ports::temporal::{
     Contents, Fault, Namespaces, NexusEndpoints, Result, Results, Schedules, SearchAttributes,
-    Service, TemporalError, WorkerDeployments,
+    Service, TaskQueues, TemporalError, WorkerDeployments,
 };
 use proto::workflowservice::v1::workflow_service_client::WorkflowServiceClient as Workflow;
 use proto::workflowservice::v1::{
@@ -209,6 +210,10 @@ impl Service for SelfHosted {
     }
 
     fn contents(&self) -> &dyn Contents {
+        self
+    }
+
+    fn task_queues(&self) -> &dyn TaskQueues {
         self
     }
 

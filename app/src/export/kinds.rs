@@ -9,6 +9,7 @@ use domain::namespace::Namespace;
 use domain::nexus_endpoint::NexusEndpoint;
 use domain::schedule::Schedule;
 use domain::search_attribute::SearchAttribute;
+use domain::task_queue::TaskQueue;
 use ports::temporal::{Fault, Service};
 
 pub(crate) struct Reader<'a> {
@@ -88,5 +89,12 @@ impl Listable for Schedule {
             all.extend(found.map(|found| (object.name, found)));
         }
         Ok(all)
+    }
+}
+
+/// Temporal has no call that lists task queues.
+impl Listable for TaskQueue {
+    async fn list_all(_: &Reader<'_>, _: &Parent) -> Result<Objects<Self>> {
+        Ok(Objects::<Self>::new())
     }
 }

@@ -10,6 +10,7 @@ use domain::namespace::Namespace;
 use domain::nexus_endpoint::NexusEndpoint;
 use domain::schedule::Schedule;
 use domain::search_attribute::SearchAttribute;
+use domain::task_queue::TaskQueue;
 use domain::workers::pool::WorkerPool;
 use domain::workers::template::WorkerResourceTemplate;
 use domain::workers::{TemporalWorkerDeployment, WorkerDeployment};
@@ -47,6 +48,7 @@ controllers! {
     SearchAttribute => ObjectController<Self>,
     NexusEndpoint => ObjectController<Self>,
     Schedule => ObjectController<Self>,
+    TaskQueue => ObjectController<Self>,
     WorkerDeployment => WorkerController<Self>,
     TemporalWorkerDeployment => WorkerController<Self>,
     WorkerResourceTemplate => TemplateController,

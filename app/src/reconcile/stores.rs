@@ -9,6 +9,7 @@ use domain::nexus_endpoint::NexusEndpoint;
 use domain::resource::Kind;
 use domain::schedule::Schedule;
 use domain::search_attribute::SearchAttribute;
+use domain::task_queue::TaskQueue;
 use domain::workers::pool::WorkerPool;
 use domain::workers::template::WorkerResourceTemplate;
 use domain::workers::{TemporalWorkerDeployment, WorkerDeployment};
@@ -57,6 +58,7 @@ stores! {
     attributes: SearchAttribute,
     endpoints: NexusEndpoint,
     schedules: Schedule,
+    task_queues: TaskQueue,
     workers: WorkerDeployment,
     temporal_workers: TemporalWorkerDeployment,
     templates: WorkerResourceTemplate,

@@ -9,6 +9,7 @@ use crate::nexus_endpoint::NexusEndpoint;
 use crate::resource::{ConnectionKind, Key, Kind, Lookup, Resource};
 use crate::schedule::Schedule;
 use crate::search_attribute::SearchAttribute;
+use crate::task_queue::TaskQueue;
 use crate::workers::pool::WorkerPool;
 use crate::workers::template::{self, WorkerResourceTemplate};
 use crate::workers::{TemporalWorkerDeployment, WorkerDeployment};
@@ -71,6 +72,7 @@ workers!(WorkerDeployment, TemporalWorkerDeployment);
 impl Counted for Namespace {}
 impl Counted for SearchAttribute {}
 impl Counted for NexusEndpoint {}
+impl Counted for TaskQueue {}
 impl Counted for Schedule {}
 impl Counted for WorkerResourceTemplate {}
 impl Counted for WorkerPool {}

@@ -12,6 +12,7 @@ use crate::namespace::{
 use crate::nexus_endpoint::{LiveEndpoint, NexusEndpoint, NexusEndpointSpec, Target};
 use crate::schedule::{LiveSchedule, Schedule, ScheduleSpec};
 use crate::search_attribute::{LiveAttribute, SearchAttribute, SearchAttributeSpec};
+use crate::task_queue::{LiveQueue, TaskQueue, TaskQueueSpec};
 
 /// Exported manifests orphan their objects, so that deleting one never deletes what predates it.
 const DELETION_POLICY: DeletionPolicy = DeletionPolicy::Orphan;
@@ -120,5 +121,11 @@ impl Exportable for Schedule {
     /// These annotations stop a restore from silently losing the schedule's run limit or input.
     fn annotations(live: &LiveSchedule) -> Annotations {
         live.export_annotations()
+    }
+}
+
+impl Exportable for TaskQueue {
+    fn to_spec(_: &LiveQueue, _: &Origin) -> Result<TaskQueueSpec, String> {
+        Err("Temporal cannot list task queues".into())
     }
 }

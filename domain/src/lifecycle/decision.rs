@@ -18,6 +18,8 @@ pub enum Evidence {
         fingerprint: String,
         id: Option<String>,
     },
+    /// The object always exists, and the status records which parts of it are ours.
+    Recorded,
     /// The object has the name, but cannot be the object that the spec describes.
     Incompatible(Problem),
 }
@@ -41,6 +43,7 @@ pub enum Proof {
 impl Proof {
     pub fn weigh(evidence: Evidence, claim: &Claim, ours: &Marker) -> Self {
         match evidence {
+            Evidence::Recorded => Self::Ours { id: None },
             Evidence::Incompatible(problem) => Self::Foreign(problem),
             Evidence::Marker(found) => match &found.uid {
                 None => Self::Unmarked,
@@ -141,6 +144,7 @@ pub fn decide<K: Managed>(
     }
     let strength = found
         .as_ref()
+        .filter(|_| !K::ALWAYS_EXISTS)
         .map_or(claim.ownership, |(_, proof)| proof.strength_of(claim));
     if let Some(winner) = rival.filter(|rival| **rival > Precedence::new(meta, strength)) {
         claim.withdraw();

@@ -57,7 +57,7 @@ pub fn may_yet_win<K: Managed>(loser: &Namesake<K>, winner: &Namesake<K>) -> boo
 pub fn has_inherited_marker<K: Managed>(spec: &K::Spec, live: &K::Live, claim: &Claim) -> bool {
     match K::evidence(spec, live) {
         Evidence::Marker(found) => claim.owns_by_inheritance(&found),
-        Evidence::Likeness { .. } | Evidence::Incompatible(_) => false,
+        Evidence::Likeness { .. } | Evidence::Recorded | Evidence::Incompatible(_) => false,
     }
 }
 

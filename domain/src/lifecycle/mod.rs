@@ -58,6 +58,8 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
     /// Whether the status keeps its details for `decide_creation` while the object is missing. It
     /// then does so on another Service too, where the claim no longer holds.
     const DETAILS_OUTLIVE_OBJECT: bool = false;
+    /// Whether Temporal has the object under any name, so that a deletion only undoes our writes.
+    const ALWAYS_EXISTS: bool = false;
 
     /// The kind's own status fields.
     type Details: Data + Default;

@@ -7,6 +7,7 @@ mod contents;
 mod endpoints;
 mod namespaces;
 mod schedules;
+mod task_queues;
 
 use std::fmt::Debug;
 use std::time::Duration;
@@ -17,6 +18,7 @@ use ports::temporal::{Fault, Progress, Result, Service};
 use tokio::time::Instant;
 
 pub use self::schedules::{check_schedule_without_its_attribute, check_schedules};
+pub use self::task_queues::check_task_queues;
 use crate::harness::unique;
 
 /// Temporal Cloud can take ten minutes to create a namespace.

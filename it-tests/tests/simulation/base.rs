@@ -12,6 +12,7 @@ use domain::namespace::Namespace;
 use domain::nexus_endpoint::NexusEndpoint;
 use domain::schedule::Schedule;
 use domain::search_attribute::SearchAttribute;
+use domain::task_queue::TaskQueue;
 use domain::workers::pool::WorkerPool;
 use domain::workers::template::WorkerResourceTemplate;
 use domain::workers::{TemporalWorkerDeployment, WorkerDeployment};
@@ -31,6 +32,7 @@ pub struct Base {
     pub attributes: Arc<Table<SearchAttribute>>,
     pub endpoints: Arc<Table<NexusEndpoint>>,
     pub schedules: Arc<Table<Schedule>>,
+    pub task_queues: Arc<Table<TaskQueue>>,
     pub worker_connections: Arc<Table<WorkerConnection>>,
     pub temporal_connections: Arc<Table<TemporalConnection>>,
     pub cluster_connections: Arc<Table<ClusterConnection>>,
@@ -53,6 +55,7 @@ impl Base {
             attributes: Table::new(chaos),
             endpoints: Table::new(chaos),
             schedules: Table::new(chaos),
+            task_queues: Table::new(chaos),
             worker_connections: Table::new(chaos),
             temporal_connections: Table::new(chaos),
             cluster_connections: Table::new(chaos),
@@ -79,6 +82,7 @@ impl Base {
             attributes: self.attributes.store(process),
             endpoints: self.endpoints.store(process),
             schedules: self.schedules.store(process),
+            task_queues: self.task_queues.store(process),
             worker_connections: self.worker_connections.store(process),
             temporal_connections: self.temporal_connections.store(process),
             cluster_connections: self.cluster_connections.store(process),

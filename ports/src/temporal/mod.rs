@@ -8,6 +8,7 @@ mod error;
 mod progress;
 mod results;
 mod schedules;
+mod task_queues;
 mod workers;
 
 use std::collections::BTreeMap;
@@ -25,6 +26,7 @@ pub use self::error::{Fault, Result, TemporalError};
 pub use self::progress::Progress;
 pub use self::results::{Results, Suspects};
 pub use self::schedules::Schedules;
+pub use self::task_queues::TaskQueues;
 pub use self::workers::{GateStart, Scope, WorkerDeployments};
 
 pub trait Connector: Send + Sync {
@@ -66,6 +68,7 @@ pub trait Service: Send + Sync {
     fn attributes(&self) -> &dyn SearchAttributes;
     fn endpoints(&self) -> &dyn NexusEndpoints;
     fn schedules(&self) -> &dyn Schedules;
+    fn task_queues(&self) -> &dyn TaskQueues;
     fn contents(&self) -> &dyn Contents;
 
     /// Returns `None` for a Service that workers cannot poll.

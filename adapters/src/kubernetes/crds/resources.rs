@@ -29,6 +29,12 @@ resources! {
 
     domain::schedule::Schedule { kind = "Schedule", shortname = "tsc" }
     Resources: define::<Schedule>(schedule_columns());
+
+    domain::task_queue::TaskQueue { kind = "TaskQueue", shortname = "ttq" }
+    Resources: define::<TaskQueue>(managed(&[
+        ("Task Queue", ".spec.taskQueue"),
+        ("Temporal NS", ".status.temporalNamespace"),
+    ]));
 }
 
 fn schedule_columns() -> Vec<Column> {

@@ -5,3 +5,4 @@ mod namespace;
 mod nexus_endpoint;
 mod schedule;
 mod search_attribute;
+mod task_queue;

@@ -223,7 +223,7 @@ async fn delete<K: Driver>(
         Err(error) if error.fault == Fault::NotFound => {}
         written => object.check_written(Verb::Delete, written, &mut writer.status)?,
     }
-    if is_there(writer, object).await? {
+    if !K::ALWAYS_EXISTS && is_there(writer, object).await? {
         let subject = object.subject();
         let message = format!("Temporal still shows {subject} after its deletion.");
         return Err(Problem::transient(Reason::DeleteFailed, message).into());

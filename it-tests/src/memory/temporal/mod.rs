@@ -4,6 +4,7 @@ pub mod cloud;
 mod contents;
 mod schedules;
 mod state;
+mod task_queues;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,7 +17,7 @@ use domain::search_attribute::{AttributeType, Attributes};
 use parking_lot::Mutex;
 use ports::temporal::{
     Connector, Contents, Namespaces, NexusEndpoints, Progress, Result, Results, SearchAttributes,
-    Service, WorkerDeployments,
+    Service, TaskQueues, WorkerDeployments,
 };
 
 pub use self::contents::{VISIBILITY_LAG, Work, Workload};
@@ -97,6 +98,10 @@ impl Service for MemoryTemporal {
     }
 
     fn contents(&self) -> &dyn Contents {
+        self
+    }
+
+    fn task_queues(&self) -> &dyn TaskQueues {
         self
     }
 

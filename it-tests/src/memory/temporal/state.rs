@@ -8,6 +8,7 @@ use domain::namespace::{DesiredNamespace, LiveNamespace};
 use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint, Target};
 use domain::schedule::LiveSchedule;
 use domain::search_attribute::{AttributeType, Attributes};
+use domain::task_queue::Settings;
 use parking_lot::Mutex;
 use ports::temporal::{Fault, Result, TemporalError};
 
@@ -27,6 +28,8 @@ pub struct State {
     pub attributes: BTreeMap<(String, String), Held<AttributeType>>,
     pub endpoints: BTreeMap<String, Held<LiveEndpoint>>,
     pub schedules: BTreeMap<ObjectId, Held<LiveSchedule>>,
+    /// Settings are filed by the serial number of their namespace, and the name of their queue.
+    pub task_queues: BTreeMap<(u64, String), Settings>,
     pub workers: Versioning,
     pub workload: super::Workload,
     /// Set this to make the Service Temporal Cloud.

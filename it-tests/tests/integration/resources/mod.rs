@@ -18,6 +18,7 @@ mod rest;
 mod schema;
 mod standing;
 mod teams;
+mod task_queues;
 mod uninstall;
 mod verdicts;
 

@@ -1,9 +1,11 @@
-//! The `Schedules` port contract, against each adapter and the fake.
+//! The contracts of `Schedules` and `TaskQueues`, against each adapter and the fake.
 
 use adapters::GrpcConnector;
 use domain::namespace::DesiredNamespace;
 use it_tests::cloud::{StandIn, namespace_id};
-use it_tests::contract::{check_schedule_without_its_attribute, check_schedules};
+use it_tests::contract::{
+    check_schedule_without_its_attribute, check_schedules, check_task_queues,
+};
 use it_tests::harness::Temporal;
 use it_tests::memory::temporal::MemoryTemporal;
 use it_tests::memory::{Chaos, Plan, Process};
@@ -27,11 +29,9 @@ async fn both_adapters_on_a_dev_server() {
         (temporal.settings(), "default"),
         (cloud.settings(), "orders"),
     ] {
-        check_schedules(
-            &*GrpcConnector::default().open(&settings).unwrap(),
-            namespace,
-        )
-        .await;
+        let service = GrpcConnector::default().open(&settings).unwrap();
+        check_schedules(&*service, namespace).await;
+        check_task_queues(&*service, namespace).await;
     }
     let self_hosted = GrpcConnector::default().open(&temporal.settings()).unwrap();
     check_schedule_without_its_attribute(&*self_hosted, "default").await;
@@ -50,5 +50,6 @@ async fn the_service_in_memory() {
     };
     memory.state.lock().create_namespace(&namespace).unwrap();
     check_schedules(&memory, &namespace.name).await;
+    check_task_queues(&memory, &namespace.name).await;
     check_schedule_without_its_attribute(&memory, &namespace.name).await;
 }

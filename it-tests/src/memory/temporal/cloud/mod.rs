@@ -14,7 +14,7 @@ use domain::nexus_endpoint::{DesiredEndpoint, LiveEndpoint};
 use domain::search_attribute::{AttributeType, Attributes};
 use ports::temporal::{
     Contents, Fault, Namespaces, NexusEndpoints, Progress, Result, Schedules, SearchAttributes,
-    Service,
+    Service, TaskQueues,
 };
 
 pub use self::operations::{FAILURE, Operations};
@@ -81,6 +81,10 @@ impl Service for MemoryCloud {
 
     fn contents(&self) -> &dyn Contents {
         self
+    }
+
+    fn task_queues(&self) -> &dyn TaskQueues {
+        &self.0
     }
 
     fn endpoints(&self) -> &dyn NexusEndpoints {

@@ -2,7 +2,7 @@
 
 use domain::{GROUP, WORKER_GROUP};
 use it_tests::harness::{Kubelet, Operator, Relay, Scope, Temporal, eventually_ok, free_port};
-use it_tests::manifests::{attribute, endpoint, namespace, schedule};
+use it_tests::manifests::{attribute, endpoint, namespace, schedule, task_queue};
 use serde_json::{Value, json};
 
 use crate::operations::prometheus::Prometheus;
@@ -36,14 +36,15 @@ const NAMESPACE: Subject = Subject::new(GROUP, "Namespace", "shop");
 const ATTRIBUTE: Subject = Subject::new(GROUP, "SearchAttribute", "customer");
 const ENDPOINT: Subject = Subject::new(GROUP, "NexusEndpoint", "shop-api");
 pub const SCHEDULE: Subject = Subject::new(GROUP, "Schedule", "report");
+const TASK_QUEUE: Subject = Subject::new(GROUP, "TaskQueue", "invoices");
 pub const WORKER: Subject = Subject::new(WORKER_GROUP, "WorkerDeployment", "orders");
 pub const OLDER_WORKER: Subject = Subject::new(WORKER_GROUP, "TemporalWorkerDeployment", "billing");
 pub const TEMPLATE: Subject = Subject::new(WORKER_GROUP, "WorkerResourceTemplate", "budget");
 pub const POOL: Subject = Subject::new(WORKER_GROUP, "WorkerPool", "files");
 
 pub const CONNECTIONS: [Subject; 3] = [CONNECTION, WORKER_CONNECTION, OLDER_CONNECTION];
-pub const OBJECTS: [Subject; 4] = [NAMESPACE, ATTRIBUTE, ENDPOINT, SCHEDULE];
-pub const EVERY_KIND: [Subject; 11] = [
+pub const OBJECTS: [Subject; 5] = [NAMESPACE, ATTRIBUTE, ENDPOINT, SCHEDULE, TASK_QUEUE];
+pub const EVERY_KIND: [Subject; 12] = [
     CONNECTION,
     WORKER_CONNECTION,
     OLDER_CONNECTION,
@@ -51,6 +52,7 @@ pub const EVERY_KIND: [Subject; 11] = [
     ATTRIBUTE,
     ENDPOINT,
     SCHEDULE,
+    TASK_QUEUE,
     WORKER,
     OLDER_WORKER,
     TEMPLATE,
@@ -150,6 +152,7 @@ impl World {
             (ATTRIBUTE, attribute("shop", "Customer", "Keyword")),
             (ENDPOINT, endpoint("shop", "shop-api")),
             (SCHEDULE, schedule("shop", "report")),
+            (TASK_QUEUE, task_queue("shop", "invoices")),
         ] {
             self.apply(subject, manifest.0["spec"].clone()).await;
         }
