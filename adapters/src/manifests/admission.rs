@@ -9,7 +9,7 @@ use domain::workers::WorkerDeployment;
 use serde_json::{Value, json};
 
 use super::schema::Checker;
-use super::{metadata, to_yaml, transitions};
+use super::{metadata, print_manifest, transitions};
 use crate::kubernetes::crds;
 
 /// Holds the schemas of our kinds by group and kind. They are taken from the CRDs.
@@ -93,7 +93,7 @@ impl Printer for Admission {
     fn print<K: Kind>(&self, manifest: &Manifest<K>) -> Result<String, String> {
         match self.admit(&mut json!(manifest)).into_iter().next() {
             Some(flaw) => Err(flaw),
-            None => to_yaml(manifest).map_err(|error| error.to_string()),
+            None => Ok(print_manifest(manifest)),
         }
     }
 }

@@ -5,6 +5,7 @@ mod documents;
 mod files;
 mod metadata;
 mod metered;
+mod print;
 mod schema;
 mod transitions;
 
@@ -25,6 +26,7 @@ pub use self::admission::Admission;
 use self::documents::Document;
 pub(crate) use self::files::Mistake;
 pub use self::files::expand;
+pub use self::print::print_manifest;
 use crate::kubernetes::decode;
 
 pub fn to_yaml(value: &impl Serialize) -> Result<String, serde_saphyr::SerializeError> {

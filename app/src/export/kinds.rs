@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use domain::export::{Exportable, Objects, Parent};
+use domain::export::{Exportable, Objects, Parent, matches_pattern};
 use domain::lifecycle::ObjectId;
 use domain::namespace::Namespace;
 use domain::nexus_endpoint::NexusEndpoint;
 use domain::schedule::Schedule;
 use domain::search_attribute::SearchAttribute;
 use domain::task_queue::TaskQueue;
-use ports::temporal::{Fault, Service};
+use ports::temporal::{Fault, Service, TemporalError};
 
 pub(crate) struct Reader<'a> {
     pub service: &'a dyn Service,
@@ -18,6 +18,16 @@ pub(crate) struct Reader<'a> {
     pub namespaces: BTreeSet<&'a str>,
     pub with_schedules: bool,
     pub shows_decoded: bool,
+    /// A schedule whose ID matches one of these patterns is not read.
+    pub excluded_schedules: &'a [String],
+}
+
+impl Reader<'_> {
+    /// Whether the failure concerns only what was asked for, and not the whole Service.
+    pub(super) async fn can_go_on(&self, error: &TemporalError) -> bool {
+        error.fault != Fault::Unauthenticated
+            && (!error.is_outage() || self.service.identify().await.is_ok())
+    }
 }
 
 pub(super) trait Listable: Exportable {
@@ -76,12 +86,16 @@ impl Listable for Schedule {
             format!("cannot read the schedules of {namespace:?}; --no-schedules leaves them out")
         };
         for name in port.list(namespace).await.with_context(failure)? {
+            let mut patterns = reader.excluded_schedules.iter();
+            if patterns.any(|pattern| matches_pattern(pattern, &name)) {
+                continue;
+            }
             let object = ObjectId {
                 namespace: namespace.clone(),
                 name,
             };
             let found = match port.find(&object).await {
-                Err(error) if error.fault == Fault::Refused => Some(Err(error.message)),
+                Err(error) if reader.can_go_on(&error).await => Some(Err(error.message)),
                 // The list trails deletions, so a schedule may be gone.
                 found => (found.with_context(failure)?)
                     .map(|live| Ok(live.for_export(reader.shows_decoded))),

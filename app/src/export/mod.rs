@@ -1,5 +1,5 @@
-//! Reads all that a Service holds, for `export`. A failed read fails it all, so that no export is
-//! incomplete in silence. What is left out on purpose gets a warning.
+//! Reads all that a Service holds, for `export`. What is left out gets a warning, and an
+//! outage fails it all.
 
 mod kinds;
 
@@ -27,10 +27,17 @@ impl Reader<'_> {
         for_each_kind!(K in objects => if !K::LIVES_IN_NAMESPACE && K::KIND != Namespace::KIND {
             match K::list_all(self, &no_parent).await {
                 // A team's own credentials do not cover what belongs to the whole Service.
-                Err(error) if exporter.partial && is_denied(&error) => export.warnings.push(
+                Err(error) if is_denied(&error) => export.warnings.push(
                     format!("Left out all {}s: the credentials may not list them.", K::NOUN),
                 ),
-                objects => exporter.add_shared::<K>(&mut export, &objects?),
+                Err(error) => match error.downcast_ref::<TemporalError>() {
+                    // One endpoint that Temporal cannot read fails its whole list.
+                    Some(cause) if self.can_go_on(cause).await => {
+                        export.warnings.push(format!("Left out all {}s: {cause}", K::NOUN));
+                    }
+                    _ => return Err(error),
+                },
+                Ok(objects) => exporter.add_shared::<K>(&mut export, &objects),
             }
         });
         Ok(export)
@@ -41,11 +48,21 @@ impl Reader<'_> {
         exporter: &Exporter<'_, impl Printer>,
         live: LiveNamespace,
     ) -> Result<Export> {
-        let attributes = (self.service.attributes().list(&live.name).await)
+        let mut export = Export::default();
+        let attributes = self.service.attributes().list(&live.name).await;
+        if let Err(error) = &attributes
+            && self.can_go_on(error).await
+        {
+            export.warnings.push(format!(
+                "Left out the namespace {:?}, whose search attributes cannot be read: {error}",
+                live.name
+            ));
+            return Ok(export);
+        }
+        let attributes = attributes
             .with_context(|| format!("cannot list the search attributes of {:?}", live.name))?
             .unwrap_or_default();
         let parent = Parent { live, attributes };
-        let mut export = Export::default();
         if exporter.add_namespace(&mut export, &parent) {
             for_each_kind!(K in objects => if K::LIVES_IN_NAMESPACE {
                 let objects = K::list_all(self, &parent).await?;

@@ -21,7 +21,19 @@ fn unless_empty(text: &str) -> Option<String> {
     (!text.is_empty()).then(|| text.to_owned())
 }
 
+fn those_that_apply<const N: usize>(parts: [(bool, &'static str); N]) -> Vec<&'static str> {
+    let applying = parts.into_iter().filter(|(applies, _)| *applies);
+    applying.map(|(_, part)| part).collect()
+}
+
 impl Exportable for Namespace {
+    fn omissions(live: &LiveNamespace, spec: &NamespaceSpec) -> Vec<&'static str> {
+        those_that_apply([
+            (spec.retention.is_none(), "retention"),
+            (live.global && spec.replication.is_none(), "replication"),
+        ])
+    }
+
     fn to_spec(live: &LiveNamespace, origin: &Origin) -> Result<NamespaceSpec, String> {
         let configured = |archival: &Archival| {
             Some(archival.clone()).filter(|archival| *archival != Archival::default())
@@ -75,6 +87,10 @@ impl Exportable for SearchAttribute {
 }
 
 impl Exportable for NexusEndpoint {
+    fn omissions(live: &LiveEndpoint, _: &NexusEndpointSpec) -> Vec<&'static str> {
+        those_that_apply([(live.description.is_none(), "unreadable description")])
+    }
+
     fn to_spec(live: &LiveEndpoint, origin: &Origin) -> Result<NexusEndpointSpec, String> {
         let (task_queue, url) = match live.target.clone() {
             Some(Target::Worker { task_queue, .. }) => (Some(task_queue), None),
@@ -108,6 +124,27 @@ impl Exportable for NexusEndpoint {
 }
 
 impl Exportable for Schedule {
+    fn omissions(live: &LiveSchedule, spec: &ScheduleSpec) -> Vec<&'static str> {
+        those_that_apply([
+            (live.paused, "pause"),
+            (!live.notes.is_empty(), "note"),
+            (spec.memo.is_none() && !live.memo.is_empty(), "memo"),
+            (
+                spec.search_attributes.is_none() && !live.attributes.is_empty(),
+                "search attributes",
+            ),
+            (live.has_headers, "headers"),
+            (
+                live.has_undeclarable_settings,
+                "versioning override or workflow ID policy",
+            ),
+            (
+                live.has_unknown_fields,
+                "fields that this release does not know",
+            ),
+        ])
+    }
+
     fn to_spec(live: &LiveSchedule, origin: &Origin) -> Result<ScheduleSpec, String> {
         Ok(ScheduleSpec {
             connection_ref: origin.connection_ref.clone(),

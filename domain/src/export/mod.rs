@@ -3,12 +3,14 @@
 
 mod connection;
 mod kinds;
+mod selection;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 pub use self::connection::ConnectionExport;
+pub use self::selection::{file_name, matches_pattern};
 use crate::connection::ServiceFacts;
 use crate::connection::grant::SharedRef;
 use crate::lifecycle::{Evidence, Managed, Marker, Placement};
@@ -25,6 +27,11 @@ pub trait Exportable: Managed {
     /// Returns the namespace that an object of the whole Service leads to.
     fn target_namespace(_: &Self::Live) -> Option<&str> {
         None
+    }
+
+    /// Names what the object has and its spec does not declare.
+    fn omissions(_: &Self::Live, _: &Self::Spec) -> Vec<&'static str> {
+        Vec::new()
     }
 
     /// Annotations record what a spec cannot declare.
@@ -119,6 +126,8 @@ pub trait Printer {
 #[derive(Debug, Default)]
 pub struct Export {
     pub manifests: Vec<String>,
+    /// The name of a file for each of the manifests, in their order.
+    pub files: Vec<String>,
     pub warnings: Vec<String>,
     /// The Temporal namespaces with these names have a manifest.
     pub namespaces: BTreeSet<String>,
@@ -128,6 +137,7 @@ impl Extend<Self> for Export {
     fn extend<I: IntoIterator<Item = Self>>(&mut self, parts: I) {
         for part in parts {
             self.manifests.extend(part.manifests);
+            self.files.extend(part.files);
             self.warnings.extend(part.warnings);
             self.namespaces.extend(part.namespaces);
         }
@@ -249,6 +259,13 @@ impl<P: Printer> Exporter<'_, P> {
             check_faithful::<K>(&manifest.spec, &placement, live)?;
             let text = self.printer.print(&manifest);
             export.manifests.push(text.map_err(|cause| format!("a manifest cannot hold it: {cause}"))?);
+            export.files.push(file_name(K::KIND, resource));
+            let omitted = K::omissions(live, &manifest.spec).join(", ");
+            if !omitted.is_empty() {
+                export.warnings.push(format!(
+                    "The manifest of the {object} does not declare its {omitted}. Temporal keeps that as it is."
+                ));
+            }
             if let Evidence::Marker(Marker { uid: Some(uid), .. }) = K::evidence(&manifest.spec, live) {
                 export.warnings.push(format!(
                     "The {object} was made by a resource (UID {uid}). Any other that declares it reports OwnershipConflict."

@@ -46,6 +46,7 @@ fn endpoint(name: &str, namespace: &str) -> LiveEndpoint {
     LiveEndpoint {
         name: name.into(),
         target,
+        description: Some(String::new()),
         ..Default::default()
     }
 }

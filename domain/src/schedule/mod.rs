@@ -124,6 +124,8 @@ pub struct LiveSchedule {
     pub extras: Extras,
     /// Whether its workflow is started with headers, which are payloads.
     pub has_headers: bool,
+    /// Whether `extras.settings` holds more than a retry policy.
+    pub has_undeclarable_settings: bool,
     /// Whether it has fields that this release does not know.
     pub has_unknown_fields: bool,
     /// The next few runs after `read_at`, in order.

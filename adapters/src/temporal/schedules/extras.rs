@@ -16,6 +16,16 @@ pub(super) fn has_headers(schedule: &Schedule) -> bool {
     header.is_some_and(|header| !header.fields.is_empty())
 }
 
+pub(super) fn has_undeclarable_settings(schedule: &Schedule) -> bool {
+    let has_one = |held: &NewWorkflowExecutionInfo| {
+        held.versioning_override.is_some()
+            || held.workflow_id_reuse_policy != 0
+            || !held.cron_schedule.is_empty()
+    };
+    workflow(schedule).is_some_and(has_one)
+        || (schedule.policies.iter()).any(|policies| policies.keep_original_workflow_id)
+}
+
 /// The settings are picked by name, so that no payload can slip into a status with them. They are
 /// encoded as a `Schedule` that has nothing else, which is a stored format.
 pub(super) fn from_wire(schedule: &Schedule) -> Extras {

@@ -318,6 +318,7 @@ fn to_live(described: DescribeScheduleResponse) -> Result<LiveSchedule> {
     let schedule: Schedule = wire::decode(&described.schedule)?;
     let extras = extras::from_wire(&schedule);
     let has_headers = extras::has_headers(&schedule);
+    let has_undeclarable_settings = extras::has_undeclarable_settings(&schedule);
     // Decoding drops what our protos lack.
     let has_unknown_fields = schedule.encoded_len() < described.schedule.len();
     let policies = schedule.policies.unwrap_or_default();
@@ -355,6 +356,7 @@ fn to_live(described: DescribeScheduleResponse) -> Result<LiveSchedule> {
         coding: Coding::default(),
         extras,
         has_headers,
+        has_undeclarable_settings,
         has_unknown_fields,
         upcoming: upcoming
             .into_iter()

@@ -84,7 +84,8 @@ async fn an_export_of_a_hundred_namespaces_plans_clean_and_is_adopted_without_a_
     let gateway = Gateway::start(temporal.address(), Security::Plain).await;
     let words = format!("export --address {}", gateway.address());
     let export = command(&words, &[], "").await.expect(0);
-    assert_eq!(export.stderr.lines().count(), 1, "{}", export.stderr);
+    assert_eq!(export.stderr.lines().count(), 2, "{}", export.stderr);
+    assert!(export.stderr.contains("does not declare its pause"));
     assert!(export.stderr.contains(
         r#""sealed" in namespace "Old_One" omits what is encrypted or not plain JSON in action.workflow.input"#
     ));
@@ -173,6 +174,9 @@ async fn an_export_of_a_hundred_namespaces_plans_clean_and_is_adopted_without_a_
         .await
         .expect(1);
     assert!(absent.stdout.is_empty() && absent.stderr.contains("no namespace \"absent\""));
+    let fewer = format!("{words} -n Old_One --exclude-schedules Night*");
+    let fewer = command(&fewer, &[], "").await.expect(0).stdout;
+    assert!(fewer.contains("sealed") && !fewer.contains("Nightly"));
     gateway.fail("ListSchedules", tonic::Code::PermissionDenied, "no");
     assert_eq!(
         command(&words, &[], "").await.expect(1).stdout,
@@ -187,6 +191,15 @@ async fn an_export_of_a_hundred_namespaces_plans_clean_and_is_adopted_without_a_
         narrow.stderr.contains("Left out all Nexus endpoints"),
         "{narrow:?}"
     );
+    let folder = tempfile::tempdir().unwrap();
+    let whole = format!(
+        "{words} --no-schedules --output-dir {}",
+        folder.path().display()
+    );
+    assert_eq!(command(&whole, &[], "").await.expect(0).stdout, "");
+    assert!(folder.path().join("namespace.team-3.yaml").is_file());
+    let again = command(&whole, &[], "").await.expect(1);
+    assert!(again.stderr.contains("not empty"), "{again:?}");
 }
 
 #[tokio::test]

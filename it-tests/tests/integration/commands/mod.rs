@@ -6,6 +6,7 @@ mod cloud;
 mod credentials;
 mod plan;
 mod pull_requests;
+mod printing;
 
 use std::process::Stdio;
 
