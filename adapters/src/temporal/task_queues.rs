@@ -131,11 +131,11 @@ fn add(request: &mut UpdateTaskQueueConfigRequest, control: &Control, value: Opt
 }
 
 fn explain(error: TemporalError) -> TemporalError {
-    if error.fault != Fault::Unsupported {
+    if error.fault != Fault::Refused || !error.message.contains("This call is not served there") {
         return error;
     }
-    let message = "The Service has no task queue settings, which need Temporal 1.29. Upgrade it, or \
-                   delete this resource.";
+    let message = "The address does not serve task queue settings, which need Temporal 1.29. Upgrade \
+                   the Service, or have any proxy pass UpdateTaskQueueConfig on.";
     TemporalError::new(
         Fault::SwitchedOff(Reason::TaskQueueSettingsUnavailable),
         message,
