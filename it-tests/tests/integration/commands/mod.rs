@@ -4,6 +4,7 @@ mod admission;
 mod adoption;
 mod cloud;
 mod credentials;
+mod kustomize;
 mod plan;
 mod pull_requests;
 mod printing;
