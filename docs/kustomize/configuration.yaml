@@ -57,6 +57,8 @@ nameReference:
     version: v1
     fieldSpecs:
       - {group: temporal.simonemms.com, path: spec/credentialsSecretRef/name}
+      - {group: temporal.simonemms.com, path: spec/codec/authSecretRef/name}
+      - {group: temporal.io, path: spec/workerOptions/codec/authSecretRef/name}
       - {group: temporal.io, path: spec/apiKeySecretRef/name}
       - {group: temporal.io, path: spec/mutualTLSSecretRef/name}
       - {group: temporal.io, path: spec/caCertSecretRef/name}

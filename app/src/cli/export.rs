@@ -79,7 +79,10 @@ pub(super) async fn run(options: Options) -> Result<ExitCode> {
     let export = reader.export(&exporter).await?;
     let (own, reminder) = match options.connection_namespace {
         Some(_) => (None, None),
-        None => (Some(print_manifest(&source.manifest)), source.reminder.as_ref()),
+        None => (
+            Some(print_manifest(&source.manifest)),
+            source.reminder.as_ref(),
+        ),
     };
     match &options.output_dir {
         Some(folder) => {

@@ -292,7 +292,9 @@ async fn resolve(
 
 async fn open_cluster(connections: &mut Connections, input: &Input) -> Result<Cluster> {
     let both = input.base.iter().chain([&input.now]);
-    let namespaces = BTreeSet::from_iter(both.flat_map(Manifests::namespaces));
+    let mut namespaces = BTreeSet::from_iter(both.flat_map(Manifests::namespaces));
+    // A shared Connection may be in a Kubernetes namespace that no manifest is in.
+    namespaces.extend(connections.namespaces());
     let cluster = Cluster::connect(&Vec::from_iter(namespaces)).await;
     let cluster = match cluster {
         Err(error) if adapters::kubernetes::is_unconfigured(&error) => {

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use domain::export::{Exportable, Objects, Parent, matches_pattern};
+use domain::connection::pattern::matches;
+use domain::export::{Exportable, Objects, Parent};
 use domain::lifecycle::ObjectId;
 use domain::namespace::Namespace;
 use domain::nexus_endpoint::NexusEndpoint;
@@ -87,7 +88,7 @@ impl Listable for Schedule {
         };
         for name in port.list(namespace).await.with_context(failure)? {
             let mut patterns = reader.excluded_schedules.iter();
-            if patterns.any(|pattern| matches_pattern(pattern, &name)) {
+            if patterns.any(|pattern| matches(pattern, &name)) {
                 continue;
             }
             let object = ObjectId {

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use adapters::manifests::Admission;
+use domain::connection::grant;
 use domain::lifecycle::ObjectId;
 use domain::namespace::Namespace;
 use domain::plan::{Declarations, edits, review};
 use domain::problem::Problem;
 use domain::reason::Reason;
-use domain::resource::{Key, Kind, Resource};
+use domain::resource::{Key, Kind, Meta, Resource};
 use serde_json::json;
 
 use super::Planner;
@@ -108,13 +109,33 @@ impl Planner {
     }
 
     pub(super) fn object_of<K: Driver>(&self, key: &Key, name: &str, spec: &K::Spec) -> ObjectId {
+        ObjectId::of::<K>(name, self.namespace_of::<K>(key, spec))
+    }
+
+    /// Passes a resource whose Connection the plan does not know.
+    pub(super) fn check_granted<K: Driver>(
+        &self,
+        key: &Key,
+        spec: &K::Spec,
+    ) -> Result<(), Problem> {
+        let Some(grants) = self.grants.get(&K::common(spec).connection.key(key)) else {
+            return Ok(());
+        };
+        let meta = Meta {
+            key: key.clone(),
+            ..Meta::default()
+        };
+        grant::check::<K>(grants, &meta, spec, self.namespace_of::<K>(key, spec))
+    }
+
+    fn namespace_of<'a, K: Driver>(&'a self, key: &Key, spec: &'a K::Spec) -> Option<&'a str> {
         let namespace = K::common(spec).namespace.map(|name| {
             let key = key.sibling(name);
             let stored = self.namespaces.get(&key).map(|it| &it.temporal_name);
             let known = self.declared_names.get(&key).or(stored);
             known.map_or(name, String::as_str)
         });
-        ObjectId::of::<K>(name, namespace)
+        namespace.or(K::common(spec).temporal_namespace)
     }
 
     fn unread<K: Driver>(&self, input: &Declarations<K>) -> BTreeMap<Key, Entry> {
@@ -138,6 +159,9 @@ impl Planner {
     ) -> Result<(), Problem> {
         sides.check_edit(key, spec)?;
         entry.warning = review::<K>(spec)?;
+        if self.is_offline {
+            self.check_granted::<K>(key, spec)?;
+        }
         if let Some(name) = K::common(spec).namespace
             && self.removed_namespaces.contains(&key.sibling(name))
         {

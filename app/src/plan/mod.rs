@@ -11,7 +11,8 @@ mod workers;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use domain::connection::{Connection, ConnectionSpec, Settings, grant};
+use domain::connection::grant::{self, Grant};
+use domain::connection::{Connection, ConnectionSpec, Settings};
 use domain::lifecycle::{Placement, Verb};
 use domain::namespace::Namespace;
 use domain::plan::{Connections, Declarations};
@@ -45,6 +46,8 @@ struct KnownNamespace {
 pub(crate) struct Planner {
     /// A Connection that was refused maps to `None`.
     connections: BTreeMap<Key, Option<Reached>>,
+    /// The grants of each Connection that the plan knows, whether or not it was dialled.
+    grants: BTreeMap<Key, Vec<Grant>>,
     namespaces: BTreeMap<Key, KnownNamespace>,
     /// The Temporal name of each Namespace resource in the input or the base.
     declared_names: BTreeMap<Key, String>,
@@ -67,6 +70,7 @@ impl Planner {
         }
         Self {
             is_offline: true,
+            grants: grants_of(input),
             report,
             ..Self::default()
         }
@@ -104,6 +108,7 @@ impl Planner {
         report.services.dedup();
         Self {
             connections,
+            grants: grants_of(input),
             report,
             ..Self::default()
         }
@@ -227,6 +232,13 @@ impl Planner {
             None => Ok(key.name.to_string()),
         }
     }
+}
+
+fn grants_of(input: &Connections) -> BTreeMap<Key, Vec<Grant>> {
+    let declared = input.declared.iter();
+    declared
+        .map(|(key, declared)| (key.clone(), declared.spec.grants.clone()))
+        .collect()
 }
 
 /// Returns the resources as the cluster would hold them once the input is applied.

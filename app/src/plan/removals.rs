@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use domain::connection::grant;
 use domain::lifecycle::{
     Countable, DeletionPolicy, Evidence, Marker, ObjectId, Ownership, Proof, Removal, bequeath,
     decide_removal, release_unseen,
@@ -17,6 +18,8 @@ use super::{Planner, Sides};
 use crate::reconcile::lifecycle::{Driver, read};
 
 type Fate = (Effect, String);
+
+const NOT_GRANTED: &str = "this resource is not granted its Connection";
 
 fn stays(why: &str) -> Fate {
     (Effect::Leave, format!("It stays in Temporal: {why}."))
@@ -60,6 +63,7 @@ impl Planner {
                 claim.ownership.is_some()
                     && other.namespace == key.namespace
                     && K::immutable_fields_agree(spec, later)
+                    && self.check_granted::<K>(other, later).is_ok()
                     && self.share_a_service::<K>(&key, spec, later)
             });
             let fate = if let Some((other, later)) = heir {
@@ -75,6 +79,8 @@ impl Planner {
                 Ok((Effect::HandOver, note))
             } else if let Some(why) = release_unseen(K::common(spec).deletion_policy, claim) {
                 Ok(stays(why))
+            } else if self.check_granted::<K>(&key, spec).is_err() {
+                Ok(stays(NOT_GRANTED))
             } else {
                 self.fate(&leaving, spec, &object, &mut entry).await
             };
@@ -91,14 +97,14 @@ impl Planner {
     }
 
     fn reached<K: Driver>(&self, key: &Key, spec: &K::Spec) -> Option<&Reached> {
-        let connection = key.sibling(K::common(spec).connection);
+        let connection = K::common(spec).connection.key(key);
         self.connections.get(&connection)?.as_ref()
     }
 
     fn share_a_service<K: Driver>(&self, key: &Key, one: &K::Spec, other: &K::Spec) -> bool {
         match (self.reached::<K>(key, one), self.reached::<K>(key, other)) {
             (Some(one), Some(other)) => one.facts.id.is_same_as(&other.facts.id),
-            _ => K::common(one).connection == K::common(other).connection,
+            _ => K::common(one).connection.key(key) == K::common(other).connection.key(key),
         }
     }
 
@@ -123,6 +129,9 @@ impl Planner {
         let Some(live) = live else {
             return Ok((Effect::Leave, "Temporal does not have it.".into()));
         };
+        if grant::check_live::<K>(&reached.grants, &leaving.meta, spec, &live).is_err() {
+            return Ok(stays(NOT_GRANTED));
+        }
         let evidence = K::evidence(spec, &live);
         if self.report.ownership_known {
             let ours = Marker::of(&leaving.meta, reached.owner_scope.as_deref());
@@ -172,6 +181,10 @@ fn workflows_in<K: Driver>(object: &ObjectId) -> Option<(&str, Countable)> {
 fn deleted<K: Driver>(purges: bool, workflows: Option<u64>) -> Fate {
     let is_namespace = K::KIND == Namespace::KIND;
     let note = match (purges, workflows) {
+        _ if K::ALWAYS_EXISTS => {
+            "The settings that it wrote are unset, where Temporal still has those values."
+                .to_owned()
+        }
         (true, Some(count)) if is_namespace => {
             format!("Purge deletes it with all that it holds. Workflows that go: {count}.")
         }

@@ -103,6 +103,12 @@ impl CodecSettings {
         let escaped: String = namespace.bytes().map(escape).collect();
         self.endpoint.replace("{namespace}", &escaped)
     }
+
+    /// Puts `*` in place of the namespace. Only a pattern's own `*` matches that, so a pattern that
+    /// allows the result allows the endpoint of every namespace.
+    pub(super) fn endpoint_for_any(&self) -> String {
+        self.endpoint.replace("{namespace}", "*")
+    }
 }
 
 #[cfg(test)]

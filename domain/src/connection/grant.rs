@@ -186,11 +186,12 @@ mod tests {
     use crate::namespace::Namespace;
     use crate::nexus_endpoint::{LiveEndpoint, NexusEndpoint, Target};
     use crate::search_attribute::SearchAttribute;
+    use crate::task_queue::TaskQueue;
 
     fn grants() -> Vec<Grant> {
         let grant = json!([{
             "kubernetesNamespaces": ["team-*", "temporal-system"],
-            "kinds": ["Namespace", "NexusEndpoint"],
+            "kinds": ["Namespace", "NexusEndpoint", "TaskQueue"],
             "temporalNamespaces": ["{namespace}", "{namespace}.*", "temp*"],
             "endpoints": ["{namespace}-api"],
             "urls": ["https://{namespace}.example.com/*"],
@@ -229,6 +230,9 @@ mod tests {
         }
         let attribute = json!({"temporalNamespace": "team-a", "name": "A", "type": "Int"});
         assert!(!allows::<SearchAttribute>("team-a", attribute));
+        let queue = |namespace| json!({"temporalNamespace": namespace, "taskQueue": "q"});
+        assert!(allows::<TaskQueue>("team-a", queue("team-a")));
+        assert!(!allows::<TaskQueue>("team-a", queue("team-b")));
     }
 
     #[test]

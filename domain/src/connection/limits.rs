@@ -59,6 +59,9 @@ impl Limits {
         if let Some(oauth2) = &settings.oauth2 {
             self.check_address("oauth2.tokenURL", &oauth2.token_url)?;
         }
+        if let Some(codec) = &settings.codec {
+            self.check_address("codec.endpoint", &codec.endpoint_for_any())?;
+        }
         Ok(())
     }
 
@@ -109,6 +112,31 @@ mod tests {
                 "{target}"
             );
             assert_eq!(Limits::default().check_address("it", target), Ok(()));
+        }
+    }
+
+    #[test]
+    fn a_codec_must_be_allowed_for_every_namespace() {
+        let limits = Limits {
+            addresses: ["a:1", "*.codecs.test", "orders.test"]
+                .map(String::from)
+                .into(),
+            ..Limits::default()
+        };
+        for (endpoint, expected) in [
+            ("https://orders.test/{namespace}", true),
+            ("https://{namespace}.codecs.test", true),
+            ("https://{namespace}.test", false),
+            ("https://orders.test{namespace}", false),
+            ("https://other.test", false),
+        ] {
+            let spec = from_value(json!({"address": "a:1", "codec": {"endpoint": endpoint}}));
+            let settings = Settings::resolve_with(&spec.unwrap(), None, None).unwrap();
+            assert_eq!(
+                limits.check_settings(&settings).is_ok(),
+                expected,
+                "{endpoint}"
+            );
         }
     }
 

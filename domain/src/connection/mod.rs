@@ -8,7 +8,7 @@ pub mod grant;
 mod limits;
 mod oauth2;
 mod origin;
-mod pattern;
+pub mod pattern;
 pub mod pods;
 pub mod reference;
 pub mod resolve;

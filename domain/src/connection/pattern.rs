@@ -1,7 +1,7 @@
-//! The patterns of grants and limits, in which `*` stands for any text.
+//! The patterns of grants, limits and exports, in which `*` stands for any text.
 
 /// Whether `pattern` matches all of `text`.
-pub(super) fn matches(pattern: &str, text: &str) -> bool {
+pub fn matches(pattern: &str, text: &str) -> bool {
     let Some((head, tail)) = pattern.split_once('*') else {
         return pattern == text;
     };
@@ -23,7 +23,7 @@ pub(super) fn split_url(url: &str) -> Option<(&str, &str, &str)> {
 
 /// Only a plain host and port can match, since a client reads `allowed:1@other` as `other`.
 pub(super) fn matches_authority(pattern: &str, authority: &str) -> bool {
-    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || ".-_:[]".contains(letter);
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || ".-_:[]*".contains(letter);
     authority.chars().all(is_plain) && matches(&pattern.to_lowercase(), &authority.to_lowercase())
 }
 
@@ -56,6 +56,8 @@ mod tests {
             ("*a*b*", "xbxax", false),
             ("a.?", "ab", false),
             ("a", "ab", false),
+            ("*", "", true),
+            ("user-*", "user-1/a", true),
         ];
         for (pattern, text, expected) in cases {
             assert_eq!(matches(pattern, text), expected, "{pattern} {text}");

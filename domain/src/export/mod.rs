@@ -2,15 +2,15 @@
 //! left out unless applying it would change nothing.
 
 mod connection;
+mod files;
 mod kinds;
-mod selection;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 pub use self::connection::ConnectionExport;
-pub use self::selection::{file_name, matches_pattern};
+pub use self::files::file_name;
 use crate::connection::ServiceFacts;
 use crate::connection::grant::SharedRef;
 use crate::lifecycle::{Evidence, Managed, Marker, Placement};

@@ -7,9 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{ArchivalSpec, CloudNamespaceSpec, ReplicationSpec, retention};
+use crate::connection::grant::SharedRef;
 use crate::lifecycle::DeletionPolicy;
 use crate::problem::Problem;
-use crate::connection::grant::SharedRef;
 use crate::schema::{name_required, rule};
 
 /// Data keys under this prefix are owner markers. Declaring one would forge ownership.

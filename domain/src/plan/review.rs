@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use crate::lifecycle::{Managed, Placement};
+use crate::lifecycle::{self, Managed, Placement};
 use crate::namespace::Namespace;
 use crate::problem::Problem;
 use crate::reason::Reason;
@@ -17,7 +17,7 @@ const NEVER_FIRES: &str =
 
 /// Returns a warning, or else what refuses the spec.
 pub fn review<K: Managed>(spec: &K::Spec) -> Result<Option<&'static str>, Problem> {
-    K::validate(spec)?;
+    lifecycle::validate::<K>(spec)?;
     let spec: &dyn Any = spec;
     if let Some(namespace) = spec.downcast_ref::<<Namespace as Kind>::Spec>()
         && let Some(archival) = &namespace.archival

@@ -107,8 +107,12 @@ impl Managed for TaskQueue {
 
     fn common(spec: &TaskQueueSpec) -> Common<'_> {
         Common {
-            connection: &spec.connection_ref.name,
-            namespace: Some(&spec.namespace_ref.name),
+            connection: &spec.connection_ref,
+            namespace: spec
+                .namespace_ref
+                .as_ref()
+                .map(|parent| parent.name.as_str()),
+            temporal_namespace: spec.temporal_namespace.as_deref(),
             deletion_policy: spec.deletion_policy,
         }
     }

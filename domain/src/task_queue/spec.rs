@@ -5,24 +5,36 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::connection::grant::SharedRef;
 use crate::lifecycle::DeletionPolicy;
 use crate::resource::LocalRef;
-use crate::schema::{immutable, name_immutable, name_required, namespace_ref_immutable};
+use crate::schema::{
+    connection_namespace_immutable, immutable, name_immutable, name_required,
+    namespace_form_immutable, namespace_ref_immutable, one_namespace,
+};
 
 /// The rate limits and fairness settings of a Temporal task queue.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [one_namespace(), namespace_form_immutable()]))]
 pub struct TaskQueueSpec {
     /// The Connection to the Service. Immutable.
     #[schemars(extend("x-kubernetes-validations" = [
         name_required("connectionRef"), name_immutable("connectionRef"),
+        connection_namespace_immutable(),
     ]))]
-    pub connection_ref: LocalRef,
+    pub connection_ref: SharedRef,
     /// The Namespace resource that the queue belongs to. Immutable.
     #[schemars(extend("x-kubernetes-validations" = [
         name_required("namespaceRef"), namespace_ref_immutable(),
     ]))]
-    pub namespace_ref: LocalRef,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namespace_ref: Option<LocalRef>,
+    /// The namespace's name in Temporal, in place of `namespaceRef`. Immutable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 1000))]
+    #[schemars(extend("x-kubernetes-validations" = [immutable("temporalNamespace")]))]
+    pub temporal_namespace: Option<String>,
     /// The queue's name in Temporal. Immutable.
     #[schemars(length(min = 1, max = 1000))]
     #[schemars(extend("x-kubernetes-validations" = [immutable("taskQueue")]))]

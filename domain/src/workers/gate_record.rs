@@ -50,6 +50,10 @@ impl GateFailure {
 
     /// Returns the message, without any value of the input that it repeats.
     pub fn redacted(&self) -> String {
+        // An open run with no error must not seem to have a hidden one.
+        if self.message.is_empty() {
+            return String::new();
+        }
         if Shape::of(&self.input).check(Shape::SPEC).is_err() {
             return "The error is not shown, as the input is too large to redact from it.".into();
         }
@@ -138,5 +142,14 @@ mod tests {
             let input = input.to_string().into_bytes();
             assert_eq!(GateFailure { message, input }.redacted(), expected);
         }
+    }
+
+    #[test]
+    fn a_run_with_encoded_input_and_no_error_shows_none() {
+        let healthy = GateFailure {
+            message: String::new(),
+            input: vec![0xff],
+        };
+        assert_eq!(healthy.redacted(), "");
     }
 }

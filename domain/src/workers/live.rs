@@ -10,6 +10,9 @@ use super::gate_record::GateRecord;
 use super::rollout_record::RolloutRecord;
 use super::status::{RunStatus, VersionStatus};
 
+/// The Go SDK creates the sessions of a task queue through a queue whose name has this added.
+pub(crate) const SESSION_SUFFIX: &str = "__internal_session_creation";
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LiveDeployment {
     /// The token changes with the routing and with the manager, and with nothing else.

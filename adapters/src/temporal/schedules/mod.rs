@@ -154,7 +154,10 @@ impl Schedules for SelfHosted {
 
     async fn update(&self, desired: &DesiredSchedule, live: &LiveSchedule) -> Result<()> {
         let memo = match desired.memo.as_ref().filter(|_| live.memo_can_change) {
-            Some(wanted) => Some(self.memo_to_send(&desired.id, wanted).await?),
+            Some(wanted) => {
+                let memo = self.memo_to_send(&desired.id, wanted).await?;
+                self.encode_memo(&desired.id.namespace, Some(memo)).await?
+            }
             None => None,
         };
         let attributes = desired
@@ -291,7 +294,11 @@ fn merge(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<Vec<u8>> {
     })?;
     let merged = wire::edit(&merged, ACTION, |action| {
         wire::edit(action, START_WORKFLOW, |held| {
-            let merged = workflow::merge(held, &live.workflow_beside(&desired.workflow), &desired.workflow)?;
+            let merged = workflow::merge(
+                held,
+                &live.workflow_beside(&desired.workflow),
+                &desired.workflow,
+            )?;
             match &desired.retry_policy {
                 Some(policy) => retry::merge(&merged, policy.as_ref()),
                 None => Ok(merged),

@@ -4,7 +4,6 @@ use domain::workers::analysis::Ratio;
 use domain::workers::heartbeat::{ActivityTotals, Heartbeat};
 use domain::workers::live::{QueueKind, VersionId};
 use domain::workers::scaling::{Occupancy, Slots};
-use jiff::SignedDuration;
 use ports::temporal::Result;
 use proto::deployment::v1::WorkerDeploymentVersion;
 use proto::enums::v1::WorkerStatus;

@@ -212,7 +212,13 @@ impl Executor<'_> {
             None => None,
         };
         let resolved = codec.resolve(secret.as_deref(), false);
-        resolved.map_err(|problem| Failure::Other(problem.message))
+        let allowed = resolved.and_then(|settings| {
+            let dialled = settings.endpoint_for(self.at.namespace);
+            let limits = &context.options.limits;
+            limits.check_address("codec.endpoint", &dialled)?;
+            Ok(settings)
+        });
+        allowed.map_err(|problem| Failure::Other(problem.message))
     }
 
     async fn read(&self, input: GateInput<'_>, encoding: GateEncoding) -> Result<Vec<u8>, Failure> {

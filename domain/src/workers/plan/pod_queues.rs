@@ -1,7 +1,7 @@
 //! Tells a task queue that belongs to one pod from one that every build is meant to serve.
 
 use super::{Build, Facts, Observed, Question};
-use crate::workers::live::TaskQueue;
+use crate::workers::live::{SESSION_SUFFIX, TaskQueue};
 
 /// Kubernetes draws the generated parts of a pod's name from these characters.
 const GENERATED: &str = "bcdfghjklmnpqrstvwxz2456789-";
@@ -14,8 +14,7 @@ fn is_of_session(name: &str) -> bool {
         id.split('-').map(str::len).eq([8, 4, 4, 4, 12])
             && id.chars().all(|c| c == '-' || c.is_ascii_hexdigit())
     };
-    name.ends_with("__internal_session_creation")
-        || name.split_once('@').is_some_and(|(id, _)| is_uuid(id))
+    name.ends_with(SESSION_SUFFIX) || name.split_once('@').is_some_and(|(id, _)| is_uuid(id))
 }
 
 /// Whether the text holds the name of a pod of this Deployment, which may have gone since.

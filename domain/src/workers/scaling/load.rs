@@ -7,10 +7,7 @@ use jiff::Timestamp;
 use super::rule::Subject;
 use crate::workers::group::spec::DeclaredQueue;
 use crate::workers::heartbeat::{Heartbeat, Heartbeats};
-use crate::workers::live::{QueueKind, TaskQueue};
-
-/// The Go SDK creates the sessions of a task queue through a queue whose name has this added.
-const SESSION_SUFFIX: &str = "__internal_session_creation";
+use crate::workers::live::{QueueKind, SESSION_SUFFIX, TaskQueue};
 
 /// What Temporal counts for one version on one task queue.
 #[derive(Clone, Debug, PartialEq)]

@@ -8,7 +8,7 @@
 apiVersion: temporal.simonemms.com/v1beta1
 kind: Connection
 metadata: {name: my-service}
-spec: {credentialsSecretRef: {name: my-secret}}
+spec: {credentialsSecretRef: {name: my-secret}, codec: {authSecretRef: {name: my-secret}}}
 ---
 apiVersion: temporal.simonemms.com/v1beta1
 kind: Namespace
@@ -54,7 +54,7 @@ apiVersion: temporal.io/v1alpha1
 kind: WorkerDeployment
 metadata: {name: my-worker}
 spec:
-  workerOptions: {connectionRef: {name: my-connection}}
+  workerOptions: {connectionRef: {name: my-connection}, codec: {authSecretRef: {name: my-secret}}}
   versionedConfigMaps: [my-config]
   rollout:
     gate: {inputFrom: {configMapKeyRef: {name: my-config}}}

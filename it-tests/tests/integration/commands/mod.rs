@@ -6,8 +6,8 @@ mod cloud;
 mod credentials;
 mod kustomize;
 mod plan;
-mod pull_requests;
 mod printing;
+mod pull_requests;
 
 use std::process::Stdio;
 

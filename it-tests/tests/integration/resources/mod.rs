@@ -17,8 +17,8 @@ mod renames;
 mod rest;
 mod schema;
 mod standing;
-mod teams;
 mod task_queues;
+mod teams;
 mod uninstall;
 mod verdicts;
 
