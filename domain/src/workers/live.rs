@@ -64,6 +64,8 @@ pub struct VersionDetails {
     /// Each record is filed under the key of its run.
     pub gate_records: BTreeMap<String, GateRecord>,
     pub rollout_record: RolloutRecord,
+    /// When the version itself found that it had drained.
+    pub drained_since: Option<Timestamp>,
 }
 
 impl LiveDeployment {

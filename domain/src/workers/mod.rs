@@ -16,6 +16,7 @@ pub mod contest;
 pub mod deployment;
 pub mod desired;
 pub mod destination;
+pub mod drainage;
 #[cfg(test)]
 mod fixtures;
 pub mod gate_encoding;

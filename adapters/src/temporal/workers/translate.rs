@@ -11,7 +11,8 @@ use jiff::Timestamp;
 use ports::temporal::{Fault, Result, TemporalError};
 use proto::deployment::v1::worker_deployment_info::WorkerDeploymentVersionSummary;
 use proto::enums::v1::{
-    TaskQueueType, WorkerDeploymentVersionStatus, WorkerVersioningMode, WorkflowExecutionStatus,
+    TaskQueueType, VersionDrainageStatus, WorkerDeploymentVersionStatus, WorkerVersioningMode,
+    WorkflowExecutionStatus,
 };
 use proto::taskqueue::v1::PollerInfo;
 use proto::workflowservice::v1::{
@@ -101,6 +102,7 @@ pub(super) fn details(reply: DescribeWorkerDeploymentVersionResponse) -> Version
     let mut queues = Vec::from_iter(listed.filter_map(|it| task_queue(&it.name, it.r#type())));
     queues.sort();
     let info = reply.worker_deployment_version_info.unwrap_or_default();
+    let drainage = (info.drainage_info).filter(|it| it.status() == VersionDrainageStatus::Drained);
     let entries = info.metadata.unwrap_or_default().entries;
     let gate_records = entries.iter().filter_map(|(key, value)| {
         let queue = key.strip_prefix(KEY_PREFIX)?;
@@ -111,6 +113,7 @@ pub(super) fn details(reply: DescribeWorkerDeploymentVersionResponse) -> Version
     let rollout_record = rollout_record.and_then(|json| serde_json::from_str(json).ok());
     VersionDetails {
         queues,
+        drained_since: time(drainage.and_then(|info| info.last_changed_time)),
         rollout_record: rollout_record.unwrap_or_default(),
         gate_records: gate_records.collect(),
     }

@@ -9,6 +9,7 @@ use domain::reason::Reason;
 use domain::resource::{Key, Meta};
 use domain::workers::autoscaler::Autoscaler;
 use domain::workers::deployment::Workload;
+use domain::workers::drainage::Drainage;
 use domain::workers::heartbeat::Heartbeats;
 use domain::workers::live::{LiveDeployment, VersionDetails, VersionId};
 use domain::workers::naming::group_selector;
@@ -16,7 +17,9 @@ use domain::workers::plan::{
     self, Build, Facts, Observed, Phase, Plan, Question, Review, ReviewMemory, RolloutMemory,
 };
 use domain::workers::pod_failure::{pod_failure, ready_pods, recent_crash};
+use domain::workers::status::WorkerDeploymentStatus;
 use domain::workers::template::{self, copies};
+use jiff::SignedDuration;
 use ports::Clock;
 use ports::temporal::{self, Fault, Scope, TemporalError, WorkerDeployments};
 use tokio::time::{Instant, timeout, timeout_at};
@@ -34,6 +37,9 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 /// A namespace's heartbeats are listed at most this many times in a check period.
 const LISTS_PER_CHECK: u32 = 4;
+
+/// A draining version with no known workflow is asked this many times in a check period.
+const DRAINAGE_LOOKS_PER_CHECK: u32 = 2;
 
 /// Answers the planner's questions about one worker.
 pub(super) struct Observer<'a> {
@@ -101,6 +107,27 @@ impl<'a> Observer<'a> {
                 ))
             }
         }
+    }
+
+    /// Asks the versions whose drain Temporal may have failed to list. One that does not answer
+    /// stays draining.
+    pub(super) async fn correct_drainage(
+        &self,
+        live: &mut LiveDeployment,
+        status: &WorkerDeploymentStatus,
+        drainage: &mut Drainage,
+    ) {
+        let period = self.context.options.worker_check_period / DRAINAGE_LOOKS_PER_CHECK;
+        let period = period.try_into().unwrap_or(SignedDuration::MAX);
+        drainage.correct(live);
+        let doubted = drainage.doubted(live, status, self.context.clock.now(), period);
+        for build_id in &doubted {
+            let version = self.temporal.describe_version(self.at, build_id).await;
+            if let Some(since) = version.ok().and_then(|version| version.drained_since) {
+                drainage.note(build_id, since);
+            }
+        }
+        drainage.correct(live);
     }
 
     fn version_id(&self, build_id: &str) -> VersionId {

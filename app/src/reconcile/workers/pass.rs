@@ -7,6 +7,7 @@ use domain::workers::adoption::{self, Teardown};
 use domain::workers::configuration::Hold;
 use domain::workers::deployment::Blueprint;
 use domain::workers::desired::DesiredWorker;
+use domain::workers::drainage::Drainage;
 use domain::workers::inheritance::{self, MANAGER};
 use domain::workers::plan::{
     self, Course, Facts, Goal, Observed, Phase, ReviewMemory, RolloutMemory,
@@ -47,6 +48,7 @@ pub(super) struct Memory {
     pub rollout: RolloutMemory,
     pub review: ReviewMemory,
     pub records: Records,
+    pub drainage: Drainage,
     pub judge: Judge,
     pub scaler: Scaler,
     pub backups: Backups,
@@ -181,8 +183,13 @@ async fn advance<K: StoredWorker>(
         identity: &identity,
         ..worker.scope()?
     };
-    let (observer, live) =
+    let (observer, mut live) =
         Observer::describe(context, &connection.session, at, &resource.meta).await?;
+    if let Some(live) = &mut live {
+        observer
+            .correct_drainage(live, &resource.status, &mut memory.drainage)
+            .await;
+    }
     let inherited_manager = inheritance::manager(&resource.meta, &worker.owned(), live.as_ref());
     let recorded = writer.set_annotation(MANAGER, inherited_manager).await;
     recorded.map_err(|error| target::unrecorded(error, "this resource"))?;

@@ -53,7 +53,7 @@ impl WorkerDeployments for MemoryTemporal {
             Effect::Read,
             at,
             || format!("describe in {}", at.namespace),
-            |workers| Ok(workers.live.clone()),
+            |workers| Ok(workers.described()),
         )
         .await
     }
@@ -74,7 +74,12 @@ impl WorkerDeployments for MemoryTemporal {
                 });
             }
             let gate_records = workers.gate_records.get(build_id).cloned();
+            let version = workers
+                .live
+                .as_ref()
+                .and_then(|live| live.version(build_id));
             Ok(VersionDetails {
+                drained_since: version.and_then(|version| version.drained_since),
                 queues,
                 gate_records: gate_records.unwrap_or_default(),
                 rollout_record: workers

@@ -62,6 +62,8 @@ pub struct Versioning {
     /// The metadata of each version, by build ID and task queue.
     pub gate_records: BTreeMap<String, BTreeMap<String, GateRecord>>,
     pub rollout_records: BTreeMap<String, RolloutRecord>,
+    /// Whether the Worker Deployment misses the news that a version has drained.
+    pub misses_drainage: bool,
     last_polls: BTreeMap<String, Timestamp>,
     tokens: u64,
     now: Timestamp,
@@ -107,6 +109,16 @@ impl Versioning {
                 (version.status, version.drained_since) = (VersionStatus::Drained, Some(now));
             }
         }
+    }
+
+    pub fn described(&self) -> Option<LiveDeployment> {
+        let mut live = self.live.clone()?;
+        for version in &mut live.versions {
+            if self.misses_drainage && version.status == VersionStatus::Drained {
+                (version.status, version.drained_since) = (VersionStatus::Draining, None);
+            }
+        }
+        Some(live)
     }
 
     fn register(&mut self, build_id: String) {

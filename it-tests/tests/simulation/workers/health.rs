@@ -162,3 +162,14 @@ async fn a_slow_and_changing_count_delays_no_poll_and_is_written_once_a_minute_a
     let shown = rig.status().deprecated_versions[0].pinned_workflows;
     assert!((273..=301).contains(&shown.unwrap()), "{shown:?}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_build_goes_though_its_worker_deployment_never_hears_that_it_has_drained() {
+    let rig = Rig::start(Duration::ZERO).await;
+    let temporal = &rig.world.base.temporal;
+    temporal.lock().workers.misses_drainage = true;
+    rig.release("v2").await;
+    temporal.lock().workers.polling.remove("v1");
+    sleep(5 * MINUTE).await;
+    assert_eq!(rig.status().deprecated_versions, []);
+}
