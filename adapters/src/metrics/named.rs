@@ -120,13 +120,8 @@ impl Series {
         if let Some(healthy) = worker.current_build_healthy {
             set(&self.current_build, &labels, u8::from(healthy).into());
         }
-        if worker.unserved_builds > 0 {
-            set(
-                &self.unserved_builds,
-                &labels,
-                worker.unserved_builds as f64,
-            );
-        }
+        let unserved = worker.unserved_builds as f64;
+        set(&self.unserved_builds, &labels, unserved);
         if let Some(since) = worker.draining_since {
             let age = now.duration_since(since).as_secs_f64().max(0.0);
             set(&self.oldest_build, &labels, age.floor());

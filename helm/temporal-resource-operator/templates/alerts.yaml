@@ -23,7 +23,7 @@ spec:
           for: {{ $alerts.buildDownFor | default "5m" }}
           {{- include "temporal-resource-operator.resourceAlert" (list $ "critical" "the-current-build-is-down" "has a current build that is down.") | nindent 10 }}
         - alert: TemporalPinnedWorkUnserved
-          expr: max by {{ $resource }} (temporal_operator_worker_unserved_builds{ {{- $own -}} })
+          expr: max by {{ $resource }} (temporal_operator_worker_unserved_builds{ {{- $own -}} } > 0)
           for: {{ $alerts.buildDownFor | default "5m" }}
           {{- include "temporal-resource-operator.resourceAlert" (list $ "critical" "pinned-work-has-no-pod" "has an old build with pinned workflows and no pod.") | nindent 10 }}
         - alert: TemporalRolloutFailed

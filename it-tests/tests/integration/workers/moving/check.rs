@@ -92,7 +92,7 @@ async fn it_says_what_would_happen_to_each_worker_and_changes_nothing() {
         &busy,
         newer,
         "later",
-        json!({"drainingDeployment": {"replicas": 1}}),
+        json!({"laterField": {"replicas": 1}}),
         v1.clone(),
     )
     .await;
@@ -131,7 +131,7 @@ async fn it_says_what_would_happen_to_each_worker_and_changes_nothing() {
         "WorkerDeployment busy/deleted: tear down",
         "WorkerDeployment busy/edited: new build: spec.containers[0].image differs",
         "WorkerDeployment busy/later: keep",
-        "WorkerDeployment busy/later: drop: our CRD has no spec.drainingDeployment",
+        "WorkerDeployment busy/later: drop: our CRD has no spec.laterField",
         "WorkerDeployment busy/lost: stall: ConnectionNotFound",
         "WorkerDeployment calm/blank: keep: build v1-7c4d",
         "WorkerDeployment calm/custom: keep: build v1-7c4d",
