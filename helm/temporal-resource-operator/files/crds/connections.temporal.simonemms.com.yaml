@@ -50,6 +50,35 @@ spec:
                   needs an API key.
                 nullable: true
                 type: object
+              codec:
+                description: The codec server that encodes the payloads of schedules and gates.
+                nullable: true
+                properties:
+                  authSecretRef:
+                    description: >-
+                      A Secret with `authorization`, the whole value of that header, or `caCert` (or
+                      `ca.crt`).
+                    nullable: true
+                    properties:
+                      name:
+                        default: ""
+                        description: The name of the resource.
+                        maxLength: 253
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - message: authSecretRef.name is required
+                      rule: has(self.name) && size(self.name) > 0
+                  endpoint:
+                    description: |-
+                      The codec server's URL, without `/encode` or `/decode`. `{namespace}` in it stands for the
+                      Temporal namespace.
+                    maxLength: 2048
+                    minLength: 1
+                    type: string
+                required:
+                - endpoint
+                type: object
               credentials:
                 description: Credentials in the clear, for development. Excludes `credentialsSecretRef`.
                 nullable: true
@@ -86,6 +115,47 @@ spec:
                 x-kubernetes-validations:
                 - message: credentialsSecretRef.name is required
                   rule: has(self.name) && size(self.name) > 0
+              grants:
+                description: |-
+                  What resources in other Kubernetes namespaces may do through this Connection. With none, it
+                  serves only its own.
+                items:
+                  description: |-
+                    Lets resources in other Kubernetes namespaces use the Connection. In a pattern, `*` stands for
+                    any text and `{namespace}` for the resource's Kubernetes namespace.
+                  properties:
+                    endpoints:
+                      description: Patterns of the names that a NexusEndpoint may have.
+                      items:
+                        type: string
+                      type: array
+                    kinds:
+                      description: The kinds that they may declare, such as `Schedule`.
+                      items:
+                        type: string
+                      minItems: 1
+                      type: array
+                    kubernetesNamespaces:
+                      description: Patterns of the Kubernetes namespaces that get the grant.
+                      items:
+                        type: string
+                      minItems: 1
+                      type: array
+                    temporalNamespaces:
+                      description: Patterns of the Temporal namespaces that those may be, live in or lead to.
+                      items:
+                        type: string
+                      type: array
+                    urls:
+                      description: Patterns of the URLs that a NexusEndpoint may lead to.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - kinds
+                  - kubernetesNamespaces
+                  type: object
+                type: array
               oauth2:
                 description: |-
                   Makes the operator get its tokens by OAuth 2's client credentials grant, with `clientID` and

@@ -148,6 +148,14 @@ spec:
                     description: The name of the resource.
                     maxLength: 253
                     type: string
+                  namespace:
+                    description: >-
+                      Its Kubernetes namespace, if that is another. One of its `grants` must cover
+                      this resource.
+                    maxLength: 63
+                    minLength: 1
+                    nullable: true
+                    type: string
                 type: object
                 x-kubernetes-validations:
                 - message: connectionRef.name is required
@@ -189,6 +197,27 @@ spec:
                 minLength: 1
                 nullable: true
                 type: string
+              replication:
+                description: Makes the namespace global, which cannot be undone. Unmanaged when omitted.
+                nullable: true
+                properties:
+                  clusters:
+                    description: The clusters that hold the namespace, by their names in Temporal.
+                    items:
+                      type: string
+                    maxItems: 100
+                    minItems: 1
+                    type: array
+                  initialActiveCluster:
+                    description: |-
+                      Where a new namespace is active. The Connection's cluster when omitted. It never changes
+                      the active cluster of one that exists.
+                    minLength: 1
+                    nullable: true
+                    type: string
+                required:
+                - clusters
+                type: object
               retention:
                 description: |-
                   How long closed workflows are kept, from 1 to 90 days. When omitted, a new namespace gets
@@ -196,9 +225,10 @@ spec:
                 maxLength: 32
                 nullable: true
                 type: string
-                x-kubernetes-validations:
-                - message: retention must be a duration from 1 to 90 days, such as 7d, 72h or 1d12h
-                  rule: "size(self) > 0 && self != '+' && self.matches('^[+]?([0-9]{1,4}d)?(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))*$') && [self.indexOf('d')].all(i, [timestamp(i < 0 ? 0 : 86400 * int(self.substring(0, i))) + duration(self.endsWith('d') ? '0s' : self.substring(i + 1))].all(t, t >= timestamp(86400) && t <= timestamp(7776000)))"
+              unboundedRetention:
+                description: Lifts the 1 to 90 days to what a self-hosted server allows.
+                nullable: true
+                type: boolean
             required:
             - connectionRef
             type: object
@@ -207,15 +237,15 @@ spec:
               rule: >-
                 has(self.name) == has(oldSelf.name) && (!has(self.name) || self.name ==
                 oldSelf.name)
+            - message: retention must be a duration from 1 to 90 days, such as 7d, 72h or 1d12h
+              rule: "!has(self.retention) || (has(self.unboundedRetention) && self.unboundedRetention) || (size(self.retention) > 0 && self.retention != '+' && self.retention.matches('^[+]?([0-9]{1,4}d)?(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))*$') && [self.retention.indexOf('d')].all(i, [timestamp(i < 0 ? 0 : 86400 * int(self.retention.substring(0, i))) + duration(self.retention.endsWith('d') ? '0s' : self.retention.substring(i + 1))].all(t, t >= timestamp(86400) && t <= timestamp(7776000))))"
           status:
             default:
               observedGeneration: -1
             description: What the operator last saw and did.
             properties:
               activeCluster:
-                description: >-
-                  The cluster where the namespace is active, while it is passive on the
-                  Connection's.
+                description: The cluster where a global namespace is active.
                 nullable: true
                 type: string
               conditions:
@@ -340,6 +370,9 @@ spec:
                 - null
                 nullable: true
                 type: string
+              passive:
+                description: True while the namespace is passive on the Connection's cluster.
+                type: boolean
               service:
                 description: The Service that `ownership` holds for.
                 nullable: true
@@ -355,7 +388,9 @@ spec:
                 - address
                 type: object
               temporalNamespace:
-                description: The Temporal name that `namespaceRef` resolved to. Deletion goes by it.
+                description: >-
+                  The Temporal name that `namespaceRef` or `temporalNamespace` gave. Deletion
+                  goes by it.
                 nullable: true
                 type: string
               temporalNamespaceId:

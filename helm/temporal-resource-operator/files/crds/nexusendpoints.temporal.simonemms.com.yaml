@@ -64,12 +64,24 @@ spec:
                     description: The name of the resource.
                     maxLength: 253
                     type: string
+                  namespace:
+                    description: >-
+                      Its Kubernetes namespace, if that is another. One of its `grants` must cover
+                      this resource.
+                    maxLength: 63
+                    minLength: 1
+                    nullable: true
+                    type: string
                 type: object
                 x-kubernetes-validations:
                 - message: connectionRef.name is required
                   rule: has(self.name) && size(self.name) > 0
                 - message: connectionRef.name is immutable
                   rule: self.name == oldSelf.name
+                - message: "connectionRef.namespace is immutable. Rename this resource too: the new one takes the object over"
+                  rule: >-
+                    has(self.__namespace__) == has(oldSelf.__namespace__) &&
+                    (!has(self.__namespace__) || self.__namespace__ == oldSelf.__namespace__)
               deletionPolicy:
                 default: Delete
                 description: |-
@@ -109,6 +121,12 @@ spec:
                 minLength: 1
                 nullable: true
                 type: string
+              temporalNamespace:
+                description: The namespace's name in Temporal, in place of `namespaceRef`.
+                maxLength: 1000
+                minLength: 1
+                nullable: true
+                type: string
               url:
                 description: >-
                   An external `http` or `https` target, in place of `namespaceRef` and
@@ -121,10 +139,14 @@ spec:
             - name
             type: object
             x-kubernetes-validations:
-            - message: set either namespaceRef and taskQueue, or url
+            - message: >-
+                set either namespaceRef and taskQueue, or url; temporalNamespace can replace
+                namespaceRef
               rule: >-
-                has(self.namespaceRef) == has(self.taskQueue) && has(self.taskQueue) !=
-                has(self.url)
+                (has(self.namespaceRef) || has(self.temporalNamespace)) == has(self.taskQueue)
+                && has(self.taskQueue) != has(self.url)
+            - message: set either namespaceRef or temporalNamespace
+              rule: "!(has(self.namespaceRef) && has(self.temporalNamespace))"
           status:
             default:
               observedGeneration: -1
@@ -250,7 +272,9 @@ spec:
                 - address
                 type: object
               temporalNamespace:
-                description: The Temporal name that `namespaceRef` resolved to. Deletion goes by it.
+                description: >-
+                  The Temporal name that `namespaceRef` or `temporalNamespace` gave. Deletion
+                  goes by it.
                 nullable: true
                 type: string
               temporalNamespaceId:

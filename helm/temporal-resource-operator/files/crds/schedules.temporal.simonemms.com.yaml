@@ -67,7 +67,7 @@ spec:
                   workflow:
                     description: |-
                       The workflow to start. A field that is omitted here is removed in Temporal, unless it is a
-                      payload that the operator cannot read.
+                      payload that the operator cannot read, or the retry policy.
                     properties:
                       input:
                         description: >-
@@ -114,6 +114,43 @@ spec:
                             minimum: 1.0
                             nullable: true
                             type: integer
+                        type: object
+                      retryPolicy:
+                        description: How a failed run is retried. Unmanaged when omitted; `{}` clears it.
+                        nullable: true
+                        properties:
+                          backoffCoefficient:
+                            description: Each wait is this many times the last; 1 or more. 2 when omitted.
+                            format: double
+                            minimum: 1.0
+                            nullable: true
+                            type: number
+                          initialInterval:
+                            description: The wait before the first retry. 1s when omitted.
+                            maxLength: 32
+                            nullable: true
+                            pattern: >-
+                              ^[+]?(0|[0-9]{1,5}d|([0-9]{1,5}d)?(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$
+                            type: string
+                          maximumAttempts:
+                            description: The most attempts, with the first. There is no limit when it is 0 or omitted.
+                            format: int32
+                            minimum: 0.0
+                            nullable: true
+                            type: integer
+                          maximumInterval:
+                            description: The longest wait. 100 times `initialInterval` when omitted.
+                            maxLength: 32
+                            nullable: true
+                            pattern: >-
+                              ^[+]?(0|[0-9]{1,5}d|([0-9]{1,5}d)?(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$
+                            type: string
+                          nonRetryableErrorTypes:
+                            description: The types of error that are never retried.
+                            items:
+                              type: string
+                            nullable: true
+                            type: array
                         type: object
                       searchAttributes:
                         description: Each run's search attributes. The namespace must have them.
@@ -223,12 +260,24 @@ spec:
                     description: The name of the resource.
                     maxLength: 253
                     type: string
+                  namespace:
+                    description: >-
+                      Its Kubernetes namespace, if that is another. One of its `grants` must cover
+                      this resource.
+                    maxLength: 63
+                    minLength: 1
+                    nullable: true
+                    type: string
                 type: object
                 x-kubernetes-validations:
                 - message: connectionRef.name is required
                   rule: has(self.name) && size(self.name) > 0
                 - message: connectionRef.name is immutable
                   rule: self.name == oldSelf.name
+                - message: "connectionRef.namespace is immutable. Rename this resource too: the new one takes the object over"
+                  rule: >-
+                    has(self.__namespace__) == has(oldSelf.__namespace__) &&
+                    (!has(self.__namespace__) || self.__namespace__ == oldSelf.__namespace__)
               deletionPolicy:
                 default: Delete
                 description: |-
@@ -243,12 +292,13 @@ spec:
                 additionalProperties:
                   type: string
                 description: |-
-                  The schedule's own memo; each value is JSON text. Unmanaged when omitted. Temporal cannot
-                  change it after creation.
+                  The schedule's own memo; each value is JSON text. Unmanaged when omitted. Many servers
+                  cannot change it after creation.
                 nullable: true
                 type: object
               namespaceRef:
                 description: The Namespace resource that the schedule belongs to. Immutable.
+                nullable: true
                 properties:
                   name:
                     default: ""
@@ -261,6 +311,10 @@ spec:
                   rule: has(self.name) && size(self.name) > 0
                 - message: "namespaceRef.name is immutable. If the Namespace resource was renamed, rename this resource too: the new one takes the object over, and nothing is lost"
                   rule: self.name == oldSelf.name
+              notes:
+                description: Another place for `state.notes`. If both are set, they must be the same.
+                nullable: true
+                type: string
               policies:
                 description: What happens when runs overlap, are missed or fail.
                 nullable: true
@@ -860,7 +914,7 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               state:
-                description: The pause and its note. What is omitted is unmanaged.
+                description: The pause, its note and the run limit. What is omitted is unmanaged.
                 nullable: true
                 properties:
                   notes:
@@ -871,14 +925,35 @@ spec:
                     description: Enforced when set. Omit it, and a pause made by hand or by a failure stays.
                     nullable: true
                     type: boolean
+                  remainingActions:
+                    description: |-
+                      How many more runs may start. It is set at creation and when this value changes, and is
+                      never refilled.
+                    format: int64
+                    minimum: 0.0
+                    nullable: true
+                    type: integer
                 type: object
+              temporalNamespace:
+                description: The namespace's name in Temporal, in place of `namespaceRef`. Immutable.
+                maxLength: 1000
+                minLength: 1
+                nullable: true
+                type: string
+                x-kubernetes-validations:
+                - message: temporalNamespace is immutable
+                  rule: self == oldSelf
             required:
             - action
             - connectionRef
-            - namespaceRef
             - schedule
             - scheduleId
             type: object
+            x-kubernetes-validations:
+            - message: set either namespaceRef or temporalNamespace
+              rule: has(self.namespaceRef) != has(self.temporalNamespace)
+            - message: "namespaceRef and temporalNamespace are immutable. Rename this resource too: the new one takes the object over"
+              rule: has(self.namespaceRef) == has(oldSelf.namespaceRef)
           status:
             default:
               observedGeneration: -1
@@ -1044,6 +1119,22 @@ spec:
                       type: string
                     type: array
                 type: object
+              runLimit:
+                description: Which `state.remainingActions` has been set, so that it is not set again.
+                nullable: true
+                properties:
+                  declared:
+                    description: The value of `state.remainingActions` that was last acted on.
+                    format: int64
+                    type: integer
+                  raising:
+                    description: While a raise is under way, the count that it replaces.
+                    format: int64
+                    nullable: true
+                    type: integer
+                required:
+                - declared
+                type: object
               service:
                 description: The Service that `ownership` holds for.
                 nullable: true
@@ -1059,7 +1150,9 @@ spec:
                 - address
                 type: object
               temporalNamespace:
-                description: The Temporal name that `namespaceRef` resolved to. Deletion goes by it.
+                description: >-
+                  The Temporal name that `namespaceRef` or `temporalNamespace` gave. Deletion
+                  goes by it.
                 nullable: true
                 type: string
               temporalNamespaceId:

@@ -53,12 +53,24 @@ spec:
                     description: The name of the resource.
                     maxLength: 253
                     type: string
+                  namespace:
+                    description: >-
+                      Its Kubernetes namespace, if that is another. One of its `grants` must cover
+                      this resource.
+                    maxLength: 63
+                    minLength: 1
+                    nullable: true
+                    type: string
                 type: object
                 x-kubernetes-validations:
                 - message: connectionRef.name is required
                   rule: has(self.name) && size(self.name) > 0
                 - message: connectionRef.name is immutable
                   rule: self.name == oldSelf.name
+                - message: "connectionRef.namespace is immutable. Rename this resource too: the new one takes the object over"
+                  rule: >-
+                    has(self.__namespace__) == has(oldSelf.__namespace__) &&
+                    (!has(self.__namespace__) || self.__namespace__ == oldSelf.__namespace__)
               deletionPolicy:
                 default: Delete
                 description: |-
@@ -78,6 +90,7 @@ spec:
                   rule: self == oldSelf
               namespaceRef:
                 description: The Namespace resource that the attribute belongs to. Immutable.
+                nullable: true
                 properties:
                   name:
                     default: ""
@@ -90,6 +103,15 @@ spec:
                   rule: has(self.name) && size(self.name) > 0
                 - message: "namespaceRef.name is immutable. If the Namespace resource was renamed, rename this resource too: the new one takes the object over, and nothing is lost"
                   rule: self.name == oldSelf.name
+              temporalNamespace:
+                description: The namespace's name in Temporal, in place of `namespaceRef`. Immutable.
+                maxLength: 1000
+                minLength: 1
+                nullable: true
+                type: string
+                x-kubernetes-validations:
+                - message: temporalNamespace is immutable
+                  rule: self == oldSelf
               type:
                 description: The type of its values. Immutable.
                 enum:
@@ -107,9 +129,13 @@ spec:
             required:
             - connectionRef
             - name
-            - namespaceRef
             - type
             type: object
+            x-kubernetes-validations:
+            - message: set either namespaceRef or temporalNamespace
+              rule: has(self.namespaceRef) != has(self.temporalNamespace)
+            - message: "namespaceRef and temporalNamespace are immutable. Rename this resource too: the new one takes the object over"
+              rule: has(self.namespaceRef) == has(oldSelf.namespaceRef)
           status:
             default:
               observedGeneration: -1
@@ -231,7 +257,9 @@ spec:
                 - address
                 type: object
               temporalNamespace:
-                description: The Temporal name that `namespaceRef` resolved to. Deletion goes by it.
+                description: >-
+                  The Temporal name that `namespaceRef` or `temporalNamespace` gave. Deletion
+                  goes by it.
                 nullable: true
                 type: string
               temporalNamespaceId:

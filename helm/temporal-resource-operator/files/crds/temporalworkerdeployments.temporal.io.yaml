@@ -51,6 +51,84 @@ spec:
               A versioned worker. Each build runs as a Deployment of its own until its
               workflows have ended.
             properties:
+              autoscaling:
+                description: "In place of `replicas`: sizes each version from its task queues."
+                nullable: true
+                properties:
+                  drainingMinReplicas:
+                    description: >-
+                      The fewest pods of a draining version. The default is 0 if `minReplicas` is,
+                      and else 1.
+                    format: int32
+                    maximum: 2147483647.0
+                    minimum: 0.0
+                    nullable: true
+                    type: integer
+                  idleAfter:
+                    description: "How long a version must be idle to go to zero: at least `2m`, and `10m` by default."
+                    maxLength: 64
+                    minLength: 1
+                    nullable: true
+                    pattern: ^(0|([0-9]+d)?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))*)$
+                    type: string
+                  maxReplicas:
+                    description: The most pods of each version.
+                    format: int32
+                    maximum: 2147483647.0
+                    minimum: 1.0
+                    type: integer
+                  minReplicas:
+                    description: The fewest pods of a version that takes new work. The default is 1.
+                    format: int32
+                    maximum: 2147483647.0
+                    minimum: 0.0
+                    nullable: true
+                    type: integer
+                  protectBusyPods:
+                    description: >-
+                      Whether busy pods get a deletion cost, so that idle ones go first. The default
+                      is true.
+                    nullable: true
+                    type: boolean
+                  scaleDownDelay:
+                    description: How long a size is kept after it was last needed. The default is `5m`.
+                    maxLength: 64
+                    minLength: 1
+                    nullable: true
+                    pattern: ^(0|([0-9]+d)?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))*)$
+                    type: string
+                  targetBacklog:
+                    description: The waiting tasks for each pod. The default is 10.
+                    format: int32
+                    maximum: 2147483647.0
+                    minimum: 1.0
+                    nullable: true
+                    type: integer
+                  targetSlotPercent:
+                    description: The share of a pod's slots that should be in use. The default is 80.
+                    format: int32
+                    maximum: 100.0
+                    minimum: 1.0
+                    nullable: true
+                    type: integer
+                  taskQueues:
+                    description: >-
+                      The task queues whose load adds pods. The default is all. Work on any queue
+                      gets one pod.
+                    items:
+                      maxLength: 1000
+                      minLength: 1
+                      type: string
+                    maxItems: 100
+                    type: array
+                required:
+                - maxReplicas
+                type: object
+                x-kubernetes-validations:
+                - message: autoscaling.minReplicas and drainingMinReplicas must not exceed maxReplicas
+                  rule: "!has(self.minReplicas) || self.minReplicas <= self.maxReplicas"
+                - message: autoscaling.minReplicas and drainingMinReplicas must not exceed maxReplicas
+                  rule: "!has(self.drainingMinReplicas) || self.drainingMinReplicas <= self.maxReplicas"
               deployment:
                 description: The same four fields, and more, in the shape of a Deployment's spec.
                 nullable: true
@@ -4023,6 +4101,16 @@ spec:
                         minLength: 1
                         nullable: true
                         type: string
+                      taskQueues:
+                        description: >-
+                          The task queues to run it on. Omitted, they are the build's workflow task
+                          queues.
+                        items:
+                          maxLength: 1000
+                          minLength: 1
+                          type: string
+                        maxItems: 100
+                        type: array
                       timeout:
                         description: "How long one run may take: at least `1s`, and `1h` by default."
                         maxLength: 64
@@ -4053,8 +4141,8 @@ spec:
                       rule: "!has(self.messageType) || (has(self.encoding) && (self.encoding == 'json/protobuf' || self.encoding == 'binary/protobuf'))"
                   ignoreMissingTaskQueues:
                     description: >-
-                      Lets a build take traffic though it does not poll a busy task queue of the
-                      current build.
+                      Lets a build take traffic though it does not poll a task queue of the current
+                      build.
                     nullable: true
                     type: boolean
                   steps:
@@ -4138,6 +4226,16 @@ spec:
                               minLength: 1
                               nullable: true
                               type: string
+                            taskQueues:
+                              description: >-
+                                The task queues to run it on. Omitted, they are the build's workflow task
+                                queues.
+                              items:
+                                maxLength: 1000
+                                minLength: 1
+                                type: string
+                              maxItems: 100
+                              type: array
                             timeout:
                               description: "How long one run may take: at least `1s`, and `1h` by default."
                               maxLength: 64
@@ -7933,6 +8031,84 @@ spec:
                 items:
                   description: A part of every build, with a Deployment of its own.
                   properties:
+                    autoscaling:
+                      description: "In place of `deployment.replicas`: sizes the group from its `taskQueues`."
+                      nullable: true
+                      properties:
+                        drainingMinReplicas:
+                          description: >-
+                            The fewest pods of a draining version. The default is 0 if `minReplicas` is,
+                            and else 1.
+                          format: int32
+                          maximum: 2147483647.0
+                          minimum: 0.0
+                          nullable: true
+                          type: integer
+                        idleAfter:
+                          description: "How long a version must be idle to go to zero: at least `2m`, and `10m` by default."
+                          maxLength: 64
+                          minLength: 1
+                          nullable: true
+                          pattern: ^(0|([0-9]+d)?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))*)$
+                          type: string
+                        maxReplicas:
+                          description: The most pods of each version.
+                          format: int32
+                          maximum: 2147483647.0
+                          minimum: 1.0
+                          type: integer
+                        minReplicas:
+                          description: The fewest pods of a version that takes new work. The default is 1.
+                          format: int32
+                          maximum: 2147483647.0
+                          minimum: 0.0
+                          nullable: true
+                          type: integer
+                        protectBusyPods:
+                          description: >-
+                            Whether busy pods get a deletion cost, so that idle ones go first. The default
+                            is true.
+                          nullable: true
+                          type: boolean
+                        scaleDownDelay:
+                          description: How long a size is kept after it was last needed. The default is `5m`.
+                          maxLength: 64
+                          minLength: 1
+                          nullable: true
+                          pattern: ^(0|([0-9]+d)?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))*)$
+                          type: string
+                        targetBacklog:
+                          description: The waiting tasks for each pod. The default is 10.
+                          format: int32
+                          maximum: 2147483647.0
+                          minimum: 1.0
+                          nullable: true
+                          type: integer
+                        targetSlotPercent:
+                          description: The share of a pod's slots that should be in use. The default is 80.
+                          format: int32
+                          maximum: 100.0
+                          minimum: 1.0
+                          nullable: true
+                          type: integer
+                        taskQueues:
+                          description: >-
+                            The task queues whose load adds pods. The default is all. Work on any queue
+                            gets one pod.
+                          items:
+                            maxLength: 1000
+                            minLength: 1
+                            type: string
+                          maxItems: 100
+                          type: array
+                      required:
+                      - maxReplicas
+                      type: object
+                      x-kubernetes-validations:
+                      - message: autoscaling.minReplicas and drainingMinReplicas must not exceed maxReplicas
+                        rule: "!has(self.minReplicas) || self.minReplicas <= self.maxReplicas"
+                      - message: autoscaling.minReplicas and drainingMinReplicas must not exceed maxReplicas
+                        rule: "!has(self.drainingMinReplicas) || self.drainingMinReplicas <= self.maxReplicas"
                     deployment:
                       description: The group's pods, in the shape of a Deployment's spec.
                       properties:
@@ -11751,6 +11927,10 @@ spec:
                     rule: self.name != 'default'
                   - message: each group needs deployment.template
                     rule: has(self.deployment.template)
+                  - message: give autoscaling or replicas, not both
+                    rule: "!has(self.autoscaling) || !has(self.deployment.replicas)"
+                  - message: a group with autoscaling must declare its taskQueues
+                    rule: "!has(self.autoscaling) || (has(self.taskQueues) && size(self.taskQueues) > 0)"
                 maxItems: 32
                 minItems: 1
                 type: array
@@ -11760,6 +11940,35 @@ spec:
               workerOptions:
                 description: Where the workers connect.
                 properties:
+                  codec:
+                    description: The codec server that encodes a gate's input, in place of the Connection's.
+                    nullable: true
+                    properties:
+                      authSecretRef:
+                        description: >-
+                          A Secret with `authorization`, the whole value of that header, or `caCert` (or
+                          `ca.crt`).
+                        nullable: true
+                        properties:
+                          name:
+                            default: ""
+                            description: The name of the resource.
+                            maxLength: 253
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - message: authSecretRef.name is required
+                          rule: has(self.name) && size(self.name) > 0
+                      endpoint:
+                        description: |-
+                          The codec server's URL, without `/encode` or `/decode`. `{namespace}` in it stands for the
+                          Temporal namespace.
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                    required:
+                    - endpoint
+                    type: object
                   connectionRef:
                     description: The connection, by `name` or by `objectRef`.
                     properties:
@@ -11814,6 +12023,32 @@ spec:
                       Omitted, they do.
                     nullable: true
                     type: boolean
+                  taskQueues:
+                    description: |-
+                      The task queues that a build must poll before it takes traffic. Omitted, they are those that
+                      the current build polls, except a pod's own.
+                    items:
+                      properties:
+                        name:
+                          description: The task queue.
+                          maxLength: 1000
+                          minLength: 1
+                          type: string
+                        types:
+                          description: The types of task that are polled from it. Omitted, any one will do.
+                          items:
+                            enum:
+                            - Workflow
+                            - Activity
+                            - Nexus
+                            type: string
+                          maxItems: 3
+                          type: array
+                      required:
+                      - name
+                      type: object
+                    maxItems: 100
+                    type: array
                   temporalNamespace:
                     description: The Temporal namespace that the workers poll.
                     maxLength: 1000
@@ -11848,11 +12083,17 @@ spec:
                 has(self.workerGroups) || has(self.template) != (has(self.deployment) &&
                 has(self.deployment.template))
             - message: >-
-                with workerGroups, give template, replicas, deployment, drainingDeployment and
-                deploymentLabels in each group, and not at the top
+                with workerGroups, give template, replicas, autoscaling, deployment,
+                drainingDeployment and deploymentLabels in each group, and not at the top
               rule: "!has(self.workerGroups) || !(has(self.template) || has(self.replicas) || has(self.deployment) || has(self.drainingDeployment) || has(self.deploymentLabels))"
             - message: give replicas or deployment.replicas, not both
               rule: "!(has(self.replicas) && has(self.deployment) && has(self.deployment.replicas))"
+            - message: give autoscaling or replicas, not both
+              rule: "!has(self.autoscaling) || !(has(self.replicas) || (has(self.deployment) && has(self.deployment.replicas)))"
+            - message: >-
+                with workerGroups, give template, replicas, autoscaling, deployment,
+                drainingDeployment and deploymentLabels in each group, and not at the top
+              rule: "!has(self.autoscaling) || !has(self.workerGroups)"
           status:
             default:
               observedGeneration: -1
@@ -12189,6 +12430,34 @@ spec:
                         - stepSince
                         type: object
                     type: object
+                  scaling:
+                    description: The size that `autoscaling` gives it, and why.
+                    nullable: true
+                    properties:
+                      desiredReplicas:
+                        description: How many pods it is to have.
+                        format: int32
+                        type: integer
+                      reason:
+                        description: What decided that.
+                        enum:
+                        - Backlog
+                        - Slots
+                        - Traffic
+                        - Idle
+                        - RateLimited
+                        - NoHeartbeats
+                        - Sessions
+                        - Minimum
+                        - Rollout
+                        - ScaleDownDelay
+                        - Unreadable
+                        - OtherAutoscaler
+                        type: string
+                    required:
+                    - desiredReplicas
+                    - reason
+                    type: object
                   status:
                     description: Its state in Temporal.
                     enum:
@@ -12200,6 +12469,11 @@ spec:
                     - Draining
                     - Drained
                     type: string
+                  taskQueueCount:
+                    description: How many task queues it has, once that is near Temporal's default limit.
+                    format: int32
+                    nullable: true
+                    type: integer
                   taskQueues:
                     description: The task queues that it polls. Only for a target that is not current.
                     items:
@@ -12215,7 +12489,9 @@ spec:
                     items:
                       properties:
                         error:
-                          description: Why the run did not complete. Values from a Secret are hidden.
+                          description: >-
+                            Why the run did not complete, or why a task of an open run failed. Values from
+                            a Secret are hidden.
                           nullable: true
                           type: string
                         runID:
@@ -12297,6 +12573,34 @@ spec:
                           format: int32
                           nullable: true
                           type: integer
+                        scaling:
+                          description: The size that `autoscaling` gives it, and why.
+                          nullable: true
+                          properties:
+                            desiredReplicas:
+                              description: How many pods it is to have.
+                              format: int32
+                              type: integer
+                            reason:
+                              description: What decided that.
+                              enum:
+                              - Backlog
+                              - Slots
+                              - Traffic
+                              - Idle
+                              - RateLimited
+                              - NoHeartbeats
+                              - Sessions
+                              - Minimum
+                              - Rollout
+                              - ScaleDownDelay
+                              - Unreadable
+                              - OtherAutoscaler
+                              type: string
+                          required:
+                          - desiredReplicas
+                          - reason
+                          type: object
                       required:
                       - name
                       type: object
@@ -12597,6 +12901,34 @@ spec:
                           - stepSince
                           type: object
                       type: object
+                    scaling:
+                      description: The size that `autoscaling` gives it, and why.
+                      nullable: true
+                      properties:
+                        desiredReplicas:
+                          description: How many pods it is to have.
+                          format: int32
+                          type: integer
+                        reason:
+                          description: What decided that.
+                          enum:
+                          - Backlog
+                          - Slots
+                          - Traffic
+                          - Idle
+                          - RateLimited
+                          - NoHeartbeats
+                          - Sessions
+                          - Minimum
+                          - Rollout
+                          - ScaleDownDelay
+                          - Unreadable
+                          - OtherAutoscaler
+                          type: string
+                      required:
+                      - desiredReplicas
+                      - reason
+                      type: object
                     status:
                       description: Its state in Temporal.
                       enum:
@@ -12608,6 +12940,11 @@ spec:
                       - Draining
                       - Drained
                       type: string
+                    taskQueueCount:
+                      description: How many task queues it has, once that is near Temporal's default limit.
+                      format: int32
+                      nullable: true
+                      type: integer
                     taskQueues:
                       description: The task queues that it polls. Only for a target that is not current.
                       items:
@@ -12623,7 +12960,9 @@ spec:
                       items:
                         properties:
                           error:
-                            description: Why the run did not complete. Values from a Secret are hidden.
+                            description: >-
+                              Why the run did not complete, or why a task of an open run failed. Values from
+                              a Secret are hidden.
                             nullable: true
                             type: string
                           runID:
@@ -12705,6 +13044,34 @@ spec:
                             format: int32
                             nullable: true
                             type: integer
+                          scaling:
+                            description: The size that `autoscaling` gives it, and why.
+                            nullable: true
+                            properties:
+                              desiredReplicas:
+                                description: How many pods it is to have.
+                                format: int32
+                                type: integer
+                              reason:
+                                description: What decided that.
+                                enum:
+                                - Backlog
+                                - Slots
+                                - Traffic
+                                - Idle
+                                - RateLimited
+                                - NoHeartbeats
+                                - Sessions
+                                - Minimum
+                                - Rollout
+                                - ScaleDownDelay
+                                - Unreadable
+                                - OtherAutoscaler
+                                type: string
+                            required:
+                            - desiredReplicas
+                            - reason
+                            type: object
                         required:
                         - name
                         type: object
@@ -13079,6 +13446,34 @@ spec:
                         - stepSince
                         type: object
                     type: object
+                  scaling:
+                    description: The size that `autoscaling` gives it, and why.
+                    nullable: true
+                    properties:
+                      desiredReplicas:
+                        description: How many pods it is to have.
+                        format: int32
+                        type: integer
+                      reason:
+                        description: What decided that.
+                        enum:
+                        - Backlog
+                        - Slots
+                        - Traffic
+                        - Idle
+                        - RateLimited
+                        - NoHeartbeats
+                        - Sessions
+                        - Minimum
+                        - Rollout
+                        - ScaleDownDelay
+                        - Unreadable
+                        - OtherAutoscaler
+                        type: string
+                    required:
+                    - desiredReplicas
+                    - reason
+                    type: object
                   status:
                     description: Its state in Temporal.
                     enum:
@@ -13090,6 +13485,11 @@ spec:
                     - Draining
                     - Drained
                     type: string
+                  taskQueueCount:
+                    description: How many task queues it has, once that is near Temporal's default limit.
+                    format: int32
+                    nullable: true
+                    type: integer
                   taskQueues:
                     description: The task queues that it polls. Only for a target that is not current.
                     items:
@@ -13105,7 +13505,9 @@ spec:
                     items:
                       properties:
                         error:
-                          description: Why the run did not complete. Values from a Secret are hidden.
+                          description: >-
+                            Why the run did not complete, or why a task of an open run failed. Values from
+                            a Secret are hidden.
                           nullable: true
                           type: string
                         runID:
@@ -13187,6 +13589,34 @@ spec:
                           format: int32
                           nullable: true
                           type: integer
+                        scaling:
+                          description: The size that `autoscaling` gives it, and why.
+                          nullable: true
+                          properties:
+                            desiredReplicas:
+                              description: How many pods it is to have.
+                              format: int32
+                              type: integer
+                            reason:
+                              description: What decided that.
+                              enum:
+                              - Backlog
+                              - Slots
+                              - Traffic
+                              - Idle
+                              - RateLimited
+                              - NoHeartbeats
+                              - Sessions
+                              - Minimum
+                              - Rollout
+                              - ScaleDownDelay
+                              - Unreadable
+                              - OtherAutoscaler
+                              type: string
+                          required:
+                          - desiredReplicas
+                          - reason
+                          type: object
                       required:
                       - name
                       type: object
