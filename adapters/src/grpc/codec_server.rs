@@ -52,7 +52,7 @@ impl CodecServer {
     /// Returns one encoded payload for each that it is given.
     pub(crate) async fn encode(&self, namespace: &str, plain: &[Payload]) -> Result<Vec<Payload>> {
         let encoded = self.call("encode", namespace, plain).await?;
-        if encoded.iter().any(payload::is_plain) {
+        if !encoded.iter().all(payload::is_encoded) {
             return Err(failure(
                 "returned a payload that is not encoded, so nothing is sent. Make it encode every \
                  payload, and give each an encoding of its own, such as binary/encrypted.",
@@ -82,6 +82,11 @@ impl CodecServer {
             *slot = Some(plain);
         }
         Ok(found.into_iter().flatten().collect())
+    }
+
+    /// Makes the next `decode` of this payload ask the server again.
+    pub(crate) fn forget(&self, namespace: &str, stored: &Payload) {
+        self.known.lock().remove(&key(namespace, stored));
     }
 
     async fn call(&self, verb: &str, namespace: &str, given: &[Payload]) -> Result<Vec<Payload>> {
@@ -160,6 +165,13 @@ impl Known {
         Payload::decode(self.recent.get(key)?.as_slice()).ok()
     }
 
+    fn remove(&mut self, key: &str) {
+        self.older.remove(key);
+        if let Some(plain) = self.recent.remove(key) {
+            self.recent_size = (self.recent_size).saturating_sub(plain.len() + ENTRY_OVERHEAD);
+        }
+    }
+
     fn insert(&mut self, key: String, plain: Vec<u8>) {
         if self.recent_size > GENERATION_SIZE {
             self.older = std::mem::take(&mut self.recent);
@@ -229,5 +241,26 @@ mod tests {
         assert_eq!(read, [payload::labelled(&[0xfb, 0xff], "x", None)]);
         assert_eq!(from_json(reply, 2), None);
         assert_eq!(from_json(b"<html>", 1), None);
+    }
+
+    #[test]
+    fn only_a_payload_with_a_label_of_its_own_is_encoded() {
+        let sealed = payload::labelled(b"1", "binary/encrypted", None);
+        assert!(payload::is_encoded(&sealed));
+        assert!(!payload::is_encoded(&payload::from_json("1")));
+        assert!(!payload::is_encoded(&Payload::default()));
+    }
+
+    #[test]
+    fn an_answer_is_forgotten_in_either_generation() {
+        let mut known = Known::default();
+        known.older.insert("old".into(), Vec::new());
+        known.insert("new".into(), Vec::new());
+        known.insert("other".into(), Vec::new());
+        for key in ["old", "new"] {
+            known.remove(key);
+            assert_eq!(known.get(key), None);
+        }
+        assert_eq!(known.get("other"), Some(Payload::default()));
     }
 }

@@ -75,3 +75,8 @@ pub(crate) fn is_plain(payload: &Payload) -> bool {
         )
     )
 }
+
+/// Whether a codec may have written the payload. One with no metadata tells no codec how to read it.
+pub(crate) fn is_encoded(payload: &Payload) -> bool {
+    !payload.metadata.is_empty() && !is_plain(payload)
+}

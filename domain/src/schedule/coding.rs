@@ -155,6 +155,19 @@ mod tests {
     }
 
     #[test]
+    fn an_empty_memo_removes_the_schedules_own_encoded_memo() {
+        let with = |value| LiveSchedule {
+            memo: [("team".to_owned(), value)].into(),
+            ..LiveSchedule::default()
+        };
+        let live = with(Payload::Unreadable).with_decoded(with(Payload::string("private")));
+        let changes = crate::schedule::memo_changes(Some(&crate::schedule::Memo::new()), &live);
+        assert_eq!(changes.fields(), "memo.team");
+        assert!(!format!("{changes:?}").contains("private"));
+        assert!(crate::schedule::memo_changes(None, &live).is_empty());
+    }
+
+    #[test]
     fn a_restore_lacks_decoded_input_only_if_the_manifest_omits_it() {
         let record = RestoreRecord::of(&live(Payload::Unreadable));
         let lacks_input = |input| {

@@ -399,13 +399,16 @@ impl Managed for Schedule {
 fn memo_changes(wanted: Option<&Memo>, live: &LiveSchedule) -> Changes {
     let mut changes = Changes::default();
     if let Some(wanted) = wanted {
+        let clears = wanted.is_empty();
         // Temporal drops a null from the schedule's own memo, and what we cannot read is kept.
         let [mut held, wanted] = [&live.memo, wanted].map(|memo| {
             let mut memo = memo.clone();
             memo.retain(|_, payload| payload.is_set());
             memo
         });
-        held.retain(|key, _| wanted.contains_key(key) || !live.coding.decoded_memo.contains(key));
+        held.retain(|key, _| {
+            clears || wanted.contains_key(key) || !live.coding.decoded_memo.contains(key)
+        });
         payload::compare_entries(&mut changes, "memo", &held, &wanted);
     }
     changes

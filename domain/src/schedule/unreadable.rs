@@ -85,7 +85,8 @@ pub(super) fn check_comparable(
     fields.dedup();
     if !fields.is_empty() {
         let remedy = "Omit it to keep what is there. To replace it with plain text, first clear it \
-                      with an empty value, such as input: [], memo: {} or staticSummary: \"\".";
+                      with an empty value, such as input: [], memo: {} or staticSummary: \"\". \
+                      If a codec encoded it, set codec on the Connection.";
         return Err(incomparable(&fields.join(", "), remedy));
     }
 

@@ -8,7 +8,7 @@ use proto::common::v1::{Memo, Payload};
 use proto::workflowservice::v1::DescribeScheduleResponse;
 
 use super::payloads::{DETAILS, INPUT, ITEMS, MEMO, SUMMARY, USER_METADATA, VALUE};
-use super::{ACTION, START_WORKFLOW, to_live};
+use super::{ACTION, ENCODED_OWNER, START_WORKFLOW, to_live};
 use crate::grpc::{CodecServer, payload, wire};
 use crate::temporal::SelfHosted;
 
@@ -59,8 +59,22 @@ impl SelfHosted {
         let stored = to_live(described.clone())?;
         let (way, schedule) = (Direction::Decode, std::mem::take(&mut described.schedule));
         described.schedule = convert(codec, way, namespace, schedule, IN_SCHEDULE).await?;
-        described.memo = convert_memo(codec, way, namespace, described.memo.take()).await?;
-        Ok(stored.with_decoded(to_live(described)?))
+        let memo = described.memo.take();
+        described.memo = convert_memo(codec, way, namespace, memo.clone()).await?;
+        let decoded = to_live(described)?;
+        // A codec returns what it does not know unchanged, and may know it once it is mended.
+        if decoded.marker.uid.as_deref() == Some(ENCODED_OWNER) {
+            for payload in memo.iter().flat_map(|memo| memo.fields.values()) {
+                codec.forget(namespace, payload);
+            }
+            for path in IN_SCHEDULE {
+                replace_at(&stored.encoded, path, &mut |payload| {
+                    codec.forget(namespace, &payload);
+                    None
+                })?;
+            }
+        }
+        Ok(stored.with_decoded(decoded))
     }
 }
 
@@ -85,7 +99,10 @@ async fn convert(
 ) -> Result<Vec<u8>> {
     let is_due = |payload: &Payload| {
         payload.external_payloads.is_empty()
-            && payload::is_plain(payload) == matches!(direction, Direction::Encode)
+            && match direction {
+                Direction::Encode => payload::is_plain(payload),
+                Direction::Decode => payload::is_encoded(payload),
+            }
     };
     let mut due = Vec::new();
     for path in paths {

@@ -155,7 +155,13 @@ impl Schedules for SelfHosted {
     async fn update(&self, desired: &DesiredSchedule, live: &LiveSchedule) -> Result<()> {
         let memo = match desired.memo.as_ref().filter(|_| live.memo_can_change) {
             Some(wanted) => {
-                let memo = self.memo_to_send(&desired.id, wanted).await?;
+                let mut memo = self.memo_to_send(&desired.id, wanted).await?;
+                // An empty memo also removes what the codec decodes. `live.memo` lacks the marker.
+                if wanted.is_empty() {
+                    let is_readable =
+                        |key: &str| live.memo.get(key).is_some_and(Payload::is_readable);
+                    memo.fields.retain(|key, _| !is_readable(key));
+                }
                 self.encode_memo(&desired.id.namespace, Some(memo)).await?
             }
             None => None,
