@@ -32,7 +32,14 @@ pub(super) fn is_named_for_a_pod(observed: &Observed, build_id: &str, name: &str
     is_of_session(name) || parts.any(|part| names_a_pod(name, part))
 }
 
-/// Whether the build still polls the task queue, and not as one pod's own.
+/// A part that sleeps or is only just waking polls nothing, which shows no task queue to be unused.
+fn is_asleep(part: &Build) -> bool {
+    let autoscaler = part.autoscaler.as_ref();
+    let can_wake = part.scaling.is_some() || autoscaler.is_some_and(|it| it.lifts_from_zero);
+    can_wake && (part.workload.replicas == 0 || part.workload.progress.available == 0)
+}
+
+/// Whether the build still polls the task queue, or would on waking, and not as one pod's own.
 pub(super) fn is_shared(
     observed: &Observed,
     facts: &Facts,
@@ -43,7 +50,7 @@ pub(super) fn is_shared(
         return Ok(false);
     }
     match facts.identities(build_id, queue)? {
-        [] => Ok(false),
+        [] => Ok(observed.parts(build_id).into_iter().any(is_asleep)),
         [only] => Ok(!is_one_of_several(observed, facts, build_id, only)?),
         _ => Ok(true),
     }

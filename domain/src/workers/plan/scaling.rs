@@ -1,6 +1,6 @@
 //! Which Deployments `autoscaling` sizes, in what role, and what the status says of it.
 
-use super::{Build, Observed, judging};
+use super::{Build, Observed, Spared, judging};
 use crate::event::Event;
 use crate::reason::Reason;
 use crate::workers::scaling::{Role, Scaling, ScalingReason, Share, Subject};
@@ -54,7 +54,13 @@ fn share(observed: &Observed, part: &Build) -> Share {
         if other.group() == part.group() {
             share.own_queues.extend_from_slice(queues);
         } else {
-            share.other_queues.extend_from_slice(queues);
+            // A queue may have moved between groups since an older build, so there the group that
+            // declares it now only has the first try.
+            let is_yet_to_try = group.is_some_and(|it| it.autoscaling.is_some())
+                && other.workload.progress.available == 0;
+            if observed.has_specs_groups(part.id()) || is_yet_to_try {
+                share.other_queues.extend_from_slice(queues);
+            }
             share.other_deployments.push(other.workload.name.clone());
         }
     }
@@ -70,14 +76,18 @@ fn reported(observed: &Observed, part: &Build) -> Option<Scaling> {
     groups.find(|group| group.name == name)?.scaling
 }
 
-/// Whether `autoscaling` left a serving build at zero and no longer applies, so nothing would wake it.
+/// Whether `autoscaling` left at zero a build that serves or polls another Service, and no longer
+/// applies, so nothing would wake it.
 pub(super) fn is_left_asleep(observed: &Observed, part: &Build) -> bool {
+    let serves = observed.serves(part.id());
+    let is_elsewhere = part.spared == Some(Spared::AsItIs) && !part.workload.is_retired();
     let is_lifted = match &part.autoscaler {
         Some(autoscaler) => autoscaler.lifts_from_zero,
+        None if !serves => false,
         None => (observed.desired_group(part)).is_some_and(|group| group.replicas.is_some()),
     };
     let was_ours = part.scaling.is_none() && reported(observed, part).is_some();
-    was_ours && part.workload.replicas == 0 && !is_lifted && observed.serves(part.id())
+    was_ours && part.workload.replicas == 0 && !is_lifted && (serves || is_elsewhere)
 }
 
 pub(super) fn report(observed: &Observed, part: &Build) -> Option<Scaling> {

@@ -8,7 +8,9 @@ use jiff::{SignedDuration, Timestamp};
 use self::SunsetState::*;
 use super::manager::Manager;
 use super::replicas::{self, ReplicaOwner};
-use super::{Action, Build, Facts, Goal, Observed, Question, Spared, Work, after, secret_gate};
+use super::{
+    Action, Build, Facts, Goal, Observed, Question, Spared, Work, after, scaling, secret_gate,
+};
 use crate::condition::to_second;
 use crate::workers::deployment::{Edit, Stage};
 use crate::workers::desired::SunsetDelays;
@@ -193,7 +195,10 @@ fn next_step(
             }
             Stage::Retiring | Stage::Retired(_) => resize(build, None, Some(Stage::Serving)),
         },
-        (Elsewhere, Some(build)) => resize(build, None, None),
+        (Elsewhere, Some(build)) => {
+            let size = scaling::is_left_asleep(observed, build).then_some(1);
+            resize(build, size, None)
+        }
         (Waiting(until), Some(build)) if build.workload.replicas == 0 => {
             resize(build, None, None) + Work::wake(until) + watch_parked(observed, facts)
         }

@@ -94,7 +94,7 @@ impl Load {
             && subject.replicas > 0
         {
             let own = all.iter().filter(|beat| is_from(subject, beat));
-            load.add_heartbeats(subject, own.filter(|beat| beat.is_recent(*at)));
+            load.add_heartbeats(subject, queues, own.filter(|beat| beat.is_recent(*at)));
         }
         load
     }
@@ -123,6 +123,7 @@ impl Load {
     fn add_heartbeats<'a>(
         &mut self,
         subject: &Subject,
+        queues: &[QueueLoad],
         beats: impl Iterator<Item = &'a Heartbeat>,
     ) {
         let mut filled = BTreeMap::<(&str, QueueKind), u64>::new();
@@ -134,6 +135,12 @@ impl Load {
             let heard_at = self.heard_at.entry(beat.host.clone()).or_insert(sent_at);
             *heard_at = sent_at.min(*heard_at);
             self.has_sessions |= occupancy.queue.ends_with(SESSION_SUFFIX);
+            // A pod that serves a queue which its group does not declare is not idle either.
+            let mut declared = subject.share.own_queues.iter();
+            if !declared.any(|it| it.name == occupancy.queue) {
+                let mut polled = queues.iter().filter(|it| it.queue.name == occupancy.queue);
+                self.has_traffic |= polled.any(|it| it.tasks > 0 || it.is_dispatched);
+            }
             for slots in &occupancy.slots {
                 self.used_slots += slots.used;
                 if slots.used > 0 && slots.kind != QueueKind::Workflow {

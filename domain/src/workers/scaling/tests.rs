@@ -214,3 +214,19 @@ fn bad_settings_name_their_field() {
         assert!(rules(given).unwrap_err().contains(field), "{field}");
     }
 }
+
+#[test]
+fn a_group_stays_awake_while_it_serves_a_queue_that_it_does_not_declare() {
+    for (served, expected) in [("orders", 1), ("parse", 0)] {
+        let mut rig = Rig::new(1, &[0]);
+        rig.subject.share.own_queues = vec![DeclaredQueue {
+            name: "mail".into(),
+            types: Vec::new(),
+        }];
+        rig.queues = Some(vec![QueueLoad {
+            is_dispatched: true,
+            ..queue(served, 0)
+        }]);
+        assert_eq!(rig.run(3_600).0, expected, "{served}");
+    }
+}

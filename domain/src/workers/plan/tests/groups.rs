@@ -183,3 +183,22 @@ fn what_others_do_to_one_group_is_reported_of_its_build() {
     assert_eq!(old.changed_images, ["a/worker=app:2"]);
     assert!(old.unserved.as_ref().unwrap().contains("old (group b)"));
 }
+
+#[test]
+fn a_queue_of_an_older_build_is_left_to_its_group_only_until_that_has_a_pod() {
+    let builds = [("new", Current), ("old", Draining)];
+    let mut scene = split(Scene::new(json!({}), &builds), 2);
+    for group in &mut scene.spec.worker_groups {
+        group.deployment.replicas = None;
+        group.autoscaling = serde_json::from_value(json!({"maxReplicas": 3})).unwrap();
+        group.task_queues = serde_json::from_value(json!([{"name": group.name}])).unwrap();
+    }
+    let leaves_it = |scene: &Scene, build_id: &str| {
+        let subjects = scene.observe(scaling_subjects);
+        let subject = subjects.iter().find(|it| it.id == id(build_id, "a"));
+        !subject.unwrap().share.other_queues.is_empty()
+    };
+    assert!(leaves_it(&scene, "new") && !leaves_it(&scene, "old"));
+    lose_pods(part(&mut scene, "old", "b"));
+    assert!(leaves_it(&scene, "old"));
+}

@@ -37,6 +37,7 @@ use crate::workers::live::{
     GateRun, LiveDeployment, LiveVersion, Poller, QueueKind, Ramp, Route, TaskQueue,
 };
 use crate::workers::pod_progress::PodProgress;
+use crate::workers::scaling::{Scaling, ScalingReason};
 use crate::workers::spec::{Gate, WorkerDeploymentSpec};
 use crate::workers::status::VersionStatus::*;
 use crate::workers::status::{VersionStatus, WaitingFor, WorkerDeploymentStatus};
@@ -44,6 +45,10 @@ use crate::workers::verb::Verb;
 
 const US: &str = "us";
 const NAME: &str = "shop/app";
+const ASLEEP: Scaling = Scaling {
+    desired_replicas: 0,
+    reason: ScalingReason::Idle,
+};
 
 fn ago(seconds: i64) -> Timestamp {
     Timestamp::from_second(1_000_000 - seconds).unwrap()

@@ -203,3 +203,13 @@ fn a_version_warns_once_near_its_limit_of_queues_and_once_at_it() {
         );
     }
 }
+
+#[test]
+fn the_queues_of_a_sleeping_build_hold_its_successor() {
+    for (name, is_held) in [("billing", true), (SESSION, false)] {
+        let mut scene = dropping(name, &[]);
+        scene.workload("old").replicas = 0;
+        scene.build("old").scaling = Some(ASLEEP);
+        assert_eq!(scene.actions().contains(&promote()), !is_held, "{name}");
+    }
+}

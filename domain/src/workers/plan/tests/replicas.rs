@@ -196,3 +196,31 @@ fn a_version_that_is_needed_again_stops_retiring() {
         assert_eq!(scene.actions(), Vec::from_iter(expected), "{stage:?}");
     }
 }
+
+#[test]
+fn a_sleeping_build_gets_a_pod_once_nothing_else_would_wake_it() {
+    type Change = fn(&mut Build);
+    let changes: [(&str, Change); 4] = [
+        ("new", |_| {}),
+        ("old", |_| {}),
+        ("new", |build| {
+            build.autoscaler = Some(Autoscaler {
+                name: "HorizontalPodAutoscaler/hpa".into(),
+                from_template: false,
+                lifts_from_zero: false,
+            });
+        }),
+        ("old", |build| build.spared = Some(Spared::AsItIs)),
+    ];
+    for (case, (build_id, change)) in changes.into_iter().enumerate() {
+        let mut scene = declaring(None, &[("new", Current), ("old", Draining)]);
+        scene.workload(build_id).replicas = 0;
+        scene.build(build_id).scaling = Some(ASLEEP);
+        scene.record();
+        let wakes = |it: &Action| matches!(it, Action::Edit(_, edit) if edit.replicas == Some(1));
+        assert!(!scene.actions().iter().any(wakes), "{case}");
+        scene.build(build_id).scaling = None;
+        change(scene.build(build_id));
+        assert!(scene.actions().iter().any(wakes), "{case}");
+    }
+}
