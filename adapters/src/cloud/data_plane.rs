@@ -58,6 +58,9 @@ impl Cloud {
             )
         })?;
         let settings = self.channel.settings().for_namespace_at(&address, by_key);
+        if let Err(problem) = settings.check_namespace_address() {
+            return Err(TemporalError::new(Fault::Misconfigured, problem.message));
+        }
         if !settings.has_credentials() {
             return Err(TemporalError::new(
                 Fault::Misconfigured,

@@ -130,6 +130,7 @@ impl Settings {
             use_proxy: self.use_proxy,
             cloud: false,
             origin: Origin::CloudNamespace,
+            allowed_addresses: self.allowed_addresses.clone(),
         }
     }
 

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::address::is_loopback;
+use super::pattern::split_url;
 use super::{CA_KEYS, SecretData, Sensitive};
 use crate::problem::Problem;
 use crate::reason::Reason;
@@ -102,6 +103,13 @@ impl CodecSettings {
         };
         let escaped: String = namespace.bytes().map(escape).collect();
         self.endpoint.replace("{namespace}", &escaped)
+    }
+
+    /// Whether the name of a namespace chooses the server that gets the authorization.
+    pub(super) fn authorizes_to_any_host(&self) -> bool {
+        let parts = split_url(&self.endpoint);
+        self.authorization.is_some()
+            && parts.is_some_and(|(_, host, _)| host.contains("{namespace}"))
     }
 
     /// Puts `*` in place of the namespace. Only a pattern's own `*` matches that, so a pattern that

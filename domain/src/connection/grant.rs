@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::pattern::{matches, matches_url};
-use crate::lifecycle::{Managed, NAMESPACE_KIND};
+use crate::lifecycle::{Claim, Managed, NAMESPACE_KIND};
 use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::resource::{Key, Meta};
@@ -157,6 +157,28 @@ pub fn check<K: Managed>(
     Err(Problem::persistent(Reason::NotGranted, message))
 }
 
+/// Returns the Connection through which a claim was won, if the spec gave its Kubernetes namespace.
+pub fn recorded_connection(claim: &Claim) -> Option<Key> {
+    let (namespace, name) = claim.connection.as_deref()?.split_once('/')?;
+    claim.ownership.map(|_| Key::new(namespace, name))
+}
+
+/// Whether the grants of the recorded Connection still cover a claim. An edit of the spec's
+/// references leaves the claim as it was, so the spec alone cannot tell.
+pub fn covers_claim<K: Managed>(
+    grants: &[Grant],
+    meta: &Meta,
+    spec: &K::Spec,
+    claim: &Claim,
+) -> bool {
+    let own = (K::KIND == NAMESPACE_KIND).then(|| K::object_name(meta, spec));
+    let reach = Reach {
+        temporal_namespace: own.or(claim.temporal_namespace.as_deref()),
+        ..K::reach(spec)
+    };
+    recorded_connection(claim).is_none_or(|used| is_covered::<K>(grants, &meta.key, &used, reach))
+}
+
 /// Fails if the object now leads outside the grants. The message does not say where it leads.
 pub fn check_live<K: Managed>(
     grants: &[Grant],
@@ -183,6 +205,8 @@ mod tests {
     use serde_json::{Value, from_value, json};
 
     use super::*;
+    use crate::connection::{ConnectionSpec, Sensitive, Settings};
+    use crate::lifecycle::Ownership;
     use crate::namespace::Namespace;
     use crate::nexus_endpoint::{LiveEndpoint, NexusEndpoint, Target};
     use crate::search_attribute::SearchAttribute;
@@ -267,5 +291,42 @@ mod tests {
         assert!(present(None).is_err());
         let refusal = present(Some("team-b")).unwrap_err();
         assert!(!refusal.message.contains("team-b"), "{}", refusal.message);
+    }
+
+    #[test]
+    fn a_claim_is_judged_where_it_was_won_whatever_the_spec_says_now() {
+        let queue = json!({"temporalNamespace": "team-a", "taskQueue": "q"});
+        let (meta, mut spec) = declared::<TaskQueue>("team-a", queue);
+        spec.connection_ref.namespace = None;
+        for (connection, namespace, expected) in [
+            ("platform/production", "team-a", true),
+            ("platform/production", "team-b", false),
+            ("production", "team-b", true),
+        ] {
+            let claim = Claim {
+                ownership: Some(Ownership::Created),
+                connection: Some(connection.into()),
+                temporal_namespace: Some(namespace.into()),
+                ..Claim::default()
+            };
+            let found = covers_claim::<TaskQueue>(&grants(), &meta, &spec, &claim);
+            assert_eq!(found, expected, "{connection} {namespace}");
+        }
+    }
+
+    #[test]
+    fn no_team_chooses_the_host_that_gets_a_shared_authorization() {
+        for (endpoint, grants, expected) in [
+            ("https://codec.test/{namespace}", grants(), true),
+            ("https://codec.{namespace}.svc", grants(), false),
+            ("https://codec.{namespace}.svc", Vec::new(), true),
+        ] {
+            let spec = json!({"address": "a:1", "codec": {"endpoint": endpoint}});
+            let mut spec: ConnectionSpec = from_value(spec).unwrap();
+            spec.grants = grants;
+            spec.codec.as_mut().unwrap().authorization = Some(Sensitive::new("Bearer k"));
+            let resolved = Settings::resolve(&spec, None);
+            assert_eq!(resolved.is_ok(), expected, "{endpoint}");
+        }
     }
 }

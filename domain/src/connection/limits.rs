@@ -80,6 +80,18 @@ impl Limits {
     }
 }
 
+impl Settings {
+    /// Fails unless the administrator allows this address, which Temporal Cloud gave for a namespace.
+    pub fn check_namespace_address(&self) -> Result<(), Problem> {
+        let limits = Limits {
+            addresses: self.allowed_addresses.clone(),
+            ..Limits::default()
+        };
+        let what = format!("the namespace's own address, {}", self.address);
+        limits.check_address(&what, &self.address)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::{from_value, json};
@@ -154,5 +166,17 @@ mod tests {
         assert_eq!(limits.check_may_manage(&Key::new("platform", "c")), Ok(()));
         assert_eq!(Limits::default().check_credentials(&inline), Ok(()));
         assert_eq!(Limits::default().check_may_manage(&team), Ok(()));
+    }
+
+    #[test]
+    fn the_address_of_a_cloud_namespace_is_limited_too() {
+        let ops = Settings {
+            allowed_addresses: vec!["*.allowed.test".into()],
+            ..Settings::default()
+        };
+        for (address, expected) in [("a.allowed.test:7233", true), ("other.test:7233", false)] {
+            let settings = ops.for_namespace_at(address, true);
+            assert_eq!(settings.check_namespace_address().is_ok(), expected);
+        }
     }
 }

@@ -65,6 +65,8 @@ pub struct Settings {
     /// The address is Temporal Cloud's Ops API, and the key is for the operator alone.
     pub cloud: bool,
     pub origin: Origin,
+    /// The administrator's limit, for the addresses that only the server's answers reveal.
+    pub allowed_addresses: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -147,7 +149,16 @@ impl Settings {
             use_proxy: spec.use_proxy == Some(true),
             cloud: false,
             origin: Origin::Connection,
+            allowed_addresses: Vec::new(),
         };
+        let codec = settings.codec.as_ref();
+        if !spec.grants.is_empty() && codec.is_some_and(CodecSettings::authorizes_to_any_host) {
+            return Err(invalid(
+                "codec.endpoint has {namespace} in its host, so a team could have the shared \
+                 authorization sent to a server of its own. Put {namespace} in the path, or take \
+                 authorization out of the codec's Secret.",
+            ));
+        }
         let is_cloud = spec.cloud.is_some() || settings.is_undeclared_cloud();
         if is_cloud && (allow_plaintext || settings.oauth2.is_some()) {
             return Err(invalid(

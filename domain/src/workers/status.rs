@@ -290,6 +290,12 @@ pub enum WaitingFor {
 }
 
 impl WorkerDeploymentStatus {
+    /// Whether Temporal listed any of the worker's builds when it was last asked.
+    pub fn has_registered(&self) -> bool {
+        self.versions()
+            .any(|version| version.status != VersionStatus::NotRegistered)
+    }
+
     /// Whether a rollout waits for something that only a call to Temporal can show or do.
     pub fn is_mid_rollout(&self) -> bool {
         use WaitingFor::{Analysis, Gate, Pause, Pollers, Routing};
@@ -426,5 +432,22 @@ mod tests {
         status.set_ready(&ready, 2, now);
         assert_eq!(read(&status)[..3], [yes, None, None]);
         assert_eq!(status.observed_generation, Some(2));
+    }
+
+    #[test]
+    fn a_worker_has_registered_only_once_temporal_lists_a_build() {
+        for (status, expected) in [
+            (VersionStatus::NotRegistered, false),
+            (VersionStatus::Draining, true),
+        ] {
+            let worker = WorkerDeploymentStatus {
+                target_version: Some(VersionReport {
+                    status,
+                    ..VersionReport::default()
+                }),
+                ..WorkerDeploymentStatus::default()
+            };
+            assert_eq!(worker.has_registered(), expected, "{status:?}");
+        }
     }
 }

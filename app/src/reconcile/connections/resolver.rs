@@ -299,6 +299,10 @@ impl ConnectionResolver {
     /// A session is replaced only when its settings change, so that its channel stays open.
     fn session_with(&self, id: &ConnectionId, settings: Settings) -> Result<Arc<Session>, Problem> {
         self.limits.check_settings(&settings)?;
+        let settings = Settings {
+            allowed_addresses: self.limits.addresses.clone(),
+            ..settings
+        };
         let mut sessions = self.sessions.lock();
         if let Some(session) = sessions.get(id).filter(|open| open.settings == settings) {
             return Ok(session.clone());

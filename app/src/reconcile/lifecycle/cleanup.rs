@@ -153,6 +153,7 @@ async fn delete_if_empty<K: Driver>(
     let scope = SurveyScope {
         context: object.context,
         session: &object.session,
+        home: &meta.key.namespace,
         service: &object.placement.service.id,
         id: &object.id,
         purges: K::common(object.spec).deletion_policy == DeletionPolicy::Purge,

@@ -17,6 +17,8 @@ use crate::reconcile::{Context, faults, hindrances};
 pub struct SurveyScope<'a> {
     pub context: &'a Context,
     pub session: &'a Session,
+    /// The Kubernetes namespace of the deleted resource.
+    pub home: &'a str,
     pub service: &'a ServiceId,
     pub id: &'a ObjectId,
     /// Under `Purge`, only the resources that still need the object matter.

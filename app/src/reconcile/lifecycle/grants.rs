@@ -56,6 +56,19 @@ pub(crate) fn is_granted<K: Managed>(stores: &Stores, resource: &Resource<K>) ->
     resource.spec.is_err() || check_declared(stores, resource).is_ok()
 }
 
+/// Whether a resource may stand in another's way. Its claim must still be granted as well as its
+/// spec, or pointing it at another Connection would undo a withdrawal.
+pub(crate) fn has_standing<K: Managed>(stores: &Stores, resource: &Resource<K>) -> bool {
+    let (claim, Ok(spec)) = (&resource.status.claim, &resource.spec) else {
+        return true;
+    };
+    let connection = grant::recorded_connection(claim).and_then(|key| stores.connections.get(&key));
+    let shared = connection.as_ref().and_then(|it| it.spec.as_ref().ok());
+    let grants = shared.map(|it| it.grants.as_slice()).unwrap_or_default();
+    is_granted::<K>(stores, resource)
+        && grant::covers_claim::<K>(grants, &resource.meta, spec, claim)
+}
+
 /// Names the kinds and Kubernetes namespaces that use a Connection through its grants.
 pub(crate) fn guests(stores: &Stores, connection: &Key) -> BTreeSet<String> {
     let (lookup, mut guests) = (Lookup::connection(connection.clone()), BTreeSet::new());

@@ -20,4 +20,4 @@ pub(crate) use self::controller::ObjectController;
 pub(crate) use self::dependencies::temporal_name;
 pub use self::driver::{Driver, read};
 pub(crate) use self::driver::{ListScope, SurveyScope};
-pub(crate) use self::grants::{guests, is_granted};
+pub(crate) use self::grants::{guests, has_standing, is_granted};

@@ -8,7 +8,7 @@ use domain::resource::{Lookup, Meta, Resource};
 use tokio::sync::{Mutex, MutexGuard};
 
 use super::dependencies::declared_name;
-use super::{Driver, is_granted};
+use super::{Driver, has_standing, is_granted};
 use crate::reconcile::stores::Stores;
 
 const LOCKS: usize = 256;
@@ -65,7 +65,7 @@ pub(super) fn strongest_rival<K: Driver>(
     } else {
         store.find(&Lookup::Names(name.clone()))
     };
-    let granted = (namesakes.into_iter()).filter(|other| is_granted::<K>(stores, other));
+    let granted = (namesakes.into_iter()).filter(|other| has_standing::<K>(stores, other));
     let located = granted.map(|other| locate(stores, other));
     lifecycle::strongest_rival(meta, claim, placement, located)
 }

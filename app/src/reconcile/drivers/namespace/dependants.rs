@@ -14,6 +14,7 @@ use domain::resource::{Key, Kind, Lookup, Resource};
 use domain::workers::{self, WorkerKind};
 
 use crate::reconcile::Context;
+use crate::reconcile::lifecycle::has_standing;
 use crate::reconcile::runtime::KindHandle;
 use crate::reconcile::stores::{Stored, Stores};
 
@@ -21,21 +22,27 @@ use crate::reconcile::stores::{Stored, Stores};
 const IDENTIFY_WITHIN: Duration = Duration::from_secs(1);
 const IDENTITY_LASTS: Duration = Duration::from_secs(60);
 
-/// Names the resources on this namespace that are being deleted.
+/// Names the resources on this namespace that are being deleted. Anyone can name a Temporal
+/// namespace in a worker, so one from outside `home` counts only if Temporal has listed a build of it.
 pub(super) async fn departing(
     context: &Context,
+    home: &str,
     service: &ServiceId,
     namespace: &LiveNamespace,
 ) -> Vec<String> {
     let mut names = Vec::new();
     for_each_kind!(K in objects => for resource in context.stores.of::<K>().all() {
         let is_on_it = resource.status.claim.is_in(service, &namespace.name);
-        if is_on_it && is_departing(&resource, K::FINALIZER) {
+        if is_on_it
+            && is_departing(&resource, K::FINALIZER)
+            && has_standing::<K>(&context.stores, &resource)
+        {
             names.push(format!("{} {}", K::KIND, resource.meta.key));
         }
     });
     for_each_kind!(K in workers => for worker in context.stores.of::<K>().all() {
         if is_departing(&worker, workers::FINALIZER)
+            && (*worker.meta.key.namespace == *home || worker.status.has_registered())
             && works_on(context, &worker, service, namespace).await
         {
             names.push(format!("{} {}", K::KIND, worker.meta.key));

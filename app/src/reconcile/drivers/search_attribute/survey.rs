@@ -11,7 +11,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use ports::temporal::Result;
 
 use crate::reconcile::drivers::counts::{count, unreadable};
-use crate::reconcile::lifecycle::SurveyScope;
+use crate::reconcile::lifecycle::{SurveyScope, has_standing};
 use crate::reconcile::sessions::{ScheduleUses, Session};
 
 const DESCRIBES_AT_ONCE: usize = 8;
@@ -60,6 +60,7 @@ fn schedules_beside(scope: &SurveyScope<'_>) -> Vec<Arc<Resource<Schedule>>> {
             .status
             .claim
             .is_in(scope.service, &scope.id.namespace)
+            && has_standing::<Schedule>(&scope.context.stores, resource)
     });
     all
 }
