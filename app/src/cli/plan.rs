@@ -15,6 +15,7 @@ use domain::for_each_kind;
 use domain::namespace::Namespace;
 use domain::plan::Connections;
 use domain::resource::Kind;
+use domain::schedule::Schedule;
 use domain::workers::configuration::Content;
 
 use super::service::ServiceFlags;
@@ -175,6 +176,14 @@ async fn plan(input: &Input, options: &Options) -> Result<Report> {
     let cluster = cluster.as_ref();
     planner.has_base = input.base.is_some();
     planner.name_namespaces(&input.sides::<Namespace>());
+    if planner.has_base {
+        let schedules = input
+            .sides_in::<Schedule>(cluster)
+            .await
+            .context(NO_CLUSTER)?;
+        planner.note_departing_schedules(&schedules);
+        for_each_kind!(K in workers => planner.note_departing_workers(&input.sides::<K>()));
+    }
 
     // The shared Connection has an entry only if it is refused, as it may hold a credential.
     let mut planned = BTreeSet::from([(Connection::GROUP, Connection::KIND)]);

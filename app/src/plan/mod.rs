@@ -3,6 +3,7 @@
 
 mod candidate;
 mod comparison;
+mod contents;
 mod removals;
 mod report;
 mod rivals;
@@ -15,7 +16,7 @@ use domain::connection::grant::{self, Grant};
 use domain::connection::{Connection, ConnectionSpec, Settings};
 use domain::lifecycle::{Placement, Verb};
 use domain::namespace::Namespace;
-use domain::plan::{Connections, Declarations};
+use domain::plan::{Connections, Declarations, Departures};
 use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::resource::{Key, Kind, Meta, Resource};
@@ -52,6 +53,8 @@ pub(crate) struct Planner {
     /// The Temporal name of each Namespace resource in the input or the base.
     declared_names: BTreeMap<Key, String>,
     removed_namespaces: BTreeSet<Key>,
+    /// What the input takes out of each Temporal namespace.
+    departures: BTreeMap<String, Departures>,
     is_offline: bool,
     /// With a base, what the credentials may not read is planned from the manifests.
     pub has_base: bool,

@@ -159,6 +159,9 @@ impl Planner {
         {
             return Ok(stays(&format!("it is not empty (workflows: {count})")));
         }
+        if let Some(why) = self.why_kept::<K>(reached, object, purges, entry).await {
+            return Ok((Effect::Leave, format!("It stays in Temporal. {why}")));
+        }
         K::before_deletion(spec, &live)?;
         Ok(deleted::<K>(purges, workflows))
     }

@@ -2,6 +2,7 @@
 
 mod builds;
 mod connections;
+mod departures;
 mod edits;
 mod references;
 mod review;
@@ -10,6 +11,7 @@ use std::collections::BTreeMap;
 
 pub use self::builds::{Build, ConfigMaps, Revision};
 pub use self::connections::Connections;
+pub use self::departures::Departures;
 pub use self::edits::edits;
 pub use self::review::{review, review_companion};
 use crate::resource::{Key, Kind, Meta};
