@@ -178,8 +178,13 @@ impl Manifests {
         for_each_kind!(K => if K::GROUP == kind.0 && K::KIND == kind.1 {
             declared::<K>(&document)?;
         });
+        let is_of_workers = kind.0 == domain::WORKER_GROUP;
         let documents = self.by_kind.entry(kind).or_default();
         if let Some(first) = documents.get(&key) {
+            // Each worker's file often repeats the connection that it needs.
+            if is_of_workers && first.value == document.value {
+                return Ok(());
+            }
             return Err(format!(
                 "metadata.name: {} declares it too; plan them apart, or remove one",
                 first.place

@@ -38,6 +38,8 @@ fn credentials_from_flags_go_to_one_service_only() {
     let keyed = |address| json!({"address": address, "credentials": {"apiKey": "k"}});
     let mut plaintext = plain("a:1");
     plaintext["allowPlaintextCredentials"] = json!(true);
+    let mut stand_in = keyed("b:1");
+    stand_in["grants"] = json!([crate::connection::grant::Grant::unlimited()]);
     let cases = [
         (
             "the input cannot turn TLS off for them",
@@ -55,7 +57,7 @@ fn credentials_from_flags_go_to_one_service_only() {
             "it stands in for a missing Connection",
             vec![Value::Null],
             keyed("b:1"),
-            json!([keyed("b:1")]),
+            json!([stand_in]),
         ),
         (
             "it picks one of several",

@@ -1,6 +1,6 @@
 //! Real pods follow their task queue. Deleting the resources, which comes later, tears them down.
 
-use it_tests::harness::{ScaledWorkers, quick_autoscaling};
+use it_tests::harness::{ScaledWorkers, eventually, quick_autoscaling};
 use serde_json::{Value, json};
 
 use crate::images;
@@ -42,6 +42,14 @@ pub async fn from_zero_and_back(world: &World) {
     let deployment = &worker["status"]["currentVersion"]["deployment"]["name"];
     let deployment = deployment.as_str().unwrap();
     has_pods(world, deployment, 0).await;
+
+    // The pod was killed with no grace, so Temporal would hand tasks to its open polls.
+    let line = format!("task-queue describe -t {NAME} --legacy-mode --task-queue-type-legacy=activity");
+    eventually("its polls have ended", async || {
+        let queue = world.temporal(&Vec::from_iter(line.split(' '))).await.ok()?;
+        queue["pollers"][0].is_null().then_some(())
+    })
+    .await;
 
     // One pod would need half a minute for these, which is several of the operator's reads.
     let inputs = format!("--input=\"{NAME}\" --input=75 --input=2");
