@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use domain::event::Event;
 use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::workers::deployment::{Blueprint, Workload};
 use domain::workers::pod::rotation::{
-    CREDENTIALS_RECORD, CREDENTIALS_REVISION, needs_restart, next_revision,
+    CREDENTIALS_RECORD, CREDENTIALS_REVISION, needs_restart, next_revision, restart_event,
 };
 use ports::kubernetes::KubernetesError;
 use ports::temporal::Scope;
@@ -90,6 +89,7 @@ async fn restart<K: StoredWorker>(
     writer.check_current().await?;
     let template = &stored.known.spec.template;
     let restarts = needs_restart(template, pods, before, &record);
+    let is_paused = stored.known.spec.paused == Some(true);
     let patch = stored.patch(|deployment| {
         let notes = deployment.metadata.annotations.get_or_insert_default();
         notes.insert(CREDENTIALS_RECORD.into(), record);
@@ -102,9 +102,7 @@ async fn restart<K: StoredWorker>(
     let deployment = key.sibling(&version.name);
     context.deployments.patch(&deployment, &patch).await?;
     if restarts {
-        let id = version.id();
-        let message = format!("Restarted the pods of build {id}, as their credentials changed.");
-        let event = Event::normal(Reason::VersionUpdated, message);
+        let event = restart_event(&version.id(), &version.name, is_paused);
         writer.announce(event).await;
     }
     Ok(())

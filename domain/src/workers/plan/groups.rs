@@ -110,14 +110,23 @@ fn has_polled_queue(
     Ok(false)
 }
 
-/// Every SDK puts the host's name, which is the pod's, in a worker's default identity.
-fn has_polling_pod(facts: &Facts, listed: &[TaskQueue], part: &Build) -> Result<bool, Question> {
+fn ready_pods<'a>(facts: &'a Facts, part: &Build) -> Result<&'a [String], Question> {
     let id = part.workload.id();
-    let pods = facts.ready_pods.get(&id);
-    let pods = pods.ok_or(Question::ReadyPods(id))?;
+    let pods = facts.ready_pods.get(&id).map(Vec::as_slice);
+    pods.ok_or(Question::ReadyPods(id))
+}
+
+/// Every SDK puts the host's name, which is the pod's, in a worker's default identity.
+fn has_poller_of(facts: &Facts, queue: &TaskQueue, part: &Build) -> Result<bool, Question> {
+    let pods = ready_pods(facts, part)?;
     let names_a_pod = |identity: &String| pods.iter().any(|pod| identity.contains(pod.as_str()));
+    Ok(facts.identities(part.id(), queue)?.iter().any(names_a_pod))
+}
+
+fn has_polling_pod(facts: &Facts, listed: &[TaskQueue], part: &Build) -> Result<bool, Question> {
+    let pods = ready_pods(facts, part)?;
     for queue in listed {
-        if facts.identities(part.id(), queue)?.iter().any(names_a_pod) {
+        if has_poller_of(facts, queue, part)? {
             return Ok(true);
         }
     }
@@ -153,4 +162,48 @@ pub(super) fn removed(observed: &Observed) -> Option<String> {
         .filter(|it| observed.desired_group(it).is_none());
     let names = Vec::from_iter(gone.filter_map(Build::group));
     (!names.is_empty()).then(|| names.join(", "))
+}
+
+/// Returns a task queue that has work, and would lose its workers with this group of the target,
+/// which the spec has dropped. The routing does not change, so Temporal makes no check of its own.
+pub(super) fn busy_queue<'a>(
+    observed: &Observed,
+    facts: &'a Facts,
+    dropped: &Build,
+) -> Result<Option<&'a TaskQueue>, Question> {
+    let build_id = dropped.id();
+    let is_ignored = (observed.desired()).is_some_and(|it| it.ignores_missing_queues);
+    let may_get_work = observed.status_of(build_id).may_get_work();
+    if is_ignored || !may_get_work || dropped.workload.progress.available == 0 {
+        return Ok(None);
+    }
+    let backlogs = facts.backlogs(build_id)?.iter();
+    let busy = backlogs.filter(|it| it.tasks > 0 || it.is_dispatched);
+    for queue in busy.filter_map(|it| it.queue.as_ref()) {
+        let mut is_taken_over = false;
+        for kept in observed.needed_parts(build_id) {
+            is_taken_over = is_taken_over
+                || (observed.desired_group(kept).is_some()
+                    && (declared(observed, kept).iter().any(|it| it.covers(queue))
+                        || has_poller_of(facts, queue, kept)?));
+        }
+        if !is_taken_over && has_poller_of(facts, queue, dropped)? {
+            return Ok(Some(queue));
+        }
+    }
+    Ok(None)
+}
+
+/// Says why a group that the spec has dropped from the target is still there.
+pub(super) fn explain_kept(observed: &Observed, facts: &Facts, target: &str) -> Option<String> {
+    let parts = observed.parts(target).into_iter();
+    let mut dropped = parts.filter(|part| observed.desired_group(part).is_none());
+    dropped.find_map(|part| {
+        let (group, queue) = (part.group()?, busy_queue(observed, facts, part).ok()??);
+        Some(format!(
+            "Group {group} stays, as no other group polls its busy task queue {:?}. To remove it \
+             all the same, set rollout.ignoreMissingTaskQueues to true.",
+            queue.name
+        ))
+    })
 }

@@ -94,7 +94,7 @@ pub fn plan(observed: &Observed, facts: &Facts, memory: &RolloutMemory) -> Plan 
     } else {
         secret_gate::part(observed, facts)
             + record::part(observed, facts)
-            + replicas::part(observed)
+            + replicas::part(observed, facts)
             + pods::part(observed)
             + sunset
     };

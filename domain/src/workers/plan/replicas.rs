@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Action, Build, Goal, Observed, Work, after, judging, scaling};
+use super::{Action, Build, Facts, Goal, Observed, Work, after, groups, judging, scaling};
 use crate::condition::to_second;
 use crate::digest::fingerprint;
 use crate::workers::deployment::{Edit, Stage};
@@ -38,7 +38,7 @@ impl ReplicaOwner {
     }
 }
 
-pub(super) fn part(observed: &Observed) -> Work {
+pub(super) fn part(observed: &Observed, facts: &Facts) -> Work {
     let Goal::Run(desired, target) = observed.goal else {
         return Work::default();
     };
@@ -53,12 +53,17 @@ pub(super) fn part(observed: &Observed) -> Work {
         let handover_ends = autoscaler_removed_at(observed, build).map(|at| after(at, HANDOVER));
         apply(observed, build, serving_edit(observed, desired, build)) + Work::wake(handover_ends)
     });
-    creates.chain(edits).collect::<Work>() + remove_dropped(observed, desired, target)
+    creates.chain(edits).collect::<Work>() + remove_dropped(observed, facts, desired, target)
 }
 
 /// Under a custom build ID a group is removed in place. It goes once the others have their pods,
 /// since one of them may be taking its work over.
-fn remove_dropped(observed: &Observed, desired: &DesiredWorker, target: &str) -> Work {
+fn remove_dropped(
+    observed: &Observed,
+    facts: &Facts,
+    desired: &DesiredWorker,
+    target: &str,
+) -> Work {
     let are_ready = desired.groups.iter().all(|group| {
         observed.part(target, group.name).is_some_and(|part| {
             let workload = &part.workload;
@@ -73,7 +78,10 @@ fn remove_dropped(observed: &Observed, desired: &DesiredWorker, target: &str) ->
     let parts = observed.parts(target).into_iter();
     let dropped = parts.filter(|part| desired.group(part.group()).is_none());
     dropped
-        .map(|part| Work::act(Action::Delete(part.workload.id())))
+        .map(|part| match groups::busy_queue(observed, facts, part) {
+            Ok(None) => Work::act(Action::Delete(part.workload.id())),
+            verdict => Work::ask(verdict.err()),
+        })
         .collect()
 }
 

@@ -138,6 +138,10 @@ pub fn readiness(
                 Some(count) => format!("{message} {}", queue_limit::advice(target, count)),
                 None => message,
             };
+            let message = match groups::explain_kept(observed, facts, target) {
+                Some(why) => format!("{message} {why}"),
+                None => message,
+            };
             return ConditionUpdate::success(Reason::RolloutComplete, message);
         }
         // Another build's ramp has yet to be cleared, which says nothing against the target.

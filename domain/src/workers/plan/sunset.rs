@@ -189,7 +189,10 @@ fn next_step(
     };
     match (state, part) {
         (Draining | Pinned, Some(build)) => match build.workload.stage {
-            _ if needs_a_pod(build) => resize(build, Some(1), Some(Stage::Revived)),
+            _ if needs_a_pod(build) => match stays_off(observed, facts, build) {
+                Ok(false) => resize(build, Some(1), Some(Stage::Revived)),
+                verdict => resize(build, None, None) + Work::ask(verdict.err()),
+            },
             Stage::Serving | Stage::Revived => {
                 resize(build, build.scaled_size().or(draining_size), None)
             }
@@ -229,6 +232,18 @@ pub(super) fn needs_a_pod(build: &Build) -> bool {
     let is_lifted =
         build.scaling.is_some() || autoscaler.is_some_and(|autoscaler| autoscaler.lifts_from_zero);
     build.workload.replicas == 0 && (is_our_zero || !is_lifted)
+}
+
+/// A group that the spec has at zero gets a pod only once tasks wait for its build, since the spec
+/// may have moved that group's work to another group in a later build.
+fn stays_off(observed: &Observed, facts: &Facts, build: &Build) -> Result<bool, Question> {
+    let needed = observed.needed_parts(build.id());
+    let is_needed = needed.iter().any(|part| part.group() == build.group());
+    if is_needed || build.workload.is_retired() || observed.desired_group(build).is_none() {
+        return Ok(false);
+    }
+    let backlogs = facts.backlogs(build.id())?;
+    Ok(backlogs.iter().all(|backlog| backlog.tasks == 0))
 }
 
 /// One question covers all the idle builds that have no pods.

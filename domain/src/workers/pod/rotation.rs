@@ -12,7 +12,10 @@ use super::variables::{API_KEY, AUTHORITY, IDENTITY, Mount, containers};
 use crate::connection::pods::{PodConnection, SecretKey};
 use crate::connection::resolve::FoundSecrets;
 use crate::digest::{fingerprint, of_parts};
+use crate::event::Event;
 use crate::names::cut;
+use crate::reason::Reason;
+use crate::workers::group::WorkloadId;
 
 /// This annotation of a workload holds the result of [`CredentialDigests::record`].
 pub const CREDENTIALS_RECORD: &str = "temporal.io/applied-credentials";
@@ -96,6 +99,20 @@ pub fn needs_restart(
 pub fn next_revision(template: &PodTemplateSpec) -> String {
     let count = revision(template).and_then(|text| text.parse::<u64>().ok());
     count.unwrap_or_default().wrapping_add(1).to_string()
+}
+
+/// A paused Deployment replaces no pod, so its owner must not take the old values for unused.
+pub fn restart_event(id: &WorkloadId, deployment: &str, is_paused: bool) -> Event {
+    if is_paused {
+        let message = format!(
+            "The pods of build {id} keep their old credentials while Deployment {deployment} is \
+             paused. Remove deployment.paused if it is set, or else resume the Deployment, before \
+             you revoke them."
+        );
+        return Event::warning(Reason::VersionUpdated, message);
+    }
+    let message = format!("Restarted the pods of build {id}, as their credentials changed.");
+    Event::normal(Reason::VersionUpdated, message)
 }
 
 pub fn revision(template: &PodTemplateSpec) -> Option<&String> {
@@ -188,6 +205,14 @@ mod tests {
             assert_eq!(restarts(Some(before.as_str())), expected, "{key}");
             assert!(!restarts(None), "an upgrade restarts nothing");
         }
+    }
+
+    #[test]
+    fn a_paused_deployment_is_not_said_to_have_restarted() {
+        let id = WorkloadId::new("v1", None);
+        let message = |is_paused| restart_event(&id, "app-v1", is_paused).message;
+        assert!(message(false).starts_with("Restarted"));
+        assert!(message(true).contains("while Deployment app-v1 is paused"));
     }
 
     #[test]

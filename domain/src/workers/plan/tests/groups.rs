@@ -97,6 +97,61 @@ fn a_group_at_zero_is_not_waited_for() {
 }
 
 #[test]
+fn a_draining_group_that_the_spec_has_at_zero_gets_a_pod_only_for_waiting_tasks() {
+    let scene = Scene::new(json!({}), &[("new", Current), ("old", Draining)]);
+    let mut scene = split(scene, 0);
+    for build_id in ["new", "old"] {
+        let off = part(&mut scene, build_id, "b");
+        (off.replicas, off.pods) = (0, 0);
+        lose_pods(off);
+    }
+    let lift = Edit {
+        replicas: Some(1),
+        stage: Some(Stage::Revived),
+        ..Edit::default()
+    };
+    let lift = Action::Edit(id("old", "b"), lift);
+    assert!(!scene.actions().contains(&lift));
+    let question = Question::Backlogs("old".into());
+    assert!(scene.plan().work.questions.contains(&question));
+    for (tasks, is_lifted) in [(0, false), (1, true)] {
+        let backlog = crate::workers::live::Backlog {
+            queue: Some(queue("orders")),
+            tasks,
+            is_dispatched: true,
+        };
+        scene.facts.backlogs.insert("old".into(), vec![backlog]);
+        assert_eq!(scene.actions().contains(&lift), is_lifted, "{tasks}");
+    }
+}
+
+#[test]
+fn a_group_that_is_removed_in_place_stays_while_only_it_polls_a_busy_queue() {
+    let cases = [
+        (true, "1@new-b-x", false, true),
+        (false, "1@new-b-x", false, false),
+        (true, "1@new-a-x", false, false),
+        (true, "1@new-b-x", true, false),
+    ];
+    for (is_dispatched, poller, is_ignored, stays) in cases {
+        let fields =
+            json!({"rollout": {"strategy": "AllAtOnce", "ignoreMissingTaskQueues": is_ignored}});
+        let mut scene = split(Scene::new(fields, &[("new", Current)]), 2);
+        scene.spec.worker_groups.pop();
+        let backlog = crate::workers::live::Backlog {
+            queue: Some(queue("parse")),
+            tasks: 0,
+            is_dispatched,
+        };
+        scene.facts.backlogs.insert("new".into(), vec![backlog]);
+        let key = ("new".to_owned(), queue("parse"));
+        scene.facts.identities.insert(key, vec![poller.into()]);
+        let is_deleted = scene.actions().contains(&Action::Delete(id("new", "b")));
+        assert_eq!(is_deleted, !stays, "{is_dispatched} {poller} {is_ignored}");
+    }
+}
+
+#[test]
 fn a_missing_group_is_created_before_any_traffic() {
     let mut scene = rising(3);
     scene.builds.pop();
