@@ -35,9 +35,7 @@ demo playground:
 	@$(SCRIPTS)/demo.sh $(OPERATOR) $(if $(filter playground,$@),--keep)
 
 test: ## Run every test
-	@$(SCRIPTS)/tools.sh test >/dev/null
-	cargo test --locked --workspace --no-fail-fast
-	@$(SCRIPTS)/e2e.sh --if-possible
+	@$(SCRIPTS)/test.sh
 
 e2e: ## Run only the end-to-end tests, with real pods
 	@$(SCRIPTS)/e2e.sh

@@ -1,6 +1,6 @@
 //! Builds that fail real workflows. They are released side by side, as each takes a minute to judge.
 //!
-//! Their workflows keep the dev server busy, so this is a program of its own, which runs alone.
+//! Their workflows keep the dev server so busy that its calls time out beside other tests.
 
 use futures::future::join_all;
 use it_tests::harness::{
@@ -19,6 +19,7 @@ fn judged_ramp() -> Value {
 }
 
 #[tokio::test]
+#[ignore = "needs the machine to itself; `make test` runs it first"]
 async fn each_fault_is_aborted_for_good_and_an_outage_of_both_builds_is_not() {
     let trials = Trials::start(Scope::new().await, Timers::Short).await;
     let flags = [

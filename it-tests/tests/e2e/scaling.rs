@@ -44,9 +44,13 @@ pub async fn from_zero_and_back(world: &World) {
     has_pods(world, deployment, 0).await;
 
     // The pod was killed with no grace, so Temporal would hand tasks to its open polls.
-    let line = format!("task-queue describe -t {NAME} --legacy-mode --task-queue-type-legacy=activity");
+    let line =
+        format!("task-queue describe -t {NAME} --legacy-mode --task-queue-type-legacy=activity");
     eventually("its polls have ended", async || {
-        let queue = world.temporal(&Vec::from_iter(line.split(' '))).await.ok()?;
+        let queue = world
+            .temporal(&Vec::from_iter(line.split(' ')))
+            .await
+            .ok()?;
         queue["pollers"][0].is_null().then_some(())
     })
     .await;

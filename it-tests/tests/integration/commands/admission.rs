@@ -119,7 +119,10 @@ fn read_by_plan(
 ) -> Result<(Value, Result<(), Problem>), String> {
     fn only<K: Managed>(input: &Manifests) -> Option<(Value, Result<(), Problem>)> {
         let (_, declared) = input.of::<K>().pop_first()?;
-        Some((json!(declared.spec), domain::lifecycle::validate::<K>(&declared.spec)))
+        Some((
+            json!(declared.spec),
+            domain::lifecycle::validate::<K>(&declared.spec),
+        ))
     }
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, manifest.to_string()).unwrap();

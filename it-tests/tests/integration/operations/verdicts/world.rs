@@ -60,13 +60,14 @@ pub const EVERY_KIND: [Subject; 12] = [
 ];
 
 /// These kinds fail in a new resource, since their fields are immutable or others depend on them.
-pub const MISTAKES: [Subject; 6] = [
+pub const MISTAKES: [Subject; 7] = [
     CONNECTION.named("malformed"),
     WORKER_CONNECTION.named("malformed"),
     OLDER_CONNECTION.named("malformed"),
     NAMESPACE.named("brief"),
     ATTRIBUTE.named("reserved"),
     ENDPOINT.named("misnamed"),
+    TASK_QUEUE.named("weightless"),
 ];
 
 #[derive(Clone, Copy, Debug)]
@@ -182,6 +183,7 @@ impl World {
 
     async fn make_mistakes(&self) {
         let no_such_port = "127.0.0.1:99999";
+        let no_weight = json!({"workflow": {"fairnessWeights": {"gold": 0}}});
         let specs = [
             json!({"address": no_such_port}),
             json!({"hostPort": no_such_port}),
@@ -189,6 +191,7 @@ impl World {
             namespace("brief").with(json!({"retention": "1d"})).0["spec"].clone(),
             attribute("shop", "WorkflowId", "Keyword").0["spec"].clone(),
             endpoint("shop", "no_underscores").0["spec"].clone(),
+            task_queue("shop", "weightless").with(no_weight).0["spec"].clone(),
         ];
         for (subject, spec) in MISTAKES.into_iter().zip(specs) {
             self.apply(subject, spec).await;
