@@ -4,7 +4,7 @@ use it_tests::harness::{
     Chart, Cluster, Gateway, Kubelet, Operator, Pki, Scope, Security, Temporal, condition,
     documents, run,
 };
-use it_tests::manifests::{namespace, secret};
+use it_tests::manifests::{namespace, secret, task_queue};
 use serde_json::{Value, json};
 
 const CHILDREN: [&str; 7] = [
@@ -87,12 +87,13 @@ async fn everything_outlives_the_crds_and_a_new_install_takes_it_back() {
         .replace("127.0.0.1:17234", secure.address());
     let keys = json!({"apiKey": "shared", "narrow": "own", "caCert": pki.ca()});
     let purged = namespace("preview").with(json!({"deletionPolicy": "Purge"}));
+    let limited = task_queue("orders", "invoices");
     let shared = json!({
         "apiVersion": "temporal.io/v1alpha1", "kind": "ClusterConnection",
         "metadata": {"name": "shared"}, "spec": {"hostPort": plain.address()},
     });
     let manifests = [
-        vec![secret("keys", keys).0, purged.0, shared],
+        vec![secret("keys", keys).0, purged.0, shared, limited.0],
         documents(&every_kind),
     ]
     .concat();
