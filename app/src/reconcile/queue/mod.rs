@@ -161,7 +161,7 @@ async fn pass(
         .scope(reconciler.reconcile(&key, trigger))
         .instrument(span.clone())
         .await;
-    tracing::debug!(parent: span, ?trigger, ?class, ?outcome, "finished");
+    tracing::debug!(parent: &span, ?trigger, ?class, ?outcome, "finished");
     telemetry.pass_finished(kind, started.elapsed(), outcome.failure);
     (key, outcome.retry)
 }
