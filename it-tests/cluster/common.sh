@@ -7,7 +7,8 @@ die() { echo "${0##*/}: $*" >&2; exit 1; }
 start_time() {
   local fields
   { read -ra fields <"/proc/$1/stat"; } 2>/dev/null || return 0
-  [[ ${fields[2]} == Z ]] || echo "${fields[21]}"
+  # A process shows as a zombie while its other threads still hold its ports and files.
+  [[ ${fields[2]} == Z && ${fields[19]} -le 1 ]] || echo "${fields[21]}"
 }
 
 # A port below the range that the kernel hands to outgoing connections.
