@@ -8,6 +8,7 @@ pub mod kubernetes;
 pub mod manifests;
 pub mod metrics;
 mod net;
+mod shares;
 pub mod temporal;
 
 use std::sync::Arc;

@@ -1,8 +1,10 @@
-//! The class of work that a request belongs to. Where requests wait their turn, it sets the order.
+//! The class of work and the team that a request belongs to. Where requests wait their turn, these
+//! set the order.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
 use std::pin::pin;
+use std::sync::Arc;
 
 /// The classes are listed from the most urgent to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,7 +21,12 @@ pub enum WorkClass {
     Create,
 }
 
+/// The Kubernetes namespace for which a request is made. The default is work outside any pass.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Team(Option<Arc<str>>);
+
 thread_local! {
+    static CURRENT_TEAM: RefCell<Team> = const { RefCell::new(Team(None)) };
     static CURRENT: Cell<WorkClass> = const { Cell::new(WorkClass::Edit) };
 }
 
@@ -36,6 +43,29 @@ impl WorkClass {
             let outer = CURRENT.replace(self);
             let progress = work.as_mut().poll(context);
             CURRENT.set(outer);
+            progress
+        })
+        .await
+    }
+}
+
+impl Team {
+    pub fn new(kubernetes_namespace: Arc<str>) -> Self {
+        Self(Some(kubernetes_namespace))
+    }
+
+    /// Returns the team of the enclosing `scope`.
+    pub fn current() -> Self {
+        CURRENT_TEAM.with_borrow(Self::clone)
+    }
+
+    /// Counts every request that `work` makes through a port against this team.
+    pub async fn scope<T>(self, work: impl Future<Output = T>) -> T {
+        let mut work = pin!(work);
+        poll_fn(|context| {
+            let outer = CURRENT_TEAM.replace(self.clone());
+            let progress = work.as_mut().poll(context);
+            CURRENT_TEAM.set(outer);
             progress
         })
         .await

@@ -21,7 +21,10 @@ use super::replies;
 const DEADLINE: Duration = Duration::from_secs(15);
 
 /// This is well above what the passes of a few hung Temporal namespaces can hold.
-const CALLS_AT_ONCE: usize = 256;
+pub(super) const CALLS_OF_ONE_TEAM: usize = 256;
+
+/// A shared Connection still has room while all the calls of three teams hang.
+const CALLS_AT_ONCE: usize = 4 * CALLS_OF_ONE_TEAM;
 
 pub(crate) type Transport = BoxCloneSyncService<Request<Body>, Response<Body>, Status>;
 

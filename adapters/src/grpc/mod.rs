@@ -35,6 +35,7 @@ use self::tokens::Tokens;
 use crate::budget::{Budget, Budgets, Turn};
 use crate::metrics::Metrics;
 use crate::net::{Dialer, Trust};
+use crate::shares::Shares;
 
 /// This deadline covers a call together with all of its retries.
 const DEADLINE: Duration = Duration::from_secs(20);
@@ -89,6 +90,7 @@ pub struct Channel {
     settings: Arc<Settings>,
     metrics: Arc<Metrics>,
     budgets: Arc<Budgets>,
+    shares: Arc<Shares>,
 }
 
 impl Channel {
@@ -132,6 +134,7 @@ impl Channel {
             settings: Arc::new(settings.clone()),
             metrics,
             budgets: Arc::default(),
+            shares: Arc::new(Shares::new(layers::CALLS_OF_ONE_TEAM)),
         })
     }
 
@@ -181,7 +184,11 @@ impl Channel {
                 request.metadata_mut().insert("temporal-namespace", name);
             }
             let sent = Box::pin(send(self.transport.clone(), request));
-            let result = (tokio::time::timeout_at(started + DEADLINE, sent).await)
+            let answered = async {
+                let _share = self.shares.enter().await;
+                sent.await
+            };
+            let result = (tokio::time::timeout_at(started + DEADLINE, answered).await)
                 .unwrap_or_else(|_| Err(Status::deadline_exceeded("")));
             // Not in a layer, which sees only headers: a rate limit's code is in the trailers.
             let code = result.as_ref().map_or_else(Status::code, |_| Code::Ok);

@@ -36,6 +36,7 @@ use tonic_health::pb::health_client::HealthClient as Health;
 
 pub(crate) use self::service_turns::ServiceTurns;
 use crate::grpc::{Channel, DENIED, call};
+use crate::shares::Shares;
 
 const PAGE_SIZE: i32 = 1000;
 
@@ -52,6 +53,8 @@ const NAMESPACE_WRITES_AT_ONCE: usize = 8;
 pub(crate) struct SelfHosted {
     channel: Channel,
     namespace_writes: Semaphore,
+    /// One team may use every turn at those writes, but cannot queue for more.
+    write_shares: Shares,
     /// Additions of search attributes take turns here, if attributes belong to the whole Service.
     attribute_turns: Arc<ServiceTurns>,
     /// Namespaces that we deleted, each with the time when no frontend resolves its name any more.
@@ -63,6 +66,7 @@ impl SelfHosted {
         Self {
             channel,
             namespace_writes: Semaphore::new(NAMESPACE_WRITES_AT_ONCE),
+            write_shares: Shares::new(NAMESPACE_WRITES_AT_ONCE),
             attribute_turns: Arc::default(),
             fading: Mutex::default(),
         }
@@ -77,6 +81,7 @@ impl SelfHosted {
     }
 
     async fn in_turn<T>(&self, namespace_write: impl Future<Output = T>) -> T {
+        let _share = self.write_shares.enter().await;
         let _turn = self.namespace_writes.acquire().await;
         namespace_write.await
     }

@@ -15,7 +15,7 @@ use domain::reason::Reason;
 use domain::resource::Key;
 use ports::Telemetry;
 use ports::kubernetes::KubernetesError;
-use ports::work::WorkClass;
+use ports::work::{Team, WorkClass};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
@@ -157,8 +157,9 @@ async fn pass(
         // JSON logs give the key `name` to the span's own name.
         resource = &*key.name
     );
+    let team = Team::new(key.namespace.clone());
     let outcome = class
-        .scope(reconciler.reconcile(&key, trigger))
+        .scope(team.scope(reconciler.reconcile(&key, trigger)))
         .instrument(span.clone())
         .await;
     tracing::debug!(parent: &span, ?trigger, ?class, ?outcome, "finished");
