@@ -6,7 +6,7 @@ use domain::connection::ServiceFacts;
 use domain::connection::grant::{self, Grant};
 use domain::lifecycle::{
     Change, Creation, Decision, Evidence, Location, Marker, Missing, Namesake, ObjectId, Ownership,
-    Placement, Precedence, Proof, Verb, decide, strongest_rival,
+    Placement, Precedence, Proof, Rival, Verb, decide, strongest_rival,
 };
 use domain::problem::Problem;
 use domain::reason::Reason;
@@ -101,6 +101,7 @@ impl<K: Driver> Candidate<'_, K> {
         let proof = evidence.map(|evidence| Proof::weigh(evidence, &claim, &ours));
         let found = live.as_ref().zip(proof);
         let was_held = claim.is_established();
+        let rival = rival.map(Rival::named);
         match decide::<K>(meta, &object, &desired, found, rival.as_ref(), &mut claim) {
             Decision::Refuse(mut problem) => {
                 if problem.reason == Reason::AdoptionRefused && !self.ownership_known {

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::{Claim, Managed, ObjectId, Ownership, Placement};
 use crate::connection::ServiceId;
+use crate::connection::grant::recorded_connection;
 use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::resource::{Key, Meta, Resource};
@@ -33,6 +34,42 @@ impl Precedence {
     pub fn key(&self) -> &Key {
         &self.seniority.0.1
     }
+}
+
+/// The strongest other resource that competes for a resource's object.
+#[derive(Clone, Debug)]
+pub struct Rival {
+    pub precedence: Precedence,
+    /// Whether the resource's status and Events may give the rival's Kubernetes namespace and name.
+    pub may_be_named: bool,
+}
+
+impl Rival {
+    /// Returns `other` as `own` may know of it. A grant tells no team the names of another.
+    pub fn of<K: Managed>(own: &Resource<K>, other: &Resource<K>) -> Self {
+        let are_neighbours = own.meta.key.namespace == other.meta.key.namespace;
+        Self {
+            precedence: Precedence::of(other),
+            may_be_named: are_neighbours || !(is_guest(own) || is_guest(other)),
+        }
+    }
+
+    /// Returns a rival for a reader who can see both resources anyway.
+    pub fn named(precedence: Precedence) -> Self {
+        Self {
+            precedence,
+            may_be_named: true,
+        }
+    }
+}
+
+/// Whether the resource uses another Kubernetes namespace's Connection, or won its claim through one.
+fn is_guest<K: Managed>(resource: &Resource<K>) -> bool {
+    let (key, spec) = (&resource.meta.key, resource.spec.as_ref().ok());
+    let declared = spec.map(|spec| K::common(spec).connection.key(key));
+    let recorded = recorded_connection(&resource.status.claim);
+    let mut connections = declared.into_iter().chain(recorded);
+    connections.any(|connection| connection.namespace != key.namespace)
 }
 
 /// Where a resource's object is, as far as Kubernetes knows.
@@ -109,15 +146,22 @@ pub(super) fn is_untried<K: Managed>(resource: &Resource<K>) -> bool {
 }
 
 /// Returns the problem that the loser reports.
-pub fn taken<K: Managed>(object: &ObjectId, loser: &Key, winner: &Key) -> Problem {
+pub fn taken<K: Managed>(object: &ObjectId, loser: &Key, rival: &Rival) -> Problem {
+    let winner = rival.precedence.key();
+    let manager = if rival.may_be_named {
+        format!("{} {winner}", K::KIND)
+    } else {
+        "A resource in another Kubernetes namespace".to_owned()
+    };
     let mut message = format!(
-        "{} {winner} already manages the {} {object}, so this resource changes nothing. \
+        "{manager} already manages the {} {object}, so this resource changes nothing. \
          Deleting this one is safe.",
-        K::KIND,
         K::NOUN,
     );
     if loser.namespace == winner.namespace {
         message += " If this one is to replace it, delete that one.";
+    } else if !rival.may_be_named {
+        message += " The operator's log names the other.";
     }
     Problem::persistent(K::TAKEN, message)
 }
@@ -225,6 +269,46 @@ mod tests {
             let namesakes = [Namesake { resource, referred }];
             let rival = strongest_rival(&Meta::default(), &claim, &placement, namesakes);
             assert_eq!(rival.is_some(), expected, "{rule}");
+        }
+    }
+
+    #[test]
+    fn a_conflict_on_a_shared_connection_names_no_other_team() {
+        let through = |team: &str, host: Option<&str>| {
+            let spec = json!({
+                "connectionRef": {"name": "temporal", "namespace": host},
+                "temporalNamespace": "orders", "name": "A", "type": "Int",
+            });
+            Resource::<SearchAttribute> {
+                meta: Meta {
+                    key: Key::new(team, "private"),
+                    ..Meta::default()
+                },
+                spec: Ok(from_value(spec).unwrap()),
+                status: Default::default(),
+            }
+        };
+        let own = |team: &str| through(team, None);
+        let guest = |team: &str| through(team, Some("platform"));
+        let mut former_guest = own("blue");
+        former_guest.status.claim.ownership = Some(Created);
+        former_guest.status.claim.connection = Some("platform/temporal".into());
+        let cases = [
+            ("own Connections", own("red"), own("blue"), true),
+            ("spelt out", through("red", Some("red")), own("blue"), true),
+            ("one team", guest("blue"), guest("blue"), true),
+            ("two guests", guest("red"), guest("blue"), false),
+            ("a guest loses", guest("red"), own("blue"), false),
+            ("a guest wins", own("red"), guest("blue"), false),
+            ("a guest's claim", own("red"), former_guest, false),
+        ];
+        let object = ObjectId::of::<SearchAttribute>("A", Some("orders"));
+        for (rule, loser, winner, is_named) in cases {
+            let rival = Rival::of(&loser, &winner);
+            let message = taken::<SearchAttribute>(&object, &loser.meta.key, &rival).message;
+            for name in ["blue", "private"] {
+                assert_eq!(message.contains(name), is_named, "{rule}: {message}");
+            }
         }
     }
 

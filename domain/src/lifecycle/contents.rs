@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use crate::names::cut;
 use crate::problem::Problem;
 use crate::reason::Reason;
+use crate::resource::Key;
 
 /// How many names a message gives before it only counts the rest.
 const NAMES_SHOWN: usize = 3;
@@ -145,6 +146,15 @@ impl Survey {
             text += &format!(" What cannot be read counts as not empty: {cause}");
         }
         text
+    }
+}
+
+/// Names a dependant as the team of the Kubernetes namespace `home` may know of it.
+pub fn name_dependant(kind: &str, key: &Key, home: &str) -> String {
+    if *key.namespace == *home {
+        format!("{kind} {key}")
+    } else {
+        format!("a {kind} in another Kubernetes namespace (see the operator's log)")
     }
 }
 

@@ -1,7 +1,8 @@
 //! From what was observed to what must be done: the ownership rules.
 
 use super::{
-    Changes, Claim, DeletionPolicy, Managed, Marker, ObjectId, Ownership, Precedence, Verb, taken,
+    Changes, Claim, DeletionPolicy, Managed, Marker, ObjectId, Ownership, Precedence, Rival, Verb,
+    taken,
 };
 use crate::problem::Problem;
 use crate::reason::Reason;
@@ -136,7 +137,7 @@ pub fn decide<K: Managed>(
     object: &ObjectId,
     desired: &K::Desired,
     found: Option<(&K::Live, Proof)>,
-    rival: Option<&Precedence>,
+    rival: Option<&Rival>,
     claim: &mut Claim,
 ) -> Decision {
     if let Some(id) = found.as_ref().and_then(|(live, _)| K::namespace_id(live)) {
@@ -146,9 +147,9 @@ pub fn decide<K: Managed>(
         .as_ref()
         .filter(|_| !K::ALWAYS_EXISTS)
         .map_or(claim.ownership, |(_, proof)| proof.strength_of(claim));
-    if let Some(winner) = rival.filter(|rival| **rival > Precedence::new(meta, strength)) {
+    if let Some(winner) = rival.filter(|rival| rival.precedence > Precedence::new(meta, strength)) {
         claim.withdraw();
-        return Decision::Refuse(taken::<K>(object, &meta.key, winner.key()));
+        return Decision::Refuse(taken::<K>(object, &meta.key, winner));
     }
     let Some((live, proof)) = found else {
         return K::check_creatable(desired).map_or_else(Decision::Refuse, |()| Decision::Create);

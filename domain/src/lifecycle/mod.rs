@@ -20,9 +20,11 @@ use serde::{Deserialize, Serialize};
 
 pub use self::address::Witness;
 pub use self::change::{Change, Changes};
-pub use self::conflict::{Location, Namesake, Precedence, contends, strongest_rival, taken};
+pub use self::conflict::{Location, Namesake, Precedence, Rival, contends, strongest_rival, taken};
 pub(crate) use self::contents::wait_for_users;
-pub use self::contents::{Content, Countable, Occupancy, Survey, wait_for_departures};
+pub use self::contents::{
+    Content, Countable, Occupancy, Survey, name_dependant, wait_for_departures,
+};
 pub use self::creation::{Creation, Missing};
 pub use self::decision::{
     Decision, Evidence, Proof, Removal, decide, decide_removal, release_unseen,

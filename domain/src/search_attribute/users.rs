@@ -3,34 +3,47 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::lifecycle::{Content, wait_for_users};
+use crate::lifecycle::{Content, name_dependant, wait_for_users};
 use crate::problem::Problem;
-use crate::resource::{Kind, Resource};
+use crate::resource::{Key, Kind, Resource};
 use crate::schedule::{Schedule, ScheduleSpec};
 
 #[derive(Debug, PartialEq)]
 pub struct ScheduleUsers {
     /// The removal waits for the Schedule resources that use the attribute.
     pub wait: Option<Problem>,
+    /// Those of them that are another team's, and that `wait` therefore does not name.
+    pub unnamed: BTreeSet<Key>,
     /// The attribute stays for the schedules that use it and have no resource.
     pub unmanaged: Option<Content>,
 }
 
 impl ScheduleUsers {
     /// `ids` are the schedules that use the attribute in Temporal, and `resources` are the
-    /// Schedules that hold one in its namespace.
-    pub fn sort(attribute: &str, ids: Vec<String>, resources: &[Arc<Resource<Schedule>>]) -> Self {
+    /// Schedules that hold one in its namespace. `home` is the attribute's Kubernetes namespace.
+    pub fn sort(
+        attribute: &str,
+        home: &str,
+        ids: Vec<String>,
+        resources: &[Arc<Resource<Schedule>>],
+    ) -> Self {
         let (mut awaited, mut unmanaged) = (BTreeSet::new(), ids.clone());
+        let mut unnamed = BTreeSet::new();
         for resource in resources {
             let Ok(spec) = &resource.spec else { continue };
             // The spec counts too, since Temporal's list may not show a new schedule yet.
             if ids.contains(&spec.schedule_id) || declares(spec, attribute) {
-                awaited.insert(format!("{} {}", Schedule::KIND, resource.meta.key));
+                let key = &resource.meta.key;
+                awaited.insert(name_dependant(Schedule::KIND, key, home));
+                if *key.namespace != *home {
+                    unnamed.insert(key.clone());
+                }
             }
             unmanaged.retain(|id| *id != spec.schedule_id);
         }
         Self {
             wait: wait_for_users(&Vec::from_iter(awaited)),
+            unnamed,
             unmanaged: (!unmanaged.is_empty()).then_some(Content::UnmanagedSchedules(unmanaged)),
         }
     }
@@ -47,7 +60,7 @@ mod tests {
     use serde_json::{from_value, json};
 
     use super::*;
-    use crate::resource::{Key, Meta};
+    use crate::resource::Meta;
 
     fn schedule(id: &str, uses: &str) -> Arc<Resource<Schedule>> {
         let used = json!([{"name": uses, "type": "Int", "value": "1"}]);
@@ -72,12 +85,29 @@ mod tests {
             schedule("new", "A"),
             schedule("other", "B"),
         ];
-        let users = ScheduleUsers::sort("A", vec!["edited".into(), "theirs".into()], &resources);
+        let users = ScheduleUsers::sort(
+            "A",
+            "team",
+            vec!["edited".into(), "theirs".into()],
+            &resources,
+        );
         let awaited = ["Schedule team/edited".into(), "Schedule team/new".into()];
         let expected = ScheduleUsers {
             wait: wait_for_users(&awaited),
+            unnamed: BTreeSet::new(),
             unmanaged: Some(Content::UnmanagedSchedules(vec!["theirs".into()])),
         };
         assert_eq!(users, expected);
+    }
+
+    #[test]
+    fn another_teams_schedule_is_awaited_and_not_named() {
+        let users = ScheduleUsers::sort("A", "platform", Vec::new(), &[schedule("private", "A")]);
+        assert_eq!(users.unnamed, BTreeSet::from([Key::new("team", "private")]));
+        let message = users.wait.unwrap().message;
+        assert!(
+            !message.contains("team") && !message.contains("private"),
+            "{message}"
+        );
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use domain::condition::{ConditionUpdate, Verdict};
 use domain::event::Event;
 use domain::lifecycle::{
-    Changes, Claim, Creation, Decision, Missing, Precedence, Proof, Verb, decide,
-    has_inherited_marker, may_yet_win, move_status, record_details,
+    Changes, Claim, Creation, Decision, Missing, Proof, Rival, Verb, decide, has_inherited_marker,
+    may_yet_win, move_status, record_details,
 };
 use domain::problem::{Problem, Retry};
 use domain::reason::Reason;
@@ -266,7 +266,7 @@ fn decide_on<K: Driver>(
     claim: &mut Claim,
 ) -> Decision {
     let rival = object.strongest_rival(claim);
-    let rival = rival.map(|rival| Precedence::of(&rival.resource));
+    let rival = rival.map(|rival| Rival::of(object.resource, &rival.resource));
     let meta = &object.resource.meta;
     decide::<K>(meta, &object.id, desired, found, rival.as_ref(), claim)
 }
@@ -294,8 +294,16 @@ fn refuse<K: Driver>(
 ) -> Halt {
     let loser = namesakes::locate(&object.context.stores, writer.resource.clone());
     let winner = object.strongest_rival(&writer.status.claim);
-    if problem.reason == K::TAKEN && winner.is_some_and(|winner| may_yet_win(&loser, &winner)) {
-        return KubernetesError::Conflict.into();
+    if problem.reason == K::TAKEN
+        && let Some(winner) = winner
+    {
+        if may_yet_win(&loser, &winner) {
+            return KubernetesError::Conflict.into();
+        }
+        if !Rival::of(object.resource, &winner.resource).may_be_named {
+            let other = &winner.resource.meta.key;
+            tracing::info!(%other, "another team's resource names the same object");
+        }
     }
     problem.clone().into()
 }

@@ -24,12 +24,13 @@ fn run(proof: Option<Proof>, rival: Option<&Precedence>, claim: &mut Claim) -> D
     };
     let (desired, live) = (DesiredNamespace::default(), LiveNamespace::default());
     let object = ObjectId::of::<Namespace>("orders", None);
+    let rival = rival.cloned().map(Rival::named);
     decide::<Namespace>(
         &meta,
         &object,
         &desired,
         proof.map(|proof| (&live, proof)),
-        rival,
+        rival.as_ref(),
         claim,
     )
 }

@@ -91,6 +91,15 @@ async fn two_teams_share_a_connection_and_keep_to_their_grants() {
     let describe = format!("schedule describe -n {} -s close", red.name());
     temporal.try_line(&describe).await.unwrap();
 
+    // A resource that loses an object to a team is not told whose it is.
+    let api = format!("{}-api", red.name());
+    apply(&platform, &[endpoint(red.name(), &api)]).await;
+    let unnamed = "A resource in another Kubernetes namespace already manages";
+    platform
+        .wait_message("tnx", &api, "EndpointTaken", unnamed)
+        .await;
+    remove(&platform, "tnx", &api).await;
+
     let connections = format!("connections.{}", domain::GROUP);
     for (team, other) in [(&red, &blue), (&blue, &red)] {
         for args in [

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use domain::connection::ServiceId;
 use domain::for_each_kind;
-use domain::lifecycle::Managed;
+use domain::lifecycle::{Managed, name_dependant};
 use domain::namespace::{LiveNamespace, Namespace};
 use domain::reason::Reason;
 use domain::resource::{Key, Kind, Lookup, Resource};
@@ -37,7 +37,7 @@ pub(super) async fn departing(
             && is_departing(&resource, K::FINALIZER)
             && has_standing::<K>(&context.stores, &resource)
         {
-            names.push(format!("{} {}", K::KIND, resource.meta.key));
+            names.push(mention(K::KIND, &resource.meta.key, home));
         }
     });
     for_each_kind!(K in workers => for worker in context.stores.of::<K>().all() {
@@ -45,11 +45,20 @@ pub(super) async fn departing(
             && (*worker.meta.key.namespace == *home || worker.status.has_registered())
             && works_on(context, &worker, service, namespace).await
         {
-            names.push(format!("{} {}", K::KIND, worker.meta.key));
+            names.push(mention(K::KIND, &worker.meta.key, home));
         }
     });
     names.sort();
+    names.dedup();
     names
+}
+
+/// The status does not name another team's resource, so the log does.
+fn mention(kind: &str, other: &Key, home: &str) -> String {
+    if *other.namespace != *home {
+        tracing::info!(%other, "another team's {kind} on the namespace is being deleted");
+    }
+    name_dependant(kind, other, home)
 }
 
 fn is_departing<K: Kind>(resource: &Resource<K>, finalizer: &str) -> bool {

@@ -44,11 +44,15 @@ pub(super) async fn survey(scope: &SurveyScope<'_>) -> Result<Survey> {
         }
     };
     resources.extend(schedules_beside(scope));
-    let ScheduleUsers { wait, unmanaged } = ScheduleUsers::sort(name, ids, &resources);
-    contents.extend(unmanaged);
+    let users = ScheduleUsers::sort(name, scope.home, ids, &resources);
+    for other in &users.unnamed {
+        tracing::info!(%other, "another team's Schedule uses the attribute");
+    }
+    contents.extend(users.unmanaged);
     if scope.purges {
         contents.clear();
     }
+    let wait = users.wait;
     Ok(Survey { contents, wait })
 }
 
