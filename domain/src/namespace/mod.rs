@@ -2,6 +2,7 @@
 
 mod archival;
 mod cloud;
+mod departure;
 mod global;
 mod replication;
 pub mod retention;
@@ -16,6 +17,7 @@ pub(crate) use self::archival::ArchivalSpec;
 pub use self::cloud::{
     CertificateFilter, CloudNamespaceSpec, LiveCloudNamespace, Mtls, NamespaceDetails,
 };
+pub use self::departure::DepartingWorker;
 pub use self::replication::ReplicationSpec;
 pub use self::spec::NamespaceSpec;
 pub(crate) use self::spec::RESERVED_PREFIX;

@@ -8,14 +8,16 @@ use std::time::Duration;
 use domain::connection::ServiceId;
 use domain::for_each_kind;
 use domain::lifecycle::{Managed, name_dependant};
-use domain::namespace::{LiveNamespace, Namespace};
+use domain::namespace::{DepartingWorker, LiveNamespace, Namespace};
 use domain::reason::Reason;
 use domain::resource::{Key, Kind, Lookup, Resource};
 use domain::workers::{self, WorkerKind};
+use ports::temporal::{Result, Scope};
 
 use crate::reconcile::Context;
-use crate::reconcile::lifecycle::has_standing;
+use crate::reconcile::lifecycle::{SurveyScope, has_standing};
 use crate::reconcile::runtime::KindHandle;
+use crate::reconcile::sessions::Session;
 use crate::reconcile::stores::{Stored, Stores};
 
 /// A worker's dead connection must not use up the pass of a Namespace.
@@ -25,11 +27,15 @@ const IDENTITY_LASTS: Duration = Duration::from_secs(60);
 /// Names the resources on this namespace that are being deleted. Anyone can name a Temporal
 /// namespace in a worker, so one from outside `home` counts only if Temporal has listed a build of it.
 pub(super) async fn departing(
-    context: &Context,
-    home: &str,
-    service: &ServiceId,
+    scope: &SurveyScope<'_>,
     namespace: &LiveNamespace,
-) -> Vec<String> {
+) -> Result<Vec<String>> {
+    let SurveyScope {
+        context,
+        home,
+        service,
+        ..
+    } = *scope;
     let mut names = Vec::new();
     for_each_kind!(K in objects => for resource in context.stores.of::<K>().all() {
         let is_on_it = resource.status.claim.is_in(service, &namespace.name);
@@ -43,14 +49,14 @@ pub(super) async fn departing(
     for_each_kind!(K in workers => for worker in context.stores.of::<K>().all() {
         if is_departing(&worker, workers::FINALIZER)
             && (*worker.meta.key.namespace == *home || worker.status.has_registered())
-            && works_on(context, &worker, service, namespace).await
+            && works_on(scope, &worker, namespace).await?
         {
             names.push(mention(K::KIND, &worker.meta.key, home));
         }
     });
     names.sort();
     names.dedup();
-    names
+    Ok(names)
 }
 
 /// The status does not name another team's resource, so the log does.
@@ -66,31 +72,64 @@ fn is_departing<K: Kind>(resource: &Resource<K>, finalizer: &str) -> bool {
 }
 
 async fn works_on<K: WorkerKind>(
-    context: &Context,
+    scope: &SurveyScope<'_>,
     worker: &Resource<K>,
-    service: &ServiceId,
     namespace: &LiveNamespace,
-) -> bool {
-    let Ok(spec) = &worker.spec else { return false };
-    let options = &spec.worker_options;
+) -> Result<bool> {
+    let Ok(spec) = &worker.spec else {
+        return Ok(false);
+    };
+    let (key, options) = (&worker.meta.key, &spec.worker_options);
     if let Some(cloud) = &namespace.cloud {
         // The ID is unique across accounts, and the worker dials another address than we do.
-        return options.temporal_namespace == cloud.id;
+        return Ok(options.temporal_namespace == cloud.id);
     }
-    let connection = options.connection_ref.key(&worker.meta.key);
-    options.temporal_namespace == namespace.name
-        && !leads_elsewhere::<K>(context, &connection, service).await
+    if options.temporal_namespace != namespace.name {
+        return Ok(false);
+    }
+    let is_neighbour = *key.namespace == *scope.home;
+    let is_in_namespace = if is_neighbour {
+        None
+    } else {
+        has_worker_deployment(scope.session, &namespace.name, key).await?
+    };
+    let connection = options.connection_ref.key(key);
+    let departing = DepartingWorker {
+        is_neighbour,
+        service: service_of::<K>(scope.context, &connection).await,
+        is_in_namespace,
+    };
+    Ok(departing.holds_up(scope.service))
 }
 
-/// One Service can have many addresses, so only another cluster ID proves that it is another.
-async fn leads_elsewhere<K: Kind>(context: &Context, connection: &Key, ours: &ServiceId) -> bool {
-    let cluster_id = async {
-        let id = context.connections.find::<K>(connection).ok()?.id;
-        let session = context.connections.last_session(&id)?;
-        session.facts(IDENTITY_LASTS).await.ok()?.id.id
+/// Asks through the Namespace's own Connection, which the worker's team cannot point elsewhere.
+/// Returns `None` if the Service will not say.
+async fn has_worker_deployment(
+    session: &Session,
+    namespace: &str,
+    worker: &Key,
+) -> Result<Option<bool>> {
+    let Some(port) = session.service.workers() else {
+        return Ok(None);
     };
-    let theirs = tokio::time::timeout(IDENTIFY_WITHIN, cluster_id).await;
-    matches!((theirs, &ours.id), (Ok(Some(theirs)), Some(ours)) if theirs != *ours)
+    let name = workers::naming::temporal_name(&worker.namespace, &worker.name);
+    let at = Scope {
+        namespace,
+        name: &name,
+        identity: "",
+    };
+    match port.describe(at).await {
+        Ok(found) => Ok(Some(found.is_some())),
+        Err(error) if error.is_outage() => Err(error),
+        Err(_) => Ok(None),
+    }
+}
+
+async fn service_of<K: Kind>(context: &Context, connection: &Key) -> Option<ServiceId> {
+    let id = context.connections.find::<K>(connection).ok()?.id;
+    let session = context.connections.last_session(&id)?;
+    let facts = tokio::time::timeout(IDENTIFY_WITHIN, session.facts(IDENTITY_LASTS)).await;
+    Some(facts.ok()?.ok()?.id)
 }
 
 /// Wakes a deleted Namespace whenever something that may hold it up has gone.

@@ -18,7 +18,7 @@ const BESIDES_WORKFLOWS: [Countable; 3] = [
 
 pub(super) async fn survey(scope: &SurveyScope<'_>, live: &LiveNamespace) -> Result<Survey> {
     // If this were asked after the counts, it would miss a dependant that went between the two.
-    let departing = departing(scope.context, scope.home, scope.service, live).await;
+    let departing = departing(scope, live).await?;
     let wait = wait_for_departures(&departing);
     let mut contents = Vec::new();
     if scope.purges {
