@@ -76,6 +76,11 @@ impl ConditionUpdate {
     pub fn is_failure(&self) -> bool {
         !self.holds && !self.reason.is_waiting()
     }
+
+    /// Whether only a person can end it: the reason says so, or what the spec declares was rejected.
+    pub(crate) fn stalls(&self) -> bool {
+        self.rejected || self.reason.stalls()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -147,17 +152,15 @@ impl Conditions {
         }
     }
 
-    /// Sets `Ready`, and while that is false either `Stalled` or `Reconciling`. It is stalled if
-    /// only a person can end it: the reason says so, or what the spec declares was `rejected`.
+    /// Sets `Ready`, and while that is false either `Stalled` or `Reconciling`.
     pub(crate) fn set_readiness(
         &mut self,
         ready: &ConditionUpdate,
-        rejected: bool,
         generation: i64,
         now: Timestamp,
     ) {
         self.set(READY, ready, generation, now);
-        let stalled = rejected || ready.reason.stalls();
+        let stalled = ready.stalls();
         let holding = ConditionUpdate::success(ready.reason, &ready.message);
         for (kind, applies) in [(STALLED, stalled), (RECONCILING, !stalled)] {
             if applies && !ready.holds {

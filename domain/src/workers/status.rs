@@ -374,8 +374,7 @@ impl Status for WorkerDeploymentStatus {
                 .set(CONNECTION_HEALTHY, ready, generation, now);
         }
         self.observed_generation = Some(generation);
-        self.conditions
-            .set_readiness(ready, ready.rejected, generation, now);
+        self.conditions.set_readiness(ready, generation, now);
         let progress = self.progress(ready);
         self.conditions.set(PROGRESSING, &progress, generation, now);
     }

@@ -10,11 +10,11 @@ use domain::workers::desired::DesiredWorker;
 use domain::workers::drainage::Drainage;
 use domain::workers::inheritance::{self, MANAGER};
 use domain::workers::plan::{
-    self, Course, Facts, Goal, Observed, Phase, ReviewMemory, RolloutMemory,
+    self, Build, Course, Facts, Goal, Observed, Phase, ReviewMemory, RolloutMemory,
 };
 use domain::workers::spec::Gate;
 use domain::workers::{FINALIZER, controlled_by, remedy};
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use ports::kubernetes::KubernetesError;
 use ports::temporal::Scope;
@@ -213,7 +213,7 @@ async fn advance<K: StoredWorker>(
     };
     let recalled = Course::recall(goal, &resource.status, stored);
     let gate = resource.usable_spec()?.rollout.gate.as_ref();
-    let seen = Observed {
+    let mut seen = Observed {
         now: context.clock.now(),
         check_period: (context.options.worker_check_period.try_into())
             .unwrap_or(SignedDuration::MAX),
@@ -235,17 +235,12 @@ async fn advance<K: StoredWorker>(
     let judgement = memory
         .judge
         .judgement(context, connection, at, worker.key(), subject);
-    let course = &plan::steer(&seen, &resource.meta.annotations, judgement);
-    let seen = Observed { course, ..seen };
-    let (subjects, mut sized) = (plan::scaling_subjects(&seen), builds.clone());
-    memory
-        .scaler
-        .size(context, &observer, (worker.key(), at), subjects, &mut sized)
-        .await;
-    let seen = Observed {
-        builds: &sized,
-        ..seen
-    };
+    let course = plan::steer(&seen, &resource.meta.annotations, judgement);
+    seen.course = &course;
+    let sized = autoscale(worker, &mut memory.scaler, &observer, at, &seen).await;
+    if let Some(sized) = &sized {
+        seen.builds = sized.as_slice();
+    }
 
     let (plan, mut facts, unanswered) = observer.plan(&seen, facts, &memory.rollout).await;
     if let Goal::Run(_, target) = goal
@@ -296,11 +291,14 @@ async fn advance<K: StoredWorker>(
     if matches!(goal, Goal::Run(..)) {
         problem = problem.or(not_copied).or(not_restarted);
     }
+    let mut ready = match &problem {
+        Some(problem) => problem.readiness(),
+        None => plan::readiness(&seen, &facts, &review),
+    };
     if let Some(hold) = hold {
-        let earlier = plan::readiness(&seen, &facts, &review, problem.as_ref());
-        problem = Some(hold.problem_beside(&earlier));
+        ready = hold.problem_beside(&ready).readiness();
     }
-    writer.status = plan::status(&resource.meta, &seen, &facts, &review, problem.as_ref());
+    writer.status = plan::status(&resource.meta, &seen, &facts, &review, &ready);
     writer.status.ignored_deployments = worker.labelled().look_alikes;
     let options = &resource.usable_spec()?.worker_options;
     writer.status.observed_connection_ref = Some(options.connection_ref.clone());
@@ -308,23 +306,64 @@ async fn advance<K: StoredWorker>(
         .events
         .extend(assignments.explain(&resource.status, &mut writer.status));
 
-    let until_due = (plan.work + review.work.clone())
-        .wake_at
-        .and_then(|due| seen.now.duration_until(due).try_into().ok());
-    let read_back = (effect.changed || effect.overtaken).then(|| memory.repeats.read_back());
-    let until_poll = worker.until_poll();
-    let wait = (until_due.into_iter().chain(read_back)).fold(until_poll, Duration::min);
-    let wait = wait.min(hold.and_then(Hold::ends_in).unwrap_or(wait));
-    let next_read = memory.scaler.next_read(context.options.worker_poll_period);
-    let wait = wait.min(next_read.unwrap_or(wait));
-    memory.has_deadline = wait < until_poll;
+    let due = (plan.work + review.work).wake_at;
+    let reads_back = effect.changed || effect.overtaken;
+    let wait = schedule_next_pass(worker, memory, seen.now, due, reads_back, hold);
     Ok(Progress {
         is_removed: plan.phase == Phase::Removed && problem.is_none() && !effect.overtaken,
         report: Report {
-            ready: plan::readiness(&seen, &facts, &review, problem.as_ref()),
+            ready,
             retry: Retry::After(wait),
         },
     })
+}
+
+/// Returns the builds with the sizes that `autoscaling` gives them, or `None` if it sizes none.
+async fn autoscale<K: StoredWorker>(
+    worker: &Worker<'_, K>,
+    scaler: &mut Scaler,
+    observer: &Observer<'_>,
+    at: Scope<'_>,
+    seen: &Observed<'_>,
+) -> Option<Vec<Build>> {
+    let subjects = plan::scaling_subjects(seen);
+    if subjects.is_empty() {
+        *scaler = Scaler::default();
+        return None;
+    }
+    let mut builds = seen.builds.to_vec();
+    scaler
+        .size(
+            worker.context,
+            observer,
+            (worker.key(), at),
+            subjects,
+            &mut builds,
+        )
+        .await;
+    Some(builds)
+}
+
+/// Returns the wait until the next pass, and remembers whether that comes before the next poll.
+fn schedule_next_pass<K: StoredWorker>(
+    worker: &Worker<'_, K>,
+    memory: &mut Memory,
+    now: Timestamp,
+    due: Option<Timestamp>,
+    reads_back: bool,
+    hold: Option<&Hold>,
+) -> Duration {
+    let poll_period = worker.context.options.worker_poll_period;
+    let waits: [Option<Duration>; 4] = [
+        due.and_then(|due| now.duration_until(due).try_into().ok()),
+        reads_back.then(|| memory.repeats.read_back()),
+        hold.and_then(Hold::ends_in),
+        memory.scaler.next_read(poll_period),
+    ];
+    let until_poll = worker.until_poll();
+    let wait = waits.into_iter().flatten().fold(until_poll, Duration::min);
+    memory.has_deadline = wait < until_poll;
+    wait
 }
 
 /// Returns the identity under which we manage the worker's routing.

@@ -12,7 +12,6 @@ use super::{
 };
 use crate::condition::{ConditionUpdate, READY, to_second};
 use crate::event::Event;
-use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::resource::{Meta, Status};
 use crate::workers::analysis::{AnalysisReport, Verdict};
@@ -23,13 +22,13 @@ use crate::workers::status::{
 };
 use crate::workers::verb::Outcome;
 
-/// The status after a pass. A `problem` is one that kept a question or an action from succeeding.
+/// Returns the status after a pass, whose `Ready` is to say `ready`.
 pub fn status(
     meta: &Meta,
     observed: &Observed,
     facts: &Facts,
     review: &Review,
-    problem: Option<&Problem>,
+    ready: &ConditionUpdate,
 ) -> WorkerDeploymentStatus {
     let phase = &review.phase;
     let (live, target) = (observed.temporal(), observed.goal.target(observed.previous));
@@ -65,34 +64,25 @@ pub fn status(
     };
     let (generation, now) = (meta.generation, observed.now);
     let healthy = ConditionUpdate::success(Reason::ConnectionHealthy, "Temporal answers.");
-    let ready = readiness(observed, facts, review, problem);
     let conditions = &mut status.conditions;
     conditions.set(CONNECTION_HEALTHY, &healthy, generation, now);
     match &review.health {
         Some(health) => conditions.set(CURRENT_VERSION_HEALTHY, health, generation, now),
         None => conditions.remove(CURRENT_VERSION_HEALTHY),
     }
-    status.set_ready(&ready, generation, now);
+    status.set_ready(ready, generation, now);
     if ready.holds {
         let conditions = &mut status.conditions;
-        conditions.set(ROLLOUT_COMPLETE, &ready, generation, now);
+        conditions.set(ROLLOUT_COMPLETE, ready, generation, now);
     }
     status
 }
 
-/// Returns what `Ready` says after a pass.
-pub fn readiness(
-    observed: &Observed,
-    facts: &Facts,
-    review: &Review,
-    problem: Option<&Problem>,
-) -> ConditionUpdate {
+/// Returns what `Ready` says after a pass whose questions and actions all succeeded.
+pub fn readiness(observed: &Observed, facts: &Facts, review: &Review) -> ConditionUpdate {
     use WaitingFor::{
         Analysis, Gate, Handback, ImagePull, NewBuild, Pods, Pollers, Promotion, Resume, Routing,
     };
-    if let Some(problem) = problem {
-        return problem.readiness();
-    }
     let phase = match &review.phase {
         // A bad build can keep its step's gate open for an hour, which must not hide the failure.
         Phase::Gating(_) if observed.course.record.pause.is_some() => &Phase::AnalysisFailed,
@@ -181,7 +171,7 @@ fn beside_stray_ramp(
         phase,
         ..review.clone()
     };
-    let mut ready = readiness(observed, facts, &review, None);
+    let mut ready = readiness(observed, facts, &review);
     ready.message = format!("{} {message}", ready.message);
     ready
 }

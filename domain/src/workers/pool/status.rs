@@ -95,7 +95,6 @@ impl Status for WorkerPoolStatus {
 
     fn set_ready(&mut self, ready: &ConditionUpdate, generation: i64, now: Timestamp) {
         self.observed_generation = Some(generation);
-        self.conditions
-            .set_readiness(ready, ready.rejected, generation, now);
+        self.conditions.set_readiness(ready, generation, now);
     }
 }

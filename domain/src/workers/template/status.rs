@@ -165,7 +165,10 @@ impl Status for WorkerResourceTemplateStatus {
         self.observed_generation = Some(generation);
         let refused =
             ready.reason == Reason::ApplyFailed && self.versions.iter().any(|copy| copy.refused);
-        self.conditions
-            .set_readiness(ready, refused, generation, now);
+        let ready = ConditionUpdate {
+            rejected: refused,
+            ..ready.clone()
+        };
+        self.conditions.set_readiness(&ready, generation, now);
     }
 }

@@ -344,7 +344,7 @@ impl Scene {
 
     fn ready_reason(&self) -> Reason {
         let review = self.reviewed();
-        self.observe(|observed| readiness(observed, &self.facts, &review, None).reason)
+        self.observe(|observed| readiness(observed, &self.facts, &review).reason)
     }
 
     /// Writes the status and keeps the memory, as the end of a pass does.
@@ -354,8 +354,10 @@ impl Scene {
             generation: self.generation,
             ..Meta::default()
         };
-        self.previous =
-            self.observe(|observed| status(&meta, observed, &self.facts, &review, None));
+        self.previous = self.observe(|observed| {
+            let ready = readiness(observed, &self.facts, &review);
+            status(&meta, observed, &self.facts, &review, &ready)
+        });
         (self.memory, self.review) = (memory, review.memory);
     }
 }

@@ -41,7 +41,7 @@ fn a_failed_pass_is_neither_ready_nor_progressing() {
             observed,
             &scene.facts,
             &scene.reviewed(),
-            Some(&problem),
+            &problem.readiness(),
         )
     });
     assert!(!holds(&status, READY) && !holds(&status, PROGRESSING));
