@@ -30,5 +30,6 @@ data:
         elseif ready.status == "True" then
           health = "Healthy"
         end
-        return { status = health, message = ready.reason .. ": " .. ready.message }
+        local cause = stalled or ready
+        return { status = health, message = cause.reason .. ": " .. cause.message }
     "temporal.io/*": *temporal

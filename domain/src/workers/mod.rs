@@ -17,6 +17,7 @@ pub mod deployment;
 pub mod desired;
 pub mod destination;
 pub mod drainage;
+mod failed_release;
 #[cfg(test)]
 mod fixtures;
 pub mod gate_encoding;

@@ -10,7 +10,7 @@ use super::analysis::AnalysisReport;
 use super::rollout_record::{Abort, RolloutRecord};
 use super::scaling::Scaling;
 use super::verb::VerbReport;
-use crate::condition::{ConditionUpdate, Conditions, Truth};
+use crate::condition::{ConditionUpdate, Conditions, READY, RECONCILING, Truth};
 use crate::connection::reference::ConnectionRef;
 use crate::reason::Reason;
 use crate::resource::Status;
@@ -374,7 +374,12 @@ impl Status for WorkerDeploymentStatus {
                 .set(CONNECTION_HEALTHY, ready, generation, now);
         }
         self.observed_generation = Some(generation);
-        self.conditions.set_readiness(ready, generation, now);
+        if self.stays_failed(ready, generation) {
+            self.conditions.set(READY, ready, generation, now);
+            self.conditions.remove(RECONCILING);
+        } else {
+            self.conditions.set_readiness(ready, generation, now);
+        }
         let progress = self.progress(ready);
         self.conditions.set(PROGRESSING, &progress, generation, now);
     }
@@ -387,7 +392,7 @@ pub(super) fn encode_token(token: &[u8]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::condition::{READY, RECONCILING, STALLED};
+    use crate::condition::STALLED;
 
     #[test]
     fn a_rollout_or_a_deletion_that_takes_its_course_is_progress_and_no_failure() {

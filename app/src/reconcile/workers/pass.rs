@@ -83,6 +83,12 @@ pub(super) async fn converge<K: StoredWorker>(
         None => target::find(worker, writer, &desired, &mut memory.mismatches).await?,
     };
     let hold = held.as_ref().map(|held| &held.hold);
+    if hold.is_none() {
+        let (generation, now) = (worker.resource.meta.generation, worker.context.clock.now());
+        writer
+            .status
+            .recall_abort(&desired, &target, generation, now);
+    }
 
     let connection = worker
         .context
@@ -291,14 +297,15 @@ async fn advance<K: StoredWorker>(
     if matches!(goal, Goal::Run(..)) {
         problem = problem.or(not_copied).or(not_restarted);
     }
+    let rollout = plan::readiness(&seen, &facts, &review);
     let mut ready = match &problem {
         Some(problem) => problem.readiness(),
-        None => plan::readiness(&seen, &facts, &review),
+        None => rollout.clone(),
     };
     if let Some(hold) = hold {
         ready = hold.problem_beside(&ready).readiness();
     }
-    writer.status = plan::status(&resource.meta, &seen, &facts, &review, &ready);
+    writer.status = plan::status(&resource.meta, &seen, &facts, &review, &rollout, &ready);
     writer.status.ignored_deployments = worker.labelled().look_alikes;
     let options = &resource.usable_spec()?.worker_options;
     writer.status.observed_connection_ref = Some(options.connection_ref.clone());

@@ -83,7 +83,9 @@ impl Snapshot {
     /// Returns the build of the present template, and never that of the release before.
     fn target(&self) -> Option<&VersionReport> {
         let target = self.status.target_version.as_ref()?;
-        let is_present = self.is_planned() || self.declared_build()? == target.build_id;
+        let has_failed = self.status.failed_release(self.meta.generation).is_some();
+        let is_present =
+            self.is_planned() || has_failed || self.declared_build()? == target.build_id;
         (is_present && !self.is_settling()).then_some(target)
     }
 
@@ -96,11 +98,17 @@ impl Snapshot {
         Some(Links::of(&self.meta, &desired, &[]).target(&desired))
     }
 
-    /// Returns what `Ready` says of the present generation.
+    /// Returns what `Ready` says of the present generation, and then any failed release that it leaves out.
     pub fn state(&self) -> String {
-        match self.condition(READY) {
-            Some(ready) => format!("{}: {}", ready.reason, ready.message),
-            None => "The operator has not yet seen the present spec.".into(),
+        let Some(ready) = self.condition(READY) else {
+            return "The operator has not yet seen the present spec.".into();
+        };
+        let state = format!("{}: {}", ready.reason, ready.message);
+        match self.status.failed_release(self.meta.generation) {
+            Some(failure) if failure.reason != ready.reason => {
+                format!("{state} Also {}: {}", failure.reason, failure.message)
+            }
+            _ => state,
         }
     }
 }

@@ -47,7 +47,7 @@ impl Watch {
         if worker.holds(STALLED) {
             return Progress::Failed(worker.state());
         }
-        // `Ready` may report a passing problem in place of the abort.
+        // A worker with the pause annotation is not stalled, and its release has still failed.
         if let Some(abort) = target.abort().filter(|_| worker.is_planned()) {
             return Progress::Failed(format!("Build {followed} is aborted. {}", abort.message));
         }

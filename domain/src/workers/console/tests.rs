@@ -99,6 +99,18 @@ fn a_watch_ends_with_the_rollout_and_its_judging() {
 }
 
 #[test]
+fn an_outage_hides_no_failed_release_from_a_watch() {
+    for failure in [Reason::RolloutAborted, Reason::GateWorkflowFailed] {
+        let mut worker = worker(failure, json!({}));
+        report(&mut worker, Reason::TemporalStateFetchFailed);
+        let said = format!("TemporalStateFetchFailed: Why. Also {failure}: Why.");
+        assert_eq!(progress(&worker), Progress::Failed(said));
+        annotate(&mut worker, Verb::Retry.annotation(), "v2:1");
+        assert_eq!(progress(&worker), Progress::Underway);
+    }
+}
+
+#[test]
 fn the_release_before_is_neither_reported_nor_named() {
     let halts = [
         None,

@@ -15,6 +15,7 @@ use crate::event::Event;
 use crate::reason::Reason;
 use crate::resource::{Meta, Status};
 use crate::workers::analysis::{AnalysisReport, Verdict};
+use crate::workers::failed_release;
 use crate::workers::live::Route;
 use crate::workers::status::{
     CONNECTION_HEALTHY, CURRENT_VERSION_HEALTHY, DeploymentRef, GroupReport, ROLLOUT_COMPLETE,
@@ -22,12 +23,14 @@ use crate::workers::status::{
 };
 use crate::workers::verb::Outcome;
 
-/// Returns the status after a pass, whose `Ready` is to say `ready`.
+/// Returns the status after a pass. `rollout` is its [`readiness`], and `ready` is what `Ready` is to
+/// say, which differs if the pass met a problem.
 pub fn status(
     meta: &Meta,
     observed: &Observed,
     facts: &Facts,
     review: &Review,
+    rollout: &ConditionUpdate,
     ready: &ConditionUpdate,
 ) -> WorkerDeploymentStatus {
     let phase = &review.phase;
@@ -70,6 +73,7 @@ pub fn status(
         Some(health) => conditions.set(CURRENT_VERSION_HEALTHY, health, generation, now),
         None => conditions.remove(CURRENT_VERSION_HEALTHY),
     }
+    status.note_release(rollout, generation, now);
     status.set_ready(ready, generation, now);
     if ready.holds {
         let conditions = &mut status.conditions;
@@ -99,8 +103,9 @@ pub fn readiness(observed: &Observed, facts: &Facts, review: &Review) -> Conditi
         return ConditionUpdate::failure(Reason::Deleting, message);
     };
     if let Some(abort) = &observed.course.record.abort {
-        let message = format!("Build {target} is aborted. {} {message}", abort.message);
-        return ConditionUpdate::failure(Reason::RolloutAborted, message);
+        let mut ready = failed_release::aborted(target, abort);
+        ready.message = format!("{} {message}", ready.message);
+        return ready;
     }
     let build = observed.build(target);
     let is_withdrawing =

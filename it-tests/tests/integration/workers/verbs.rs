@@ -170,6 +170,15 @@ async fn each_verb_steers_a_ramp_and_the_manual_rescues_its_workflows() {
     stage
         .wait(|status| status["waitingFor"] == "NewBuild")
         .await;
+
+    let through = |name: &str| json!({"workerOptions": {"connectionRef": {"name": name}}});
+    stage.edit(through("missing")).await;
+    stage.stalls_with("ConnectionNotFound").await;
+    person
+        .is_told("status orders --watch --timeout=2m", "is aborted")
+        .await;
+    stage.edit(through("workers")).await;
+    stage.stalls_with("RolloutAborted").await;
     person.does("retry orders").await;
     stage.rests_at(5.0).await;
     person.does("promote orders --full").await;

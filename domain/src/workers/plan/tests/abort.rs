@@ -1,7 +1,8 @@
 //! Aborts, by a person or by the analysis, and what ends them.
 
 use super::*;
-use crate::condition::STALLED;
+use crate::condition::{ConditionUpdate, RECONCILING, STALLED};
+use crate::resource::Status;
 use crate::workers::verb::Outcome;
 
 fn aborted() -> Scene {
@@ -40,6 +41,63 @@ fn an_abort_is_recorded_before_the_routing_changes() {
         assert_eq!(scene.ready_reason(), Reason::RolloutAborted);
         assert!(scene.previous.conditions.get(STALLED).is_some());
     }
+}
+
+/// Records a pass that stops before it can plan.
+fn halt(scene: &mut Scene, reason: Reason) {
+    let (generation, now) = (scene.generation, scene.now);
+    let desired = DesiredWorker::of("app", &scene.spec).unwrap();
+    let status = &mut scene.previous;
+    status.recall_abort(&desired, "new", generation, now);
+    status.set_ready(&ConditionUpdate::failure(reason, ""), generation, now);
+}
+
+fn stalled_by(scene: &Scene) -> Option<&str> {
+    let conditions = &scene.previous.conditions;
+    let stalled = conditions.get(STALLED);
+    assert_eq!(conditions.get(RECONCILING).is_some(), stalled.is_none());
+    stalled.map(|it| it.reason.as_str())
+}
+
+#[test]
+fn a_failed_release_stays_stalled_through_an_outage_until_it_is_retried() {
+    let mut paused = ramping(json!({"analysis": {"onFailure": "Pause"}}));
+    paused.judge(Some(Verdict::Failed));
+    paused.pass();
+    for (mut scene, failure) in [(aborted(), "RolloutAborted"), (paused, "AnalysisFailed")] {
+        halt(&mut scene, Reason::TemporalStateFetchFailed);
+        assert_eq!(stalled_by(&scene), Some(failure));
+        let before = scene.previous.clone();
+        scene.wait(5);
+        halt(&mut scene, Reason::TemporalStateFetchFailed);
+        assert_eq!(scene.previous, before);
+
+        scene.say(Verb::Retry, "new:1");
+        scene.record_with(Some(Reason::PlanExecutionFailed));
+        assert_eq!(stalled_by(&scene), None);
+    }
+}
+
+#[test]
+fn an_abort_is_stalled_for_as_long_as_its_template_is_the_one_asked_for() {
+    let mut scene = ramping(json!({}));
+    scene.say(Verb::Abort, "new");
+    scene.record_with(Some(Reason::PlanExecutionFailed));
+    assert_eq!(stalled_by(&scene), Some("RolloutAborted"));
+    for reason in [Reason::Paused, Reason::WaitingForConfigMaps] {
+        halt(&mut scene, reason);
+        assert_eq!(stalled_by(&scene), None, "{reason}");
+    }
+
+    scene.generation += 1;
+    halt(&mut scene, Reason::ConnectionNotFound);
+    assert_eq!(stalled_by(&scene), Some("RolloutAborted"));
+
+    scene.generation += 1;
+    scene.spec.template =
+        spec(json!({"template": crate::workers::fixtures::template("mended")})).template;
+    halt(&mut scene, Reason::ConnectionNotFound);
+    assert_eq!(stalled_by(&scene), None);
 }
 
 #[test]

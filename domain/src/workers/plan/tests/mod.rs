@@ -349,14 +349,22 @@ impl Scene {
 
     /// Writes the status and keeps the memory, as the end of a pass does.
     fn record(&mut self) {
+        self.record_with(None);
+    }
+
+    fn record_with(&mut self, problem: Option<Reason>) {
         let (memory, review) = (self.plan().memory, self.reviewed());
         let meta = Meta {
             generation: self.generation,
             ..Meta::default()
         };
         self.previous = self.observe(|observed| {
-            let ready = readiness(observed, &self.facts, &review);
-            status(&meta, observed, &self.facts, &review, &ready)
+            let rollout = readiness(observed, &self.facts, &review);
+            let ready = match problem {
+                Some(reason) => crate::condition::ConditionUpdate::failure(reason, ""),
+                None => rollout.clone(),
+            };
+            status(&meta, observed, &self.facts, &review, &rollout, &ready)
         });
         (self.memory, self.review) = (memory, review.memory);
     }

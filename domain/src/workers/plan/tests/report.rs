@@ -2,7 +2,6 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
 use super::*;
 use crate::condition::{READY, Truth};
-use crate::problem::Problem;
 use crate::reason::Reason;
 use crate::workers::status::PROGRESSING;
 
@@ -33,17 +32,9 @@ fn only_a_current_target_is_ready() {
 
 #[test]
 fn a_failed_pass_is_neither_ready_nor_progressing() {
-    let scene = Scene::new(json!({}), &[("new", Current)]);
-    let problem = Problem::transient(Reason::PlanExecutionFailed, "");
-    let status = scene.observe(|observed| {
-        status(
-            &Meta::default(),
-            observed,
-            &scene.facts,
-            &scene.reviewed(),
-            &problem.readiness(),
-        )
-    });
+    let mut scene = Scene::new(json!({}), &[("new", Current)]);
+    scene.record_with(Some(Reason::PlanExecutionFailed));
+    let status = scene.previous;
     assert!(!holds(&status, READY) && !holds(&status, PROGRESSING));
 }
 
