@@ -139,7 +139,9 @@ impl Phase {
                 message
             }
             Self::AwaitingPromotion => format!(
-                "Build {build} is ready. To promote it: {} --build-id {} --yes",
+                "Build {build} is ready. Promote it with `{}`, or with credentials for Temporal: {} \
+                 --build-id {} --yes",
+                verb(observed, "promote"),
                 cli("set-current-version"),
                 shell_word(build)
             ),

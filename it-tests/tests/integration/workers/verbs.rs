@@ -240,12 +240,14 @@ async fn a_verb_waits_for_the_operator_and_says_when_that_does_not_act() {
         .declare(json!({"rollout": {"strategy": "Manual"}}))
         .await;
     let v1 = stage.target("v1").await;
-    stage.waits_for("Promotion").await;
+    let advice = stage.waits_for("Promotion").await;
+    let printed = advice.split('`').nth(1).unwrap();
+    let promote = printed
+        .strip_prefix("temporal-resource-operator rollout ")
+        .unwrap();
 
     stage.scope.set_paused("twd", NAME, true).await;
-    person
-        .is_told("promote orders", "the worker is paused")
-        .await;
+    person.is_told(promote, "the worker is paused").await;
     stage.scope.set_paused("twd", NAME, false).await;
     stage.becomes_current(&v1).await;
     person.does("status orders --watch --timeout=2m").await;

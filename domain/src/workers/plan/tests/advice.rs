@@ -17,7 +17,9 @@ impl Scene {
 fn each_command_names_the_namespace_quotes_it_and_ends_its_message() {
     let scope = r"--namespace 'it'\''s ours' --deployment-name shop/app";
     let manual = json!({"rollout": {"strategy": "Manual"}});
-    let promotion = Scene::new(manual, &[("new", Inactive)]);
+    let mut promotion = Scene::new(manual, &[("new", Inactive)]);
+    let ours = "`temporal-resource-operator rollout promote app -n shop`";
+    assert!(promotion.advice().contains(ours));
     let mut claimed = Scene::new(json!({}), &[("new", Inactive), ("old", Current)]);
     let mut changed = claimed.clone();
     claimed.live.manager = "on-call".into();
