@@ -107,6 +107,9 @@ impl RemoteWorker {
             if let Some(answer) = change.answer(&self.seen) {
                 return answer.map_err(|why| anyhow!("refused. {why}"));
             }
+            if let Some(obstacle) = change.obstacle(&self.seen) {
+                bail!("{obstacle}");
+            }
             ensure!(
                 Instant::now() < deadline,
                 "the operator did not answer within {}. The change to {annotation} is written, and \

@@ -80,6 +80,13 @@ impl Snapshot {
         self.holds(CONNECTION_HEALTHY)
     }
 
+    /// Whether every pass stops at the spec. If Kubernetes only refuses the Deployment, they go on.
+    fn is_stopped_by_its_spec(&self) -> bool {
+        let is_invalid = (self.status.conditions).has_ready_reason(Reason::InvalidSpec);
+        let stops_early = !self.is_planned() || self.desired().is_none();
+        is_invalid && stops_early && self.is_observed() && !self.meta.deleting
+    }
+
     /// Returns the build of the present template, and never that of the release before.
     fn target(&self) -> Option<&VersionReport> {
         let target = self.status.target_version.as_ref()?;
@@ -98,7 +105,7 @@ impl Snapshot {
         Some(Links::of(&self.meta, &desired, &[]).target(&desired))
     }
 
-    /// Returns what `Ready` says of the present generation, and then any failed release that it leaves out.
+    /// Returns what `Ready` says of the present generation, and any failed release that it omits.
     pub fn state(&self) -> String {
         let Some(ready) = self.condition(READY) else {
             return "The operator has not yet seen the present spec.".into();

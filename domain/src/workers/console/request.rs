@@ -34,6 +34,15 @@ impl Request {
             return Some(Err("The worker is being deleted.".into()));
         }
         let value = match self {
+            Self::Once(_) | Self::Pause if worker.is_stopped_by_its_spec() => {
+                // An abort of any other build could undo a good release once the spec is valid.
+                match (self, ramping(worker)) {
+                    (Self::Once(Verb::Abort), Some(build_id)) => {
+                        Some(format!("{build_id}:{token}"))
+                    }
+                    _ => return Some(Err(invalid_spec(worker))),
+                }
+            }
             Self::Once(_) => Some(format!("{}:{token}", worker.target()?.build_id)),
             Self::Pause => {
                 let target = worker.target()?;
@@ -68,6 +77,18 @@ impl Change {
         }
     }
 
+    /// Returns why the operator cannot answer the change that was written, if waiting is of no use.
+    pub fn obstacle(&self, worker: &Snapshot) -> Option<String> {
+        worker.is_stopped_by_its_spec().then(|| {
+            format!(
+                "the change to {} is written, but has not acted. It acts once the spec is valid, \
+                 unless that spec gives another build. {}",
+                self.annotation(),
+                invalid_spec(worker)
+            )
+        })
+    }
+
     /// Returns what became of the change, or `None` while the operator has yet to act on it.
     pub fn answer(&self, worker: &Snapshot) -> Option<Result<String, String>> {
         let value = self.value.as_deref().unwrap_or_default();
@@ -96,6 +117,24 @@ impl Change {
             }
         }
     }
+}
+
+/// Returns the last target that the operator had, if that was left with a ramp.
+fn ramping(worker: &Snapshot) -> Option<&str> {
+    let target = worker.status.target_version.as_ref()?;
+    (target.status == VersionStatus::Ramping).then_some(target.build_id.as_str())
+}
+
+fn invalid_spec(worker: &Snapshot) -> String {
+    let effect = match ramping(worker) {
+        Some(build_id) => format!("build {build_id} keeps its share of new workflows"),
+        None => "the routing stays as it is".into(),
+    };
+    format!(
+        "While the spec is invalid the operator takes no step, so {effect}. Correct the spec, or \
+         apply the last valid one again. {}",
+        worker.state()
+    )
 }
 
 fn done(verb: Verb, build_id: &str) -> String {

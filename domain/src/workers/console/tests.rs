@@ -131,10 +131,36 @@ fn the_release_before_is_neither_reported_nor_named() {
                 _ => Progress::Underway,
             };
             assert_eq!(progress(&worker), expected, "{before} {halt:?}");
-            assert_eq!(Request::Once(Verb::Abort).change(&worker, "t"), None);
+            if halt != Some(Reason::InvalidSpec) {
+                assert_eq!(Request::Once(Verb::Abort).change(&worker, "t"), None);
+            }
             assert!(!worker.summary().contains("v2"));
         }
     }
+}
+
+#[test]
+fn under_an_invalid_spec_only_the_abort_of_a_ramp_is_written_and_no_verb_waits() {
+    let abort = Request::Once(Verb::Abort);
+    let mut invalid = worker(Reason::Ramping, json!({}));
+    invalid.spec = Err("unreadable".into());
+    invalid.meta.generation += 1;
+    assert_eq!(abort.change(&invalid, "t"), None);
+
+    report(&mut invalid, Reason::InvalidSpec);
+    let change = abort.change(&invalid, "t").unwrap().unwrap();
+    assert_eq!(change.value.as_deref(), Some("v2:t"));
+    let said = change.obstacle(&invalid).unwrap();
+    assert!(said.contains("build v2 keeps its share"), "{said}");
+    for other in [Request::Once(Verb::Promote), Request::Pause] {
+        assert!(other.change(&invalid, "t").unwrap().is_err());
+    }
+    invalid.status.target_version.as_mut().unwrap().status = VersionStatus::Current;
+    assert!(abort.change(&invalid, "t").unwrap().is_err());
+
+    // Kubernetes has refused the Deployment, and the operator still answers verbs.
+    let refused = worker(Reason::InvalidSpec, json!({}));
+    assert_eq!(change.obstacle(&refused), None);
 }
 
 #[test]

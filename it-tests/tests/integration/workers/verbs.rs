@@ -162,7 +162,13 @@ async fn each_verb_steers_a_ramp_and_the_manual_rescues_its_workflows() {
     person.does("promote orders").await;
     stage.rests_at(10.0).await;
 
-    person.does("abort orders").await;
+    let gate = json!({"workflowType": "SmokeTest", "timeout": "0s"});
+    stage.edit(json!({"rollout": {"gate": gate}})).await;
+    stage.stalls_with("InvalidSpec").await;
+    person
+        .is_told("abort orders", "acts once the spec is valid")
+        .await;
+    stage.edit(json!({"rollout": {"gate": null}})).await;
     person
         .is_told("status orders --watch --timeout=2m", "is aborted")
         .await;
