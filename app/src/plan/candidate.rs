@@ -8,16 +8,19 @@ use domain::lifecycle::{
     Change, Creation, Decision, Evidence, Location, Marker, Missing, Namesake, ObjectId, Ownership,
     Placement, Precedence, Proof, Rival, Verb, decide, strongest_rival,
 };
+use domain::plan::ScheduleUses;
 use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::resource::{Meta, Resource};
-use ports::temporal::Fault;
+use ports::temporal::{Fault, TemporalError};
 use serde_json::{Value, json};
+use tokio::sync::OnceCell;
 
 use super::report::{Effect, Entry};
 use crate::reconcile::faults;
 use crate::reconcile::lifecycle::{Driver, read};
 use crate::reconcile::sessions::Session;
+use crate::reconcile::shared::PerNamespace;
 
 /// A Connection that has answered.
 pub(super) struct Reached {
@@ -25,6 +28,8 @@ pub(super) struct Reached {
     pub facts: ServiceFacts,
     pub owner_scope: Option<String>,
     pub grants: Vec<Grant>,
+    /// The attributes that are removed from a namespace share one read of its schedules.
+    pub schedule_uses: PerNamespace<OnceCell<Result<ScheduleUses, TemporalError>>>,
 }
 
 /// A resource whose references lead somewhere, so that it could hold its object.

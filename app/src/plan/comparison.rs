@@ -128,7 +128,11 @@ impl Planner {
         grant::check::<K>(grants, &meta, spec, self.namespace_of::<K>(key, spec))
     }
 
-    fn namespace_of<'a, K: Driver>(&'a self, key: &Key, spec: &'a K::Spec) -> Option<&'a str> {
+    pub(super) fn namespace_of<'a, K: Driver>(
+        &'a self,
+        key: &Key,
+        spec: &'a K::Spec,
+    ) -> Option<&'a str> {
         let namespace = K::common(spec).namespace.map(|name| {
             let key = key.sibling(name);
             let stored = self.namespaces.get(&key).map(|it| &it.temporal_name);

@@ -1,17 +1,19 @@
 //! What keeps a removed resource's object in Temporal, besides the workflows that would go with it.
 
 use domain::lifecycle::{
-    Content, Countable, DeletionPolicy, Managed, ObjectId, Survey, release_unseen,
+    Content, Countable, DeletionPolicy, Managed, ObjectId, Occupancy, Survey, release_unseen,
 };
 use domain::namespace::Namespace;
-use domain::plan::Departures;
-use domain::resource::Kind;
+use domain::plan::{Departures, ScheduleFate};
+use domain::problem::Problem;
+use domain::resource::{Key, Kind};
 use domain::schedule::Schedule;
 use domain::search_attribute::SearchAttribute;
 use domain::workers::{LEAVE_RUNNING, WorkerKind};
 use ports::temporal::Fault;
 
 use super::candidate::Reached;
+use super::removals::unapplied;
 use super::report::Entry;
 use super::{Planner, Sides};
 
@@ -30,8 +32,10 @@ impl Planner {
                 let name = Schedule::object_name(&declared.meta, spec);
                 let namespace = self.object_of::<Schedule>(&key, name, spec).namespace;
                 self.departures.entry(namespace).or_default().schedules += 1;
+                self.note_schedule(unapplied::<Schedule>(&key, spec), ScheduleFate::Deleted);
             }
         }
+        self.note_remaining_schedules(sides);
     }
 
     /// Call this before any kind is planned.
@@ -41,6 +45,33 @@ impl Planner {
                 let namespace = declared.spec.worker_options.temporal_namespace.clone();
                 self.departures.entry(namespace).or_default().workers += 1;
             }
+        }
+    }
+
+    /// Says why an attribute stays for a schedule, if it does. An error means that its deletion
+    /// would wait for a Schedule that the change does not remove.
+    pub(super) async fn why_kept_for_schedules<K: Kind>(
+        &self,
+        connection: &Key,
+        object: &ObjectId,
+        purges: bool,
+        entry: &mut Entry,
+    ) -> Result<Option<String>, Problem> {
+        if K::KIND != SearchAttribute::KIND {
+            return Ok(None);
+        }
+        let users = self.schedule_users(connection, object, entry).await;
+        let mut survey = Survey {
+            contents: Vec::new(),
+            wait: users.wait,
+        };
+        if !purges {
+            survey.contents.extend(users.unmanaged);
+        }
+        match survey.occupancy() {
+            Occupancy::Waiting(problem) => Err(problem),
+            Occupancy::SeemsEmpty => Ok(None),
+            Occupancy::Occupied | Occupancy::SeemsOccupied => Ok(Some(survey.describe())),
         }
     }
 

@@ -7,6 +7,7 @@ mod contents;
 mod removals;
 mod report;
 mod rivals;
+mod schedules;
 mod workers;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,7 +17,7 @@ use domain::connection::grant::{self, Grant};
 use domain::connection::{Connection, ConnectionSpec, Settings};
 use domain::lifecycle::{Placement, Verb};
 use domain::namespace::Namespace;
-use domain::plan::{Connections, Declarations, Departures};
+use domain::plan::{Connections, Declarations, Departures, PlannedSchedule};
 use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::resource::{Key, Kind, Meta, Resource};
@@ -55,6 +56,8 @@ pub(crate) struct Planner {
     removed_namespaces: BTreeSet<Key>,
     /// What the input takes out of each Temporal namespace.
     departures: BTreeMap<String, Departures>,
+    /// The Schedules that a removed search attribute may wait for. Only a base fills this.
+    schedules: Vec<PlannedSchedule>,
     is_offline: bool,
     /// With a base, what the credentials may not read is planned from the manifests.
     pub has_base: bool,
@@ -286,6 +289,7 @@ async fn reach(
         facts,
         owner_scope: spec.owner_scope.clone(),
         grants: spec.grants.clone(),
+        schedule_uses: Default::default(),
     })
 }
 

@@ -25,6 +25,11 @@ fn stays(why: &str) -> Fate {
     (Effect::Leave, format!("It stays in Temporal: {why}."))
 }
 
+/// `sentences` say what the object holds.
+fn kept(sentences: &str) -> Fate {
+    (Effect::Leave, format!("It stays in Temporal. {sentences}"))
+}
+
 impl Planner {
     /// Returns an entry for each removal, and what the cluster holds once they are done.
     pub(super) async fn removals<K: Driver>(
@@ -102,9 +107,15 @@ impl Planner {
     }
 
     fn share_a_service<K: Driver>(&self, key: &Key, one: &K::Spec, other: &K::Spec) -> bool {
-        match (self.reached::<K>(key, one), self.reached::<K>(key, other)) {
-            (Some(one), Some(other)) => one.facts.id.is_same_as(&other.facts.id),
-            _ => K::common(one).connection.key(key) == K::common(other).connection.key(key),
+        let connection = |spec: &K::Spec| K::common(spec).connection.key(key);
+        self.lead_to_one_service(&connection(one), &connection(other))
+    }
+
+    /// The keys are those of two Connections.
+    pub(super) fn lead_to_one_service(&self, one: &Key, other: &Key) -> bool {
+        match (self.connections.get(one), self.connections.get(other)) {
+            (Some(Some(one)), Some(Some(other))) => one.facts.id.is_same_as(&other.facts.id),
+            _ => one == other,
         }
     }
 
@@ -117,6 +128,7 @@ impl Planner {
         entry: &mut Entry,
     ) -> Result<Fate, Problem> {
         let purges = K::common(spec).deletion_policy == DeletionPolicy::Purge;
+        let connection = K::common(spec).connection.key(&leaving.meta.key);
         let mut found = None;
         if let Some(reached) = self.reached::<K>(&leaving.meta.key, spec) {
             let live = read::<K>(&reached.session, object, spec, None).await;
@@ -124,7 +136,11 @@ impl Planner {
         }
         let Some((reached, live)) = found else {
             entry.unchecked = true;
-            return Ok(deleted::<K>(purges, None));
+            let why = self.why_kept_for_schedules::<K>(&connection, object, purges, entry);
+            return Ok(match why.await? {
+                Some(why) => kept(&why),
+                None => deleted::<K>(purges, None),
+            });
         };
         let Some(live) = live else {
             return Ok((Effect::Leave, "Temporal does not have it.".into()));
@@ -160,7 +176,11 @@ impl Planner {
             return Ok(stays(&format!("it is not empty (workflows: {count})")));
         }
         if let Some(why) = self.why_kept::<K>(reached, object, purges, entry).await {
-            return Ok((Effect::Leave, format!("It stays in Temporal. {why}")));
+            return Ok(kept(&why));
+        }
+        let for_schedules = self.why_kept_for_schedules::<K>(&connection, object, purges, entry);
+        if let Some(why) = for_schedules.await? {
+            return Ok(kept(&why));
         }
         K::before_deletion(spec, &live)?;
         Ok(deleted::<K>(purges, workflows))
@@ -203,7 +223,7 @@ fn deleted<K: Driver>(purges: bool, workflows: Option<u64>) -> Fate {
     (Effect::Delete, note)
 }
 
-fn unapplied<K: Kind>(key: &Key, spec: &K::Spec) -> Resource<K> {
+pub(super) fn unapplied<K: Kind>(key: &Key, spec: &K::Spec) -> Resource<K> {
     Resource {
         meta: Meta {
             key: key.clone(),

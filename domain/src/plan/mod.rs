@@ -6,6 +6,7 @@ mod departures;
 mod edits;
 mod references;
 mod review;
+mod schedule_users;
 
 use std::collections::BTreeMap;
 
@@ -14,6 +15,9 @@ pub use self::connections::Connections;
 pub use self::departures::Departures;
 pub use self::edits::edits;
 pub use self::review::{review, review_companion};
+pub use self::schedule_users::{
+    PlannedSchedule, ScheduleFate, ScheduleUse, ScheduleUses, users_after,
+};
 use crate::resource::{Key, Kind, Meta};
 
 #[derive(Clone, Debug)]

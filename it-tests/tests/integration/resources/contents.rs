@@ -5,6 +5,7 @@ use it_tests::manifests::schedule;
 use tonic::Code;
 
 use super::*;
+use crate::commands::command;
 
 const COUNT: &str = "CountWorkflowExecutions";
 
@@ -292,6 +293,34 @@ async fn an_attribute_waits_for_our_schedules_and_stays_for_a_strangers() {
     let by_hand = "schedule create -n orders -s by-hand --cron @yearly --type T -t q \
                    --search-attribute Theirs=\"x\" --schedule-search-attribute Own=\"x\"";
     world.run(by_hand).await;
+
+    let base = tempfile::NamedTempFile::new().unwrap();
+    let unchanged = stream(&[connection(world.temporal.address()), namespace("orders")]);
+    let before = unchanged.clone() + &stream(&attributes) + &stream(&schedules);
+    std::fs::write(base.path(), before).unwrap();
+    let words = format!(
+        "plan -f - -o json --cluster --kube-namespace {} --base {}",
+        scope.name(),
+        base.path().display()
+    );
+    let env = [("KUBECONFIG", scope.cluster().kubeconfig().to_str().unwrap())];
+    for (after, fate) in [
+        (stream(&schedules), "refused WaitingForDependants"),
+        (stream(&[using("edited", &[])]), "delete"),
+    ] {
+        let input = unchanged.clone() + &after;
+        let expected = format!("edited {fate}, own leave, theirs leave, together {fate}");
+        // Temporal's list of schedules trails their creation.
+        eventually_ok("the plan foretells what follows", async || {
+            let said = command(&words, &env, &input).await.actions().join(", ");
+            if said.contains(&expected) {
+                Ok(())
+            } else {
+                Err(said)
+            }
+        })
+        .await;
+    }
 
     scope
         .kubectl(&["delete", "tsa", "--all", "--wait=false"])
