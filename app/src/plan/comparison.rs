@@ -6,7 +6,7 @@ use adapters::manifests::Admission;
 use domain::connection::grant;
 use domain::lifecycle::ObjectId;
 use domain::namespace::Namespace;
-use domain::plan::{Declarations, edits, review};
+use domain::plan::{Declarations, Holders, ObjectSite, edits, review};
 use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::resource::{Key, Kind, Meta, Resource};
@@ -94,9 +94,44 @@ impl Planner {
             if let Err(problem) = self.amend(&sides, key, &declared.spec, &mut entry) {
                 entry = entry.refused(&problem);
             }
-            self.report.entries.push(entry);
+            entries.insert(key.clone(), entry);
         }
+        if self.is_offline {
+            self.refuse_rivals(&sides, &mut entries);
+        }
+        self.report.entries.extend(entries.into_values());
         self.report.entries.extend(removals);
+    }
+
+    /// Refuses all but one of the resources that the manifests show to name one object. A paused
+    /// resource is no rival, as only the cluster knows whether it holds its object.
+    fn refuse_rivals<K: Driver>(&self, sides: &Sides<'_, K>, entries: &mut BTreeMap<Key, Entry>) {
+        // A resource that the base has is the older one, so it asks first.
+        let (older, newer): (Vec<_>, Vec<_>) =
+            (sides.input.iter()).partition(|(key, _)| sides.earlier(key).is_some());
+        let mut holders = Holders::default();
+        for (key, declared) in older.into_iter().chain(newer) {
+            let Some(entry) = entries.get_mut(key) else {
+                continue;
+            };
+            if entry.effect == Effect::Refused || declared.meta.paused() {
+                continue;
+            }
+            let common = K::common(&declared.spec);
+            let connection = common.connection.key(key);
+            let parent = common.namespace.map(|name| key.sibling(name));
+            let name = K::object_name(&declared.meta, &declared.spec);
+            let site = ObjectSite {
+                service: self.declared_services.behind(&connection).clone(),
+                unknown_namespace: parent
+                    .filter(|it| K::LIVES_IN_NAMESPACE && !self.declared_names.contains_key(it)),
+                object: self.object_of::<K>(key, name, &declared.spec),
+            };
+            if let Err(problem) = holders.claim::<K>(site, &declared.meta) {
+                entry.changes.clear();
+                *entry = entry.clone().refused(&problem);
+            }
+        }
     }
 
     /// Notes the Temporal name of each Namespace resource, whether it stays or goes.

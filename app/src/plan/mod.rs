@@ -17,7 +17,7 @@ use domain::connection::grant::{self, Grant};
 use domain::connection::{Connection, ConnectionSpec, Settings};
 use domain::lifecycle::{Placement, Verb};
 use domain::namespace::Namespace;
-use domain::plan::{Connections, Declarations, Departures, PlannedSchedule};
+use domain::plan::{Connections, Declarations, Departures, PlannedSchedule, Services};
 use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::resource::{Key, Kind, Meta, Resource};
@@ -59,6 +59,8 @@ pub(crate) struct Planner {
     /// The Schedules that a removed search attribute may wait for. Only a base fills this.
     schedules: Vec<PlannedSchedule>,
     is_offline: bool,
+    /// Only an offline plan fills this. Any other asks each Service who it is.
+    declared_services: Services,
     /// With a base, what the credentials may not read is planned from the manifests.
     pub has_base: bool,
     pub report: Report,
@@ -76,6 +78,7 @@ impl Planner {
         }
         Self {
             is_offline: true,
+            declared_services: Services::of(&input.declared),
             grants: grants_of(input),
             report,
             ..Self::default()

@@ -115,7 +115,7 @@ impl Planner {
     pub(super) fn lead_to_one_service(&self, one: &Key, other: &Key) -> bool {
         match (self.connections.get(one), self.connections.get(other)) {
             (Some(Some(one)), Some(Some(other))) => one.facts.id.is_same_as(&other.facts.id),
-            _ => one == other,
+            _ => self.declared_services.behind(one) == self.declared_services.behind(other),
         }
     }
 

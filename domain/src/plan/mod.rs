@@ -6,6 +6,7 @@ mod departures;
 mod edits;
 mod references;
 mod review;
+mod rivals;
 mod schedule_users;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ pub use self::connections::Connections;
 pub use self::departures::Departures;
 pub use self::edits::edits;
 pub use self::review::{review, review_companion};
+pub use self::rivals::{Holders, ObjectSite, Services};
 pub use self::schedule_users::{
     PlannedSchedule, ScheduleFate, ScheduleUse, ScheduleUses, users_after,
 };

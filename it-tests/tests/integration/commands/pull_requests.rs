@@ -154,6 +154,41 @@ async fn mistakes_are_found_with_no_server() {
 }
 
 #[tokio::test]
+async fn rivals_are_refused_with_no_server() {
+    let orders = |name: &str| namespace(name).with(json!({"name": "orders"}));
+    let base = stream(&[
+        connection("localhost:7233"),
+        connection("localhost:7233").named("alias"),
+        connection("localhost:7234").named("other"),
+        namespace("orders"),
+    ]);
+    let added = stream(&[
+        orders("a-twin").through("alias"),
+        orders("elsewhere").through("other"),
+        schedule("orders", "daily"),
+        schedule("orders", "daily").named("second"),
+        schedule("undeclared", "daily").named("third"),
+    ]);
+    let input = base.clone() + &added;
+    let said = plan("--offline -o json", &[], &base, &input).await;
+    assert_eq!(
+        said.expect(1).actions()[..6],
+        [
+            "a-twin refused OwnershipConflict",
+            "elsewhere create",
+            "orders unchanged",
+            "daily create",
+            "second refused ScheduleTaken",
+            "third create",
+        ]
+    );
+
+    let crowd = Vec::from_iter((0..10_000).map(|n| orders(&format!("n{n}"))));
+    let said = command("plan --offline -f -", &[], &stream(&crowd)).await;
+    assert!(said.stdout.contains("refused 9999"), "{}", said.stderr);
+}
+
+#[tokio::test]
 async fn users_text_cannot_leave_the_fence_of_a_comment() {
     let edited = namespace("a").with(json!({"description": "\n```\n@all"}));
     let (base, input) = (stream(&[namespace("a")]), stream(&[edited]));
