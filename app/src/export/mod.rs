@@ -9,6 +9,7 @@ use domain::for_each_kind;
 use domain::lifecycle::Managed;
 use domain::namespace::{LiveNamespace, Namespace};
 use domain::resource::Kind;
+use domain::search_attribute::SearchAttribute;
 use futures::{StreamExt, TryStreamExt, stream};
 use ports::temporal::{Fault, TemporalError};
 
@@ -27,9 +28,7 @@ impl Reader<'_> {
         for_each_kind!(K in objects => if !K::LIVES_IN_NAMESPACE && K::KIND != Namespace::KIND {
             match K::list_all(self, &no_parent).await {
                 // A team's own credentials do not cover what belongs to the whole Service.
-                Err(error) if is_denied(&error) => export.warnings.push(
-                    format!("Left out all {}s: the credentials may not list them.", K::NOUN),
-                ),
+                Err(error) if is_denied(&error) => export.warnings.push(denial::<K>(None)),
                 Err(error) => match error.downcast_ref::<TemporalError>() {
                     // One endpoint that Temporal cannot read fails its whole list.
                     Some(cause) if self.can_go_on(cause).await => {
@@ -49,7 +48,12 @@ impl Reader<'_> {
         live: LiveNamespace,
     ) -> Result<Export> {
         let mut export = Export::default();
-        let attributes = self.service.attributes().list(&live.name).await;
+        let mut attributes = self.service.attributes().list(&live.name).await;
+        if matches!(&attributes, Err(error) if error.fault == Fault::PermissionDenied) {
+            let warning = denial::<SearchAttribute>(Some(&live.name));
+            export.warnings.push(warning);
+            attributes = Ok(None);
+        }
         if let Err(error) = &attributes
             && self.can_go_on(error).await
         {
@@ -65,12 +69,25 @@ impl Reader<'_> {
         let parent = Parent { live, attributes };
         if exporter.add_namespace(&mut export, &parent) {
             for_each_kind!(K in objects => if K::LIVES_IN_NAMESPACE {
-                let objects = K::list_all(self, &parent).await?;
-                exporter.add_children::<K>(&mut export, &parent, &objects);
+                match K::list_all(self, &parent).await {
+                    Err(error) if is_denied(&error) => {
+                        export.warnings.push(denial::<K>(Some(&parent.live.name)));
+                    }
+                    objects => exporter.add_children::<K>(&mut export, &parent, &objects?),
+                }
             });
         }
         Ok(export)
     }
+}
+
+fn denial<K: Managed>(namespace: Option<&str>) -> String {
+    let place = namespace.map(|name| format!(" of the namespace {name:?}"));
+    format!(
+        "Left out all {}s{}: the credentials may not list them.",
+        K::NOUN,
+        place.unwrap_or_default()
+    )
 }
 
 fn is_denied(error: &anyhow::Error) -> bool {

@@ -177,12 +177,23 @@ async fn an_export_of_a_hundred_namespaces_plans_clean_and_is_adopted_without_a_
     let fewer = format!("{words} -n Old_One --exclude-schedules Night*");
     let fewer = command(&fewer, &[], "").await.expect(0).stdout;
     assert!(fewer.contains("sealed") && !fewer.contains("Nightly"));
-    gateway.fail("ListSchedules", tonic::Code::PermissionDenied, "no");
+    let one = format!("{words} -n Old_One");
+    gateway.fail("ListSchedules", tonic::Code::Unauthenticated, "no");
     assert_eq!(
-        command(&words, &[], "").await.expect(1).stdout,
+        command(&one, &[], "").await.expect(1).stdout,
         "",
         "a failed read prints no part"
     );
+    for (method, noun, left) in [
+        ("ListSchedules", "schedules", 5),
+        ("ListSearchAttributes", "search attributes", 3),
+    ] {
+        gateway.fail(method, tonic::Code::PermissionDenied, "no");
+        let rest = command(&one, &[], "").await.expect(0);
+        let warning = format!(r#"Left out all {noun} of the namespace "Old_One""#);
+        assert!(rest.stderr.contains(&warning), "{rest:?}");
+        assert_eq!(documents(&rest.stdout).len(), left, "{rest:?}");
+    }
     gateway.fail("ListNexusEndpoints", tonic::Code::PermissionDenied, "no");
     let narrow = command(&format!("{words} -n Old_One --no-schedules"), &[], "")
         .await
