@@ -17,6 +17,11 @@ use self::kinds::Listable;
 pub(crate) use self::kinds::Reader;
 use crate::plan::READS_AT_ONCE;
 
+/// Nothing shows whether any queue has settings, so every export says this.
+const NO_TASK_QUEUES: &str = "Left out any task queue's rate limits and fairness settings, \
+    because Temporal cannot list task queues. Temporal keeps them as they are. To manage them, \
+    write a TaskQueue.";
+
 impl Reader<'_> {
     /// Returns each namespace with its objects, and then the objects of the whole Service.
     pub(crate) async fn export(&self, exporter: &Exporter<'_, impl Printer>) -> Result<Export> {
@@ -39,6 +44,9 @@ impl Reader<'_> {
                 Ok(objects) => exporter.add_shared::<K>(&mut export, &objects),
             }
         });
+        if !export.namespaces.is_empty() {
+            export.warnings.push(NO_TASK_QUEUES.to_owned());
+        }
         Ok(export)
     }
 

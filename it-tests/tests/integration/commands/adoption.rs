@@ -84,7 +84,8 @@ async fn an_export_of_a_hundred_namespaces_plans_clean_and_is_adopted_without_a_
     let gateway = Gateway::start(temporal.address(), Security::Plain).await;
     let words = format!("export --address {}", gateway.address());
     let export = command(&words, &[], "").await.expect(0);
-    assert_eq!(export.stderr.lines().count(), 2, "{}", export.stderr);
+    assert_eq!(export.stderr.lines().count(), 3, "{}", export.stderr);
+    assert!(export.stderr.contains("cannot list task queues"));
     assert!(export.stderr.contains("does not declare its pause"));
     assert!(export.stderr.contains(
         r#""sealed" in namespace "Old_One" omits what is encrypted or not plain JSON in action.workflow.input"#
