@@ -18,6 +18,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::client::{DEADLINE, labelled, patch_params};
 use super::field_managers::take_over;
+use super::lenient::Collection;
 use super::summaries::Summaries;
 use super::watch::{Watches, key_of};
 use super::{Cluster, lenient};
@@ -102,10 +103,9 @@ impl KubeChildren {
             force,
             ..patch_params()
         };
-        let written = self
-            .cluster
-            .write(self.api(kind, key).patch(&key.name, &params, &patch))
-            .await;
+        let collection = Collection::of(self.api(kind, key));
+        let request = collection.patch::<DynamicObject>(&key.name, &params, &patch);
+        let written = self.cluster.write(request).await;
         if written
             .as_ref()
             .is_err_and(|error| *error == KubernetesError::NotFound)
@@ -218,11 +218,8 @@ impl Children for KubeChildren {
         uid: &str,
         owner: &OwnerReference,
     ) -> Result<()> {
-        let live = self
-            .cluster
-            .send(self.api(kind, key).get(&key.name))
-            .await?
-            .metadata;
+        let collection = Collection::of(self.api(kind, key));
+        let live = self.cluster.send(collection.metadata(&key.name)).await?;
         if live.uid.as_deref() != Some(uid) {
             return Err(KubernetesError::Conflict);
         }

@@ -1,7 +1,6 @@
 //! One client for the whole process, with a deadline and a bound on every request.
 
 use std::collections::BTreeMap;
-use std::fmt::Debug;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,11 +15,11 @@ use kube::core::DynamicResourceScope;
 use kube::{Api, Client, Resource};
 use ports::kubernetes::KubernetesError;
 use ports::work::WorkClass;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
+use super::lenient::Collection;
 use super::transport::KubeconfigChoice;
 use super::{FIELD_MANAGER, transport};
 use crate::net::with_root_cause;
@@ -111,7 +110,7 @@ impl Cluster {
     }
 
     /// Never deletes a later object of the same name. It succeeds if the object has already gone.
-    pub(crate) async fn delete_exactly<T: Clone + Debug + DeserializeOwned>(
+    pub(crate) async fn delete_exactly<T: Resource>(
         &self,
         api: Api<T>,
         name: &str,
@@ -121,8 +120,9 @@ impl Cluster {
             uid: Some(uid.into()),
             resource_version: None,
         });
-        match self.write(api.delete(name, &params)).await {
-            Ok(_) | Err(KubernetesError::NotFound | KubernetesError::Conflict) => Ok(()),
+        let collection = Collection::of(api);
+        match self.write(collection.delete(name, &params)).await {
+            Ok(()) | Err(KubernetesError::NotFound | KubernetesError::Conflict) => Ok(()),
             Err(error) => Err(error),
         }
     }

@@ -5,6 +5,7 @@ use std::fmt;
 
 use domain::json::Shape;
 use domain::resource::{ARGO_CD_TRACKING, Kind, Meta, Resource};
+use domain::time::{LATEST_TIME, since_epoch};
 use kube::api::{DynamicObject, ObjectMeta};
 use serde::Deserializer;
 use serde::de::{DeserializeOwned, MapAccess, Visitor};
@@ -122,12 +123,24 @@ fn leniently<T: DeserializeOwned + Default>(status: &Value) -> T {
         for (name, value) in status.as_object().into_iter().flatten() {
             let mut wider = readable.clone();
             wider[name] = value.clone();
+            bring_times_in_range(&mut wider[name]);
             if T::deserialize(&wider).is_ok() {
                 readable = wider;
             }
         }
         T::deserialize(&readable).unwrap_or_default()
     })
+}
+
+/// No patch of ours removes a time that we never read, so it would hide the rest of its field for ever.
+fn bring_times_in_range(value: &mut Value) {
+    let is_late = |text: &str| since_epoch(text) > Some(LATEST_TIME.as_duration());
+    match value {
+        Value::String(text) if is_late(text.as_str()) => *text = LATEST_TIME.to_string(),
+        Value::Array(items) => items.iter_mut().for_each(bring_times_in_range),
+        Value::Object(fields) => fields.values_mut().for_each(bring_times_in_range),
+        _ => {}
+    }
 }
 
 /// Returns the JSON merge patch that turns `old` into `new`. It leaves alone what neither has, such
@@ -174,6 +187,15 @@ mod tests {
         );
         assert_eq!(resource.status.claim.ownership, Some(Ownership::Created));
         assert_eq!(resource.meta.annotations.len(), 1);
+    }
+
+    #[test]
+    fn a_late_time_in_a_status_hides_nothing_beside_it() {
+        type Status = BTreeMap<String, Vec<BTreeMap<String, jiff::Timestamp>>>;
+        let times = json!({"late": "9999-12-31T23:59:59Z", "early": "1970-01-01T00:00:00Z"});
+        let read: Status = leniently(&json!({"versions": [times]}));
+        assert_eq!(read["versions"][0]["late"], LATEST_TIME);
+        assert_eq!(read["versions"][0]["early"], jiff::Timestamp::UNIX_EPOCH);
     }
 
     #[test]

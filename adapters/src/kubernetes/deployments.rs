@@ -17,9 +17,11 @@ use kube::{Api, Resource};
 use ports::deployments::{Deployments, WorkloadListener};
 use ports::kubernetes::KubernetesError;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::client::{labelled, patch_params, post_params};
+use super::lenient::Collection;
 use super::summaries::Summaries;
 use super::watch::{Watches, key_of};
 use super::{Cluster, FIELD_MANAGER, lenient};
@@ -156,16 +158,11 @@ impl Deployments for KubeDeployments {
     }
 
     async fn patch(&self, key: &Key, patch: &Value) -> Result<(), KubernetesError> {
-        let (api, params, patch) = (
-            self.api(&key.namespace),
-            patch_params().validation_strict(),
-            Patch::Merge(patch),
-        );
-        match self
-            .cluster
-            .write(api.patch(&key.name, &params, &patch))
-            .await
-        {
+        let collection = Collection::of(self.whole_deployments(&key.namespace));
+        let params = patch_params().validation_strict();
+        let patch = Patch::Merge(patch.clone());
+        let request = collection.patch::<Deployment>(&key.name, &params, &patch);
+        match self.cluster.write(request).await {
             // To the API server, a patch for an earlier object is an attempt to change the UID.
             Err(KubernetesError::Invalid(why)) if why.contains("metadata.uid") => {
                 Err(KubernetesError::Conflict)
@@ -200,11 +197,10 @@ impl Deployments for KubeDeployments {
     async fn set_deletion_cost(&self, pod: &Key, cost: i32) -> Result<(), KubernetesError> {
         let annotations = json!({"controller.kubernetes.io/pod-deletion-cost": cost.to_string()});
         let patch = Patch::Merge(json!({"metadata": {"annotations": annotations}}));
-        let resource = ApiResource::erase::<Pod>(&());
-        let api: Api<DynamicObject> = self.cluster.api(&resource, Some(&*pod.namespace));
+        let collection = Collection::of(self.api::<Pod>(&pod.namespace));
         let params = patch_params();
-        let written = self.cluster.write(api.patch(&pod.name, &params, &patch));
-        written.await.map(drop)
+        let request = collection.patch::<IgnoredAny>(&pod.name, &params, &patch);
+        self.cluster.write(request).await.map(drop)
     }
 
     async fn delete(&self, key: &Key, uid: &str) -> Result<(), KubernetesError> {

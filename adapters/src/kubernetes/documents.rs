@@ -2,16 +2,18 @@
 
 use domain::resource::Key;
 use domain::workers::child::ApiKind;
-use kube::api::{ApiResource, ListParams, ObjectMeta, Patch};
+use kube::api::{ApiResource, ListParams, ObjectMeta};
 use kube::core::{ListMeta, Request};
 use ports::kubernetes::KubernetesError;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Cluster;
 use super::children::resource;
-use super::client::{patch_params, scope_of};
+use super::client::scope_of;
+use super::lenient::Collection;
 
 const PAGE_SIZE: u32 = 100;
 
@@ -92,8 +94,8 @@ impl Cluster {
         kind: &ApiKind,
         name: &str,
     ) -> Result<ObjectMeta, KubernetesError> {
-        let api = self.api(&resource(kind), None);
-        Ok(self.send(api.get_metadata(name)).await?.metadata)
+        let collection = Collection::of(self.api(&resource(kind), None));
+        self.send(collection.metadata(name)).await
     }
 
     /// Sends the merge patch that `patch_for` gives for the object as it is now, and to `/status`
@@ -105,24 +107,18 @@ impl Cluster {
         uid: &str,
         patch_for: impl Fn(&Value) -> Option<Value>,
     ) -> Result<(), KubernetesError> {
-        let api = self.api(&resource(kind), scope_of(key));
-        let (name, params) = (&key.name, patch_params());
+        let collection = Collection::of(self.api(&resource(kind), scope_of(key)));
         for _ in 0..PATCH_ATTEMPTS {
-            let found = self.send(api.get_opt(&key.name)).await?;
-            let found = found.filter(|found| found.metadata.uid.as_deref() == Some(uid));
+            let found = self.send(collection.get::<Value>(&key.name)).await?;
+            let found = found.filter(|found| found["metadata"]["uid"] == uid);
             let Some(found) = found else { return Ok(()) };
-            let Some(mut patch) = patch_for(&serde_json::json!(found)) else {
+            let Some(patch) = patch_for(&found) else {
                 return Ok(());
             };
-            patch["metadata"]["resourceVersion"] = found.metadata.resource_version.into();
-            let is_status = patch.get("status").is_some();
-            let patch = Patch::Merge(patch);
-            let written = if is_status {
-                self.send(api.patch_status(name, &params, &patch)).await
-            } else {
-                self.send(api.patch(name, &params, &patch)).await
-            };
-            match written {
+            let version = found["metadata"]["resourceVersion"].as_str();
+            let version = version.unwrap_or_default();
+            let merge = collection.merge_at::<IgnoredAny>(&key.name, version, patch);
+            match self.write(merge).await {
                 Err(KubernetesError::Conflict) => {}
                 Ok(_) | Err(KubernetesError::NotFound) => return Ok(()),
                 Err(error) => return Err(error),

@@ -1,5 +1,6 @@
 //! Reads objects one at a time, so that one which cannot be decoded costs only itself.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -8,13 +9,19 @@ use domain::resource::Key;
 use futures::Stream;
 use k8s_openapi::api::apps::v1::{ControllerRevision, Deployment};
 use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Secret};
-use kube::api::{DynamicObject, GetParams, ListParams, WatchEvent, WatchParams};
+use kube::api::{
+    DeleteParams, DynamicObject, GetParams, ListParams, ObjectMeta, Patch, PatchParams, WatchEvent,
+    WatchParams,
+};
 use kube::core::{PartialObjectMeta, Request};
 use kube::{Api, Client, Error, Resource};
 use regex::Regex;
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, Error as _};
+use serde::de::{DeserializeOwned, Error as _, IgnoredAny};
+use serde_json::Value;
 use serde_json::value::RawValue;
+
+use super::client::patch_params;
 
 /// Kubernetes stores any year, while a `Timestamp` ends on 30 December 9999.
 static TIME_OUT_OF_RANGE: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -37,6 +44,26 @@ impl Decodable for Namespace {}
 impl Decodable for PartialObjectMeta<ConfigMap> {}
 impl Decodable for PartialObjectMeta<Secret> {}
 impl Decodable for Secret {}
+
+/// This stands for a reply that nothing reads.
+impl Decodable for IgnoredAny {
+    const LIMIT: Option<Shape> = None;
+}
+
+/// Only commands read this, and they must see every field.
+impl Decodable for Value {
+    const LIMIT: Option<Shape> = None;
+}
+
+#[derive(Deserialize)]
+struct WholeMetadata {
+    metadata: ObjectMeta,
+}
+
+/// A limit would drop the `managedFields` that a takeover needs.
+impl Decodable for WholeMetadata {
+    const LIMIT: Option<Shape> = None;
+}
 
 /// What can be read of any object, and of a list.
 #[derive(Default, Deserialize)]
@@ -122,6 +149,62 @@ impl Collection {
         let request = request.map_err(Error::BuildRequest)?;
         self.client.request_events(request).await
     }
+
+    pub(super) async fn get<T: Decodable>(&self, name: &str) -> Result<Option<T>, Error> {
+        let request = self.request.get(name, &GetParams::default());
+        match self.reply(request.map_err(Error::BuildRequest)?).await {
+            Err(Error::Api(status)) if status.code == 404 => Ok(None),
+            found => found.map(Some),
+        }
+    }
+
+    pub(super) async fn metadata(&self, name: &str) -> Result<ObjectMeta, Error> {
+        let request = self.request.get_metadata(name, &GetParams::default());
+        let found: WholeMetadata = self.reply(request.map_err(Error::BuildRequest)?).await?;
+        Ok(found.metadata)
+    }
+
+    pub(super) async fn patch<T: Decodable>(
+        &self,
+        name: &str,
+        params: &PatchParams,
+        patch: &Patch<Value>,
+    ) -> Result<T, Error> {
+        let request = self.request.patch(name, params, patch);
+        self.reply(request.map_err(Error::BuildRequest)?).await
+    }
+
+    /// Sends a merge patch that holds only at this resource version. It goes to `/status` if that
+    /// is what it changes.
+    pub(super) async fn merge_at<T: Decodable>(
+        &self,
+        name: &str,
+        resource_version: &str,
+        mut patch: Value,
+    ) -> Result<T, Error> {
+        patch["metadata"]["resourceVersion"] = resource_version.into();
+        let is_status = patch.get("status").is_some();
+        let (params, patch) = (patch_params(), Patch::Merge(patch));
+        let request = match is_status {
+            true => self
+                .request
+                .patch_subresource("status", name, &params, &patch),
+            false => self.request.patch(name, &params, &patch),
+        };
+        self.reply(request.map_err(Error::BuildRequest)?).await
+    }
+
+    pub(super) async fn delete(&self, name: &str, params: &DeleteParams) -> Result<(), Error> {
+        let request = self.request.delete(name, params);
+        let request = request.map_err(Error::BuildRequest)?;
+        self.client.request_text(request).await.map(drop)
+    }
+
+    /// Unlike kube's own calls, this logs no part of an object that it cannot decode.
+    async fn reply<T: Decodable>(&self, request: http::Request<Vec<u8>>) -> Result<T, Error> {
+        let text = self.client.request_text(request).await?;
+        decode(&text).map_err(Error::SerdeError)
+    }
 }
 
 /// Lists one page, without the objects that cannot be decoded.
@@ -143,18 +226,11 @@ pub(super) async fn list_as<T: Decodable + Send>(
     Ok(objects)
 }
 
-/// Unlike kube's own `get`, this logs no part of an object that it cannot decode.
 pub(super) async fn get<T>(api: Api<T>, name: &str) -> Result<Option<T>, Error>
 where
     T: Resource + Decodable,
 {
-    let collection = Collection::of(api);
-    let request = collection.request.get(name, &GetParams::default());
-    let request = request.map_err(Error::BuildRequest)?;
-    match collection.client.request_text(request).await {
-        Err(Error::Api(status)) if status.code == 404 => Ok(None),
-        text => decode(&text?).map(Some).map_err(Error::SerdeError),
-    }
+    Collection::of(api).get(name).await
 }
 
 pub(super) fn decode_or_warn<T: Decodable>(path: &str, object: &str) -> Option<T> {
@@ -166,7 +242,10 @@ pub(super) fn decode_or_warn<T: Decodable>(path: &str, object: &str) -> Option<T
 }
 
 fn decode<T: Decodable>(object: &str) -> serde_json::Result<T> {
-    within_limit(object).or_else(|_| within_limit(&mended(object)?))
+    within_limit(object).or_else(|_| {
+        let object = with_times_in_range(object);
+        within_limit(&object).or_else(|_| within_limit(&without_managed_fields(&object)?))
+    })
 }
 
 fn within_limit<T: Decodable>(object: &str) -> serde_json::Result<T> {
@@ -177,8 +256,14 @@ fn within_limit<T: Decodable>(object: &str) -> serde_json::Result<T> {
     serde_json::from_str(object)
 }
 
-/// Returns the object without `managedFields`, and with its times in range.
-fn mended(object: &str) -> serde_json::Result<String> {
+fn with_times_in_range(object: &str) -> Cow<'_, str> {
+    match &*TIME_OUT_OF_RANGE {
+        Some(time) => time.replace_all(object, r#"${1}"9999-12-30T00:00:00Z""#),
+        None => Cow::Borrowed(object),
+    }
+}
+
+fn without_managed_fields(object: &str) -> serde_json::Result<String> {
     type Fields<'a> = BTreeMap<String, &'a RawValue>;
     let mut fields: Fields = serde_json::from_str(object)?;
     let mut metadata: Fields =
@@ -186,11 +271,7 @@ fn mended(object: &str) -> serde_json::Result<String> {
     metadata.remove("managedFields");
     let metadata = serde_json::value::to_raw_value(&metadata)?;
     fields.insert("metadata".into(), &metadata);
-    let text = serde_json::to_string(&fields)?;
-    Ok(match &*TIME_OUT_OF_RANGE {
-        Some(time) => (time.replace_all(&text, r#"${1}"9999-12-30T00:00:00Z""#)).into_owned(),
-        None => text,
-    })
+    serde_json::to_string(&fields)
 }
 
 #[cfg(test)]
@@ -215,6 +296,7 @@ mod tests {
             });
             let read: Deployment = decode(&object.to_string()).unwrap();
             assert_eq!(read.metadata.labels.unwrap()["b"], "c");
+            assert_eq!(read.metadata.managed_fields.unwrap().len(), 1);
             assert_eq!(read.status.unwrap().ready_replicas, Some(2));
         }
     }

@@ -8,11 +8,12 @@ use std::time::Duration;
 use domain::workers::merge_keys::merge_keys;
 use domain::workers::pool::WorkerPool;
 use domain::workers::{TemporalWorkerDeployment, WorkerDeployment};
-use kube::api::{ApiResource, Patch};
+use kube::api::ApiResource;
 use ports::kubernetes::KubernetesError;
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
-use super::client::patch_params;
+use super::lenient::Collection;
 use super::{Cluster, resource_of};
 
 const RETRY: Duration = Duration::from_secs(2);
@@ -71,11 +72,11 @@ impl Cluster {
         };
         let meta = &object["metadata"];
         let name = meta["name"].as_str().unwrap_or_default();
-        let (api, params) = (self.api(kind, meta["namespace"].as_str()), patch_params());
-        let patch = Patch::Merge(json!({
-            "metadata": {"resourceVersion": meta["resourceVersion"], "managedFields": managers},
-        }));
-        match self.send(api.patch(name, &params, &patch)).await {
+        let version = meta["resourceVersion"].as_str().unwrap_or_default();
+        let collection = Collection::of(self.api(kind, meta["namespace"].as_str()));
+        let patch = json!({"metadata": {"managedFields": managers}});
+        let merge = collection.merge_at::<IgnoredAny>(name, version, patch);
+        match self.send(merge).await {
             Err(KubernetesError::Refused(why) | KubernetesError::Invalid(why)) => {
                 tracing::warn!(
                     kind = kind.kind,

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use domain::resource::{Key, Kind, Lookup, Meta, Resource};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
-use kube::Api;
-use kube::api::{ApiResource, Patch};
+use kube::api::ApiResource;
 use ports::kubernetes::{KubernetesError, Listener, Store};
 use serde_json::{Value, json};
 
 use super::cache::Cache;
-use super::client::{patch_params, scope_of};
+use super::client::scope_of;
 use super::denials::Denials;
+use super::lenient::Collection;
 use super::object::Object;
 use super::watch::{Sink, Watches};
 use super::{Cluster, decode, resource_of};
@@ -71,28 +71,20 @@ struct Remote {
 }
 
 impl Remote {
-    fn api(&self, meta: &Meta) -> Api<Object> {
-        self.cluster.api_of(&self.resource, scope_of(&meta.key))
+    fn collection(&self, meta: &Meta) -> Collection {
+        Collection::of(self.cluster.api(&self.resource, scope_of(&meta.key)))
     }
 
-    async fn patch(&self, meta: &Meta, mut patch: Value) -> Result<Object, KubernetesError> {
-        patch["metadata"]["resourceVersion"] = json!(meta.resource_version);
-        let api = self.api(meta);
-        let params = patch_params();
-        let (name, is_status) = (&meta.key.name, patch.get("status").is_some());
-        let patch = Patch::Merge(patch);
-        if is_status {
-            self.cluster
-                .write(api.patch_status(name, &params, &patch))
-                .await
-        } else {
-            self.cluster.write(api.patch(name, &params, &patch)).await
-        }
+    async fn patch(&self, meta: &Meta, patch: Value) -> Result<Object, KubernetesError> {
+        let collection = self.collection(meta);
+        let merge = collection.merge_at(&meta.key.name, &meta.resource_version, patch);
+        self.cluster.write(merge).await
     }
 
     async fn is_current(&self, meta: &Meta) -> Result<bool, KubernetesError> {
-        let api = self.api(meta);
-        let held = self.cluster.send(api.get_opt(&meta.key.name)).await?;
+        let collection = self.collection(meta);
+        let held = collection.get::<Object>(&meta.key.name);
+        let held = self.cluster.send(held).await?;
         let version = held.and_then(|held| held.metadata.resource_version);
         Ok(version.as_ref() == Some(&meta.resource_version))
     }

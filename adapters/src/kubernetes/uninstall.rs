@@ -7,6 +7,7 @@ use kube::api::ApiResource;
 use ports::kubernetes::KubernetesError;
 
 use super::Cluster;
+use super::lenient::Collection;
 
 /// Discovery learns of a CRD's deletion at about the time that its resources are first deleted.
 const DISCOVERY_LAG: Duration = Duration::from_secs(1);
@@ -20,8 +21,10 @@ impl Cluster {
     ) -> Result<bool, KubernetesError> {
         let crds = self.api(&ApiResource::erase::<CustomResourceDefinition>(&()), None);
         let name = format!("{}.{}", resource.plural, resource.group);
-        match self.send(crds.get_metadata_opt(&name)).await {
-            Ok(crd) => Ok(crd.is_none_or(|crd| crd.metadata.deletion_timestamp.is_some())),
+        let crds = Collection::of(crds);
+        match self.send(crds.metadata(&name)).await {
+            Ok(crd) => Ok(crd.deletion_timestamp.is_some()),
+            Err(KubernetesError::NotFound) => Ok(true),
             Err(KubernetesError::Refused(_)) => {
                 tokio::time::sleep(DISCOVERY_LAG).await;
                 Ok(!self.can_be_created(resource).await?)

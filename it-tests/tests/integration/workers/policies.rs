@@ -167,6 +167,16 @@ async fn a_pool_outlasts_a_refusal_and_keeps_what_a_webhook_changed() {
         before.pointer(IMAGE).unwrap(),
         "localhost/files:v1-mirrored"
     );
+    // From here on, the reply to each write holds a time that only Kubernetes can represent.
+    let late = "9999-12-31T23:59:59Z";
+    let mut owners = before["metadata"]["managedFields"].clone();
+    owners.as_array_mut().unwrap().push(json!({
+        "manager": "late", "operation": "Update", "apiVersion": "apps/v1", "time": late,
+        "fieldsType": "FieldsV1", "fieldsV1": {"f:spec": {"f:serviceName": {}}},
+    }));
+    let patch = json!({"metadata": {"managedFields": owners, "labels": {"late": "yes"}}});
+    let stored = scope.patch("statefulsets", "files", patch).await;
+    assert!(stored.to_string().contains(late));
     let scaled = edit(json!({"replicas": 1})).await;
     assert_eq!(scaled["spec"]["replicas"], 1);
     assert_eq!(scaled["spec"]["template"], before["spec"]["template"]);
