@@ -3,12 +3,10 @@
 use domain::resource::Key;
 use domain::workers::child::ApiKind;
 use kube::api::{ApiResource, ListParams, ObjectMeta};
-use kube::core::{ListMeta, Request};
 use ports::kubernetes::KubernetesError;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::Cluster;
 use super::children::resource;
@@ -20,21 +18,14 @@ const PAGE_SIZE: u32 = 100;
 /// Others write these objects too, as an autoscaler does its own status.
 const PATCH_ATTEMPTS: usize = 8;
 
-/// The items are unparsed, so that one which is nested too deeply spoils no other.
-#[derive(Deserialize)]
-struct Page {
-    metadata: ListMeta,
-    items: Vec<Box<RawValue>>,
-}
-
 /// Keeps only the metadata of an object that is nested too deeply to parse.
-fn parse(item: &RawValue) -> Option<Value> {
+fn parse(item: &str) -> Option<Value> {
     #[derive(Deserialize)]
     struct Shallow {
         metadata: Value,
     }
-    serde_json::from_str(item.get()).ok().or_else(|| {
-        let Shallow { metadata } = serde_json::from_str(item.get()).ok()?;
+    serde_json::from_str(item).ok().or_else(|| {
+        let Shallow { metadata } = serde_json::from_str(item).ok()?;
         Some(serde_json::json!({"metadata": metadata}))
     })
 }
@@ -55,8 +46,10 @@ impl Cluster {
     ) -> Result<Vec<Value>, KubernetesError> {
         let (kind, mut all, mut from) = (resource(kind), Vec::new(), None);
         loop {
-            let (items, next) = self.page(&kind, namespace, selector, from).await?;
-            all.extend(items.iter().filter_map(|item| parse(item)));
+            let mut keep = |item: &str| all.extend(parse(item));
+            let next = self
+                .page(&kind, namespace, selector, from, &mut keep)
+                .await?;
             if next.is_none() {
                 return Ok(all);
             }
@@ -64,28 +57,22 @@ impl Cluster {
         }
     }
 
-    /// Returns one page of such a list, and the token of the next if there is one. The items are
-    /// unparsed, because a page of parsed ones takes many times the memory.
+    /// Gives `each` the items on one page of such a list, and returns the token of any next page.
     pub(super) async fn page(
         &self,
         kind: &ApiResource,
         namespace: Option<&str>,
         selector: &str,
         from: Option<String>,
-    ) -> Result<(Vec<Box<RawValue>>, Option<String>), KubernetesError> {
-        let requests = Request::new(self.api(kind, namespace).resource_url());
+        each: &mut (dyn FnMut(&str) + Send),
+    ) -> Result<Option<String>, KubernetesError> {
+        let collection = Collection::of(self.api(kind, namespace));
         let mut params = ListParams::default().labels(selector).limit(PAGE_SIZE);
         params.continue_token = from;
-        let list = async {
-            let request = requests.list(&params).map_err(kube::Error::BuildRequest)?;
-            self.client().request::<Page>(request).await
-        };
-        let page = match self.send(list).await {
-            Err(KubernetesError::NotFound) => return Ok((Vec::new(), None)),
-            page => page?,
-        };
-        let next = page.metadata.continue_.filter(|next| !next.is_empty());
-        Ok((page.items, next))
+        match self.send(collection.page(&params, each)).await {
+            Err(KubernetesError::NotFound) => Ok(None),
+            page => Ok(Some(page?.next_page).filter(|next| !next.is_empty())),
+        }
     }
 
     /// Reads the metadata of an object that is in no namespace.

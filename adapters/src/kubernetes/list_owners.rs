@@ -5,6 +5,7 @@
 
 use std::time::Duration;
 
+use domain::json::Shape;
 use domain::workers::merge_keys::merge_keys;
 use domain::workers::pool::WorkerPool;
 use domain::workers::{TemporalWorkerDeployment, WorkerDeployment};
@@ -13,6 +14,7 @@ use ports::kubernetes::KubernetesError;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
+use super::decode::field;
 use super::lenient::Collection;
 use super::{Cluster, resource_of};
 
@@ -53,11 +55,11 @@ impl Cluster {
     ) -> Result<(), KubernetesError> {
         let (mut outcome, mut from) = (Ok(()), None);
         loop {
-            let (items, next) = self.page(kind, scope, "", from).await?;
-            for item in items {
-                if let Ok(object) = serde_json::from_str(item.get()) {
-                    outcome = outcome.and(self.migrate_one(kind, &object).await);
-                }
+            let mut migrations = Vec::new();
+            let mut keep = |item: &str| migrations.extend(Migration::of(item));
+            let next = self.page(kind, scope, "", from, &mut keep).await?;
+            for migration in migrations {
+                outcome = outcome.and(self.migrate_one(kind, migration).await);
             }
             if next.is_none() {
                 return outcome;
@@ -66,16 +68,15 @@ impl Cluster {
         }
     }
 
-    async fn migrate_one(&self, kind: &ApiResource, object: &Value) -> Result<(), KubernetesError> {
-        let Some(managers) = migrated_managers(object) else {
-            return Ok(());
-        };
-        let meta = &object["metadata"];
-        let name = meta["name"].as_str().unwrap_or_default();
-        let version = meta["resourceVersion"].as_str().unwrap_or_default();
-        let collection = Collection::of(self.api(kind, meta["namespace"].as_str()));
-        let patch = json!({"metadata": {"managedFields": managers}});
-        let merge = collection.merge_at::<IgnoredAny>(name, version, patch);
+    async fn migrate_one(
+        &self,
+        kind: &ApiResource,
+        migration: Migration,
+    ) -> Result<(), KubernetesError> {
+        let name = migration.name.as_str();
+        let collection = Collection::of(self.api(kind, Some(migration.namespace.as_str())));
+        let patch = json!({"metadata": {"managedFields": migration.managers}});
+        let merge = collection.merge_at::<IgnoredAny>(name, &migration.resource_version, patch);
         match self.send(merge).await {
             Err(KubernetesError::Refused(why) | KubernetesError::Invalid(why)) => {
                 tracing::warn!(
@@ -89,6 +90,37 @@ impl Cluster {
             }
             written => written.map(drop),
         }
+    }
+}
+
+struct Migration {
+    namespace: String,
+    name: String,
+    resource_version: String,
+    managers: Vec<Value>,
+}
+
+impl Migration {
+    /// Parses only the parts that it needs, since a gate's input may be of any size.
+    fn of(text: &str) -> Option<Self> {
+        let part = |object: &str, name: &str| {
+            let text = field(object, name)?.get();
+            Shape::of(text).check(Shape::OTHER_KIND).ok()?;
+            serde_json::from_str::<Value>(text).ok()
+        };
+        let spec = field(text, "spec")?.get();
+        let object = json!({
+            "metadata": part(text, "metadata"),
+            "spec": {"template": part(spec, "template"), "deployment": part(spec, "deployment")},
+        });
+        let managers = migrated_managers(&object)?;
+        let meta = |name: &str| object["metadata"][name].as_str().map(str::to_owned);
+        Some(Self {
+            namespace: meta("namespace")?,
+            name: meta("name")?,
+            resource_version: meta("resourceVersion")?,
+            managers,
+        })
     }
 }
 
