@@ -15,6 +15,7 @@ pub type ConfigMapListener = Box<dyn Fn(&Key) + Send + Sync>;
 #[async_trait]
 pub trait ConfigMaps: Send + Sync {
     /// Returns `None` only if the ConfigMap is known to be absent. It is cached until it changes.
+    /// Fails as `Refused` while the right to get or to list ConfigMaps is missing.
     async fn content(&self, key: &Key) -> Result<Option<Arc<Content>>, KubernetesError>;
 
     /// The listener hears at least of every ConfigMap that `content` was asked for.

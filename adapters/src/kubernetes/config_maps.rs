@@ -15,6 +15,7 @@ use ports::config_maps::{ConfigMapListener, ConfigMaps};
 use ports::kubernetes::KubernetesError;
 
 use super::client::post_params;
+use super::denials::Denials;
 use super::fetched::{FetchCache, Fetched};
 use super::watch::{Sink, Watches, key_of};
 use super::{Cluster, lenient};
@@ -23,6 +24,7 @@ pub struct KubeConfigMaps {
     cluster: Cluster,
     fetched: FetchCache<Content>,
     marked: Mutex<BTreeMap<Key, CopyMarks>>,
+    denials: Denials,
 }
 
 impl KubeConfigMaps {
@@ -31,12 +33,18 @@ impl KubeConfigMaps {
             cluster: cluster.clone(),
             fetched: FetchCache::new(),
             marked: Mutex::default(),
+            denials: Denials::default(),
         })
     }
 
     pub fn watch(self: &Arc<Self>, watches: &mut Watches) {
         for api in self.cluster.scoped_apis::<PartialObjectMeta<ConfigMap>>() {
-            watches.add_api(api, None, self.clone());
+            watches.add_optional(
+                "versionedConfigMaps",
+                api,
+                self.clone(),
+                self.denials.clone(),
+            );
         }
     }
 
@@ -45,6 +53,12 @@ impl KubeConfigMaps {
     }
 
     async fn fetch(&self, key: &Key) -> Result<Fetched<Content>, KubernetesError> {
+        // Without the watch, nothing would ever show that the content has changed.
+        if let Some(why) = self.denials.of(&key.namespace) {
+            return Err(KubernetesError::Refused(format!(
+                "{why}. Grant it `list` and `watch` on `configmaps`."
+            )));
+        }
         let found = self.read(key).await?;
         let version = (found.as_ref()).and_then(|found| found.metadata.resource_version.clone());
         Ok(Fetched {

@@ -26,8 +26,11 @@ impl Denials {
         paths.is_some_and(|paths| paths.remove(path).is_some() && paths.is_empty())
     }
 
+    /// The denial of a list of the whole cluster has an empty namespace, and holds for every one.
     pub(super) fn of(&self, namespace: &str) -> Option<String> {
-        self.0.lock().get(namespace)?.values().next().cloned()
+        let all = self.0.lock();
+        let paths = all.get(namespace).or_else(|| all.get(""))?;
+        paths.values().next().cloned()
     }
 }
 

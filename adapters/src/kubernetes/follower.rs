@@ -61,6 +61,8 @@ pub(super) struct Follower {
     /// The last round for which the sink holds a whole list.
     pub listed: watch::Sender<Option<Round>>,
     pub denials: Denials,
+    /// This is set if only one feature needs the list. `denials` is then that feature's own record.
+    pub only_for: Option<&'static str>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -86,6 +88,7 @@ impl Follower {
 
     async fn follow(&self, round: Round) {
         let path = self.collection.path();
+        let can_go_without = self.namespace.is_some() || self.only_for.is_some();
         let (mut waits, mut patience) = (BACKOFF.build(), FIRST_PATIENCE);
         loop {
             let error = match self.list(patience).await {
@@ -102,7 +105,7 @@ impl Follower {
                     error
                 }
                 Err(Break::Failed(kube::Error::Api(status)))
-                    if status.code == 403 && self.namespace.is_some() =>
+                    if status.code == 403 && can_go_without =>
                 {
                     self.note_forbidden(&status.message);
                     self.listed.send_replace(Some(round));
@@ -139,7 +142,15 @@ impl Follower {
     /// The denial goes on record before the cache is emptied, so that no pass acts on the gap.
     fn note_forbidden(&self, why: &str) {
         let namespace = self.namespace.as_deref().unwrap_or_default();
-        if self.denials.add(namespace, self.collection.path(), why) {
+        let path = self.collection.path();
+        let is_first = self.denials.add(namespace, path, why);
+        if is_first && let Some(feature) = self.only_for {
+            tracing::warn!(
+                path,
+                error = why,
+                "{feature} cannot be used until this list is allowed"
+            );
+        } else if is_first {
             tracing::warn!(
                 namespace,
                 error = why,
@@ -153,7 +164,11 @@ impl Follower {
 
     fn note_allowed(&self) {
         let namespace = self.namespace.as_deref().unwrap_or_default();
-        if self.denials.remove(namespace, self.collection.path()) {
+        let path = self.collection.path();
+        let was_last = self.denials.remove(namespace, path);
+        if was_last && let Some(feature) = self.only_for {
+            tracing::info!(path, "{feature} can be used again");
+        } else if was_last {
             tracing::info!(namespace, "a Kubernetes namespace is served again");
         }
     }
@@ -165,6 +180,10 @@ impl Follower {
         let mut seen = HashSet::new();
         loop {
             let mut apply = |object: &str| {
+                // A pass that this object starts must not find the feature still denied.
+                if self.only_for.is_some() && seen.is_empty() {
+                    self.note_allowed();
+                }
                 seen.insert(self.sink.apply(self.collection.path(), object, true).0);
             };
             let page = timeout(patience, self.collection.page(&params, &mut apply)).await;

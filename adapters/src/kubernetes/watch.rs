@@ -58,13 +58,41 @@ impl Watches {
     where
         T: Resource + Decodable + 'static,
     {
+        self.follow(api, labels, sink, self.denials.clone(), None);
+    }
+
+    /// Watches a resource that only `feature` needs. A forbidden list stops nothing else, and goes
+    /// on record in `denials`.
+    pub(super) fn add_optional<T>(
+        &mut self,
+        feature: &'static str,
+        api: Api<T>,
+        sink: Arc<dyn Sink<T>>,
+        denials: Denials,
+    ) where
+        T: Resource + Decodable + 'static,
+    {
+        self.follow(api, None, sink, denials, Some(feature));
+    }
+
+    fn follow<T>(
+        &mut self,
+        api: Api<T>,
+        labels: Option<&str>,
+        sink: Arc<dyn Sink<T>>,
+        denials: Denials,
+        only_for: Option<&'static str>,
+    ) where
+        T: Resource + Decodable + 'static,
+    {
         let follower = Follower {
             namespace: api.namespace().map(str::to_owned),
             collection: Collection::of(api),
             labels: labels.map(str::to_owned),
             sink: Box::new(Decoding(sink)),
             listed: watch::Sender::default(),
-            denials: self.denials.clone(),
+            denials,
+            only_for,
         };
         self.listed.push(follower.listed.subscribe());
         let handle = self.tasks.spawn(follower.run(self.asked.subscribe()));

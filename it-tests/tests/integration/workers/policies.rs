@@ -237,6 +237,58 @@ async fn a_namespace_that_goes_costs_only_itself_and_is_served_when_it_returns()
 }
 
 #[tokio::test]
+async fn a_role_without_config_maps_costs_only_the_workers_that_version_them() {
+    let (scope, temporal) = tokio::join!(Scope::new(), Temporal::with_config(&[]));
+    let (mut operator, home) = install(&[&scope]).await;
+    operator.kill();
+    let whole = scope.get("roles", Chart::RELEASE).await.unwrap()["rules"].clone();
+    let mut fewer = whole.as_array().unwrap().clone();
+    fewer.retain(|rule| rule["resources"] != json!(["configmaps"]));
+    let set_rules = json!({"rules": fewer});
+    scope.patch("roles", Chart::RELEASE, set_rules).await;
+    // The API server learns of a changed Role through a watch of its own.
+    let user = format!(
+        "--as=system:serviceaccount:{}:{}",
+        home.name(),
+        Chart::RELEASE
+    );
+    eventually("the right is gone", async || {
+        let refusal = scope
+            .try_kubectl(&["get", "configmaps", &user])
+            .await
+            .err()?;
+        refusal.contains("forbidden").then_some(())
+    })
+    .await;
+    operator.restart();
+    let stage = Stage {
+        kind: "WorkerDeployment",
+        _kubelet: Kubelet::start(&scope),
+        scope,
+        temporal,
+        operator,
+    };
+    let (scope, address) = (&stage.scope, stage.temporal.address());
+    stage.connect(json!({"hostPort": address})).await;
+    stage.declare(json!({"template": template("v1")})).await;
+    let first = stage.target("v1").await;
+
+    stage.apply("v1", "ConfigMap", "settings", json!({})).await;
+    stage
+        .edit(json!({"versionedConfigMaps": ["settings"]}))
+        .await;
+    scope
+        .wait_message("wd", NAME, "ConfigMapNotFound", "cannot list resource")
+        .await;
+
+    scope
+        .patch("roles", Chart::RELEASE, json!({"rules": whole}))
+        .await;
+    let is_next = |status: &Value| status["targetVersion"]["buildID"] != first;
+    stage.wait(is_next).await;
+}
+
+#[tokio::test]
 async fn a_worker_reports_what_others_do_to_its_builds() {
     let (scope, temporal) = tokio::join!(Scope::new(), Temporal::with_config(&[]));
     let _certificate = start_webhook(&scope).await;
