@@ -309,6 +309,14 @@ async fn the_api_server_refuses_what_a_stateful_set_cannot_take() {
     let scope = Scope::new().await;
     let mut declared = manifests().await.remove(1);
     scope.apply(&declared.to_string()).await;
+    let mut generated = declared.clone();
+    generated["spec"]["volumeClaimTemplates"][0]["metadata"]["creationTimestamp"] = Value::Null;
+    scope.apply(&generated.to_string()).await;
+    generated["spec"]["replicas"] = json!(7);
+    scope.apply(&generated.to_string()).await;
+    scope.apply(&declared.to_string()).await;
+    let mut renamed = declared["spec"]["volumeClaimTemplates"].clone();
+    renamed[0]["metadata"]["name"] = json!("other");
     let mut larger = declared["spec"]["volumeClaimTemplates"].clone();
     larger[0]["spec"]["resources"]["requests"]["storage"] = json!("2Gi");
     for (change, words) in [
@@ -324,6 +332,7 @@ async fn the_api_server_refuses_what_a_stateful_set_cannot_take() {
             json!({"volumeClaimTemplates": larger}),
             "edit its PersistentVolumeClaim",
         ),
+        (json!({"volumeClaimTemplates": renamed}), "is immutable"),
         (
             json!({"volumeClaimTemplates": null}),
             "create a pool with another name",

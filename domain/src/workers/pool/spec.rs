@@ -17,14 +17,24 @@ pub const NAME_RULE: &str = "the name must start with a letter, and have at most
 const FIXED_CLAIMS: &str = "volumeClaimTemplates is immutable, as it is in a StatefulSet. To grow a disk, edit its \
                             PersistentVolumeClaim. For any other change, create a pool with another name";
 
+/// CEL tells `creationTimestamp: null` from no such field, and generators write either. So the
+/// second half lets claims pass that differ in nothing that shapes a disk.
+const SAME_CLAIMS: &str = "(has(self.volumeClaimTemplates) ? self.volumeClaimTemplates : []) == \
+    (has(oldSelf.volumeClaimTemplates) ? oldSelf.volumeClaimTemplates : []) || \
+    (has(self.volumeClaimTemplates) && has(oldSelf.volumeClaimTemplates) && \
+    self.volumeClaimTemplates.map(c, c.?spec) == \
+    oldSelf.volumeClaimTemplates.map(c, c.?spec) && \
+    self.volumeClaimTemplates.map(c, c.?metadata.?name) == \
+    oldSelf.volumeClaimTemplates.map(c, c.?metadata.?name) && \
+    self.volumeClaimTemplates.map(c, c.?metadata.?labels) == \
+    oldSelf.volumeClaimTemplates.map(c, c.?metadata.?labels) && \
+    self.volumeClaimTemplates.map(c, c.?metadata.?annotations) == \
+    oldSelf.volumeClaimTemplates.map(c, c.?metadata.?annotations))";
+
 /// Workers that have a disk each. They run as a StatefulSet, and are not versioned.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(extend("x-kubernetes-validations" = [rule(
-    "(has(self.volumeClaimTemplates) ? self.volumeClaimTemplates : []) == \
-     (has(oldSelf.volumeClaimTemplates) ? oldSelf.volumeClaimTemplates : [])",
-    FIXED_CLAIMS,
-)]))]
+#[schemars(extend("x-kubernetes-validations" = [rule(SAME_CLAIMS, FIXED_CLAIMS)]))]
 pub struct WorkerPoolSpec {
     /// The number of pods. `kubectl scale` and autoscalers set it.
     #[serde(default = "one")]

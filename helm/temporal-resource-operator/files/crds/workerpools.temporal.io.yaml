@@ -4060,7 +4060,7 @@ spec:
                 volumeClaimTemplates is immutable, as it is in a StatefulSet. To grow a disk,
                 edit its PersistentVolumeClaim. For any other change, create a pool with another
                 name
-              rule: "(has(self.volumeClaimTemplates) ? self.volumeClaimTemplates : []) == (has(oldSelf.volumeClaimTemplates) ? oldSelf.volumeClaimTemplates : [])"
+              rule: "(has(self.volumeClaimTemplates) ? self.volumeClaimTemplates : []) == (has(oldSelf.volumeClaimTemplates) ? oldSelf.volumeClaimTemplates : []) || (has(self.volumeClaimTemplates) && has(oldSelf.volumeClaimTemplates) && self.volumeClaimTemplates.map(c, c.?spec) == oldSelf.volumeClaimTemplates.map(c, c.?spec) && self.volumeClaimTemplates.map(c, c.?metadata.?name) == oldSelf.volumeClaimTemplates.map(c, c.?metadata.?name) && self.volumeClaimTemplates.map(c, c.?metadata.?labels) == oldSelf.volumeClaimTemplates.map(c, c.?metadata.?labels) && self.volumeClaimTemplates.map(c, c.?metadata.?annotations) == oldSelf.volumeClaimTemplates.map(c, c.?metadata.?annotations))"
           status:
             default:
               observedGeneration: -1
