@@ -89,6 +89,18 @@ impl Heartbeats {
         matches!(self, Self::Listed { all, .. } if all.iter().any(is_its))
     }
 
+    /// Returns the task queue of each running worker of the build, where Temporal shows it.
+    pub(super) fn queues_of(&self, build_id: &str) -> Vec<&str> {
+        let Self::Listed { at, all } = self else {
+            return Vec::new();
+        };
+        all.iter()
+            .filter(|beat| beat.version.build_id == build_id && beat.is_recent(*at))
+            .filter_map(|beat| Some(beat.occupancy.as_ref()?.queue.as_str()))
+            .filter(|name| !name.is_empty())
+            .collect()
+    }
+
     /// Whether a worker of the build is at work, by a heartbeat from no earlier than `since`.
     pub(super) fn show_work(&self, build_id: &str, since: Timestamp) -> bool {
         let Self::Listed { at, all } = self else {

@@ -2,7 +2,7 @@
 
 use super::pods::{self, PodState};
 use super::pollers::{self, Look, Polling};
-use super::{Build, Facts, Goal, Observed, Work, groups, message};
+use super::{Build, Facts, Goal, Observed, Work, groups, message, queue_limit};
 use crate::condition::ConditionUpdate;
 use crate::reason::Reason;
 use crate::workers::desired::DesiredWorker;
@@ -107,5 +107,8 @@ fn of_pollers(observed: &Observed, build_id: &str, verdict: Polling) -> Conditio
             Reason::WaitingForPollers,
             message::unpolled(observed, build_id),
         ),
+        Polling::Refused => {
+            ConditionUpdate::failure(Reason::TaskQueueLimit, queue_limit::refusal(build_id))
+        }
     }
 }

@@ -5,7 +5,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Facts, Observed, Question, Work, after, groups};
+use super::{Facts, Observed, Question, Work, after, groups, queue_limit};
 use crate::reason::Reason;
 use crate::workers::heartbeat::Heartbeats;
 use crate::workers::live::{Backlog, QueueKind};
@@ -20,6 +20,8 @@ pub(super) enum Polling {
     /// Nothing shows whether the workers are busy or gone.
     Unknown,
     Absent,
+    /// The version is at its limit of task queues, and a worker polls a new one in vain.
+    Refused,
 }
 
 /// The verdict on one build, and when to look at it again.
@@ -64,14 +66,17 @@ pub(super) fn look(
         Ok(found) => found,
         // Silence from Temporal does not clear a build that is down.
         Err(_) if standing == Some(Polling::Absent) => Polling::Absent,
+        Err(_) if standing == Some(Polling::Refused) => Polling::Refused,
         Err(_) => Polling::Unknown,
     };
     let since = last.and_then(|last| last.doubted_since).unwrap_or(now);
     let doubted = standing.filter(|standing| {
         let is_worse = matches!(
             (*standing, found),
-            (Polling::Active, Polling::Unknown | Polling::Absent)
-                | (Polling::Unknown, Polling::Absent)
+            (
+                Polling::Active,
+                Polling::Unknown | Polling::Absent | Polling::Refused
+            ) | (Polling::Unknown, Polling::Absent | Polling::Refused)
         );
         is_worse && now < after(since, observed.check_period)
     });
@@ -98,6 +103,7 @@ fn reported(observed: &Observed) -> Option<Polling> {
     match observed.previous_health() {
         Some(Reason::ActivePollers) => Some(Polling::Active),
         Some(Reason::WaitingForPollers) => Some(Polling::Absent),
+        Some(Reason::TaskQueueLimit) => Some(Polling::Refused),
         Some(Reason::WaitingForPods | Reason::PodsFailing) => None,
         Some(_) => Some(Polling::Unknown),
         None => observed.was_ready().then_some(Polling::Unknown),
@@ -107,6 +113,9 @@ fn reported(observed: &Observed) -> Option<Polling> {
 /// Asks one question at a time, so that a build that polls costs two calls.
 fn find(observed: &Observed, facts: &Facts, build_id: &str) -> Result<Polling, Question> {
     let queues = facts.queues(build_id)?;
+    if queue_limit::refuses_polls(facts, build_id)? {
+        return Ok(Polling::Refused);
+    }
     if groups::silent(observed, facts, build_id)?.is_some() {
         // Only a heartbeat would show a group whose slots are all full.
         return Ok(match facts.heartbeats()? {

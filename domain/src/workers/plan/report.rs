@@ -143,7 +143,10 @@ pub fn readiness(observed: &Observed, facts: &Facts, review: &Review) -> Conditi
         (VersionStatus::Current, Some(Handback | Routing)) => {
             return beside_stray_ramp(observed, facts, review, message);
         }
-        (VersionStatus::Current, Some(Pollers)) => Reason::WaitingForPollers,
+        (VersionStatus::Current, Some(Pollers)) => match &review.health {
+            Some(health) if health.reason == Reason::TaskQueueLimit => return health.clone(),
+            _ => Reason::WaitingForPollers,
+        },
         (VersionStatus::Current, Some(_)) if build.is_some_and(|b| pods::is_failing(facts, b)) => {
             Reason::PodsFailing
         }

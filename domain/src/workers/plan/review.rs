@@ -52,6 +52,10 @@ pub fn review(observed: &Observed, facts: &Facts, phase: &Phase, memory: &Review
     let mut looks = memory.promoted.iter().chain(&memory.look);
     let health = health::of(observed, facts, looks.find(|look| look.is_of(current)));
     let reason = health.condition.as_ref().map(|health| health.reason);
+    let is_unpolled = matches!(
+        reason,
+        Some(Reason::WaitingForPollers | Reason::TaskQueueLimit)
+    );
     let mut review = Review {
         phase: phase.clone(),
         health: health.condition,
@@ -68,7 +72,7 @@ pub fn review(observed: &Observed, facts: &Facts, phase: &Phase, memory: &Review
         review.work.questions.extend(skipped.questions);
     }
     match phase {
-        Phase::Complete | Phase::Probation(_) if reason == Some(Reason::WaitingForPollers) => {
+        Phase::Complete | Phase::Probation(_) if is_unpolled => {
             review.phase = Phase::Unpolled;
         }
         Phase::Routing(Route::Promote(build_id)) => {

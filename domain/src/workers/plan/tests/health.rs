@@ -6,6 +6,7 @@ use crate::reason::Reason;
 use crate::workers::heartbeat::{Heartbeat, Heartbeats};
 use crate::workers::live::{Backlog, VersionId};
 use crate::workers::pod_failure::PodFailure;
+use crate::workers::scaling::Occupancy;
 use crate::workers::status::PROGRESSING;
 
 const WORKS: (&str, &str) = ("RolloutComplete", "ActivePollers");
@@ -74,6 +75,22 @@ impl Scene {
             at: self.now,
             all: vec![beat],
         });
+    }
+
+    fn beat_on(&mut self, name: &str, age: i64) {
+        self.beat(false, age);
+        if let Some(Heartbeats::Listed { all, .. }) = &mut self.facts.heartbeats {
+            all[0].occupancy = Some(Occupancy {
+                queue: name.into(),
+                slots: Vec::new(),
+            });
+        }
+    }
+
+    /// Gives the build this many task queues, of which it polls `orders`.
+    fn fill(&mut self, count: usize) {
+        let others = (1..count).map(|n| queue(&format!("pod-{n}")));
+        self.polls("new", others.chain([queue("orders")]).collect());
     }
 
     fn backlog_without_heartbeats(&mut self, tasks: i64, is_dispatched: bool) {
@@ -154,6 +171,35 @@ fn only_a_poller_clears_a_build_that_is_down() {
     assert_eq!(scene.verdict(), UNPOLLED);
     scene.facts = sound;
     assert_eq!(scene.verdict(), WORKS);
+}
+
+#[test]
+fn a_full_version_is_down_while_a_worker_runs_on_a_queue_that_it_lacks() {
+    let refused = ("TaskQueueLimit", "TaskQueueLimit");
+    for (count, name, age, expected) in [
+        (100, "pod-new", 1, refused),
+        (150, "pod-new", 1, refused),
+        (99, "pod-new", 1, WORKS),
+        (100, "pod-7", 1, WORKS),
+        (100, "pod-new", 101, WORKS),
+    ] {
+        let case = format!("{count} {name} {age}");
+        let mut scene = settled(json!({}));
+        scene.fill(count);
+        scene.beat_on(name, age);
+        scene.wait(60);
+        assert_eq!(scene.verdict(), WORKS, "{case}");
+        scene.wait(60);
+        assert_eq!(scene.verdict(), expected, "{case}");
+
+        if expected == refused {
+            scene.review = ReviewMemory::default();
+            scene.facts.heartbeats = None;
+            assert_eq!(scene.verdict(), refused, "{case}, with no answer");
+            scene.beat_on("pod-7", 1);
+            assert_eq!(scene.verdict(), WORKS, "{case}, once it is listed");
+        }
+    }
 }
 
 #[test]
