@@ -1,8 +1,8 @@
 //! From what was observed to what must be done: the ownership rules.
 
 use super::{
-    Changes, Claim, DeletionPolicy, Managed, Marker, ObjectId, Ownership, Precedence, Rival, Verb,
-    taken,
+    Changes, Claim, DeletionPolicy, ENCODED_OWNER, Managed, Marker, ObjectId, Ownership,
+    Precedence, Rival, Verb, taken,
 };
 use crate::problem::Problem;
 use crate::reason::Reason;
@@ -36,6 +36,8 @@ pub enum Proof {
     Predecessors,
     /// The object could carry a marker, and has none.
     Unmarked,
+    /// The object has a marker that we cannot decode, so it may be anyone's.
+    Undecodable,
     /// The object is not what we sent, or not the one that we made.
     Unlike,
     Foreign(Problem),
@@ -49,6 +51,7 @@ impl Proof {
             Evidence::Marker(found) => match &found.uid {
                 None => Self::Unmarked,
                 Some(_) if found.uid == ours.uid => Self::Ours { id: None },
+                Some(uid) if uid == ENCODED_OWNER => Self::Undecodable,
                 Some(_) if claim.owns_by_inheritance(&found) => Self::Ours { id: None },
                 Some(uid) if claim.has_inherited(Some(uid)) => Self::Predecessors,
                 Some(_) if claim.has_inherited(found.scope.as_ref()) => Self::Predecessors,
@@ -74,7 +77,7 @@ impl Proof {
         match self {
             Self::Ours { .. } => Some(Ownership::Created),
             Self::Predecessors => Some(Ownership::Adopted),
-            Self::Unmarked | Self::Unlike | Self::Foreign(_) => None,
+            Self::Unmarked | Self::Undecodable | Self::Unlike | Self::Foreign(_) => None,
         }
     }
 
@@ -95,6 +98,15 @@ fn conflict(uid: &str) -> Problem {
          changes nothing. Deleting this one is safe."
     );
     Problem::persistent(Reason::OwnershipConflict, message)
+}
+
+fn undecodable() -> Problem {
+    Problem::persistent(
+        Reason::OwnershipUnverified,
+        "The owner marker of the object in Temporal is encoded, so nothing shows which resource \
+         created it, and it is neither changed nor deleted. Set codec on the Connection to a codec \
+         server that can decode it.",
+    )
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -168,6 +180,7 @@ pub fn decide<K: Managed>(
             }
             return Decision::Refuse(problem);
         }
+        Proof::Undecodable => return Decision::Refuse(undecodable()),
         Proof::Ours { id } => claim.created_id = id,
         Proof::Predecessors | Proof::Unmarked | Proof::Unlike => {}
     }
@@ -248,6 +261,7 @@ pub fn decide_removal<K: Managed>(
         Proof::Predecessors | Proof::Unlike | Proof::Foreign(_) => {
             Removal::Leave("it is not the one that this resource created")
         }
+        Proof::Undecodable => Removal::Hold(undecodable()),
         Proof::Unmarked => Removal::Hold(Problem::persistent(
             Reason::OwnershipUnverified,
             "The object in Temporal has no owner marker, so nothing shows that this resource \

@@ -6,6 +6,9 @@ use crate::resource::Meta;
 pub const UID_KEY: &str = "temporal.simonemms.com/owner-uid";
 pub const SCOPE_KEY: &str = "temporal.simonemms.com/owner-scope";
 
+/// Stands in for the UID in a marker that we cannot decode, so that nobody takes that object.
+pub const ENCODED_OWNER: &str = "unknown without the codec that encoded it";
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Marker {
     /// The UID of the resource that created the object.

@@ -32,7 +32,7 @@ pub use self::decision::{
 pub use self::handover::{
     Heir, bequeath, can_hand_over, choose_heir, has_inherited_marker, may_yet_win,
 };
-pub use self::marker::{Marker, SCOPE_KEY, UID_KEY};
+pub use self::marker::{ENCODED_OWNER, Marker, SCOPE_KEY, UID_KEY};
 pub(crate) use self::payloads::incomparable;
 pub use self::record::{move_status, ownership_event, record_details};
 pub use self::status::{Claim, Operation, Ownership, Verb};

@@ -23,7 +23,8 @@ pub fn move_status<K: Managed>(
 
 /// Records what a fresh read found. A resource shows details only of an object that it holds.
 pub fn record_details<K: Managed>(status: &mut K::Status, found: Option<&(K::Live, Proof)>) {
-    let is_gone = found.is_none_or(|(_, proof)| matches!(proof, Proof::Foreign(_)));
+    let is_gone =
+        found.is_none_or(|(_, proof)| matches!(proof, Proof::Foreign(_) | Proof::Undecodable));
     if K::DETAILS_OUTLIVE_OBJECT && is_gone {
         return;
     }

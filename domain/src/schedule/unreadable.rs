@@ -98,6 +98,7 @@ pub(super) fn check_comparable(
     if fields.is_empty() {
         return Ok(());
     }
-    let remedy = "Omit it, as Temporal cannot change a schedule's own memo.";
+    let remedy =
+        "Omit it to keep what is there. If a codec encoded it, set codec on the Connection.";
     Err(incomparable(&fields.join(", "), remedy))
 }

@@ -1,6 +1,7 @@
 //! Passes a schedule's payloads through the codec server, if there is one. Search attributes stay
 //! as they are, since Temporal must read them.
 
+use domain::lifecycle::ENCODED_OWNER;
 use domain::schedule::LiveSchedule;
 use ports::temporal::Result;
 use prost::Message;
@@ -8,7 +9,7 @@ use proto::common::v1::{Memo, Payload};
 use proto::workflowservice::v1::DescribeScheduleResponse;
 
 use super::payloads::{DETAILS, INPUT, ITEMS, MEMO, SUMMARY, USER_METADATA, VALUE};
-use super::{ACTION, ENCODED_OWNER, START_WORKFLOW, to_live};
+use super::{ACTION, START_WORKFLOW, to_live};
 use crate::grpc::{CodecServer, payload, wire};
 use crate::temporal::SelfHosted;
 

@@ -12,7 +12,7 @@ mod workflow;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use domain::lifecycle::{Marker, ObjectId, SCOPE_KEY, UID_KEY};
+use domain::lifecycle::{ENCODED_OWNER, Marker, ObjectId, SCOPE_KEY, UID_KEY};
 use domain::reason::Reason;
 use domain::schedule::{Coding, DesiredSchedule, LiveSchedule, Overlap, Payload};
 use jiff::Timestamp;
@@ -32,9 +32,6 @@ use super::{PAGE_SIZE, SelfHosted, Workflow, recognise};
 use crate::grpc::{all_pages, call, optional, wire};
 
 const IDENTITY: &str = "temporal-resource-operator";
-
-/// Stands in for the UID in a marker that we cannot decode, so that nobody takes that schedule.
-const ENCODED_OWNER: &str = "unknown without the codec that encoded it";
 
 /// These are field numbers in `Schedule`.
 const SPEC: u32 = 1;

@@ -305,6 +305,22 @@ fn only_proof_deletes() {
 }
 
 #[test]
+fn a_marker_that_cannot_be_decoded_allows_no_write_and_holds_a_deletion() {
+    let evidence = Evidence::Marker(marker(ENCODED_OWNER, None));
+    let proof = Proof::weigh(evidence, &claim(Some(Created)), &marker("me", None));
+    assert_eq!(
+        decide_removal(&deleted(Created), &proof, None),
+        Removal::Hold(undecodable())
+    );
+    for ownership in [None, Some(Created)] {
+        let mut claim = claim(ownership);
+        let decision = run(Some(proof.clone()), None, &mut claim);
+        assert_eq!(decision, Decision::Refuse(undecodable()));
+        assert_eq!(claim.ownership, ownership);
+    }
+}
+
+#[test]
 fn a_difference_is_an_update() {
     let desired = DesiredNamespace {
         description: Some("new".into()),
