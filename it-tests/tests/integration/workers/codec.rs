@@ -1,11 +1,22 @@
 //! A worker whose codec refuses plain text, and a codec server with the same key.
 
+use domain::lifecycle::UID_KEY;
 use it_tests::harness::{free_port, operator_binary, run};
+use proto::common::v1::Memo;
+use proto::workflowservice::v1::DescribeScheduleRequest;
+use proto::workflowservice::v1::workflow_service_client::WorkflowServiceClient;
 use tokio::process::Command;
+use tonic::transport::Endpoint;
 
 use super::*;
 
 const GROUP: &str = "temporal.simonemms.com/v1beta1";
+
+/// With these, no workflow backs a new schedule, so its memo can change.
+const CHANGEABLE_MEMOS: [&str; 2] = [
+    "history.enableChasm=true",
+    "history.enableCHASMSchedulerCreation=true",
+];
 
 #[tokio::test]
 async fn an_encrypting_worker_passes_its_gate_and_runs_a_declared_schedule() {
@@ -33,7 +44,9 @@ async fn an_encrypting_worker_passes_its_gate_and_runs_a_declared_schedule() {
             "type": "Check", "taskQueue": "orders", "input": ["\"private\""], "memo": {"team": "1"},
         }},
     }});
-    stage.apply(GROUP, "Schedule", "report", schedule).await;
+    stage
+        .apply(GROUP, "Schedule", "report", schedule.clone())
+        .await;
 
     // Nothing is sent while the codec server is down.
     let says_so = |object: &Value| object["status"].to_string().contains("codec server");
@@ -108,4 +121,108 @@ async fn an_encrypting_worker_passes_its_gate_and_runs_a_declared_schedule() {
         assert_eq!(printed.contains("private"), shows_input, "{printed}");
         assert!(!printed.contains("s3cret"), "{printed}");
     }
+
+    an_heir_deletes_the_schedule_only_with_the_codec(&stage, schedule, &codec).await;
+    a_changed_memo_is_encoded_and_keeps_the_marker(&stage, &codec).await;
+}
+
+/// Returns a schedule's own memo as it is stored. Each value must be encrypted.
+async fn encrypted_memo(temporal: &Temporal, id: &str) -> Memo {
+    let endpoint = Endpoint::from_shared(format!("http://{}", temporal.address()));
+    let client = WorkflowServiceClient::new(endpoint.unwrap().connect_lazy());
+    let request = DescribeScheduleRequest {
+        namespace: "default".into(),
+        schedule_id: id.into(),
+    };
+    let described = eventually_ok("the schedule is described", async || {
+        let answer = client.clone().describe_schedule(request.clone()).await;
+        answer.map_err(|status| status.to_string())
+    })
+    .await;
+    let memo = described.into_inner().memo.unwrap_or_default();
+    for (key, value) in &memo.fields {
+        assert_eq!(value.metadata["encoding"], b"binary/encrypted", "{key}");
+    }
+    memo
+}
+
+async fn an_heir_deletes_the_schedule_only_with_the_codec(
+    stage: &Stage,
+    schedule: Value,
+    codec: &Value,
+) {
+    let (scope, temporal) = (&stage.scope, &stage.temporal);
+    let marked = encrypted_memo(temporal, "report").await;
+    assert!(marked.fields.contains_key(UID_KEY));
+    stage.apply(GROUP, "Schedule", "heir", schedule).await;
+    scope
+        .wait_reason("schedules", "heir", "ScheduleTaken")
+        .await;
+    scope.delete("schedules", "report").await;
+    scope.wait_gone("schedules", "report").await;
+    let heir = scope.wait_ready("schedules", "heir").await;
+    assert_eq!(heir["status"]["ownership"], "Created");
+    assert_eq!(encrypted_memo(temporal, "report").await, marked);
+
+    let without_codec = json!({"spec": {"address": temporal.address()}});
+    stage
+        .apply(GROUP, "Connection", "temporal", without_codec)
+        .await;
+    scope
+        .wait_reason("schedules", "heir", "OwnershipUnverified")
+        .await;
+    scope.delete("schedules", "heir").await;
+    // Only a deletion that waits gives this advice.
+    scope
+        .wait_message("schedules", "heir", "OwnershipUnverified", "Orphan")
+        .await;
+    assert_eq!(encrypted_memo(temporal, "report").await, marked);
+
+    let with_codec = json!({"spec": {"address": temporal.address(), "codec": codec}});
+    stage
+        .apply(GROUP, "Connection", "temporal", with_codec)
+        .await;
+    scope.wait_gone("schedules", "heir").await;
+    let described = temporal
+        .try_line("schedule describe --schedule-id=report")
+        .await;
+    let error = described.unwrap_err();
+    assert!(
+        error.contains("not found") || error.contains("completed"),
+        "{error}"
+    );
+}
+
+async fn a_changed_memo_is_encoded_and_keeps_the_marker(stage: &Stage, codec: &Value) {
+    let temporal = Temporal::with_config(&CHANGEABLE_MEMOS).await;
+    let connection = json!({"spec": {"address": temporal.address(), "codec": codec}});
+    stage.apply(GROUP, "Connection", "newer", connection).await;
+    let schedule = json!({"spec": {
+        "connectionRef": {"name": "newer"},
+        "temporalNamespace": "default",
+        "scheduleId": "noted",
+        "schedule": {"cron": ["@yearly"]},
+        "action": {"workflow": {"type": "Check", "taskQueue": "orders"}},
+        "memo": {"team": "1", "omitted": "1"},
+    }});
+    stage.apply(GROUP, "Schedule", "noted", schedule).await;
+    stage.scope.wait_ready("schedules", "noted").await;
+    let created = encrypted_memo(&temporal, "noted").await.fields;
+    let edit = async |memo: Value| {
+        let patch = json!({"spec": {"memo": memo}});
+        stage.scope.patch("schedules", "noted", patch).await;
+        stage.scope.wait_ready("schedules", "noted").await;
+        encrypted_memo(&temporal, "noted").await.fields
+    };
+
+    let changed = edit(json!({"team": "2", "omitted": null})).await;
+    assert_ne!(changed["team"], created["team"]);
+    for kept in [UID_KEY, "omitted"] {
+        assert_eq!(changed[kept], created[kept], "{kept}");
+    }
+
+    // This leaves `memo: {}`.
+    let cleared = edit(json!({"team": null})).await;
+    assert_eq!(Vec::from_iter(cleared.keys()), [UID_KEY]);
+    assert_eq!(cleared[UID_KEY], created[UID_KEY]);
 }
