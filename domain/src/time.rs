@@ -24,6 +24,11 @@ pub(crate) fn bound(text: &str) -> Result<Timestamp, String> {
         .ok_or_else(|| format!("{text:?} is not an RFC 3339 time, such as 2030-01-31T09:00:00Z"))
 }
 
+/// Returns when a delay ends. One that is too long for the calendar never does.
+pub(crate) fn after(time: Timestamp, delay: SignedDuration) -> Timestamp {
+    time.checked_add(delay).unwrap_or(Timestamp::MAX)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -9,6 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::live::LiveDeployment;
 use super::status::{VersionStatus, WorkerDeploymentStatus};
+use crate::time::after;
 
 /// What the versions have said of themselves. A restart loses it, which costs a read.
 #[derive(Debug, Default)]
@@ -32,7 +33,7 @@ impl Drainage {
                 && report.pinned_workflows.unwrap_or_default() == 0
         }));
         self.next_look.take_if(|_| idle.is_empty());
-        let later = now.checked_add(period).unwrap_or(Timestamp::MAX);
+        let later = after(now, period);
         if !idle.is_empty() && *self.next_look.get_or_insert(later) <= now {
             self.next_look = Some(later);
         } else {

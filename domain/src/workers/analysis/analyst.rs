@@ -11,6 +11,7 @@ use super::{
     AnalysisReport, Comparison, DesiredAnalysis, Example, Exposure, Judgement, Verdict, stuck,
 };
 use crate::names::cut;
+use crate::time::after;
 use crate::workers::heartbeat::Heartbeats;
 
 /// A look that may soon be confirmed or put right is followed by another after this long.
@@ -198,7 +199,7 @@ impl Analyst {
         } else {
             rules.interval
         };
-        at.checked_add(wait).unwrap_or(Timestamp::MAX)
+        after(at, wait)
     }
 
     pub fn judgement(

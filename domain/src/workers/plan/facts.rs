@@ -129,12 +129,9 @@ impl Facts {
         self.heartbeats.as_ref().ok_or(Question::Heartbeats)
     }
 
-    /// Asks about one task queue at a time, and stops at the first that `poller` polls.
-    pub(super) fn polls_any(
-        &self,
-        queues: &[TaskQueue],
-        poller: &Poller,
-    ) -> Result<bool, Question> {
+    /// Asks about the build's task queues one at a time, and stops at the first that `poller` polls.
+    pub(super) fn polls_any(&self, build_id: &str, poller: &Poller) -> Result<bool, Question> {
+        let queues = self.queues(build_id)?;
         let mut known = queues.iter().filter_map(|queue| self.pollers.get(queue));
         if known.any(|pollers| pollers.contains(poller)) {
             return Ok(true);

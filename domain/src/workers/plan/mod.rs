@@ -42,8 +42,6 @@ mod tests;
 mod verbs;
 mod work;
 
-use jiff::{SignedDuration, Timestamp};
-
 pub use self::action::Action;
 pub use self::course::{Course, steer};
 pub use self::facts::{Facts, Question, Tally};
@@ -58,6 +56,7 @@ pub use self::review::{Review, ReviewMemory, review};
 pub use self::scaling::scaling_subjects;
 pub use self::work::Work;
 pub use super::gate_id::GateId;
+use crate::time::after;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
@@ -104,9 +103,4 @@ pub fn plan(observed: &Observed, facts: &Facts, memory: &RolloutMemory) -> Plan 
         work,
         memory,
     }
-}
-
-/// A delay that is too long for the calendar never ends.
-fn after(time: Timestamp, delay: SignedDuration) -> Timestamp {
-    time.checked_add(delay).unwrap_or(Timestamp::MAX)
 }

@@ -235,22 +235,20 @@ fn next_route(
         return Err(unless_crashing(Phase::AwaitingPollers));
     }
     // A ramp leaves the rest of the work to the current version, or to unversioned workers.
-    let can_share = live.current.is_some() || polls_any(facts, target, &Poller::Unversioned);
+    let has_unversioned = facts.polls_any(target, &Poller::Unversioned);
+    let can_share = live.current.is_some() || has_unversioned.unwrap_or(false);
     Ok(match percentage {
         Some(percentage) if can_share => Route::Ramp(target.into(), percentage),
         _ => Route::Promote(target.into()),
     })
 }
 
-fn polls_any(facts: &Facts, build_id: &str, poller: &Poller) -> bool {
-    let queues = facts.split_queues(build_id, poller);
-    queues.is_ok_and(|(polled, _)| !polled.is_empty())
-}
-
 fn is_polling(observed: &Observed, facts: &Facts, build_id: &str) -> bool {
-    let has_a_worker = polls_any(facts, build_id, &observed.poller(build_id))
-        || has_heartbeat(observed, facts, build_id);
-    has_a_worker && groups::all_poll(observed, facts, build_id)
+    // A first ramp depends on which task queues have unversioned pollers, so all must be known.
+    let knows_pollers = facts.split_queues(build_id, &Poller::Unversioned).is_ok();
+    let is_listed = facts.polls_any(build_id, &observed.poller(build_id));
+    let has_a_worker = is_listed.unwrap_or(false) || has_heartbeat(observed, facts, build_id);
+    knows_pollers && has_a_worker && groups::all_poll(observed, facts, build_id)
 }
 
 /// A heartbeat shows an idle worker that Temporal no longer lists as a poller. One from before the
@@ -258,10 +256,8 @@ fn is_polling(observed: &Observed, facts: &Facts, build_id: &str) -> bool {
 fn has_heartbeat(observed: &Observed, facts: &Facts, target: &str) -> bool {
     let build = observed.build(target);
     let ready_at = build.and_then(|build| build.workload.healthy_since);
-    // A first ramp depends on which task queues have unversioned pollers.
-    let knows_pollers = facts.split_queues(target, &Poller::Unversioned).is_ok();
     match (&facts.heartbeats, ready_at) {
-        (Some(heartbeats), Some(since)) => knows_pollers && heartbeats.show_work(target, since),
+        (Some(heartbeats), Some(since)) => heartbeats.show_work(target, since),
         _ => false,
     }
 }

@@ -123,7 +123,7 @@ fn find(observed: &Observed, facts: &Facts, build_id: &str) -> Result<Polling, Q
             Heartbeats::Listed { .. } => Polling::Absent,
         });
     }
-    if facts.polls_any(queues, &observed.poller(build_id))? {
+    if facts.polls_any(build_id, &observed.poller(build_id))? {
         return Ok(Polling::Active);
     }
     if queues.is_empty() {

@@ -63,7 +63,7 @@ pub(super) fn is_refused(
         return Ok(false);
     }
     if let Some(current) = &observed.temporal().current
-        && facts.polls_any(facts.queues(current)?, &observed.poller(target))?
+        && facts.polls_any(current, &observed.poller(target))?
     {
         return Ok(true);
     }

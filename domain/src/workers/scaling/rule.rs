@@ -5,6 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::load::{Load, Share};
 use super::spec::DesiredScaling;
 use super::{Scaling, ScalingReason as Why};
+use crate::time::after;
 use crate::workers::group::WorkloadId;
 
 /// Temporal's rates forget a task after about half a minute, so a longer gap may have hidden some.
@@ -55,7 +56,7 @@ pub struct History {
 
 impl History {
     fn keep(&mut self, size: i32, now: Timestamp, delay: SignedDuration) {
-        let until = now.checked_add(delay).unwrap_or(Timestamp::MAX);
+        let until = after(now, delay);
         self.peaks
             .retain(|(kept, end)| *end > now && (*kept > size || *end > until));
         self.peaks.push((size, until));
