@@ -15,6 +15,7 @@ mod report;
 mod resilience;
 mod rollback;
 mod rollout;
+mod scaling;
 mod secret_gate;
 mod silence;
 mod steps;
