@@ -41,7 +41,7 @@ fn role(observed: &Observed, part: &Build) -> Option<Role> {
         _ if judging::stands_by(observed, id) => Role::StandingBy,
         _ if observed.serves(id) => Role::Rising,
         _ if status.may_get_work() => Role::Draining,
-        VersionStatus::Drained if part.workload.replicas > 0 => Role::Drained,
+        VersionStatus::Drained => Role::Drained,
         _ => return None,
     })
 }

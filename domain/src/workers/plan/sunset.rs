@@ -203,7 +203,9 @@ fn next_step(
             resize(build, size, None)
         }
         (Waiting(until), Some(build)) if build.workload.replicas == 0 => {
-            resize(build, None, None) + Work::wake(until) + watch_parked(observed, facts)
+            resize(build, build.scaled_size(), None)
+                + Work::wake(until)
+                + watch_parked(observed, facts)
         }
         (Waiting(until), Some(build)) => {
             resize(build, build.scaled_size(), None) + Work::wake(until)

@@ -22,7 +22,8 @@ pub enum Role {
     /// The build takes all the traffic back if its successor fails, so it does not shrink.
     StandingBy,
     Draining,
-    /// The sunset takes the last pod of such a build.
+    /// The sunset takes the last pod of such a build. Until then, one that drained at zero wakes
+    /// for a query of a closed workflow.
     Drained,
 }
 
@@ -139,6 +140,8 @@ fn floor(subject: &Subject) -> Scaling {
             sized(size, Why::Rollout)
         }
         Role::Draining => sized(rules.draining_min, Why::Minimum),
+        // A pod stays once it is there, as Temporal may refuse a query of a drained version at zero.
+        Role::Drained if subject.replicas == 0 => sized(rules.draining_min, Why::Minimum),
         Role::Drained => sized(rules.draining_min.max(1), Why::Minimum),
     }
 }

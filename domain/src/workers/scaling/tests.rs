@@ -140,6 +140,17 @@ fn each_role_has_its_floor() {
 }
 
 #[test]
+fn a_drained_build_sleeps_until_a_query_and_then_keeps_its_pod() {
+    let mut rig = Rig::new(0, &[0]);
+    rig.subject.role = Role::Drained;
+    assert_eq!(rig.run(600), (0, Why::Idle));
+    rig.queues.as_mut().unwrap()[0].is_added_to = true;
+    assert_eq!(rig.run(10), (1, Why::Traffic));
+    rig.queues.as_mut().unwrap()[0].is_added_to = false;
+    assert_eq!(rig.run(3_600), (1, Why::Minimum));
+}
+
+#[test]
 fn backlog_that_pods_cannot_clear_adds_none() {
     let mut limited = Rig::new(1, &[1]);
     limited.queues = Some(vec![QueueLoad {

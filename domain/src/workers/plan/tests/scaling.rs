@@ -49,3 +49,19 @@ fn a_version_that_also_has_an_hpa_is_reported_and_left_to_it() {
         }
     }
 }
+
+#[test]
+fn a_build_that_drained_at_zero_can_wake_until_its_sunset() {
+    let mut scene = autoscaled(&[("new", Current), ("old", Drained)]);
+    scene.workload("old").replicas = 0;
+    assert_eq!(role_of(&scene, "old"), Some(Role::Drained));
+    scene.build("old").scaling = Some(ASLEEP);
+    assert_eq!(scene.actions(), []);
+    scene.build("old").scaling = Some(Scaling {
+        desired_replicas: 1,
+        reason: ScalingReason::Traffic,
+    });
+    assert_eq!(scene.actions(), [resize("old", Some(1), None)]);
+    scene.park("old");
+    assert_eq!(role_of(&scene, "old"), None);
+}
