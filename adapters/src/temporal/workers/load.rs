@@ -1,16 +1,15 @@
 //! Reads what waits for a version, and whether a rate limit is why.
 
+use std::time::Duration;
+
 use domain::workers::live::{QueueKind, TaskQueue};
-use domain::workers::scaling::QueueLoad;
+use domain::workers::scaling::{LimitedQueue, QueueLoad};
 use ports::temporal::{Result, Scope};
 use proto::workflowservice::v1::{DescribeTaskQueueRequest, DescribeTaskQueueResponse};
 
 use super::{task_queue, translate};
 use crate::grpc::call;
 use crate::temporal::{SelfHosted, Workflow};
-
-/// A rate is an average, so it stays a little under the limit that holds it.
-const NEAR_THE_LIMIT: f32 = 0.8;
 
 impl SelfHosted {
     pub(super) async fn read_loads(&self, at: Scope<'_>, build_id: &str) -> Result<Vec<QueueLoad>> {
@@ -66,11 +65,17 @@ impl SelfHosted {
     }
 }
 
-/// A limit holds for all versions together, and so does the rate in this reply.
 fn is_at_its_limit(reply: &DescribeTaskQueueResponse) -> bool {
     let (Some(limit), Some(stats)) = (&reply.effective_rate_limit, &reply.stats) else {
         return false;
     };
     let is_set = limit.requests_per_second > 0.0 || limit.rate_limit_source != 0;
-    is_set && stats.tasks_dispatch_rate >= NEAR_THE_LIMIT * limit.requests_per_second
+    let age = stats.approximate_backlog_age.unwrap_or_default();
+    let queue = LimitedQueue {
+        limit: limit.requests_per_second,
+        dispatch_rate: stats.tasks_dispatch_rate,
+        tasks: u64::try_from(stats.approximate_backlog_count).unwrap_or_default(),
+        backlog_age: Duration::try_from(age).unwrap_or_default(),
+    };
+    is_set && queue.is_at_its_limit()
 }

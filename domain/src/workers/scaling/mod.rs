@@ -1,5 +1,6 @@
 //! `spec.autoscaling`: each version's size follows from its task queues and its workers' slots.
 
+mod limit;
 mod load;
 mod rule;
 pub mod spec;
@@ -9,6 +10,7 @@ mod tests;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::limit::LimitedQueue;
 pub use self::load::{Load, Occupancy, QueueLoad, Share, Slots, is_pod_of};
 pub use self::rule::{History, Role, Subject, decide};
 
