@@ -8,7 +8,7 @@ use std::fmt::{self, Display};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::users::ScheduleUsers;
+pub use self::users::{ScheduleUse, ScheduleUsers, ScheduleUses};
 use crate::connection::grant::SharedRef;
 use crate::lifecycle::{
     self, Changes, Common, DeletionPolicy, Evidence, Managed, NoDetails, ObjectId, ObjectStatus,

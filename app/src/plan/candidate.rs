@@ -8,10 +8,10 @@ use domain::lifecycle::{
     Change, Creation, Decision, Evidence, Location, Marker, Missing, Namesake, ObjectId, Ownership,
     Placement, Precedence, Proof, Rival, Verb, decide, strongest_rival,
 };
-use domain::plan::ScheduleUses;
 use domain::problem::Problem;
 use domain::reason::Reason;
 use domain::resource::{Meta, Resource};
+use domain::search_attribute::ScheduleUses;
 use ports::temporal::{Fault, TemporalError};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;

@@ -52,6 +52,7 @@ impl Planner {
     /// would wait for a Schedule that the change does not remove.
     pub(super) async fn why_kept_for_schedules<K: Kind>(
         &self,
+        home: &str,
         connection: &Key,
         object: &ObjectId,
         purges: bool,
@@ -60,7 +61,7 @@ impl Planner {
         if K::KIND != SearchAttribute::KIND {
             return Ok(None);
         }
-        let users = self.schedule_users(connection, object, entry).await;
+        let users = self.schedule_users(home, connection, object, entry).await;
         let mut survey = Survey {
             contents: Vec::new(),
             wait: users.wait,

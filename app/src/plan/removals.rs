@@ -129,6 +129,7 @@ impl Planner {
     ) -> Result<Fate, Problem> {
         let purges = K::common(spec).deletion_policy == DeletionPolicy::Purge;
         let connection = K::common(spec).connection.key(&leaving.meta.key);
+        let home = &*leaving.meta.key.namespace;
         let mut found = None;
         if let Some(reached) = self.reached::<K>(&leaving.meta.key, spec) {
             let live = read::<K>(&reached.session, object, spec, None).await;
@@ -136,7 +137,7 @@ impl Planner {
         }
         let Some((reached, live)) = found else {
             entry.unchecked = true;
-            let why = self.why_kept_for_schedules::<K>(&connection, object, purges, entry);
+            let why = self.why_kept_for_schedules::<K>(home, &connection, object, purges, entry);
             return Ok(match why.await? {
                 Some(why) => kept(&why),
                 None => deleted::<K>(purges, None),
@@ -178,7 +179,8 @@ impl Planner {
         if let Some(why) = self.why_kept::<K>(reached, object, purges, entry).await {
             return Ok(kept(&why));
         }
-        let for_schedules = self.why_kept_for_schedules::<K>(&connection, object, purges, entry);
+        let for_schedules =
+            self.why_kept_for_schedules::<K>(home, &connection, object, purges, entry);
         if let Some(why) = for_schedules.await? {
             return Ok(kept(&why));
         }

@@ -3,16 +3,15 @@
 use std::sync::Arc;
 
 use domain::lifecycle::{Managed, ObjectId};
-use domain::plan::{PlannedSchedule, ScheduleFate, ScheduleUse, ScheduleUses, users_after};
+use domain::plan::{PlannedSchedule, ScheduleFate, users_after};
 use domain::resource::{Key, Resource};
 use domain::schedule::Schedule;
-use domain::search_attribute::ScheduleUsers;
-use futures::{StreamExt, stream};
-use ports::temporal::{Result, Service};
+use domain::search_attribute::{ScheduleUsers, ScheduleUses};
 
 use super::removals::unapplied;
 use super::report::Entry;
-use super::{Planner, READS_AT_ONCE, Sides};
+use super::{Planner, Sides};
+use crate::reconcile::drivers::schedule_uses;
 
 impl Planner {
     pub(super) fn note_schedule(&mut self, resource: Resource<Schedule>, fate: ScheduleFate) {
@@ -39,10 +38,11 @@ impl Planner {
         }
     }
 
-    /// `connection` is the attribute's. If Temporal's schedules cannot be read, the answer comes
-    /// from the resources alone, and the entry is marked as not checked.
+    /// `home` and `connection` are the attribute's. If Temporal's schedules cannot be read, the answer
+    /// comes from the resources alone, and the entry is marked as not checked.
     pub(super) async fn schedule_users(
         &self,
+        home: &str,
         connection: &Key,
         attribute: &ObjectId,
         entry: &mut Entry,
@@ -50,14 +50,14 @@ impl Planner {
         let mut beside = Vec::from_iter(&self.schedules);
         beside.retain(|it| self.is_in(&it.resource, connection, &attribute.namespace));
         if let Some(Some(reached)) = self.connections.get(connection) {
-            let read = || read_uses(&*reached.session.service, &attribute.namespace);
+            let read = || schedule_uses::read(&*reached.session.service, &attribute.namespace);
             let shared = reached.schedule_uses.of(&attribute.namespace);
             if let Ok(uses) = shared.get_or_init(read).await {
-                return users_after(&attribute.name, uses, &beside);
+                return users_after(&attribute.name, home, uses, &beside);
             }
         }
         entry.unchecked = true;
-        users_after(&attribute.name, &ScheduleUses::new(), &beside)
+        users_after(&attribute.name, home, &ScheduleUses::new(), &beside)
     }
 
     /// Whether the resource has its schedule in this namespace of the Connection's Service.
@@ -78,23 +78,4 @@ impl Planner {
         self.namespace_of::<Schedule>(key, spec) == Some(namespace)
             && self.lead_to_one_service(&own, connection)
     }
-}
-
-/// Temporal's list of schedules lacks their workflows' attributes, so each is read by itself.
-async fn read_uses(service: &dyn Service, namespace: &str) -> Result<ScheduleUses> {
-    let port = service.schedules();
-    let describe = |id: String| async move {
-        let object = ObjectId::of::<Schedule>(&id, Some(namespace));
-        (id, port.find(&object).await)
-    };
-    let ids = port.list(namespace).await?;
-    let mut described = stream::iter(ids).map(describe).buffered(READS_AT_ONCE);
-    let mut uses = ScheduleUses::new();
-    while let Some((id, found)) = described.next().await {
-        // The list trails deletions, so a schedule may be gone.
-        if let Some(live) = found? {
-            uses.insert(id, ScheduleUse::from(live));
-        }
-    }
-    Ok(uses)
 }

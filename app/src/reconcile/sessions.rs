@@ -1,6 +1,6 @@
 //! One channel to a Service, and what the passes that use it share.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use domain::namespace::{LiveNamespace, Standing};
 use domain::nexus_endpoint::LiveEndpoint;
 use domain::problem::Problem;
 use domain::reason::Reason;
-use domain::search_attribute::{AttributeType, Attributes};
+use domain::search_attribute::{AttributeType, Attributes, ScheduleUses};
 use domain::workers::heartbeat::Heartbeats;
 use ports::temporal::{self, Connector, Progress, Service, TemporalError};
 use tokio::sync::Mutex;
@@ -55,9 +55,6 @@ pub(super) struct SharedAttributeCalls {
     /// The names that were sent in an operation, and that no read has shown since.
     pub awaited: parking_lot::Mutex<HashSet<String>>,
 }
-
-/// The attributes that each schedule of a namespace uses, by the schedule's ID.
-pub(super) type ScheduleUses = BTreeMap<String, BTreeSet<String>>;
 
 impl Session {
     pub fn open(connector: &dyn Connector, settings: Settings) -> Result<Self, Problem> {

@@ -17,9 +17,7 @@ pub use self::departures::Departures;
 pub use self::edits::edits;
 pub use self::review::{review, review_companion};
 pub use self::rivals::{Holders, ObjectSite, Services};
-pub use self::schedule_users::{
-    PlannedSchedule, ScheduleFate, ScheduleUse, ScheduleUses, users_after,
-};
+pub use self::schedule_users::{PlannedSchedule, ScheduleFate, users_after};
 use crate::resource::{Key, Kind, Meta};
 
 #[derive(Clone, Debug)]

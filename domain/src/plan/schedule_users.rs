@@ -1,32 +1,11 @@
 //! Which schedules still use a search attribute once a change has been applied.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::resource::Resource;
-use crate::schedule::{LiveSchedule, Schedule};
-use crate::search_attribute::ScheduleUsers;
-
-/// The attributes that one schedule uses in Temporal now.
-#[derive(Clone, Debug, Default)]
-pub struct ScheduleUse {
-    own: BTreeSet<String>,
-    workflow: BTreeSet<String>,
-    is_marked: bool,
-}
-
-impl From<LiveSchedule> for ScheduleUse {
-    fn from(live: LiveSchedule) -> Self {
-        Self {
-            own: live.attributes.into_keys().collect(),
-            workflow: live.workflow.attributes.into_keys().collect(),
-            is_marked: live.marker.uid.is_some(),
-        }
-    }
-}
-
-/// The schedules of one namespace, by ID.
-pub type ScheduleUses = BTreeMap<String, ScheduleUse>;
+use crate::schedule::Schedule;
+use crate::search_attribute::{ScheduleUsers, ScheduleUses};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ScheduleFate {
@@ -47,9 +26,10 @@ pub struct PlannedSchedule {
 }
 
 /// Returns what the operator finds once the Schedules have settled. `planned` are those in the
-/// attribute's namespace.
+/// attribute's Temporal namespace, and `home` is its Kubernetes namespace.
 pub fn users_after(
     attribute: &str,
+    home: &str,
     uses: &ScheduleUses,
     planned: &[&PlannedSchedule],
 ) -> ScheduleUsers {
@@ -81,14 +61,13 @@ pub fn users_after(
     }
     let mut ids = Vec::new();
     for (id, used) in uses {
-        let uses_it = used.own.contains(attribute) || used.workflow.contains(attribute);
         // In a rename, the heir keeps the schedule that the removed resource would have deleted.
         let is_freed = freed.contains(id.as_str()) && !held.contains(id.as_str());
-        if uses_it && !is_freed {
+        if used.includes(attribute) && !is_freed {
             ids.push(id.clone());
         }
     }
-    ScheduleUsers::sort(attribute, ids, &remaining)
+    ScheduleUsers::sort(attribute, home, ids, &remaining)
 }
 
 #[cfg(test)]
@@ -98,6 +77,7 @@ mod tests {
     use super::ScheduleFate::{Applied, Deleted, Untouched};
     use super::*;
     use crate::resource::Meta;
+    use crate::search_attribute::ScheduleUse;
 
     fn planned(fate: ScheduleFate, own: Value) -> PlannedSchedule {
         let spec = json!({
@@ -146,7 +126,7 @@ mod tests {
         ];
         for (used, schedules, expected) in cases {
             let uses = ScheduleUses::from([("s".to_owned(), used.clone())]);
-            let users = users_after("A", &uses, &Vec::from_iter(&schedules));
+            let users = users_after("A", "team", &uses, &Vec::from_iter(&schedules));
             let found = match (users.unmanaged, users.wait) {
                 (Some(_), _) => "stays",
                 (None, Some(_)) => "waits",

@@ -1,12 +1,39 @@
 //! What the schedules that use an attribute mean for its removal.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::lifecycle::{Content, name_dependant, wait_for_users};
 use crate::problem::Problem;
 use crate::resource::{Key, Kind, Resource};
-use crate::schedule::{Schedule, ScheduleSpec};
+use crate::schedule::{LiveSchedule, Schedule, ScheduleSpec};
+
+/// The attributes that one schedule uses in Temporal now.
+#[derive(Clone, Debug, Default)]
+pub struct ScheduleUse {
+    pub(crate) own: BTreeSet<String>,
+    pub(crate) workflow: BTreeSet<String>,
+    pub(crate) is_marked: bool,
+}
+
+impl ScheduleUse {
+    pub fn includes(&self, attribute: &str) -> bool {
+        self.own.contains(attribute) || self.workflow.contains(attribute)
+    }
+}
+
+impl From<LiveSchedule> for ScheduleUse {
+    fn from(live: LiveSchedule) -> Self {
+        Self {
+            own: live.attributes.into_keys().collect(),
+            workflow: live.workflow.attributes.into_keys().collect(),
+            is_marked: live.marker.uid.is_some(),
+        }
+    }
+}
+
+/// The schedules of one namespace, by ID.
+pub type ScheduleUses = BTreeMap<String, ScheduleUse>;
 
 #[derive(Debug, PartialEq)]
 pub struct ScheduleUsers {

@@ -1,20 +1,18 @@
 //! Reads what uses a search attribute, before its removal.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use domain::lifecycle::{Content, Countable, ObjectId, Survey};
 use domain::resource::Resource;
-use domain::schedule::{LiveSchedule, Schedule};
+use domain::schedule::Schedule;
 use domain::search_attribute::ScheduleUsers;
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::TryFutureExt;
 use ports::temporal::Result;
 
 use crate::reconcile::drivers::counts::{count, unreadable};
+use crate::reconcile::drivers::schedule_uses;
 use crate::reconcile::lifecycle::{SurveyScope, has_standing};
-use crate::reconcile::sessions::{ScheduleUses, Session};
-
-const DESCRIBES_AT_ONCE: usize = 8;
+use crate::reconcile::sessions::Session;
 
 pub(super) async fn survey(scope: &SurveyScope<'_>) -> Result<Survey> {
     let (session, ObjectId { namespace, name }) = (scope.session, scope.id);
@@ -72,28 +70,10 @@ fn schedules_beside(scope: &SurveyScope<'_>) -> Vec<Arc<Resource<Schedule>>> {
 /// Attributes that are deleted together share one read of their namespace's schedules.
 async fn schedules_using(session: &Session, attribute: &ObjectId) -> Result<Vec<String>> {
     let shared = session.attribute_calls.of(&attribute.namespace);
-    let read = read_uses(session, &attribute.namespace);
+    let read = schedule_uses::read(&*session.service, &attribute.namespace).map_ok(Arc::new);
     let uses = shared.schedule_uses.fresh(read).await?;
     let users = uses
         .iter()
-        .filter(|(_, used)| used.contains(&attribute.name));
+        .filter(|(_, used)| used.includes(&attribute.name));
     Ok(users.map(|(id, _)| id.clone()).collect())
-}
-
-/// Temporal's list of schedules lacks their workflows' attributes, so each is read by itself.
-async fn read_uses(session: &Session, namespace: &str) -> Result<Arc<ScheduleUses>> {
-    let port = session.service.schedules();
-    let describe = |id: String| async move {
-        let object = ObjectId::of::<Schedule>(&id, Some(namespace));
-        let found = port.find(&object).await;
-        found.map(|live| (id, live.map(attributes_of).unwrap_or_default()))
-    };
-    let all = stream::iter(port.list(namespace).await?).map(describe);
-    let uses = all.buffered(DESCRIBES_AT_ONCE).try_collect().await;
-    uses.map(Arc::new)
-}
-
-fn attributes_of(live: LiveSchedule) -> BTreeSet<String> {
-    let own = live.attributes.into_keys();
-    own.chain(live.workflow.attributes.into_keys()).collect()
 }
