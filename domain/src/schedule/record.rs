@@ -86,6 +86,13 @@ impl RestoreRecord {
         }
     }
 
+    /// Takes a new limit. The times on record were those of the old limit's runs.
+    pub(super) fn allow_runs(&mut self, count: i64) {
+        self.remaining_actions = Some(count);
+        self.counted_until = None;
+        self.last_run = None;
+    }
+
     /// Temporal removes a used-up schedule, and may have done so while we were not looking.
     pub(super) fn is_used_up(&self, now: Timestamp) -> bool {
         self.remaining_actions.is_some_and(|count| count <= 0)

@@ -28,7 +28,7 @@ pub(super) fn decide_creation(
         if earlier != details.run_limit
             && let Some(record) = &mut details.restore
         {
-            (record.remaining_actions, record.counted_until) = (Some(declared), None);
+            record.allow_runs(declared);
         }
     }
     let record = match &details.restore {

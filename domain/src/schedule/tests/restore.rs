@@ -221,3 +221,21 @@ fn an_exported_manifest_remembers_the_limit_without_a_status() {
     assert_eq!(applied_anew(Some(1)), Some((Some(true), Some(1))));
     assert_eq!(applied_anew(Some(0)), None);
 }
+
+/// Returns the limit that the schedule is made with at the hour 12, if it is made.
+fn made_with_limit(count: i64, details: &mut ScheduleDetails, meta: &Meta) -> Option<i64> {
+    let manifest = json!({"state": {"remainingActions": count}});
+    let (made, _) = made(&manifest, details, meta, 12)?;
+    made.remaining_actions
+}
+
+#[test]
+fn a_new_limit_starts_a_schedule_whose_last_run_was_not_seen() {
+    let held = LiveSchedule {
+        run_limit: Some(RunLimit::settled(2)),
+        ..limited()
+    };
+    let (mut details, meta) = (Schedule::details(&held), Meta::default());
+    assert_eq!(made_with_limit(2, &mut details, &meta), None);
+    assert_eq!(made_with_limit(5, &mut details, &meta), Some(5));
+}
