@@ -25,10 +25,14 @@ pub(super) fn decide_creation(
     }
     if let Some(declared) = desired.remaining_actions {
         let earlier = details.run_limit.replace(RunLimit::settled(declared));
-        if earlier != details.run_limit
-            && let Some(record) = &mut details.restore
-        {
-            record.allow_runs(declared);
+        if earlier != details.run_limit {
+            // An edit outranks an exported count too, and the status must remember that.
+            if earlier.is_some() && details.restore.is_none() {
+                details.restore = annotations::read(missing.meta, now)?;
+            }
+            if let Some(record) = &mut details.restore {
+                record.allow_runs(declared);
+            }
         }
     }
     let record = match &details.restore {

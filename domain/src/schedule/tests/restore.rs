@@ -28,7 +28,7 @@ fn made(
     *details = serde_json::from_value(json!(details)).unwrap();
     let missing = Missing {
         meta,
-        was_held: *details != ScheduleDetails::default(),
+        was_held: details.paused.is_some(),
         now: hour(now),
         details,
     };
@@ -238,4 +238,16 @@ fn a_new_limit_starts_a_schedule_whose_last_run_was_not_seen() {
     let (mut details, meta) = (Schedule::details(&held), Meta::default());
     assert_eq!(made_with_limit(2, &mut details, &meta), None);
     assert_eq!(made_with_limit(5, &mut details, &meta), Some(5));
+}
+
+#[test]
+fn a_new_limit_starts_a_schedule_that_was_exported_with_no_run_left() {
+    let mut meta = Meta::default();
+    let name = crate::schedule::annotations::REMAINING_ACTIONS;
+    meta.annotations.insert(name.into(), "0".into());
+    let mut details = ScheduleDetails::default();
+    // Each second pass starts from what the first has left in the status.
+    for (count, expected) in [(0, None), (0, None), (5, Some(5)), (5, Some(5))] {
+        assert_eq!(made_with_limit(count, &mut details, &meta), expected);
+    }
 }
