@@ -249,6 +249,9 @@ async fn resolve(
     for_each_kind!(K in objects => connections.add_users(&input.now.of::<K>()));
     let flags = options.service.to_spec()?;
     let shared = input.sides::<Connection>();
+    if let Some(base) = &shared.base {
+        connections.add_base(base);
+    }
     let mut removed = shared.removed();
     let uses_removed = removed.keys().any(|key| connections.is_in_use(key));
     if uses_removed || (!flags.address.is_empty() && !options.cluster) {

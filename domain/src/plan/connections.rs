@@ -27,6 +27,10 @@ pub struct Connections {
     denied: BTreeSet<Key>,
     /// The same holds for the Secret of these Connections' codecs.
     denied_codecs: BTreeSet<Key>,
+    /// These Connections read Temporal with credentials from outside the input.
+    borrowers: BTreeSet<Key>,
+    /// The endpoints of the codec servers that the flags, the base or the cluster name.
+    known_codecs: BTreeSet<String>,
 }
 
 impl Connections {
@@ -59,10 +63,19 @@ impl Connections {
         ))
     }
 
+    /// Notes the codec servers of the base, which is no stranger's.
+    pub fn add_base(&mut self, base: &Declarations<Connection>) {
+        for declared in base.values() {
+            self.known_codecs.extend(codec_endpoint(&declared.spec));
+        }
+    }
+
     /// The cluster's Connections stand in for those that the input refers to and lacks.
     pub fn add_stored(&mut self, stored: Vec<Resource<Connection>>) {
         for resource in &stored {
             let key = &resource.meta.key;
+            let endpoint = resource.spec.as_ref().ok().and_then(codec_endpoint);
+            self.known_codecs.extend(endpoint);
             if let Ok(spec) = &resource.spec
                 && self.in_use.contains(key)
             {
@@ -76,6 +89,7 @@ impl Connections {
     /// The flags describe one Service. They amend only the Connections that lead to it, so that its
     /// credentials go to no other. Without an address, a key or a certificate goes nowhere.
     pub fn apply_flags(&mut self, flags: &ConnectionSpec) -> Result<(), String> {
+        self.known_codecs.extend(codec_endpoint(flags));
         for (key, declared) in &mut self.declared {
             if flags.codec.is_some() && self.in_use.contains(key) {
                 declared.spec.codec.clone_from(&flags.codec);
@@ -102,6 +116,9 @@ impl Connections {
                 let is_meant = addresses.len() == 1 || spec.address == flags.address;
                 if is_meant && (has_address || lacks_secret) {
                     amend(spec, flags);
+                }
+                if is_meant && has_key {
+                    self.borrowers.insert(key.clone());
                 }
             } else if has_address {
                 let mut spec = flags.clone();
@@ -138,6 +155,7 @@ impl Connections {
             };
             if self.may_have_secret(key, &declared.spec, given_address) {
                 wanted.insert(secret);
+                self.borrowers.insert(key.clone());
             } else {
                 self.denied.insert(key.clone());
             }
@@ -174,10 +192,7 @@ impl Connections {
                 message,
             )));
         }
-        if self.denied_codecs.contains(key) {
-            let message = "The input lacks the Secret of codec.authSecretRef, and no Connection in \
-                           the cluster has this codec, so it is not sent there. Add the Secret to \
-                           the input, or give --codec-endpoint and --codec-auth.";
+        if let Some(message) = self.codec_refusal(key, spec) {
             return Some(Err(Problem::persistent(
                 Reason::InvalidConfiguration,
                 message,
@@ -193,6 +208,26 @@ impl Connections {
         let codec_secret =
             (spec.codec_secret_name()).and_then(|name| self.secrets.get(&key.sibling(name)));
         Some(Settings::resolve_with(spec, secret, codec_secret))
+    }
+
+    /// Says why the Connection's codec server may not be called, if it may not.
+    fn codec_refusal(&self, key: &Key, spec: &ConnectionSpec) -> Option<&'static str> {
+        let is_known = self.known_codecs.contains(&codec_endpoint(spec)?);
+        if self.denied_codecs.contains(key) {
+            Some(
+                "The input lacks the Secret of codec.authSecretRef, and no Connection in the \
+                 cluster has this codec, so it is not sent there. Add the Secret to the input, or \
+                 give --codec-endpoint and --codec-auth.",
+            )
+        } else if self.borrowers.contains(key) && !is_known {
+            Some(
+                "Only the input names this codec.endpoint, so payloads that are read with \
+                 credentials from outside the input are not sent there. If you trust it, give it \
+                 as --codec-endpoint.",
+            )
+        } else {
+            None
+        }
     }
 
     fn missing_codec_secret(&self, key: &Key) -> Option<Key> {
@@ -241,6 +276,10 @@ impl Connections {
         let keeps_tls = !is_plaintext(planned) || is_sent_today(&is_plaintext);
         knows_address && knows_token_server && keeps_tls
     }
+}
+
+fn codec_endpoint(spec: &ConnectionSpec) -> Option<String> {
+    Some(spec.codec.as_ref()?.endpoint.clone())
 }
 
 pub(super) fn stand_in(place: &str, spec: ConnectionSpec) -> Declared<Connection> {

@@ -161,3 +161,44 @@ fn a_secret_goes_only_where_the_flags_or_the_cluster_send_it() {
         assert_eq!(refusal.message.contains("--address"), !expected, "{rule}");
     }
 }
+
+#[test]
+fn payloads_go_to_no_codec_server_that_only_the_input_names() {
+    let key = Key::new("ns", "0");
+    let spec = json!({
+        "address": "a:1",
+        "credentialsSecretRef": {"name": "s"},
+        "codec": {"endpoint": "https://codec"},
+    });
+    let planned = |flags: Value| {
+        let mut connections = in_use("ns", std::slice::from_ref(&spec));
+        connections
+            .apply_flags(&from_value(flags).unwrap())
+            .unwrap();
+        connections
+    };
+    let is_refused = |connections: &Connections| {
+        let settings = connections.settings(&key).unwrap();
+        settings.is_err_and(|problem| problem.message.contains("--codec-endpoint"))
+    };
+
+    let mut keyed = json!({"address": "a:1", "credentials": {"apiKey": "k"}});
+    let mut with_key = planned(keyed.clone());
+    assert!(is_refused(&with_key));
+    let base = with_key.declared.clone();
+    with_key.add_base(&base);
+    assert!(!is_refused(&with_key), "the base names it");
+    keyed["codec"] = spec["codec"].clone();
+    assert!(!is_refused(&planned(keyed)), "the flags name it");
+
+    let mut with_secret = planned(json!({"address": ""}));
+    assert!(!is_refused(&with_secret), "nothing is borrowed");
+    with_secret.request_secrets("a:1");
+    assert!(is_refused(&with_secret));
+    with_secret.add_stored(vec![Resource {
+        meta: Meta::default(),
+        spec: Ok(from_value(spec.clone()).unwrap()),
+        status: Default::default(),
+    }]);
+    assert!(!is_refused(&with_secret), "the cluster names it");
+}
