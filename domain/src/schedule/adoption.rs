@@ -1,5 +1,8 @@
 //! A first adoption takes nothing from a schedule that the manifest does not ask it to take.
 
+use serde_json::json;
+
+use super::workflow::path;
 use super::{DesiredSchedule, LiveSchedule, Timing};
 use crate::lifecycle::{Change, Placement};
 use crate::names::shell_word;
@@ -22,6 +25,7 @@ pub(super) fn check(desired: &DesiredSchedule, live: &LiveSchedule) -> Result<()
     let mut fields =
         Vec::from_iter(omitted_times(&desired.timing, &live.timing).map(str::to_owned));
     fields.extend(omitted.map(|change| change.field));
+    fields.extend(omitted_retry_fields(desired, live));
     if fields.is_empty() {
         return Ok(());
     }
@@ -47,6 +51,22 @@ fn is_omitted(change: &Change, desired: &DesiredSchedule) -> bool {
         "schedule.timeZone" => desired.timing.zone.is_empty(),
         _ => !declared.names(field),
     }
+}
+
+/// A declared retry policy replaces the whole of the live one, and so resets the fields that it omits.
+fn omitted_retry_fields(desired: &DesiredSchedule, live: &LiveSchedule) -> Vec<String> {
+    let (Some(Some(wanted)), Some(held)) = (&desired.retry_policy, &live.retry_policy) else {
+        return Vec::new();
+    };
+    let (wanted, held) = (json!(wanted.to_spec()), json!(held.to_spec()));
+    let mut fields = Vec::new();
+    for (name, value) in held.as_object().into_iter().flatten() {
+        let field = path(&format!("retryPolicy.{name}"));
+        if wanted.get(name) != Some(value) && !desired.declared.names(&field) {
+            fields.push(field);
+        }
+    }
+    fields
 }
 
 /// Calendars that replace intervals are an edit. Where the schedule has both, and the manifest

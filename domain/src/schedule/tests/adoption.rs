@@ -71,6 +71,35 @@ fn what_is_spelt_out_is_asked_for() {
 }
 
 #[test]
+fn a_partial_retry_policy_resets_nothing_unasked() {
+    let policy = |policy: Value| json!({"workflow.retryPolicy": policy});
+    let whole = policy(json!({"maximumAttempts": 3, "nonRetryableErrorTypes": ["Declined"]}));
+    let held = LiveSchedule {
+        retry_policy: desired(&whole).retry_policy.flatten(),
+        ..live(&whole)
+    };
+    let cases = [
+        (
+            json!({"maximumAttempts": 5}),
+            "retryPolicy.nonRetryableErrorTypes",
+        ),
+        (
+            json!({"nonRetryableErrorTypes": ["Declined"]}),
+            "retryPolicy.maximumAttempts",
+        ),
+        (
+            json!({"maximumAttempts": 0, "nonRetryableErrorTypes": []}),
+            "",
+        ),
+        (json!({}), ""),
+    ];
+    for (declared, fields) in cases {
+        assert_eq!(refused(&policy(declared), &held), fields);
+    }
+    assert_eq!(refused(&json!({}), &held), "");
+}
+
+#[test]
 fn the_export_command_keeps_a_name_as_one_word() {
     let mut placement = Placement {
         temporal_namespace: Some("a b; c".into()),
