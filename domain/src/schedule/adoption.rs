@@ -10,10 +10,11 @@ use crate::problem::Problem;
 use crate::reason::Reason;
 
 /// The lists and maps whose entries are compared one by one.
-const COLLECTIONS: [&str; 4] = [
+const COLLECTIONS: [&str; 5] = [
     "action.workflow.input",
     "action.workflow.memo",
     "action.workflow.searchAttributes",
+    "memo",
     "searchAttributes",
 ];
 

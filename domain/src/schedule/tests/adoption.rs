@@ -48,6 +48,12 @@ fn what_is_spelt_out_is_asked_for() {
         (input(json!(["1"])), input(json!(["1", "2"])), "input[1]"),
         (memo(json!({})), memo(json!({"a": "1"})), ""),
         (memo(json!({"b": "1"})), memo(json!({"a": "1"})), "memo.a"),
+        (json!({"memo": {}}), json!({"memo": {"a": "1"}}), ""),
+        (
+            json!({"memo": {"b": "1"}}),
+            json!({"memo": {"a": "1"}}),
+            "memo.a",
+        ),
         (json!({"searchAttributes": []}), attribute("Int", "1"), ""),
         (
             json!({"workflow.staticSummary": ""}),
