@@ -146,8 +146,7 @@ pub fn redirect(
     address: &str,
     all: &BTreeSet<String>,
 ) -> Result<Settings, String> {
-    let has_certificate = settings.tls.iter().any(|tls| tls.identity.is_some());
-    if all.len() > 1 && (has_certificate || settings.api_key.is_some()) {
+    if all.len() > 1 && settings.has_credentials() {
         let all = Vec::from_iter(all.iter().map(String::as_str)).join(", ");
         return Err(format!(
             "--address can stand for only one Service, and these workers' connections name {all}. \
@@ -166,7 +165,7 @@ pub fn redirect(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::connection::{Sensitive, Tls};
+    use crate::connection::{ClientCredentials, Sensitive, Tls};
 
     #[test]
     fn only_this_clusters_claim_is_cleared() {
@@ -201,6 +200,25 @@ mod tests {
         assert_eq!(sent.address, "localhost:1");
         assert_eq!(sent.tls.unwrap().server_name.unwrap(), "a.example");
         all.insert("b.example:7233".into());
+        redirect(settings, "localhost:1", &all).unwrap_err();
+    }
+
+    #[test]
+    fn no_token_goes_to_an_address_that_may_be_another_service() {
+        let mut settings = Settings {
+            address: "a.example:7233".into(),
+            ..Settings::default()
+        };
+        let all = BTreeSet::from([settings.address.clone(), "b.example:7233".into()]);
+        redirect(settings.clone(), "localhost:1", &all).unwrap();
+        settings.oauth2 = Some(ClientCredentials {
+            token_url: "https://login.example/token".into(),
+            scopes: Vec::new(),
+            audience: None,
+            client_id: "operator".into(),
+            client_secret: Sensitive::new("secret"),
+            authorities: None,
+        });
         redirect(settings, "localhost:1", &all).unwrap_err();
     }
 
