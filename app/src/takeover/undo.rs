@@ -15,7 +15,7 @@ use domain::workers::naming::{BUILD_LABEL, NAME_LABEL};
 use domain::workers::template::WorkerResourceTemplate;
 use domain::workers::template::copies::{Copies, Parent};
 use domain::workers::template::rules::{Policy, is_api_version};
-use domain::workers::{WorkerKind, controlled_by};
+use domain::workers::{TemporalWorkerDeployment, WorkerKind, controlled_by};
 use ports::children::Children;
 use ports::deployments::Deployments;
 use ports::kubernetes::KubernetesError;
@@ -133,15 +133,13 @@ impl Undo {
             undo.sequences.push((format!("Worker {key}"), sequence));
         }
         for (id, connection) in &fleet.connections {
-            let step = Step::amend(
-                &connection.kind,
-                &connection.stored,
-                Reversal::ConnectionStatus,
-            );
-            if let Some(step) = step
-                && id.kind != ConnectionKind::Shared
-            {
-                let (steps, notes) = (vec![step], BTreeSet::new());
+            let amend = |reversal| Step::amend(&connection.kind, &connection.stored, reversal);
+            let mut steps = Vec::from_iter(amend(Reversal::ConnectionStatus));
+            if id.kind == ConnectionKind::Temporal {
+                steps.extend(amend(Reversal::OlderKindFinalizer));
+            }
+            if !steps.is_empty() && id.kind != ConnectionKind::Shared {
+                let notes = BTreeSet::new();
                 let heading = match id.kind {
                     ConnectionKind::Cluster => format!("ClusterConnection {}", id.key),
                     _ => format!("Connection {}", id.key),
@@ -165,6 +163,9 @@ impl Undo {
         }
         if let Some(worker) = &family.older {
             plan_worker(worker, family, routings, &mut sequence).await?;
+            let kind = api_kind::<TemporalWorkerDeployment>();
+            let step = Step::amend(&kind, &worker.stored, Reversal::OlderKindFinalizer);
+            sequence.steps.extend(step);
         }
         let owners = family.owners();
         for version in &family.labelled {

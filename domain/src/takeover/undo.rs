@@ -13,7 +13,7 @@ use crate::workers::inheritance::{LINKS, MANAGER};
 use crate::workers::live::LiveDeployment;
 use crate::workers::plan::is_same_identity;
 use crate::workers::takeover::is_worker_controller;
-use crate::workers::{binding, deployment, template};
+use crate::workers::{FINALIZER, binding, deployment, template};
 
 /// One change to one Kubernetes object.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +27,9 @@ pub enum Reversal {
     CopyOwner(OwnerReference),
     /// The worker controller would never remove our finalizer from a template.
     TemplateFinalizer,
+    /// Nor would it remove ours from a TemporalWorkerDeployment or a TemporalConnection. One that
+    /// is being deleted keeps it, or the garbage collector could take pods that still drain.
+    OlderKindFinalizer,
     /// It would never update these parts of a status, and Helm and Flux would wait for them.
     Progress,
     /// It writes no status to a connection at all.
@@ -41,6 +44,7 @@ impl Reversal {
                 format!("make template {} its owner again", template.name)
             }
             Self::TemplateFinalizer => format!("remove the finalizer {}", template::FINALIZER),
+            Self::OlderKindFinalizer => format!("remove the finalizer {FINALIZER}"),
             Self::Progress => "remove our progress from its status".into(),
             Self::ConnectionStatus => "clear its status".into(),
         }
@@ -56,10 +60,9 @@ impl Reversal {
                 &[&deployment::RECORDS[..], &binding::RECORDS].concat(),
             ),
             Self::CopyOwner(template) => given_to(meta, template),
-            Self::TemplateFinalizer => {
-                let kept = without(&meta["finalizers"], |held| held == template::FINALIZER)?;
-                Some(json!({"metadata": {"finalizers": kept}}))
-            }
+            Self::TemplateFinalizer => without_finalizer(meta, template::FINALIZER),
+            Self::OlderKindFinalizer if meta["deletionTimestamp"].is_string() => None,
+            Self::OlderKindFinalizer => without_finalizer(meta, FINALIZER),
             Self::Progress => {
                 let is_ours = |one: &Value| one["type"] == RECONCILING || one["type"] == STALLED;
                 let kept = without(&status["conditions"], is_ours)?;
@@ -79,6 +82,11 @@ fn without(list: &Value, is_unwanted: impl Fn(&Value) -> bool) -> Option<Vec<&Va
     let all = list.as_array()?;
     let kept = Vec::from_iter(all.iter().filter(|item| !is_unwanted(item)));
     (kept.len() < all.len()).then_some(kept)
+}
+
+fn without_finalizer(meta: &Value, finalizer: &str) -> Option<Value> {
+    let kept = without(&meta["finalizers"], |held| held == finalizer)?;
+    Some(json!({"metadata": {"finalizers": kept}}))
 }
 
 fn without_annotations(meta: &Value, names: &[&str]) -> Option<Value> {
@@ -220,6 +228,18 @@ mod tests {
             authorities: None,
         });
         redirect(settings, "localhost:1", &all).unwrap_err();
+    }
+
+    #[test]
+    fn an_older_kind_loses_our_finalizer_unless_it_is_being_deleted() {
+        let guard = crate::workers::MIGRATION_FINALIZER;
+        let mut object = json!({"metadata": {"finalizers": [guard, FINALIZER]}});
+        let released = json!({"metadata": {"finalizers": [guard]}});
+        let patch = |object: &Value| Reversal::OlderKindFinalizer.patch(object);
+        assert_eq!(patch(&released), None);
+        assert_eq!(patch(&object), Some(released));
+        object["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z".into();
+        assert_eq!(patch(&object), None);
     }
 
     #[test]
