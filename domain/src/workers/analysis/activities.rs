@@ -13,7 +13,7 @@ use crate::workers::heartbeat::{ActivityTotals, Heartbeat};
 const CLUSTERING: f64 = 3.0;
 
 /// A worker that has run for longer before we first hear of it brings old attempts along.
-const FIRST_HEARTBEAT_WITHIN: SignedDuration = SignedDuration::from_mins(2);
+pub(super) const FIRST_HEARTBEAT_WITHIN: SignedDuration = SignedDuration::from_mins(2);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Activities {

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::activities::Activities;
+use super::activities::{Activities, FIRST_HEARTBEAT_WITHIN};
 use super::evidence::{Look, Window};
 use super::outcomes::Outcomes;
 use super::restarts::Restarts;
@@ -142,11 +142,22 @@ impl Analyst {
                 .judge(rules, comparison, self.share, *at, all),
             Heartbeats::Unavailable => None,
         };
+        let is_only_traffic = look.workflows.is_none();
         let Some(mut finding) = finding else {
             self.missing_signals.push("Heartbeats".into());
+            // A first heartbeat can take a minute, and until then nothing speaks for such a build.
+            let may_yet_come = matches!(look.heartbeats, Heartbeats::Listed { .. })
+                && look.at.duration_since(self.first.since) < FIRST_HEARTBEAT_WITHIN;
+            if is_only_traffic && may_yet_come {
+                self.findings.push(Finding {
+                    signal: Signal::ActivityFailures,
+                    value: 0,
+                    limit: rules.max_activity_failure_percent,
+                    verdict: Verdict::Inconclusive,
+                });
+            }
             return;
         };
-        let is_only_traffic = look.workflows.is_none();
         if is_only_traffic && self.activities.attempts() < u64::from(rules.min_workflows) {
             finding = finding.with(Verdict::Inconclusive);
         }

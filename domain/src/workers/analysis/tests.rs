@@ -306,6 +306,31 @@ fn a_ratio_needs_traffic_an_excess_and_significance() {
 }
 
 #[test]
+fn a_build_with_only_activities_does_not_pass_while_its_first_heartbeat_may_come() {
+    let of_baseline = |second: i64| Heartbeats::Listed {
+        at: at(second),
+        all: vec![heartbeat("old", second, Ratio::default())],
+    };
+    let cases = [
+        (30, of_baseline(30), Verdict::Inconclusive),
+        (120, of_baseline(120), Verdict::Passed),
+        (30, Heartbeats::Unavailable, Verdict::Passed),
+    ];
+    for (second, heartbeats, verdict) in cases {
+        let looks = [Look {
+            workflows: None,
+            heartbeats,
+            ..look(second, Workflows::default())
+        }];
+        assert_eq!(
+            verdict_of(&ramp(50.0, 0), &looks),
+            Some(verdict),
+            "{looks:?}"
+        );
+    }
+}
+
+#[test]
 fn workflows_that_were_stuck_before_convict_nobody() {
     let promoted = Comparison {
         exposure: Exposure::Promoted,
