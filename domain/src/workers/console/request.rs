@@ -2,8 +2,9 @@
 
 use super::Snapshot;
 use crate::reason::Reason;
+use crate::workers::rollout_record::RolloutRecord;
 use crate::workers::spec::Strategy;
-use crate::workers::status::{VersionStatus, WaitingFor};
+use crate::workers::status::{VersionReport, VersionStatus, WaitingFor};
 use crate::workers::verb::{HOLD, Outcome, Verb, build_of};
 use crate::workers::{FINALIZER, LEAVE_RUNNING, MIGRATION_FINALIZER};
 
@@ -46,8 +47,8 @@ impl Request {
             Self::Once(_) => Some(format!("{}:{token}", worker.target()?.build_id)),
             Self::Pause => {
                 let target = worker.target()?;
-                if target.status == VersionStatus::Current {
-                    return Some(Err(nothing_to_hold(&target.build_id)));
+                if let Some(why) = nothing_to_hold(target) {
+                    return Some(Err(why));
                 }
                 Some(target.build_id.clone())
             }
@@ -146,8 +147,21 @@ fn done(verb: Verb, build_id: &str) -> String {
     }
 }
 
-fn nothing_to_hold(build_id: &str) -> String {
-    format!("Build {build_id} is already current, so there is no ramp to pause.")
+/// Returns why a hold would not stop this target, if it would not.
+fn nothing_to_hold(target: &VersionReport) -> Option<String> {
+    let build_id = &target.build_id;
+    if target.status == VersionStatus::Current {
+        return Some(format!(
+            "Build {build_id} is already current, so there is no ramp to pause."
+        ));
+    }
+    let promoted = target.rollout.as_ref().and_then(|record| record.promoted);
+    (promoted == Some(RolloutRecord::ALL_STEPS)).then(|| {
+        format!(
+            "Build {build_id} is promoted, so it becomes current once it polls and has passed any \
+             gate. Only an abort stops that."
+        )
+    })
 }
 
 /// The status shows a hold only once that is all that the rollout waits for.
@@ -160,8 +174,8 @@ fn answer_to_pause(worker: &Snapshot, build_id: &str) -> Option<Result<String, S
             "Build {successor} has replaced build {build_id}."
         )));
     }
-    if target.status == VersionStatus::Current {
-        return Some(Err(nothing_to_hold(build_id)));
+    if let Some(why) = nothing_to_hold(target) {
+        return Some(Err(why));
     }
     let is_manual = worker.spec.as_ref().ok()?.rollout.strategy == Strategy::Manual;
     let has_failed = (worker.status.conditions).has_ready_reason(Reason::AnalysisFailed);

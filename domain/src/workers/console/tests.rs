@@ -269,6 +269,21 @@ fn a_pause_and_its_end_are_awaited_where_the_status_can_show_them() {
 }
 
 #[test]
+fn a_pause_is_refused_where_a_promotion_would_override_it() {
+    let ramping = worker(Reason::Ramping, json!({}));
+    let pause = Request::Pause.change(&ramping, "").unwrap().unwrap();
+    for (promoted, is_refused) in [(10, false), (100, true)] {
+        let target =
+            json!({"buildID": "v2", "status": "Inactive", "rollout": {"promoted": promoted}});
+        let status = json!({"waitingFor": "Gate", "targetVersion": target});
+        let gating = worker(Reason::WaitingForPromotion, status);
+        let change = Request::Pause.change(&gating, "").unwrap();
+        assert_eq!(change.is_err(), is_refused);
+        assert_eq!(pause.answer(&gating).unwrap().is_err(), is_refused);
+    }
+}
+
+#[test]
 fn of_two_kinds_the_one_that_runs_the_workers_is_meant() {
     let idle = worker(Reason::DeploymentTaken, json!({}));
     let active = worker(Reason::Ramping, json!({}));
