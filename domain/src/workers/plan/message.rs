@@ -180,9 +180,7 @@ impl Phase {
                 "The annotation {HOLD} holds build {build} where it is. To go on: {}",
                 verb(observed, "resume")
             ),
-            Self::RollingBack(previous) => {
-                format!("It stays current until build {previous} has pods that poll.")
-            }
+            Self::RollingBack(previous) => rolling_back(observed, previous),
             Self::Aborted if live.current.as_deref() == Some(build) => String::from(
                 "It stays current, as the build before it has no Deployment. Apply the template of a \
                  build that works.",
@@ -215,6 +213,20 @@ impl Phase {
             ),
             Self::Removed => "Nothing is left.".into(),
         }
+    }
+}
+
+/// A previous build gets no work, so an autoscaler that has put it at zero never wakes it.
+fn rolling_back(observed: &Observed, previous: &str) -> String {
+    let waiting = format!("It stays current until build {previous} has pods that poll.");
+    let parts = observed.needed_parts(previous).into_iter();
+    let mut asleep = parts.filter(|it| it.workload.replicas == 0 && !it.workload.is_retired());
+    match asleep.find_map(|part| part.autoscaler.as_ref()) {
+        Some(autoscaler) => format!(
+            "{waiting} {} holds that build at zero replicas, so give it a minimum of 1.",
+            autoscaler.name
+        ),
+        None => waiting,
     }
 }
 

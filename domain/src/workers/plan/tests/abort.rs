@@ -216,6 +216,23 @@ fn a_current_build_goes_back_once_the_one_before_polls() {
 }
 
 #[test]
+fn an_abort_names_the_autoscaler_that_keeps_the_build_before_at_zero() {
+    let message = |scene: &Scene| {
+        let review = scene.reviewed();
+        scene.observe(|observed| readiness(observed, &scene.facts, &review).message)
+    };
+    let mut scene = promoted(json!({}));
+    scene.park("old");
+    scene.autoscale("old", true);
+    scene.say(Verb::Abort, "new");
+    assert!(!message(&scene).contains("minimum"), "we lift our own zero");
+
+    scene.workload("old").stage = Stage::Serving;
+    let said = message(&scene);
+    assert!(said.contains("/hpa holds that build at zero"), "{said}");
+}
+
+#[test]
 fn an_abort_with_nothing_to_go_back_to_is_refused() {
     let mut scene = promoted(json!({}));
     scene.lose("old");
