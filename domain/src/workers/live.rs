@@ -22,6 +22,8 @@ pub struct LiveDeployment {
     pub last_modifier: String,
     /// With no current build, new work goes to unversioned workers.
     pub current: Option<String>,
+    /// When a build last became current, or the last one stopped being so.
+    pub current_changed_at: Option<Timestamp>,
     pub ramp: Option<Ramp>,
     pub versions: Vec<LiveVersion>,
 }

@@ -47,6 +47,7 @@ pub(super) fn deployment(reply: DescribeWorkerDeploymentResponse) -> Result<Live
         current: routing
             .current_deployment_version
             .map(|version| version.build_id),
+        current_changed_at: time(routing.current_version_changed_time),
         ramp: (ramp.build_id.is_some() || ramp.percentage > 0.0).then_some(ramp),
         versions: versions.ok_or_else(incomplete)?,
     })

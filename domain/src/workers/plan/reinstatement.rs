@@ -21,7 +21,9 @@ fn withdrawn<'a>(observed: &'a Observed) -> Option<&'a str> {
     let is_inherited = last.deactivated_at? < after(observed.created, CLOCK_SLACK);
     let was_last_current =
         (live.versions.iter()).all(|it| it.last_current_at <= last.last_current_at);
-    (is_inherited && was_last_current && last.last_current_at.is_some())
+    // The deletion may have removed the version that was current, and left only older ones.
+    let lasted_to_the_end = last.deactivated_at >= live.current_changed_at;
+    (is_inherited && was_last_current && lasted_to_the_end && last.last_current_at.is_some())
         .then_some(last.build_id.as_str())
 }
 

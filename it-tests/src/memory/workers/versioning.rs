@@ -251,6 +251,7 @@ impl Versioning {
     pub fn route(&mut self, identity: &str, route: &Route, token: &[u8]) -> Result<()> {
         let now = self.now;
         let live = self.managed_by(identity, token)?;
+        let was_current = live.current.clone();
         match route {
             Route::Promote(build_id) | Route::Ramp(build_id, _)
                 if live.version(build_id).is_none() =>
@@ -277,6 +278,9 @@ impl Versioning {
             }
             Route::ClearRamp => live.ramp = None,
             Route::Withdraw => live.current = None,
+        }
+        if live.current != was_current {
+            live.current_changed_at = Some(now);
         }
         let routed = live.clone();
         for version in &mut live.versions {

@@ -253,6 +253,8 @@ async fn check_temporal(port: &dyn WorkerDeployments, mut run: impl FnMut(&[&'st
     let v1 = drained.version("v1").unwrap();
     assert!(v1.drained_since.is_some() && v1.first_active_at == v1.last_current_at);
     assert!(v1.deactivated_at >= v1.last_current_at);
+    assert!(drained.current_changed_at >= v1.last_current_at);
+    assert!(v1.deactivated_at >= drained.current_changed_at);
     let itself = port.describe_version(US, "v1").await.unwrap();
     assert!(itself.drained_since >= v1.deactivated_at);
     assert_eq!(

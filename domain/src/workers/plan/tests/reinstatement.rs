@@ -9,6 +9,7 @@ fn taken_back(strategy: &str, build_id: &str) -> Scene {
     }});
     let mut scene = Scene::new(rollout, &[("new", Draining), ("old", Draining)]);
     scene.live.last_modifier = US.into();
+    scene.live.current_changed_at = Some(ago(200));
     let version = scene.live(build_id);
     (version.last_current_at, version.deactivated_at) = (Some(ago(9000)), Some(ago(200)));
     scene
@@ -39,6 +40,17 @@ fn a_return_to_unversioned_workers_is_not_undone() {
         let mut scene = taken_back("Progressive", "new");
         change(&mut scene);
         assert_eq!(scene.plan().phase, Phase::Gating(None), "{case}");
+    }
+}
+
+#[test]
+fn an_older_build_does_not_take_the_place_of_a_version_that_the_deletion_removed() {
+    for strategy in ["AllAtOnce", "Progressive", "Manual"] {
+        let mut scene = taken_back(strategy, "old");
+        scene.live("old").deactivated_at = Some(ago(5000));
+        scene.live("new").status = Inactive;
+        let promotion = Action::Route(Route::Promote("old".into()));
+        assert!(!scene.actions().contains(&promotion), "{strategy}");
     }
 }
 
