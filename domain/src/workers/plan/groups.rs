@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use super::{Build, Facts, Observed, Question};
+use super::{Build, Facts, Observed, Question, pod_queues};
 use crate::workers::group::spec::DeclaredQueue;
 use crate::workers::live::TaskQueue;
 
@@ -98,12 +98,20 @@ fn has_polled_queue(
         return Ok(!listed.is_empty());
     }
     let parts = observed.needed_parts(part.id());
+    let mut others = observed.parts(part.id());
+    others.retain(|it| it.group() != part.group());
+    // Another group may poll a task queue that it does not declare.
+    let may_be_own =
+        |identity: &String| !(others.iter()).any(|it| pod_queues::names_a_pod(identity, it));
     for queue in listed {
         let declares = |it: &Build| declared(observed, it).iter().any(|d| d.covers(queue));
         let is_shared = parts
             .iter()
             .any(|it| it.group() != part.group() && declares(it));
-        if declares(part) && !is_shared && !facts.identities(part.id(), queue)?.is_empty() {
+        if declares(part)
+            && !is_shared
+            && facts.identities(part.id(), queue)?.iter().any(may_be_own)
+        {
             return Ok(true);
         }
     }

@@ -18,7 +18,7 @@ fn is_of_session(name: &str) -> bool {
 }
 
 /// Whether the text holds the name of a pod of this Deployment, which may have gone since.
-fn names_a_pod(text: &str, part: &Build) -> bool {
+pub(super) fn names_a_pod(text: &str, part: &Build) -> bool {
     let prefix = format!("{}-", part.workload.name);
     text.split(prefix.as_str()).skip(1).any(|rest| {
         let generated = rest.chars().take_while(|c| GENERATED.contains(*c));

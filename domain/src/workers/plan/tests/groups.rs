@@ -88,6 +88,24 @@ fn declared_queues_stand_for_a_group_unless_they_are_missing_or_shared() {
 }
 
 #[test]
+fn a_poller_of_another_group_does_not_stand_for_the_group_that_declares_its_queue() {
+    let pod = "app-a-5d9f7c6b8d-x2x9z";
+    for (own_poller, is_promoted) in [(None, false), (Some("parser"), true)] {
+        let mut scene = rising(2);
+        part(&mut scene, "new", "a").name = "app-a".into();
+        let declared = serde_json::from_value(json!([{"name": "orders"}])).unwrap();
+        scene.spec.worker_groups[1].task_queues = declared;
+        let mut identities = vec![format!("1@{pod}")];
+        identities.extend(own_poller.map(String::from));
+        let facts = &mut scene.facts;
+        facts.ready_pods.insert(id("new", "a"), vec![pod.into()]);
+        let key = ("new".to_owned(), queue("orders"));
+        facts.identities.insert(key, identities);
+        assert_eq!(scene.actions() == [promote()], is_promoted);
+    }
+}
+
+#[test]
 fn a_group_at_zero_is_not_waited_for() {
     let mut scene = rising(0);
     let b = part(&mut scene, "new", "b");
