@@ -142,8 +142,13 @@ pub(super) fn of_target_pods(observed: &Observed, facts: &Facts) -> Option<Phase
     let Goal::Run(desired, target) = observed.goal else {
         return None;
     };
-    let mut groups = desired.groups.iter();
-    if groups.any(|group| observed.part(target, group.name).is_none()) {
+    // During a hold, the spec's groups are those of the next build.
+    let lacks_a_deployment = if desired.is_held {
+        observed.build(target).is_none() || groups::missing(observed, target).is_some()
+    } else {
+        (desired.groups.iter()).any(|group| observed.part(target, group.name).is_none())
+    };
+    if lacks_a_deployment {
         return Some(Phase::Deploying);
     }
     // The weakest part comes first, because the status describes it.

@@ -177,6 +177,27 @@ fn a_missing_group_is_created_before_any_traffic() {
 }
 
 #[test]
+fn while_the_next_build_is_held_the_target_needs_its_own_groups_and_no_others() {
+    let phase = |scene: &Scene| {
+        let mut desired = DesiredWorker::of("app", &scene.spec).unwrap();
+        desired.is_held = true;
+        scene.observe(|observed| {
+            let held = Observed {
+                goal: Goal::Run(&desired, "new"),
+                ..*observed
+            };
+            plan(&held, &scene.facts, &scene.memory).phase
+        })
+    };
+    let mut scene = rising(2);
+    scene.spec.worker_groups[1].name = "c".into();
+    assert_eq!(phase(&scene), Phase::Routing(Route::Promote("new".into())));
+    scene.spec.worker_groups.pop();
+    scene.builds.pop();
+    assert_eq!(phase(&scene), Phase::Deploying);
+}
+
+#[test]
 fn a_group_that_loses_its_pods_withdraws_the_ramp() {
     let mut scene = split(ramping(json!({})), 2);
     assert_ne!(scene.plan().phase, Phase::Routing(Route::ClearRamp));
