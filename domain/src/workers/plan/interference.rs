@@ -4,18 +4,21 @@ use std::collections::BTreeSet;
 
 use super::pods::TIME_TO_START;
 use super::sunset::{self, SunsetState};
-use super::{Build, Facts, Observed, Question, Work, after, message, pinned, pods};
+use super::{Build, Facts, Observed, Question, Work, after, groups, message, pinned, pods};
 use crate::event::Event;
 use crate::reason::Reason;
 use crate::workers::status::WorkerDeploymentStatus;
 
-fn has_work_and_no_pod(observed: &Observed, facts: &Facts, build: &Build) -> bool {
-    let has_work = || match sunset::state(observed, facts, build.id()) {
+fn has_work(observed: &Observed, facts: &Facts, build_id: &str) -> bool {
+    match sunset::state(observed, facts, build_id) {
         Some(SunsetState::Pinned) => true,
-        Some(SunsetState::Draining) => pinned::shown_count(observed, facts, build.id()) > Some(0),
+        Some(SunsetState::Draining) => pinned::shown_count(observed, facts, build_id) > Some(0),
         _ => false,
-    };
-    build.workload.progress.available == 0 && has_work()
+    }
+}
+
+fn has_work_and_no_pod(observed: &Observed, facts: &Facts, build: &Build) -> bool {
+    build.workload.progress.available == 0 && has_work(observed, facts, build.id())
 }
 
 /// Asks why the pods of such builds are not ready.
@@ -43,6 +46,17 @@ pub(super) fn changed_images(observed: &Observed, build_id: &str) -> Vec<String>
 
 /// Returns why an old build, or one of its groups, has no pod for the workflows pinned to it.
 pub(super) fn unserved(observed: &Observed, facts: &Facts, build_id: &str) -> Option<String> {
+    // The target's Deployments are made again, and a deletion restores the rest from their backups.
+    let stays_lost = observed.desired().is_some() && !observed.has_specs_groups(build_id);
+    if stays_lost
+        && let Some(group) = groups::missing(observed, build_id)
+        && has_work(observed, facts, build_id)
+    {
+        return Some(format!(
+            "The Deployment of its group {group} is gone. Apply the build's templates again to \
+             run it."
+        ));
+    }
     let mut parts = observed.needed_parts(build_id).into_iter();
     parts.find_map(|part| lack_of_pods(observed, facts, part))
 }

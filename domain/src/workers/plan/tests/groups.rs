@@ -279,6 +279,24 @@ fn what_others_do_to_one_group_is_reported_of_its_build() {
 }
 
 #[test]
+fn an_old_build_that_has_lost_a_groups_deployment_is_unserved_while_it_has_work() {
+    for is_pinned in [false, true] {
+        let sunset = json!({"sunset": {"scaledownDelay": "1m", "deleteDelay": "2m"}});
+        let scene = Scene::new(sunset, &[("new", Current), ("old", Drained)]);
+        let mut scene = split(scene, 2);
+        scene.wait(60);
+        scene.facts.pinned.insert("old".into(), is_pinned);
+        scene.builds.retain(|it| it.workload.id() != id("old", "b"));
+        scene.record();
+        let unserved = scene.previous.deprecated_versions[0].unserved.as_ref();
+        assert_eq!(
+            unserved.is_some_and(|why| why.contains("group b")),
+            is_pinned
+        );
+    }
+}
+
+#[test]
 fn a_queue_of_an_older_build_is_left_to_its_group_only_until_that_has_a_pod() {
     let builds = [("new", Current), ("old", Draining)];
     let mut scene = split(Scene::new(json!({}), &builds), 2);
