@@ -5,16 +5,16 @@ use crate::connection::{ACCEPT_ADDRESS, ServiceId};
 use crate::namespace::{LiveNamespace, Namespace};
 use crate::problem::Problem;
 use crate::reason::Reason;
-use crate::resource::{Kind, Resource};
+use crate::resource::{Key, Kind, Resource};
 
 /// Says whose status shows which Temporal namespace an edited address must lead to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Witness {
     /// The resource has worked in the Temporal namespace of this name.
     Itself(String),
-    /// A new resource goes by the Namespace resource of this name, which may not have noticed the
+    /// A new resource goes by the Namespace resource with this key, which may not have noticed the
     /// edit yet.
-    Parent(String),
+    Parent(Key),
     /// An endpoint that leads to a URL has no namespace, so it goes by those of its Connection.
     NamespacesOfConnection,
     Nobody,
@@ -32,7 +32,7 @@ impl Witness {
         };
         match (own, common.namespace) {
             (Some(name), _) if is_edited => Self::Itself(name.into()),
-            (_, Some(parent)) => Self::Parent(parent.into()),
+            (_, Some(parent)) => Self::Parent(resource.meta.key.sibling(parent)),
             (None, None) if common.temporal_namespace.is_some() => Self::Nobody,
             (None, None) if is_edited => Self::NamespacesOfConnection,
             _ => Self::Nobody,
@@ -146,6 +146,7 @@ mod tests {
                 spec: Err(String::new()),
                 status: Default::default(),
             };
+            endpoint.meta.key = Key::new("team", "api");
             endpoint.status.claim = claim(Some("n"));
             endpoint.status.claim.temporal_namespace = recorded.map(str::to_owned);
             let parent = parent.map(|name| json!({"name": name}));
@@ -153,7 +154,8 @@ mod tests {
             let spec = json!({"connectionRef": connection, "namespaceRef": parent, "name": "api"});
             Witness::of(&endpoint, &from_value(spec).unwrap(), address)
         };
-        let (itself, parent) = (Witness::Itself("own".into()), Witness::Parent("p".into()));
+        let itself = Witness::Itself("own".into());
+        let parent = Witness::Parent(Key::new("team", "p"));
         assert_eq!(witness(Some("p"), Some("own"), "b:1"), itself);
         assert_eq!(witness(Some("p"), None, "b:1"), parent);
         assert_eq!(witness(None, None, "b:1"), Witness::NamespacesOfConnection);

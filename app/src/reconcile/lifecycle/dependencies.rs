@@ -167,9 +167,7 @@ async fn check_address<K: Managed>(
     };
     let records = match witness {
         Witness::Itself(name) => vec![(name, resource.status.claim.clone())],
-        Witness::Parent(name) => {
-            records_of(Vec::from_iter(stores.namespaces.get(&key.sibling(&name))))
-        }
+        Witness::Parent(parent) => records_of(Vec::from_iter(stores.namespaces.get(&parent))),
         Witness::NamespacesOfConnection => {
             records_of(stores.namespaces.find(&Lookup::connection(key.clone())))
         }
