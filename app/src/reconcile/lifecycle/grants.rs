@@ -9,6 +9,7 @@ use domain::problem::Problem;
 use domain::resource::{Key, Kind, Lookup, Resource};
 
 use super::dependencies::declared_name;
+use crate::reconcile::Context;
 use crate::reconcile::stores::Stores;
 
 /// Fails unless the resource may use its Connection in this Temporal namespace, and on this object
@@ -58,10 +59,16 @@ pub(crate) fn is_granted<K: Managed>(stores: &Stores, resource: &Resource<K>) ->
 
 /// Whether a resource may stand in another's way. Its claim must still be granted as well as its
 /// spec, or pointing it at another Connection would undo a withdrawal.
-pub(crate) fn has_standing<K: Managed>(stores: &Stores, resource: &Resource<K>) -> bool {
+pub(crate) fn has_standing<K: Managed>(context: &Context, resource: &Resource<K>) -> bool {
     let (claim, Ok(spec)) = (&resource.status.claim, &resource.spec) else {
         return true;
     };
+    // The status cannot be asked, since a paused resource never reports the administrator's limit.
+    let declared = K::common(spec).connection.key(&resource.meta.key);
+    if context.options.limits.check_may_manage(&declared).is_err() {
+        return false;
+    }
+    let stores = &context.stores;
     let connection = grant::recorded_connection(claim).and_then(|key| stores.connections.get(&key));
     let shared = connection.as_ref().and_then(|it| it.spec.as_ref().ok());
     let grants = shared.map(|it| it.grants.as_slice()).unwrap_or_default();

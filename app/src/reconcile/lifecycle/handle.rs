@@ -78,8 +78,7 @@ impl<'a, K: Driver> ObjectHandle<'a, K> {
     }
 
     pub(super) fn strongest_rival(&self, claim: &Claim) -> Option<Namesake<K>> {
-        let (stores, meta) = (&self.context.stores, &self.resource.meta);
-        namesakes::strongest_rival(stores, meta, claim, &self.placement)
+        namesakes::strongest_rival(self.context, &self.resource.meta, claim, &self.placement)
     }
 
     /// A grant may be withdrawn during a pass, so this is asked again after each read.

@@ -9,6 +9,7 @@ use tokio::sync::{Mutex, MutexGuard};
 
 use super::dependencies::declared_name;
 use super::{Driver, has_standing, is_granted};
+use crate::reconcile::Context;
 use crate::reconcile::stores::Stores;
 
 const LOCKS: usize = 256;
@@ -50,11 +51,12 @@ pub(super) fn locate<K: Driver>(stores: &Stores, resource: Arc<Resource<K>>) -> 
 }
 
 pub(super) fn strongest_rival<K: Driver>(
-    stores: &Stores,
+    context: &Context,
     meta: &Meta,
     claim: &Claim,
     placement: &Placement,
 ) -> Option<Namesake<K>> {
+    let stores = &context.stores;
     let (store, name) = (stores.of::<K>(), &placement.name);
     let namesakes = if K::LIVES_IN_NAMESPACE {
         // In this order, a resource that records its namespace meanwhile is not missed.
@@ -65,7 +67,7 @@ pub(super) fn strongest_rival<K: Driver>(
     } else {
         store.find(&Lookup::Names(name.clone()))
     };
-    let granted = (namesakes.into_iter()).filter(|other| has_standing::<K>(stores, other));
+    let granted = (namesakes.into_iter()).filter(|other| has_standing::<K>(context, other));
     let located = granted.map(|other| locate(stores, other));
     lifecycle::strongest_rival(meta, claim, placement, located)
 }

@@ -47,7 +47,7 @@ async fn make_editors(teams: [&Scope; 2]) {
 async fn two_teams_share_a_connection_and_keep_to_their_grants() {
     let (platform, red, blue, temporal) =
         tokio::join!(Scope::new(), Scope::new(), Scope::new(), Temporal::start());
-    let _operator = Operator::start(&[&platform, &red, &blue], &[NO_RESYNC]).await;
+    let mut operator = Operator::start(&[&platform, &red, &blue], &[NO_RESYNC]).await;
     make_editors([&red, &blue]).await;
     let grants = |teams: &[&str]| {
         json!({"grants": [{
@@ -121,6 +121,18 @@ async fn two_teams_share_a_connection_and_keep_to_their_grants() {
     temporal.try_line(&describe).await.unwrap();
     set_spec(&platform, &connections, "temporal", both).await;
     assert_eq!(ownership(&red, "tnx", "own").await, "Created");
+
+    // A Connection that the administrator shuts out blocks nobody, even through a paused resource.
+    let to_url = json!({"namespaceRef": null, "taskQueue": null, "url": "https://example.com"});
+    let outside = || endpoint("", "outside").with(to_url.clone());
+    apply(&blue, &[connection(temporal.address()), outside()]).await;
+    assert_eq!(ownership(&blue, "tnx", "outside").await, "Created");
+    blue.set_paused("tnx", "outside", true).await;
+    operator.kill();
+    let limit = format!("--connection-namespaces={}", platform.name());
+    let _limited = Operator::start(&[&platform, &red, &blue], &[NO_RESYNC, &limit]).await;
+    apply(&platform, &[outside()]).await;
+    assert_eq!(ownership(&platform, "tnx", "outside").await, "Adopted");
 
     platform.delete(&connections, "temporal").await;
     let holder = format!("Schedule in {}", blue.name());

@@ -41,7 +41,7 @@ pub(super) async fn departing(
         let is_on_it = resource.status.claim.is_in(service, &namespace.name);
         if is_on_it
             && is_departing(&resource, K::FINALIZER)
-            && has_standing::<K>(&context.stores, &resource)
+            && has_standing::<K>(context, &resource)
         {
             names.push(mention(K::KIND, &resource.meta.key, home));
         }

@@ -62,7 +62,7 @@ fn schedules_beside(scope: &SurveyScope<'_>) -> Vec<Arc<Resource<Schedule>>> {
             .status
             .claim
             .is_in(scope.service, &scope.id.namespace)
-            && has_standing::<Schedule>(&scope.context.stores, resource)
+            && has_standing::<Schedule>(scope.context, resource)
     });
     all
 }
