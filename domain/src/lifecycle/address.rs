@@ -15,6 +15,8 @@ pub enum Witness {
     /// A new resource goes by the Namespace resource with this key, which may not have noticed the
     /// edit yet.
     Parent(Key),
+    /// A new resource with this `temporalNamespace` goes by the Namespace resources that declare it.
+    NamespacesNamed(String),
     /// An endpoint that leads to a URL has no namespace, so it goes by those of its Connection.
     NamespacesOfConnection,
     Nobody,
@@ -30,11 +32,11 @@ impl Witness {
         } else {
             claim.temporal_namespace.as_deref()
         };
-        match (own, common.namespace) {
-            (Some(name), _) if is_edited => Self::Itself(name.into()),
-            (_, Some(parent)) => Self::Parent(resource.meta.key.sibling(parent)),
-            (None, None) if common.temporal_namespace.is_some() => Self::Nobody,
-            (None, None) if is_edited => Self::NamespacesOfConnection,
+        match (own, common.namespace, common.temporal_namespace) {
+            (Some(name), _, _) if is_edited => Self::Itself(name.into()),
+            (_, Some(parent), _) => Self::Parent(resource.meta.key.sibling(parent)),
+            (None, None, Some(name)) => Self::NamespacesNamed(name.into()),
+            (None, None, None) if is_edited => Self::NamespacesOfConnection,
             _ => Self::Nobody,
         }
     }
@@ -160,6 +162,19 @@ mod tests {
         assert_eq!(witness(Some("p"), None, "b:1"), parent);
         assert_eq!(witness(None, None, "b:1"), Witness::NamespacesOfConnection);
         assert_eq!(witness(None, None, "a:1"), Witness::Nobody);
+    }
+
+    #[test]
+    fn a_new_resource_with_no_reference_goes_by_whoever_declares_its_namespace() {
+        let endpoint = Resource::<NexusEndpoint> {
+            meta: Default::default(),
+            spec: Err(String::new()),
+            status: Default::default(),
+        };
+        let connection = json!({"name": "temporal", "namespace": "platform"});
+        let spec = json!({"connectionRef": connection, "temporalNamespace": "n", "name": "api"});
+        let witness = Witness::of(&endpoint, &from_value(spec).unwrap(), "b:1");
+        assert_eq!(witness, Witness::NamespacesNamed("n".into()));
     }
 
     #[test]

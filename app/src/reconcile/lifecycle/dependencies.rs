@@ -40,7 +40,7 @@ pub(super) async fn for_apply<K: Managed>(
     let verdict = connection.verdict();
     check_ready(&connection, verdict, Reason::ConnectionNotReady)?;
     let session = context.connections.session(&connection).await?;
-    check_address(stores, resource, spec, &connection, &session).await?;
+    check_address(context, resource, spec, &connection, &session).await?;
     if let Some(name) = common.namespace {
         let namespace = key.sibling(name);
         let namespace = existing::<Namespace>(stores, &namespace, Reason::NamespaceNotFound)?;
@@ -71,7 +71,7 @@ pub(super) async fn for_deletion<K: Managed>(
     grants::check_declared(stores, resource)?;
     let connection = existing::<Connection>(stores, &connection, Reason::ConnectionNotFound)?;
     let session = context.connections.session_or_last(&connection).await?;
-    check_address(stores, resource, spec, &connection, &session).await?;
+    check_address(context, resource, spec, &connection, &session).await?;
     let recorded = resource.status.claim.temporal_namespace.clone();
     Ok(Dependencies {
         connection,
@@ -137,18 +137,20 @@ fn check_ready<D: Kind>(
 /// Fails if the Connection's address has been edited, and leads away from the resource's namespace.
 /// It makes no call while the address is the one that the resource has worked with.
 async fn check_address<K: Managed>(
-    stores: &Stores,
+    context: &Context,
     resource: &Resource<K>,
     spec: &K::Spec,
     connection: &Resource<Connection>,
     session: &Session,
 ) -> Result<(), Problem> {
+    let stores = &context.stores;
     let key = &connection.meta.key;
     let declared = connection.spec.as_ref().map_or("", |spec| &spec.address);
     let records_of = |namespaces: Vec<Arc<Resource<Namespace>>>| {
         let records = namespaces.iter().filter(|found| {
             let spec = found.spec.as_ref();
             spec.is_ok_and(|spec| spec.connection_ref.key(&found.meta.key) == *key)
+                && grants::has_standing::<Namespace>(context, found)
         });
         Vec::from_iter(records.filter_map(|found| Witness::record_of(found, &key.name, declared)))
     };
@@ -168,6 +170,7 @@ async fn check_address<K: Managed>(
     let records = match witness {
         Witness::Itself(name) => vec![(name, resource.status.claim.clone())],
         Witness::Parent(parent) => records_of(Vec::from_iter(stores.namespaces.get(&parent))),
+        Witness::NamespacesNamed(name) => records_of(stores.namespaces.find(&Lookup::Names(name))),
         Witness::NamespacesOfConnection => {
             records_of(stores.namespaces.find(&Lookup::connection(key.clone())))
         }
