@@ -31,7 +31,10 @@ impl Planner {
             if goes {
                 let name = Schedule::object_name(&declared.meta, spec);
                 let namespace = self.object_of::<Schedule>(&key, name, spec).namespace;
-                self.departures.entry(namespace).or_default().schedules += 1;
+                // Outside its grant, a removed Schedule leaves its schedule in the namespace.
+                if self.check_granted::<Schedule>(&key, spec).is_ok() {
+                    self.departures.entry(namespace).or_default().schedules += 1;
+                }
                 self.note_schedule(unapplied::<Schedule>(&key, spec), ScheduleFate::Deleted);
             }
         }
