@@ -61,7 +61,7 @@ nameReference:
       - {group: temporal.io, path: spec/workerOptions/codec/authSecretRef/name}
       - {group: temporal.io, path: spec/apiKeySecretRef/name}
       - {group: temporal.io, path: spec/mutualTLSSecretRef/name}
-      - {group: temporal.io, path: spec/caCertSecretRef/name}
+      - {group: temporal.io, path: spec/tls/caCertSecretRef/name}
       - {group: temporal.io, path: spec/rollout/gate/inputFrom/secretKeyRef/name}
       - {group: temporal.io, path: spec/rollout/steps/gate/inputFrom/secretKeyRef/name}
       - {group: temporal.io, path: spec/template/spec/containers/env/valueFrom/secretKeyRef/name}

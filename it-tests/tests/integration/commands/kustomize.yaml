@@ -48,7 +48,7 @@ spec: {mutualTLSSecretRef: {name: my-secret}}
 apiVersion: temporal.io/v1alpha1
 kind: ClusterConnection
 metadata: {name: my-shared}
-spec: {caCertSecretRef: {name: my-secret}}
+spec: {tls: {caCertSecretRef: {name: my-secret}}}
 ---
 apiVersion: temporal.io/v1alpha1
 kind: WorkerDeployment
