@@ -8,7 +8,7 @@ use crate::condition::{ConditionUpdate, Conditions};
 use crate::resource::{KeyRef, Kind, Lookup, NameRef, Resource, Status};
 use crate::schema::rule;
 
-pub(super) const ONE_CREDENTIAL: &str =
+pub(crate) const ONE_CREDENTIAL: &str =
     "only one of mutualTLSSecretRef and apiKeySecretRef may be set";
 
 /// `connections.temporal.io`, whose CRD is opt-in.

@@ -7,6 +7,7 @@ use jiff::SignedDuration;
 use serde::Serialize;
 
 use super::edits;
+use super::review::flaw_of_reference;
 use crate::duration;
 use crate::problem::Problem;
 use crate::reason::Reason;
@@ -115,8 +116,8 @@ fn check_admissible(spec: &WorkerDeploymentSpec, desired: &DesiredWorker) -> Res
     let mut pauses = desired.steps.iter().filter_map(|step| step.pause);
     let cause = if pauses.any(|pause| pause < SHORTEST_PAUSE) {
         "pauseDuration must be at least 30s"
-    } else if reference.name.is_empty() == reference.object_ref.is_none() {
-        "give connectionRef exactly one of name and objectRef"
+    } else if let Some(flaw) = flaw_of_reference(reference) {
+        flaw
     } else {
         return Ok(());
     };

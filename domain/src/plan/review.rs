@@ -2,6 +2,8 @@
 
 use std::any::Any;
 
+use crate::connection::reference::ConnectionRef;
+use crate::connection::worker::{ONE_CREDENTIAL, WorkerConnectionSpec};
 use crate::lifecycle::{self, Managed, Placement};
 use crate::namespace::Namespace;
 use crate::problem::Problem;
@@ -9,7 +11,7 @@ use crate::reason::Reason;
 use crate::resource::Kind;
 use crate::schedule::{Schedule, ScheduleSpec};
 use crate::workers::pool::spec::{NAME_RULE, WorkerPoolSpec};
-use crate::workers::template::rules::is_api_version;
+use crate::workers::template::rules::check_under_any_policy;
 use crate::workers::template::spec::WorkerResourceTemplateSpec;
 
 const NEVER_FIRES: &str =
@@ -53,24 +55,108 @@ fn is_uri(text: &str) -> bool {
     })
 }
 
-/// Checks the rules of a pool or a template that hold whatever flags the operator has.
+/// Checks the rules of a pool, a template or a workers' connection that hold whatever flags the
+/// operator has.
 pub fn review_companion<K: Kind>(name: &str, spec: &K::Spec) -> Result<(), Problem> {
     let spec: &dyn Any = spec;
-    let template = spec.downcast_ref::<WorkerResourceTemplateSpec>();
+    if let Some(template) = spec.downcast_ref::<WorkerResourceTemplateSpec>() {
+        return check_under_any_policy(template);
+    }
+    let pool = spec.downcast_ref::<WorkerPoolSpec>();
     let fits_a_pool = name.len() <= 52
         && !name.contains('.')
         && name.starts_with(|c: char| c.is_ascii_lowercase());
-    let cause = if spec.is::<WorkerPoolSpec>() && !fits_a_pool {
+    let has_two_credentials = spec
+        .downcast_ref::<WorkerConnectionSpec>()
+        .is_some_and(|it| it.mutual_tls_secret_ref.is_some() && it.api_key_secret_ref.is_some());
+    let reference = pool.map(|it| &it.worker_options.connection_ref);
+    let cause = if pool.is_some() && !fits_a_pool {
         NAME_RULE
-    } else if template.is_some_and(|it| {
-        it.worker_deployment_ref.is_some() == it.temporal_worker_deployment_ref.is_some()
-    }) {
-        "give exactly one of workerDeploymentRef and temporalWorkerDeploymentRef"
-    } else if template.is_some_and(|it| it.kind().is_empty() || !is_api_version(it.api_version())) {
-        "give template.kind, and a template.apiVersion such as autoscaling/v2"
+    } else if let Some(flaw) = reference.and_then(flaw_of_reference) {
+        flaw
+    } else if has_two_credentials {
+        ONE_CREDENTIAL
     } else {
         return Ok(());
     };
     let message = format!("The spec is not valid: {cause}.");
     Err(Problem::until_changed(Reason::InvalidSpec, message))
+}
+
+/// Says why the API server would refuse the `connectionRef` of a worker or a pool.
+pub(super) fn flaw_of_reference(reference: &ConnectionRef) -> Option<&'static str> {
+    let typed = reference.object_ref.as_ref();
+    let namespace = typed.and_then(|it| it.namespace.as_deref());
+    if reference.name.is_empty() == typed.is_none() {
+        Some("give connectionRef exactly one of name and objectRef")
+    } else if namespace.is_some_and(|name| !name.is_empty()) {
+        Some("objectRef takes no namespace; to share a connection, use a ClusterConnection")
+    } else {
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+    use crate::connection::worker::TemporalConnection;
+    use crate::workers::pool::WorkerPool;
+    use crate::workers::template::WorkerResourceTemplate;
+
+    #[test]
+    fn a_template_is_refused_only_for_what_no_flag_allows() {
+        let selecting = |labels| json!({"metrics": [{"external": {"metric": {"selector": {"matchLabels": labels}}}}]});
+        let hpa = "HorizontalPodAutoscaler";
+        let cases = [
+            (hpa, json!({"scaleTargetRef": {}}), true),
+            (hpa, json!({"scaleTargetRef": {"name": "orders"}}), false),
+            (hpa, json!({"minReplicas": 0}), false),
+            (hpa, selecting(json!({"namespace": "a"})), true),
+            (hpa, selecting(json!({"temporal_namespace": "a"})), true),
+            ("ScaledObject", json!({}), true),
+            ("", json!({}), false),
+        ];
+        for (kind, inner, passes) in cases {
+            let template = json!({"apiVersion": "autoscaling/v2", "kind": kind, "spec": inner});
+            let spec = json!({"workerDeploymentRef": {"name": "w"}, "template": template});
+            let spec: WorkerResourceTemplateSpec = from_value(spec).unwrap();
+            let reviewed = review_companion::<WorkerResourceTemplate>("t", &spec);
+            assert_eq!(reviewed.is_ok(), passes, "{template}");
+        }
+    }
+
+    #[test]
+    fn a_pool_names_its_connection_in_one_way_and_in_its_own_namespace() {
+        let typed = json!({"kind": "Connection", "name": "c"});
+        let elsewhere = json!({"kind": "Connection", "name": "c", "namespace": "other"});
+        let cases = [
+            (json!({"name": "c"}), true),
+            (json!({"objectRef": typed}), true),
+            (json!({}), false),
+            (json!({"name": "c", "objectRef": typed}), false),
+            (json!({"objectRef": elsewhere}), false),
+        ];
+        for (reference, passes) in cases {
+            let options = json!({"connectionRef": reference, "temporalNamespace": "n"});
+            let spec = json!({"workerOptions": options, "template": {}});
+            let spec: WorkerPoolSpec = from_value(spec).unwrap();
+            let reviewed = review_companion::<WorkerPool>("p", &spec);
+            assert_eq!(reviewed.is_ok(), passes, "{reference}");
+        }
+    }
+
+    #[test]
+    fn a_connection_of_workers_has_at_most_one_credential() {
+        let spec = json!({
+            "hostPort": "a:1",
+            "mutualTLSSecretRef": {"name": "s"},
+            "apiKeySecretRef": {"name": "s", "key": "k"},
+        });
+        let mut spec: WorkerConnectionSpec = from_value(spec).unwrap();
+        assert!(review_companion::<TemporalConnection>("c", &spec).is_err());
+        spec.api_key_secret_ref = None;
+        assert!(review_companion::<TemporalConnection>("c", &spec).is_ok());
+    }
 }

@@ -114,6 +114,20 @@ impl Policy {
     }
 }
 
+/// Refuses only what the operator refuses whatever its administrator has set.
+pub(crate) fn check_under_any_policy(spec: &WorkerResourceTemplateSpec) -> Result<(), Problem> {
+    let lenient = |strip_prefix| Policy {
+        allowed: "*".into(),
+        banned: String::new(),
+        strip_prefix,
+        ..Policy::default()
+    };
+    if lenient(true).check(spec).is_ok() {
+        return Ok(());
+    }
+    lenient(false).check(spec)
+}
+
 pub(super) fn metadata(template: &Value) -> serde_json::Result<ObjectMeta> {
     Option::deserialize(&template["metadata"]).map(Option::unwrap_or_default)
 }
