@@ -66,7 +66,10 @@ impl Manifests {
         for file in files {
             let is_kustomization = file.file_stem().is_some_and(|stem| stem == "kustomization");
             let keep = |document: Document| {
-                if is_kustomization && document.value.get("apiVersion").is_none() {
+                // The configuration that we ship for Kustomize is kept beside the kustomization.
+                let is_for_kustomize =
+                    is_kustomization || document.value.get("nameReference").is_some();
+                if is_for_kustomize && document.value.get("apiVersion").is_none() {
                     manifests.ignored += 1;
                     return false;
                 }

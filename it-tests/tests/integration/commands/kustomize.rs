@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use adapters::manifests::{Admission, Manifests};
 use it_tests::harness::{repository, tool_path};
 use tokio::process::Command;
 
@@ -22,6 +23,10 @@ async fn every_reference_follows_a_prefix_and_a_generated_name() {
     fs::write(file("resources.yaml"), include_str!("kustomize.yaml")).unwrap();
     let shipped = repository().join("docs/kustomize/configuration.yaml");
     fs::copy(shipped, file("configuration.yaml")).unwrap();
+
+    let own_files = [file("kustomization.yaml"), file("configuration.yaml")];
+    let planned = Manifests::read(&own_files, "default", &Admission::default()).unwrap();
+    assert_eq!(planned.ignored, 2, "plan passes over both");
 
     let mut kubectl = Command::new(tool_path("kubectl"));
     let output = kubectl
