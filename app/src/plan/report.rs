@@ -41,6 +41,17 @@ impl Effect {
 
     const COUNTED_IF_ANY: [Self; 4] = [Self::Delete, Self::Leave, Self::HandOver, Self::Valid];
 
+    /// A comment that must be cut keeps the effects with the lowest rank.
+    fn rank(self) -> u8 {
+        match self {
+            Self::Delete => 0,
+            Self::Refused => 1,
+            Self::Leave | Self::HandOver => 2,
+            Self::Create | Self::Update | Self::Adopt => 3,
+            Self::Unchanged | Self::Valid => 4,
+        }
+    }
+
     /// Returns the effect's sign, word and ANSI colour.
     fn look(self) -> (char, &'static str, u8) {
         match self {
@@ -203,7 +214,12 @@ impl Report {
 
     /// Users' text is all inside a fence that none of it can close, where Markdown means nothing.
     pub(crate) fn to_markdown(&self) -> String {
-        let text = self.to_text(false);
+        let mut text = self.to_text(false);
+        if text.len() > LONGEST_COMMENT {
+            let mut gravest_first = self.clone();
+            (gravest_first.entries).sort_by_key(|entry| entry.effect.rank());
+            text = gravest_first.to_text(false);
+        }
         let shown = cut(&text, LONGEST_COMMENT);
         let longest = shown.split(|c: char| c != '`').map(str::len).max();
         let fence = "`".repeat(longest.unwrap_or_default().max(2) + 1);
@@ -293,6 +309,17 @@ mod tests {
         ];
         for (effects, status) in cases {
             assert_eq!(report(effects).exit_status(), status, "{effects:?}");
+        }
+    }
+
+    #[test]
+    fn a_comment_that_is_cut_keeps_its_deletions_and_refusals() {
+        let mut effects = vec![Effect::Unchanged; 5_000];
+        effects.extend([Effect::Update, Effect::Refused, Effect::Delete]);
+        let comment = report(&effects).to_markdown();
+        assert!(comment.len() < 65_536 && comment.contains("too long"));
+        for line in ["- delete", "! refused", "~ update"] {
+            assert!(comment.contains(line), "{line}");
         }
     }
 
