@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use domain::plan::{ConfigMaps, Revision, review_companion};
+use domain::plan::{ConfigMaps, Revision, goes_with_companion, review_companion};
 use domain::resource::{Key, Kind};
 use domain::workers::{LEAVE_RUNNING, WorkerKind};
 
@@ -81,6 +81,7 @@ impl Planner {
         for (key, declared) in sides.removed() {
             let mut entry = Entry::new(K::KIND, &key, &declared.place);
             entry.effect = Effect::Delete;
+            entry.note = goes_with_companion::<K>(&declared.spec).map(str::to_owned);
             self.report.entries.push(entry);
         }
     }

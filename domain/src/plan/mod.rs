@@ -15,7 +15,7 @@ pub use self::builds::{Build, ConfigMaps, Revision};
 pub use self::connections::Connections;
 pub use self::departures::Departures;
 pub use self::edits::edits;
-pub use self::review::{review, review_companion};
+pub use self::review::{goes_with_companion, review, review_companion};
 pub use self::rivals::{Holders, ObjectSite, Services};
 pub use self::schedule_users::{PlannedSchedule, ScheduleFate, users_after};
 use crate::resource::{Key, Kind, Meta};

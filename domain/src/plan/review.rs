@@ -83,6 +83,17 @@ pub fn review_companion<K: Kind>(name: &str, spec: &K::Spec) -> Result<(), Probl
     Err(Problem::until_changed(Reason::InvalidSpec, message))
 }
 
+/// Says what else goes when a pool, a template or a workers' connection is deleted.
+pub fn goes_with_companion<K: Kind>(spec: &K::Spec) -> Option<&'static str> {
+    let spec: &dyn Any = spec;
+    let pool = spec.downcast_ref::<WorkerPoolSpec>()?;
+    Some(if pool.deletes_disks_with_pool() {
+        "Its pods stop, and its disks are deleted with all that they hold."
+    } else {
+        "Its pods stop, and any disks stay."
+    })
+}
+
 /// Says why the API server would refuse the `connectionRef` of a worker or a pool.
 pub(super) fn flaw_of_reference(reference: &ConnectionRef) -> Option<&'static str> {
     let typed = reference.object_ref.as_ref();
@@ -144,6 +155,19 @@ mod tests {
             let spec: WorkerPoolSpec = from_value(spec).unwrap();
             let reviewed = review_companion::<WorkerPool>("p", &spec);
             assert_eq!(reviewed.is_ok(), passes, "{reference}");
+        }
+    }
+
+    #[test]
+    fn a_removed_pool_says_what_becomes_of_its_disks() {
+        for (fate, expected) in [("Delete", "disks are deleted"), ("Retain", "disks stay")] {
+            let spec = json!({
+                "workerOptions": {"connectionRef": {"name": "c"}, "temporalNamespace": "n"},
+                "template": {},
+                "persistentVolumeClaimRetentionPolicy": {"whenDeleted": fate},
+            });
+            let note = goes_with_companion::<WorkerPool>(&from_value(spec).unwrap());
+            assert!(note.unwrap().contains(expected), "{fate}");
         }
     }
 
