@@ -203,7 +203,7 @@ fn declared<K: Kind>(document: &Document) -> Result<Declared<K>, String> {
     let resource = decode::manifest::<K>(object.map_err(|error| format!("metadata: {error}"))?);
     Ok(Declared {
         place: document.place.clone(),
-        spec: resource.spec.map_err(|cause| format!("spec.{cause}"))?,
+        spec: resource.spec.map_err(|cause| in_spec(&cause))?,
         meta: resource.meta,
     })
 }
@@ -224,4 +224,12 @@ fn secret(value: &Value) -> Option<SecretData> {
         .flatten()
         .map(|(key, text)| (key, text.into_bytes()));
     Some(SecretData(data.chain(text).collect()))
+}
+
+/// A cause starts with the path of its field, unless it is about the whole spec.
+fn in_spec(cause: &str) -> String {
+    match cause.split_once(' ') {
+        Some((path, _)) if path.ends_with(':') => format!("spec.{cause}"),
+        _ => format!("spec: {cause}"),
+    }
 }
