@@ -101,7 +101,8 @@ async fn check_family(
     for template in &family.templates {
         let dropped = template.dropped.iter().cloned().map(Forecast::Drop);
         let key = &template.resource.meta.key;
-        lines.extend(about(WorkerResourceTemplate::KIND, key, dropped));
+        let forecasts = dropped.chain(Forecast::of_template(&template.resource));
+        lines.extend(about(WorkerResourceTemplate::KIND, key, forecasts));
     }
     lines
 }

@@ -11,6 +11,8 @@ use crate::workers::desired::DesiredWorker;
 use crate::workers::inheritance::{Links, candidates};
 use crate::workers::proof::Labelled;
 use crate::workers::stored::StoredDeployment;
+use crate::workers::template::WorkerResourceTemplate;
+use crate::workers::template::rules::check_under_any_policy;
 use crate::workers::trial::Difference;
 use crate::workers::{FINALIZER, MIGRATION_FINALIZER, WorkerKind, conflict};
 
@@ -27,6 +29,15 @@ pub enum Forecast {
     /// Our CRD lacks this stored field.
     Drop(String),
     Unknown(String),
+}
+
+impl Forecast {
+    /// Returns the stall of a template that the operator would refuse, whatever its flags.
+    pub fn of_template(template: &Resource<WorkerResourceTemplate>) -> Option<Self> {
+        let checked = template.usable_spec().and_then(check_under_any_policy);
+        let problem = checked.err().filter(|_| !template.meta.deleting)?;
+        Some(Self::Stall(problem.to_string()))
+    }
 }
 
 impl Display for Forecast {
@@ -152,4 +163,26 @@ fn of_deleted<K: WorkerKind>(
         Teardown::Orphaned | Teardown::NeverStarted => "it is deleted, and no pod goes with it",
     };
     Forecast::Keep(kept.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn a_template_that_only_the_worker_controller_admits_would_stall() {
+        for (metadata, stalls) in [(json!({}), false), (json!({"generateName": "a-"}), true)] {
+            let body = json!({"apiVersion": "a.test/v1", "kind": "Any", "metadata": metadata});
+            let spec = json!({"workerDeploymentRef": {"name": "w"}, "template": body});
+            let template = Resource {
+                meta: Default::default(),
+                spec: Ok(from_value(spec).unwrap()),
+                status: Default::default(),
+            };
+            let forecast = Forecast::of_template(&template);
+            assert_eq!(matches!(forecast, Some(Forecast::Stall(_))), stalls);
+        }
+    }
 }
