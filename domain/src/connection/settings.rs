@@ -173,6 +173,17 @@ impl Settings {
         }
     }
 
+    /// Returns how pods dial, if the Secret has a key for them that the operator's calls never carry.
+    pub fn with_key_of_pods(&self, secret: &SecretData) -> Option<Self> {
+        self.oauth2.as_ref()?;
+        let (_, key) = secret.first_of(API_KEY_KEYS)?;
+        Some(Self {
+            api_key: Some(Sensitive(key)),
+            oauth2: None,
+            ..self.clone()
+        })
+    }
+
     pub fn has_credentials(&self) -> bool {
         let has_certificate = self.tls.as_ref().is_some_and(|tls| tls.identity.is_some());
         self.api_key.is_some() || self.oauth2.is_some() || has_certificate
@@ -350,6 +361,23 @@ mod tests {
         }
         let plaintext = json!({"allowPlaintextCredentials": true});
         assert_eq!(has_tls("a.b.tmprl.cloud:7233", plaintext), None);
+    }
+
+    #[test]
+    fn a_key_beside_oauth2_is_tried_in_place_of_the_token() {
+        let secret = ["apiKey", "clientID", "clientSecret"].map(|key| (key.into(), b"x".into()));
+        let secret = SecretData(secret.into());
+        let resolve = |spec: &serde_json::Value| {
+            let spec = serde_json::from_value(spec.clone()).unwrap();
+            Settings::resolve(&spec, Some(&secret)).unwrap()
+        };
+        let mut spec = json!({"address": "a:1", "credentialsSecretRef": {"name": "creds"}});
+        let by_key = resolve(&spec);
+        spec["oauth2"] = json!({"tokenURL": "https://login/token"});
+        let by_token = resolve(&spec);
+        assert_eq!(by_key.with_key_of_pods(&secret), None);
+        assert_eq!(by_token.with_key_of_pods(&SecretData::default()), None);
+        assert_eq!(by_token.with_key_of_pods(&secret), Some(by_key));
     }
 
     #[test]

@@ -262,6 +262,28 @@ impl ConnectionResolver {
         })
     }
 
+    /// Whether Temporal accepts the key that pods get beside `oauth2`, which the session's own calls
+    /// cannot show. It is true if there is no such key.
+    pub(crate) async fn accepts_key_of_pods(&self, open: &OpenConnection, namespace: &str) -> bool {
+        let settings = &open.session.settings;
+        let key = open.pods.as_ref().and_then(|pods| pods.api_key.as_ref());
+        let (Some(key), Some(_)) = (key, &settings.oauth2) else {
+            return true;
+        };
+        let name = open.found.id.key.sibling(&key.secret);
+        let Ok(Some(secret)) = self.secrets.get(&name).await else {
+            return false;
+        };
+        let Some(of_pods) = settings.with_key_of_pods(&secret) else {
+            return false;
+        };
+        let Ok(service) = self.connector.open(&of_pods) else {
+            return false;
+        };
+        let found = service.namespaces().find(namespace).await;
+        matches!(found, Ok(Some(_)))
+    }
+
     /// Falls back on the last session, since a drain must finish though the Secret went first.
     pub(crate) async fn open_or_last(
         &self,

@@ -96,5 +96,9 @@ async fn is_accepted(
     };
     let read = open.session.service.namespaces().find(namespace);
     let answer = timeout(ASK_WITHIN, read).await;
-    open.pods.as_ref() == Some(pods) && matches!(answer, Ok(Ok(Some(_))))
+    if open.pods.as_ref() != Some(pods) || !matches!(answer, Ok(Ok(Some(_)))) {
+        return false;
+    }
+    let accepts_key = context.connections.accepts_key_of_pods(&open, namespace);
+    timeout(ASK_WITHIN, accepts_key).await == Ok(true)
 }

@@ -13,6 +13,7 @@ use ports::temporal::Scope;
 use tokio::time::timeout;
 
 use super::worker::{StoredWorker, Worker, read_as_seen};
+use crate::reconcile::Context;
 use crate::reconcile::connections::OpenConnection;
 use crate::reconcile::runtime::StatusWriter;
 
@@ -82,7 +83,7 @@ async fn restart<K: StoredWorker>(
     {
         return Ok(());
     }
-    if before.is_some() && !is_accepted(connection, at).await {
+    if before.is_some() && !is_accepted(context, connection, at).await {
         return Ok(());
     }
     let stored = read_as_seen(context, key, version).await?;
@@ -109,9 +110,14 @@ async fn restart<K: StoredWorker>(
 }
 
 /// Whether the Temporal namespace can be read with the connection's present values.
-async fn is_accepted(connection: &OpenConnection, at: Scope<'_>) -> bool {
+async fn is_accepted(context: &Context, connection: &OpenConnection, at: Scope<'_>) -> bool {
     let Some(workers) = connection.session.service.workers() else {
         return false;
     };
-    matches!(timeout(ASK_WITHIN, workers.describe(at)).await, Ok(Ok(_)))
+    if !matches!(timeout(ASK_WITHIN, workers.describe(at)).await, Ok(Ok(_))) {
+        return false;
+    }
+    let connections = &context.connections;
+    let accepts_key = connections.accepts_key_of_pods(connection, at.namespace);
+    timeout(ASK_WITHIN, accepts_key).await == Ok(true)
 }
