@@ -144,7 +144,11 @@ fn not_grpc(reply: StatusCode, settings: &Settings) -> TemporalError {
             Fault::PermissionDenied,
             "Check what the proxy in front of Temporal allows.",
         ),
-        429 | 500.. => (
+        429 => (
+            Fault::Unavailable,
+            "Raise the rate limit of the proxy in front of Temporal.",
+        ),
+        500.. => (
             Fault::Unavailable,
             "Check that the proxy in front of Temporal can reach it.",
         ),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
-use http::{HeaderMap, Response, StatusCode, Uri, header};
+use http::{HeaderMap, HeaderValue, Response, StatusCode, Uri, header};
 use http_body_util::BodyExt;
 use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -34,6 +34,7 @@ pub(super) fn screen(mut reply: Response<Body>) -> Result<Response<Body>, Status
         status.set_source(Arc::new(PlainHttp(reply.status())));
         return Err(status);
     }
+    recode_envoys_limit(reply.headers_mut());
     drop_damaged_details(reply.headers_mut());
     mend_message(reply.headers_mut());
     Ok(reply.map(|body| {
@@ -47,14 +48,29 @@ pub(super) fn screen(mut reply: Response<Body>) -> Result<Response<Body>, Status
     }))
 }
 
-/// This is the mapping that gRPC's specification gives.
+/// Envoy turns its 429 into `UNAVAILABLE` for a gRPC caller, and marks it in one of two ways.
+fn recode_envoys_limit(headers: &mut HeaderMap) {
+    let has = |name: &str, text: &str| headers.get(name).is_some_and(|value| value == text);
+    let is_limited =
+        headers.contains_key("x-envoy-ratelimited") || has(MESSAGE, "local_rate_limited");
+    if is_limited && has("grpc-status", "14") {
+        headers.insert(
+            Status::GRPC_STATUS,
+            HeaderValue::from(Code::ResourceExhausted as i32),
+        );
+    }
+}
+
+/// This is the mapping that gRPC's specification gives, except that a proxy's rate limit counts as
+/// Temporal's own does.
 fn code_for(status: StatusCode) -> Code {
     match status.as_u16() {
         400 => Code::Internal,
         401 => Code::Unauthenticated,
         403 => Code::PermissionDenied,
         404 => Code::Unimplemented,
-        429 | 502..=504 => Code::Unavailable,
+        429 => Code::ResourceExhausted,
+        502..=504 => Code::Unavailable,
         _ => Code::Unknown,
     }
 }
@@ -126,6 +142,25 @@ pub(super) async fn speaks_only_http1(dialer: Dialer, server: Uri) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_proxys_rate_limit_counts_as_temporals_does() {
+        let plain = Response::builder().status(429).body(Body::empty()).unwrap();
+        let refused = screen(plain).err().map(|status| status.code());
+        assert_eq!(refused, Some(Code::ResourceExhausted));
+        for (name, value, code) in [
+            ("x-envoy-ratelimited", "true", Code::ResourceExhausted),
+            (MESSAGE, "local_rate_limited", Code::ResourceExhausted),
+            (MESSAGE, "no healthy upstream", Code::Unavailable),
+        ] {
+            let reply = Response::builder()
+                .header("grpc-status", "14")
+                .header(name, value);
+            let reply = screen(reply.body(Body::empty()).unwrap()).unwrap();
+            let status = Status::from_header_map(reply.headers()).unwrap();
+            assert_eq!(status.code(), code, "{value}");
+        }
+    }
 
     #[test]
     fn damaged_details_lose_neither_the_code_nor_the_message() {
