@@ -356,7 +356,10 @@ impl Managed for Schedule {
         decision: &Decision,
         details: &mut ScheduleDetails,
     ) {
-        if !matches!(decision, Decision::Refuse(_)) {
+        // A status that shows the schedule and no limit means that the spec had none. So the first
+        // pass to show the schedule records the limit, even if it may write nothing.
+        let is_first_shown = !live.was_seen && details.paused.is_some();
+        if is_first_shown || !matches!(decision, Decision::Refuse(_)) {
             details.run_limit =
                 (desired.remaining_actions).map(|count| RunLimit::next(count, live));
         }

@@ -241,6 +241,23 @@ fn a_new_limit_starts_a_schedule_whose_last_run_was_not_seen() {
 }
 
 #[test]
+fn a_schedule_that_is_refused_from_its_first_pass_is_not_refilled() {
+    let wanted = desired(&json!({"state": {"remainingActions": 5}, "memo": {"a": "1"}}));
+    let (mut details, meta) = (ScheduleDetails::default(), Meta::default());
+    for left in [2, 0] {
+        let mut held = limited().recalling(&details);
+        held.extras.remaining_actions = Some(left);
+        let refusal = Decision::Refuse(Schedule::compare(&wanted, &held).unwrap_err());
+        details = Schedule::details(&held);
+        Schedule::note_decision(&wanted, &held, &refusal, &mut details);
+        // Correcting the memo is no change of the limit.
+        assert!(!held.recalling(&details).needs_limit(5));
+    }
+    assert_eq!(made_with_limit(5, &mut details, &meta), None);
+    assert_eq!(made_with_limit(6, &mut details, &meta), Some(6));
+}
+
+#[test]
 fn a_new_limit_starts_a_schedule_that_was_exported_with_no_run_left() {
     let mut meta = Meta::default();
     let name = crate::schedule::annotations::REMAINING_ACTIONS;
