@@ -173,14 +173,14 @@ impl<K: Driver> Candidate<'_, K> {
         read::<K>(&self.reached.session, object, self.spec, Some(&status)).await
     }
 
-    /// Returns what the stored status knows of the object.
+    /// Returns what the stored status knows of the object, or with no cluster what the base implies.
     fn last_seen(&self) -> K::Details {
         let status = &self.resource.status;
         let connection = K::common(self.spec).connection.label();
-        if status
+        let is_kept = status
             .claim
-            .keeps_details_in::<K>(&self.placement, &connection)
-        {
+            .keeps_details_in::<K>(&self.placement, &connection);
+        if is_kept || !self.ownership_known {
             status.details.clone()
         } else {
             K::Details::default()

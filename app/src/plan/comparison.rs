@@ -85,7 +85,7 @@ impl Planner {
         let mut entries = if self.is_offline {
             self.unread(&sides.input)
         } else {
-            self.add(&sides.input, remaining).await
+            self.add(&sides.input, remaining, sides.base.as_ref()).await
         };
         for (key, declared) in &sides.input {
             let Some(mut entry) = entries.remove(key) else {

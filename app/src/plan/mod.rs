@@ -128,7 +128,12 @@ impl Planner {
         &mut self,
         input: &Declarations<K>,
         stored: Vec<Resource<K>>,
+        base: Option<&Declarations<K>>,
     ) -> BTreeMap<Key, Entry> {
+        let stored = match base {
+            Some(base) if !self.report.ownership_known => presumed(input, base),
+            _ => stored,
+        };
         let resources = as_applied(input, stored);
         let entries = self.entries(input, &resources).await;
         if K::KIND == Namespace::KIND {
@@ -248,6 +253,17 @@ fn grants_of(input: &Connections) -> BTreeMap<Key, Vec<Grant>> {
     declared
         .map(|(key, declared)| (key.clone(), declared.spec.grants.clone()))
         .collect()
+}
+
+/// Stands in for the cluster, with the details that the base implies for each resource that stays.
+fn presumed<K: Driver>(input: &Declarations<K>, base: &Declarations<K>) -> Vec<Resource<K>> {
+    let staying = base.iter().filter(|(key, _)| input.contains_key(*key));
+    let resources = staying.map(|(key, declared)| {
+        let mut resource = removals::unapplied::<K>(key, &declared.spec);
+        resource.status.details = K::presumed_details(&declared.spec);
+        resource
+    });
+    resources.collect()
 }
 
 /// Returns the resources as the cluster would hold them once the input is applied.

@@ -170,6 +170,12 @@ pub trait Managed: Kind<Status = ObjectStatus<<Self as Managed>::Details>> {
         Self::Details::default()
     }
 
+    /// Returns the details that applying this spec is taken to have left. A plan with no cluster
+    /// uses them in place of the status.
+    fn presumed_details(_applied: &Self::Spec) -> Self::Details {
+        Self::Details::default()
+    }
+
     /// Adds to the details what a later pass must know of this decision. They are saved before any
     /// write, and `Driver::find_for` hands them back.
     fn note_decision(

@@ -350,6 +350,15 @@ impl Managed for Schedule {
         ScheduleDetails::of(live)
     }
 
+    fn presumed_details(applied: &ScheduleSpec) -> ScheduleDetails {
+        let desired = Self::desire(applied, &Placement::default()).ok();
+        let declared = desired.and_then(|desired| desired.remaining_actions);
+        ScheduleDetails {
+            run_limit: declared.map(RunLimit::settled),
+            ..ScheduleDetails::default()
+        }
+    }
+
     fn note_decision(
         desired: &DesiredSchedule,
         live: &LiveSchedule,

@@ -156,6 +156,17 @@ impl Managed for TaskQueue {
         }
     }
 
+    /// The worse is assumed: that the resource wrote each setting that it declared.
+    fn presumed_details(applied: &TaskQueueSpec) -> TaskQueueDetails {
+        let declared = setting::declared(applied).unwrap_or_default();
+        TaskQueueDetails {
+            written: declared
+                .iter()
+                .map(|(setting, value)| Written::new(setting, *value))
+                .collect(),
+        }
+    }
+
     /// The old value stays on record beside the new one, as the write may or may not land.
     fn note_decision(
         desired: &DesiredQueue,

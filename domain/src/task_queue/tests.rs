@@ -2,11 +2,15 @@ use serde_json::{Value, from_value, json};
 
 use super::*;
 
-fn desired(activity: Value) -> Result<DesiredQueue, Problem> {
+fn spec(activity: Value) -> TaskQueueSpec {
     let mut spec =
         json!({"connectionRef": {"name": "c"}, "namespaceRef": {"name": "n"}, "taskQueue": "q"});
     spec["activity"] = activity;
-    TaskQueue::desire(&from_value(spec).unwrap(), &Placement::default())
+    from_value(spec).unwrap()
+}
+
+fn desired(activity: Value) -> Result<DesiredQueue, Problem> {
+    TaskQueue::desire(&spec(activity), &Placement::default())
 }
 
 fn settings(activity: Value) -> Settings {
@@ -38,6 +42,13 @@ fn only_what_we_wrote_is_unset() {
     let held = json!({"rateLimit": 0.1, "fairnessWeights": {"same": 2, "theirs": 3}});
     assert_eq!(unset_at_deletion(held, &details), ["activity.rateLimit"]);
     assert!(unset_at_deletion(json!({"rateLimit": 7}), &details).is_empty());
+}
+
+#[test]
+fn a_plan_takes_the_settings_of_its_base_to_be_ours() {
+    let details = TaskQueue::presumed_details(&spec(json!({"rateLimit": 0})));
+    let held = json!({"rateLimit": 0, "fairnessWeights": {"theirs": 3}});
+    assert_eq!(unset_at_deletion(held, &details), ["activity.rateLimit"]);
 }
 
 #[test]

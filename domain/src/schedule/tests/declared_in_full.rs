@@ -55,6 +55,16 @@ fn a_run_limit_is_written_once_for_each_value() {
 }
 
 #[test]
+fn a_plan_raises_a_run_limit_that_differs_from_its_base() {
+    let limit = |count: i64| json!({"state": {"remainingActions": count}});
+    let details = Schedule::presumed_details(&spec(&limit(2)));
+    let mut held = live(&json!({})).recalling(&details);
+    held.extras.remaining_actions = Some(0);
+    assert_eq!(changed(&limit(2), &held), "");
+    assert_eq!(changed(&limit(3), &held), "state.remainingActions");
+}
+
+#[test]
 fn a_memo_changes_only_where_the_server_lets_it() {
     let (wanted, mut held) = (json!({"memo": {"a": "1"}}), live(&json!({})));
     assert!(held.memo_differs_from(&spec(&wanted)));
