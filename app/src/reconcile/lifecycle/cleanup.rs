@@ -98,7 +98,12 @@ pub(super) fn leave<K: Driver>(writer: &mut StatusWriter<K>, why: &str) -> Clean
 }
 
 fn gone<K: Driver>(writer: &mut StatusWriter<K>, object: &ObjectHandle<'_, K>) -> Cleanup {
-    let message = format!("Temporal no longer holds {}.", object.subject());
+    let subject = object.subject();
+    let message = if K::ALWAYS_EXISTS {
+        format!("Temporal no longer holds this resource's settings for {subject}.")
+    } else {
+        format!("Temporal no longer holds {subject}.")
+    };
     writer.events.push(Event::normal(Reason::Deleted, message));
     let warning = K::deletion_warning(&writer.status.details);
     writer.events.extend(warning);
