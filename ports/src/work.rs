@@ -1,10 +1,11 @@
 //! The class of work and the team that a request belongs to. Where requests wait their turn, these
 //! set the order.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
+use std::thread::LocalKey;
 
 /// The classes are listed from the most urgent to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,25 +28,18 @@ pub struct Team(Option<Arc<str>>);
 
 thread_local! {
     static CURRENT_TEAM: RefCell<Team> = const { RefCell::new(Team(None)) };
-    static CURRENT: Cell<WorkClass> = const { Cell::new(WorkClass::Edit) };
+    static CURRENT: RefCell<WorkClass> = const { RefCell::new(WorkClass::Edit) };
 }
 
 impl WorkClass {
     /// Returns the class of the enclosing `scope`. Outside any, a person is waiting, as for an edit.
     pub fn current() -> Self {
-        CURRENT.get()
+        CURRENT.with_borrow(|class| *class)
     }
 
     /// Gives this class to every request that `work` makes through a port.
-    pub async fn scope<T>(self, work: impl Future<Output = T>) -> T {
-        let mut work = pin!(work);
-        poll_fn(|context| {
-            let outer = CURRENT.replace(self);
-            let progress = work.as_mut().poll(context);
-            CURRENT.set(outer);
-            progress
-        })
-        .await
+    pub fn scope<T>(self, work: impl Future<Output = T>) -> impl Future<Output = T> {
+        scoped(&CURRENT, self, work)
     }
 }
 
@@ -60,14 +54,23 @@ impl Team {
     }
 
     /// Counts every request that `work` makes through a port against this team.
-    pub async fn scope<T>(self, work: impl Future<Output = T>) -> T {
-        let mut work = pin!(work);
-        poll_fn(|context| {
-            let outer = CURRENT_TEAM.replace(self.clone());
-            let progress = work.as_mut().poll(context);
-            CURRENT_TEAM.set(outer);
-            progress
-        })
-        .await
+    pub fn scope<T>(self, work: impl Future<Output = T>) -> impl Future<Output = T> {
+        scoped(&CURRENT_TEAM, self, work)
     }
+}
+
+/// Sets `current` for each poll of `work`, since other work runs on the thread between two polls.
+async fn scoped<V: Clone, T>(
+    current: &'static LocalKey<RefCell<V>>,
+    value: V,
+    work: impl Future<Output = T>,
+) -> T {
+    let mut work = pin!(work);
+    poll_fn(|context| {
+        let outer = current.replace(value.clone());
+        let progress = work.as_mut().poll(context);
+        current.set(outer);
+        progress
+    })
+    .await
 }

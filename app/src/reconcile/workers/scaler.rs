@@ -50,10 +50,6 @@ impl Scaler {
         mut subjects: Vec<Subject>,
         builds: &mut [Build],
     ) {
-        if subjects.is_empty() {
-            *self = Self::default();
-            return;
-        }
         for rules in subjects.iter_mut().map(|subject| &mut subject.rules) {
             let given = context.options.idle_after.and_then(|it| it.try_into().ok());
             rules.idle_after = given.unwrap_or(rules.idle_after);

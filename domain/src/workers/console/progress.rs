@@ -3,6 +3,7 @@
 use super::Snapshot;
 use crate::condition::{READY, STALLED};
 use crate::reason::Reason;
+use crate::workers::failed_release;
 use crate::workers::status::WaitingFor;
 use crate::workers::verb::{Outcome, Verb, build_of};
 
@@ -49,7 +50,7 @@ impl Watch {
         }
         // A worker with the pause annotation is not stalled, and its release has still failed.
         if let Some(abort) = target.abort().filter(|_| worker.is_planned()) {
-            return Progress::Failed(format!("Build {followed} is aborted. {}", abort.message));
+            return Progress::Failed(failed_release::aborted(followed, abort).message);
         }
         let waiting_for = worker.status.waiting_for;
         let goes_on = matches!(

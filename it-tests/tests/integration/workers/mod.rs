@@ -75,6 +75,10 @@ impl Stage {
         let (scope, temporal) = tokio::join!(Scope::new(), Temporal::with_config(config));
         let args = [&["--worker-poll-period=500ms"], operator_args].concat();
         let operator = Operator::start(&[&scope], &args).await;
+        Self::around(kind, scope, temporal, operator)
+    }
+
+    fn around(kind: &'static str, scope: Scope, temporal: Temporal, operator: Operator) -> Self {
         Self {
             kind,
             _kubelet: Kubelet::start(&scope),

@@ -261,13 +261,7 @@ async fn a_role_without_config_maps_costs_only_the_workers_that_version_them() {
     })
     .await;
     operator.restart();
-    let stage = Stage {
-        kind: "WorkerDeployment",
-        _kubelet: Kubelet::start(&scope),
-        scope,
-        temporal,
-        operator,
-    };
+    let stage = Stage::around("WorkerDeployment", scope, temporal, operator);
     let (scope, address) = (&stage.scope, stage.temporal.address());
     stage.connect(json!({"hostPort": address})).await;
     stage.declare(json!({"template": template("v1")})).await;
@@ -293,13 +287,7 @@ async fn a_worker_reports_what_others_do_to_its_builds() {
     let (scope, temporal) = tokio::join!(Scope::new(), Temporal::with_config(&[]));
     let _certificate = start_webhook(&scope).await;
     let (operator, _home) = install(&[&scope]).await;
-    let stage = Stage {
-        kind: "WorkerDeployment",
-        _kubelet: Kubelet::start(&scope),
-        scope,
-        temporal,
-        operator,
-    };
+    let stage = Stage::around("WorkerDeployment", scope, temporal, operator);
     let scope = &stage.scope;
     let (v1, _) = stage.with_a_draining_build(json!({})).await;
     assert_eq!(stage.count_events("StoredDifferently").await, 2);
